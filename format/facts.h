@@ -1,0 +1,48 @@
+/* The keys of a recording's metadata. Any may be absent; a counter that is absent is 0. */
+#pragma once
+
+/* Text. */
+#define GLH_FACT_PROGRAM "program" /* the executable's path */
+#define GLH_FACT_COMMAND "command" /* set by the launcher; the library stores no arguments */
+#define GLH_FACT_HOST "host"
+#define GLH_FACT_SOURCE "source"     /* the name of the source in use at the end */
+#define GLH_FACT_WHY_NOT "why_not"   /* why no better source was used */
+#define GLH_FACT_REFUSAL "refusal"   /* why a source that was asked for by name did not start */
+#define GLH_FACT_NOTE_PREFIX "note." /* a sentence for the report to print */
+
+/* Numbers. */
+#define GLH_FACT_PID "pid"
+#define GLH_FACT_RANK "rank"
+#define GLH_FACT_START_NS "start_ns" /* since 1970 */
+#define GLH_FACT_RATE "rate"         /* samples a second, as asked for */
+#define GLH_FACT_DEPTH "depth"
+#define GLH_FACT_MIN_BLOCK "min_block"
+#define GLH_FACT_DRAM_TICKS "probe.dram_ticks" /* a slower probe reads as DRAM */
+#define GLH_FACT_OWN_MALLOC "own_malloc"       /* 1: the program's malloc hides its blocks */
+#define GLH_FACT_LEAKS_SCANNED "leaks_scanned"
+#define GLH_FACT_COUNTER_PREFIX "counter." /* whole-run totals, from the launcher */
+
+/* Numbers that are updated while the process runs. */
+#define GLH_FACT_WALL_NS "wall_ns"
+#define GLH_FACT_USER_NS "user_ns"
+#define GLH_FACT_SYSTEM_NS "system_ns"
+#define GLH_FACT_PAUSED_PERIOD "paused_period" /* of samples dropped while paused or delayed */
+#define GLH_FACT_PEAK_BYTES "heap.peak_bytes"
+#define GLH_FACT_PEAK_NS "heap.peak_ns"
+
+/* Counts of what could not be recorded. */
+#define GLH_FACT_LOST_PREFIX "lost."
+#define GLH_FACT_LOST_SAMPLES "lost.samples"     /* by the kernel, or to a full disk */
+#define GLH_FACT_LOST_THROTTLED "lost.throttled" /* times that the kernel paused an event */
+#define GLH_FACT_LOST_BLOCKS "lost.blocks"       /* not tagged and not counted */
+#define GLH_FACT_LOST_STACKS "lost.stacks"       /* cut short, because their table was full */
+#define GLH_FACT_LOST_MODULES "lost.modules"
+#define GLH_FACT_LOST_THREADS "lost.threads" /* not sampled */
+#define GLH_FACT_LOST_NAMES "lost.names"     /* of blocks and phases */
+
+/* Counts of wrong calls to glheap.h. */
+#define GLH_FACT_MISUSE_PREFIX "misuse."
+#define GLH_FACT_MISUSE_NAME "misuse.name"       /* a null, empty or unreadable name */
+#define GLH_FACT_MISUSE_BLOCK "misuse.block"     /* naming what is no block; an empty range */
+#define GLH_FACT_MISUSE_RELEASE "misuse.release" /* of what was never declared */
+#define GLH_FACT_MISUSE_OVERLAP "misuse.overlap" /* declaring over a declared block */

@@ -1,0 +1,74 @@
+/* Takes raw samples of the calling process's threads. This is all that preload/ sees of a source.
+ *
+ * Everything here runs inside the profiled program, possibly inside its malloc or a signal handler.
+ * So nothing in sampler/ allocates, locks, uses stdio, sets errno, keeps a descriptor or has
+ * thread-local data, and system calls go through GLH_SYSCALL. The caller serves the signal. */
+#pragma once
+#include <signal.h>
+#include <stdbool.h>
+#include <ucontext.h>
+
+#include "format/settings.h"
+
+/* glibc's own signal for setuid, which a program cannot block, catch or wait for through libc. */
+enum { GLH_SIGNAL = 33 };
+
+struct glh_raw_sample {
+    uint64_t instruction;
+    uint64_t address;
+    uint64_t period;
+    uint64_t data_source;
+    uint32_t latency;
+    uint8_t width;
+    uint8_t source;   /* enum glh_source */
+    uint8_t recovery; /* enum glh_recovery */
+    uint8_t access;   /* enum glh_access */
+};
+
+/* What the process samples with. Written by glh_sampling_choose, and again by a signal that finds
+ * a hardware source to give nothing, which then counts up `changes`. */
+struct glh_sampling_status {
+    enum glh_source source;
+    uint32_t rate;
+    uint32_t changes;
+    char why_not[512]; /* why no better source is used, or why the one asked for is refused */
+    char note[256];    /* anything else that the report should say, or empty */
+};
+
+/* One thread's sampler. Zeroed means stopped. Its members are private to sampler/. */
+struct glh_sampler {
+    uint64_t opaque[64];
+};
+
+struct glh_sample_sink {
+    void (*sample)(void *context, const struct glh_raw_sample *sample);
+    void (*lost)(void *context, uint64_t samples, uint64_t throttles);
+    void *context;
+};
+
+/* Chooses the source, once a process. `sysfs` replaces /sys unless NULL. `harmless_filters` is the
+ * number of seccomp filters under which perf_event_open is known not to kill.
+ * Returns false if a source that was asked for by name cannot be used. */
+bool glh_sampling_choose(const struct glh_settings *settings, const char *sysfs,
+                         uint32_t harmless_filters);
+const struct glh_sampling_status *glh_sampling_status(void);
+
+/* The program is about to confine itself: threads that start from now on get the POSIX timer. */
+void glh_sampling_forbid_perf(void);
+
+/* Code was unloaded, so what was decoded at an address may no longer hold. */
+void glh_sampling_forget_code(void);
+
+/* Starts sampling the calling thread, whose signals are blocked. */
+bool glh_sampler_start(struct glh_sampler *sampler);
+
+/* Releases the timer and the rings. Any thread may call it, if the sampled one is dead or cannot be
+ * inside glh_sampler_serve. A forked child, which inherits neither, zeroes the sampler instead. */
+void glh_sampler_stop(struct glh_sampler *sampler);
+
+/* True if samples come from the PMU, and so one could skid into execve and kill the new image. */
+bool glh_sampler_can_skid(const struct glh_sampler *sampler);
+
+/* Serves one GLH_SIGNAL in the sampled thread, with all signals blocked and 64 KiB of stack. */
+void glh_sampler_serve(struct glh_sampler *sampler, const siginfo_t *info,
+                       const ucontext_t *interrupted, const struct glh_sample_sink *sink);
