@@ -13,3 +13,6 @@
          item##_at && item##_at < (type **)(array)->pdata + (array)->len &&                        \
          ((item) = *item##_at, 1);                                                                 \
          item##_at++)
+
+/* For comparison functions: -1, 0 or 1. */
+#define GLH_ORDER(left, right) (((left) > (right)) - ((left) < (right)))

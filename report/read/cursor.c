@@ -1,0 +1,181 @@
+#include "report/read/cursor.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "report/error.h"
+
+/* A slot stays unwritten only if its writer died in claiming it. A longer run is a hole. */
+enum { MOST_UNWRITTEN_IN_A_ROW = 4096 };
+
+/* Returns how many bytes it got. pread, because a mapping of a file that shrinks would kill us. */
+static size_t read_at(const glh_cursor *cursor, uint64_t offset, void *to, size_t bytes)
+{
+    if (offset >= cursor->file_bytes)
+        return 0;
+    bytes = MIN(bytes, cursor->file_bytes - offset);
+    if (!cursor->memory) {
+        ssize_t got = pread(cursor->descriptor, to, bytes, (off_t)offset);
+        return MAX(got, 0);
+    }
+    if (bytes)
+        memcpy(to, (const char *)g_bytes_get_data(cursor->memory, NULL) + offset, bytes);
+    return bytes;
+}
+
+static bool is_sound(const struct glh_header *header)
+{
+    return header->version > 0 && header->header_bytes >= sizeof *header &&
+           header->used_bytes >= header->header_bytes &&
+           header->slot_bytes >= sizeof(struct glh_chunk) &&
+           header->thinning[GLH_SERIES_SAMPLES] < GLH_LANES &&
+           header->thinning[GLH_SERIES_HEAP] < GLH_LANES;
+}
+
+static bool read_header(glh_cursor *cursor, const char *path, GError **error)
+{
+    struct glh_header *header = &cursor->header;
+    size_t got = read_at(cursor, 0, header, sizeof *header);
+    if (got == 0)
+        return glh_fail(error, "%s is empty; record the program again", path);
+    if (memcmp(header->magic, "PERFILE2", sizeof header->magic) == 0)
+        return glh_fail(error, "%s is not a glheap recording but perf's; `glheap import` reads it",
+                        path);
+    if (memcmp(header->magic, GLH_MAGIC, MIN(got, sizeof header->magic)) != 0)
+        return glh_fail(error, "%s is not a glheap recording; `glheap record` makes one", path);
+    if (got < sizeof *header)
+        return glh_fail(error, "%s is truncated inside its header; copy or record it again", path);
+    if (header->version > GLH_FORMAT_VERSION)
+        return glh_fail(error,
+                        "%s is from a newer glheap (format version %u, and this one reads up to "
+                        "%d); update glheap",
+                        path, header->version, GLH_FORMAT_VERSION);
+    if (!is_sound(header))
+        return glh_fail(error, "%s has a damaged header; copy or record it again", path);
+    cursor->next = header->header_bytes;
+    return true;
+}
+
+static glh_cursor *new_cursor(void)
+{
+    glh_cursor *cursor = g_new0(glh_cursor, 1);
+    cursor->descriptor = -1;
+    cursor->payload = g_byte_array_new();
+    return cursor;
+}
+
+static bool has_writer(int descriptor)
+{
+    if (flock(descriptor, LOCK_SH | LOCK_NB) != 0)
+        return errno == EWOULDBLOCK;
+    flock(descriptor, LOCK_UN);
+    return false;
+}
+
+static bool open_file(glh_cursor *cursor, const char *path, GError **error)
+{
+    struct stat status;
+    cursor->descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (cursor->descriptor < 0 || fstat(cursor->descriptor, &status) != 0)
+        return glh_fail(error, "cannot open %s: %s", path, g_strerror(errno));
+    if (!S_ISREG(status.st_mode))
+        return glh_fail(error, "%s is %s; name a .glh file", path,
+                        S_ISDIR(status.st_mode) ? "a folder" : "not a regular file");
+    cursor->file_bytes = status.st_size;
+    cursor->being_written = has_writer(cursor->descriptor);
+    return true;
+}
+
+glh_cursor *glh_cursor_open(const char *path, GError **error)
+{
+    g_autoptr(glh_cursor) cursor = new_cursor();
+    bool opened = open_file(cursor, path, error) && read_header(cursor, path, error);
+    return opened ? g_steal_pointer(&cursor) : NULL;
+}
+
+glh_cursor *glh_cursor_over(const char *path, GBytes *bytes, GError **error)
+{
+    g_autoptr(glh_cursor) cursor = new_cursor();
+    cursor->memory = g_bytes_ref(bytes);
+    cursor->file_bytes = g_bytes_get_size(bytes);
+    return read_header(cursor, path, error) ? g_steal_pointer(&cursor) : NULL;
+}
+
+void glh_cursor_free(glh_cursor *cursor)
+{
+    if (cursor->descriptor >= 0)
+        close(cursor->descriptor);
+    g_bytes_unref(cursor->memory);
+    g_byte_array_unref(cursor->payload);
+    g_free(cursor);
+}
+
+void glh_cursor_rewind(glh_cursor *cursor)
+{
+    struct glh_header now;
+    if (read_at(cursor, 0, &now, sizeof now) == sizeof now && is_sound(&now))
+        cursor->header = now;
+    cursor->next = cursor->header.header_bytes;
+}
+
+static bool is_thinned_away(const struct glh_header *header, const struct glh_chunk *chunk)
+{
+    if (chunk->kind == GLH_CHUNK_SAMPLES)
+        return chunk->lane < header->thinning[GLH_SERIES_SAMPLES];
+    return chunk->kind == GLH_CHUNK_HEAP && chunk->lane < header->thinning[GLH_SERIES_HEAP];
+}
+
+/* Reads the chunk header at `next`. False if it is cut or makes no sense. */
+static bool step(glh_cursor *cursor)
+{
+    struct glh_chunk *chunk = &cursor->chunk;
+    cursor->at = cursor->next;
+    if (read_at(cursor, cursor->at, chunk, sizeof *chunk) < sizeof *chunk)
+        return false;
+    uint32_t bytes = chunk->kind == GLH_CHUNK_UNWRITTEN ? cursor->header.slot_bytes : chunk->bytes;
+    cursor->next += bytes;
+    return bytes >= sizeof *chunk && bytes % 8 == 0 && cursor->next <= cursor->header.used_bytes;
+}
+
+bool glh_cursor_next(glh_cursor *cursor)
+{
+    cursor->truncated |= cursor->file_bytes < cursor->header.used_bytes;
+    for (unsigned unwritten = 0; cursor->next < cursor->header.used_bytes;) {
+        if (!step(cursor) || unwritten > MOST_UNWRITTEN_IN_A_ROW) {
+            cursor->truncated = true;
+            cursor->next = UINT64_MAX;
+        } else if (cursor->chunk.kind == GLH_CHUNK_UNWRITTEN) {
+            cursor->truncated |= (cursor->header.flags & GLH_PACKED) != 0;
+            unwritten++;
+        } else if (is_thinned_away(&cursor->header, &cursor->chunk)) {
+            unwritten = 0;
+        } else {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool was_reused(const glh_cursor *cursor)
+{
+    struct glh_chunk now;
+    return read_at(cursor, cursor->at, &now, sizeof now) < sizeof now ||
+           now.generation != cursor->chunk.generation || now.kind != cursor->chunk.kind;
+}
+
+const uint8_t *glh_cursor_payload(glh_cursor *cursor, size_t *bytes)
+{
+    const struct glh_chunk *chunk = &cursor->chunk;
+    uint64_t start = cursor->at + sizeof *chunk;
+    size_t filled = MIN(chunk->filled_bytes, chunk->bytes - sizeof *chunk);
+    g_byte_array_set_size(cursor->payload, MIN(filled, cursor->file_bytes - start));
+    *bytes = read_at(cursor, start, cursor->payload->data, cursor->payload->len);
+    cursor->truncated |= *bytes < filled;
+    if (cursor->being_written && was_reused(cursor))
+        *bytes = 0;
+    return cursor->payload->data;
+}
