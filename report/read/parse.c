@@ -270,7 +270,7 @@ static glh_recording *new_recording(const char *path)
     return g_memdup2(&recording, sizeof recording);
 }
 
-glh_recording *glh_recording_read(const char *path, glh_cursor *cursor)
+static glh_recording *read_recording(const char *path, glh_cursor *cursor, bool whole)
 {
     glh_recording *recording = new_recording(path);
     g_autoptr(GArray) facts = ARRAY_OF(glh_fact);
@@ -291,10 +291,12 @@ glh_recording *glh_recording_read(const char *path, glh_cursor *cursor)
                             tables_by_id,
                             names};
     /* In this order, so that a live file has defined whatever its measurements refer to. */
-    walk_measurements(&parser);
+    recording->header = cursor->header;
+    if (whole)
+        walk_measurements(&parser);
     walk(&parser, read_definitions);
     define_tables(&parser);
-    if (tables->len)
+    if (whole && tables->len)
         walk(&parser, read_rows);
     name_facts(recording, facts);
     make_safe(recording);
@@ -303,6 +305,17 @@ glh_recording *glh_recording_read(const char *path, glh_cursor *cursor)
     if (names->len && !cursor->truncated)
         recording->names = g_byte_array_free_to_bytes(g_steal_pointer(&names));
     return recording;
+}
+
+glh_recording *glh_recording_read(const char *path, glh_cursor *cursor)
+{
+    return read_recording(path, cursor, true);
+}
+
+glh_recording *glh_recording_open_definitions(const char *path)
+{
+    g_autoptr(glh_cursor) cursor = glh_cursor_open(path, NULL);
+    return cursor ? read_recording(path, cursor, false) : NULL;
 }
 
 glh_recording *glh_recording_open(const char *path, GError **error)

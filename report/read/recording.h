@@ -48,6 +48,9 @@ glh_recording *glh_recording_open(const char *path, GError **error);
 /* The same from memory. `path` is for messages; nothing of `bytes` is kept. */
 glh_recording *glh_recording_parse(const char *path, GBytes *bytes, GError **error);
 
+/* Without samples, tallies, heap rows and table rows, and so quickly. NULL if it is unreadable. */
+glh_recording *glh_recording_open_definitions(const char *path);
+
 struct glh_cursor;
 glh_recording *glh_recording_read(const char *path, struct glh_cursor *cursor);
 

@@ -1,0 +1,68 @@
+#include "report/read/repack.h"
+
+#include <string.h>
+
+static void pad(GString *bytes)
+{
+    g_string_append_len(bytes, "\0\0\0\0\0\0\0", (gssize)(-bytes->len % 8));
+}
+
+static void add_chunk(GString *file, struct glh_chunk chunk, const void *payload, size_t bytes)
+{
+    if (bytes == 0)
+        return;
+    chunk.generation = 0;
+    chunk.filled_bytes = bytes;
+    chunk.bytes = sizeof chunk + (bytes + 7) / 8 * 8;
+    g_string_append_len(file, (const char *)&chunk, sizeof chunk);
+    g_string_append_len(file, payload, (gssize)bytes);
+    pad(file);
+}
+
+static uint32_t add_string(GString *strings, uint32_t *last_id, const char *text)
+{
+    if (!text)
+        return 0;
+    struct glh_string string = {++*last_id, strnlen(text, GLH_MAX_TEXT_BYTES)};
+    g_string_append_len(strings, (const char *)&string, sizeof string);
+    g_string_append_len(strings, text, string.bytes);
+    pad(strings);
+    return string.id;
+}
+
+static void add_facts(GString *file, uint32_t *last_string, const GArray *facts)
+{
+    g_autoptr(GString) strings = g_string_new(NULL);
+    g_autofree struct glh_fact *records = g_new(struct glh_fact, facts->len);
+    struct glh_fact *record = records;
+    GLH_EACH (const struct glh_named_fact, fact, facts) {
+        record->key = add_string(strings, last_string, fact->key);
+        record->text = add_string(strings, last_string, fact->text);
+        record++->number = fact->number;
+    }
+    add_chunk(file, (struct glh_chunk){.kind = GLH_CHUNK_STRINGS}, strings->str, strings->len);
+    add_chunk(file, (struct glh_chunk){.kind = GLH_CHUNK_FACTS, .record_bytes = sizeof *record},
+              records, facts->len * sizeof *record);
+}
+
+GBytes *glh_repack(glh_cursor *cursor, const GArray *facts, GBytes *names)
+{
+    struct glh_header header = cursor->header;
+    GString *file = g_string_new_len((const char *)&header, sizeof header);
+    for (glh_cursor_rewind(cursor); glh_cursor_next(cursor);) {
+        size_t bytes;
+        const uint8_t *payload = glh_cursor_payload(cursor, &bytes);
+        if (cursor->chunk.kind != GLH_CHUNK_NAMES)
+            add_chunk(file, cursor->chunk, payload, bytes);
+    }
+    if (facts)
+        add_facts(file, &header.last_string, facts);
+    if (names)
+        add_chunk(file, (struct glh_chunk){.kind = GLH_CHUNK_NAMES}, g_bytes_get_data(names, NULL),
+                  g_bytes_get_size(names));
+    header.header_bytes = sizeof header;
+    header.used_bytes = file->len;
+    header.flags |= GLH_PACKED;
+    memcpy(file->str, &header, sizeof header);
+    return g_string_free_to_bytes(file);
+}

@@ -1,0 +1,8 @@
+/* Copies a recording without its unused space. Chunks of kinds that we do not know are kept. */
+#pragma once
+#include "report/read/cursor.h"
+#include "report/read/recording.h"
+
+/* The packed file. `facts` (struct glh_named_fact, or NULL) are added, and `names` (or NULL) take
+ * the place of any that it had. */
+GBytes *glh_repack(glh_cursor *cursor, const GArray *facts, GBytes *names);

@@ -1,0 +1,146 @@
+#include "report/read/runs.h"
+
+#include <inttypes.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "report/error.h"
+#include "report/read/cursor.h"
+#include "report/read/recording.h"
+
+struct file {
+    char *path;
+    bool is_recording, is_descendant;
+    uint64_t run_id;
+    int64_t modified_ns;
+};
+
+static struct file file_at(char *path)
+{
+    struct file file = {.path = path};
+    struct stat status;
+    if (stat(path, &status) == 0)
+        file.modified_ns = status.st_mtim.tv_sec * 1000000000 + status.st_mtim.tv_nsec;
+    g_autoptr(glh_cursor) cursor = glh_cursor_open(path, NULL);
+    if (cursor) {
+        file.is_recording = true;
+        file.is_descendant = cursor->header.flags & GLH_DESCENDANT;
+        file.run_id = cursor->header.run_id;
+    }
+    return file;
+}
+
+static void clear_file(void *file)
+{
+    g_free(((struct file *)file)->path);
+}
+
+static int compare_paths(const void *left, const void *right)
+{
+    return strverscmp(((const struct file *)left)->path, ((const struct file *)right)->path);
+}
+
+static GArray *files_in(const char *folder)
+{
+    GArray *files = g_array_new(false, false, sizeof(struct file));
+    g_array_set_clear_func(files, clear_file);
+    g_autoptr(GDir) entries = g_dir_open(folder, 0, NULL);
+    for (const char *name; entries && (name = g_dir_read_name(entries));) {
+        if (!g_str_has_suffix(name, ".glh"))
+            continue;
+        struct file file = file_at(strcmp(folder, ".") == 0 ? g_strdup(name)
+                                                            : g_build_filename(folder, name, NULL));
+        g_array_append_val(files, file);
+    }
+    g_array_sort(files, compare_paths);
+    return files;
+}
+
+struct search {
+    GPtrArray *paths;
+    GHashTable *seen;    /* files, runs and processes */
+    GHashTable *folders; /* each one's files */
+};
+
+static bool is_new_file(struct search *search, const char *path)
+{
+    struct stat status;
+    if (stat(path, &status) != 0)
+        return true;
+    return g_hash_table_add(search->seen, g_strdup_printf("file %jx %jx", (uintmax_t)status.st_dev,
+                                                          (uintmax_t)status.st_ino));
+}
+
+static bool is_new_process(struct search *search, const char *path)
+{
+    g_autoptr(glh_recording) recording = glh_recording_open_definitions(path);
+    if (!recording || !glh_recording_fact(recording, GLH_FACT_START_NS))
+        return true;
+    return g_hash_table_add(search->seen,
+                            g_strdup_printf("process %" PRIx64 " %" PRIu64 " %" PRIu64 " %s",
+                                            recording->header.run_id,
+                                            glh_recording_number(recording, GLH_FACT_PID),
+                                            glh_recording_number(recording, GLH_FACT_START_NS),
+                                            glh_recording_text(recording, GLH_FACT_HOST) ?: ""));
+}
+
+static void add_descendants(struct search *search, const struct file *first)
+{
+    g_autofree char *folder = g_path_get_dirname(first->path);
+    if (!g_hash_table_add(search->seen,
+                          g_strdup_printf("run %" PRIx64 " %s", first->run_id, folder)))
+        return;
+    if (!g_hash_table_contains(search->folders, folder))
+        g_hash_table_insert(search->folders, g_strdup(folder), files_in(folder));
+    const GArray *files = g_hash_table_lookup(search->folders, folder);
+    GLH_EACH (const struct file, file, files)
+        if (file->is_descendant && file->run_id == first->run_id &&
+            is_new_process(search, file->path) && is_new_file(search, file->path))
+            g_ptr_array_add(search->paths, g_strdup(file->path));
+}
+
+GPtrArray *glh_run_files(char *const *paths)
+{
+    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) folders =
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_array_unref);
+    struct search search = {g_ptr_array_new_with_free_func(g_free), seen, folders};
+    for (; *paths; paths++) {
+        if (!is_new_file(&search, *paths))
+            continue;
+        g_ptr_array_add(search.paths, g_strdup(*paths));
+        struct file file = file_at(*paths);
+        if (file.is_recording && !file.is_descendant)
+            add_descendants(&search, &file);
+    }
+    return search.paths;
+}
+
+static const struct file *newest_of(const GArray *files, const struct file *first_in_run_of)
+{
+    const struct file *newest = NULL;
+    GLH_EACH (const struct file, file, files) {
+        bool wanted =
+            !first_in_run_of || (!file->is_descendant && file->run_id == first_in_run_of->run_id);
+        if (wanted && (!newest || file->modified_ns >= newest->modified_ns))
+            newest = file;
+    }
+    return newest;
+}
+
+char **glh_newest_run(GError **error)
+{
+    g_autoptr(GArray) files = files_in(".");
+    const struct file *newest = newest_of(files, NULL);
+    if (!newest) {
+        glh_fail(error, "no recording (*.glh) in this folder; name one, or make one with `glheap "
+                        "record -- ./prog`");
+        return NULL;
+    }
+    const struct file *first = newest->is_descendant ? newest_of(files, newest) : newest;
+    g_autoptr(GStrvBuilder) paths = g_strv_builder_new();
+    GLH_EACH (const struct file, file, files)
+        if (first ? file == first : file->run_id == newest->run_id)
+            g_strv_builder_add(paths, file->path);
+    return g_strv_builder_end(paths);
+}
