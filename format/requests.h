@@ -2,6 +2,9 @@
  * recording as in any run; the tool adds its samples and tables through the same writer. */
 #pragma once
 
+/* The tool numbers the frames of its samples from here, clear of the library's. */
+#define GLH_FIRST_TOOL_FRAME 0x80000000U
+
 enum glh_request {
     /* (struct glh_writer *, the CLOCK_MONOTONIC nanoseconds at which time_ns is 0, stack depth).
      * Returns 1 from our tool. Sent at start-up, and again by a forked child with its new file. */
@@ -9,12 +12,14 @@ enum glh_request {
     /* (const struct glh_module *, the offset of its TLS block below the thread pointer or 0, that
      * block's size). Sent for each module before its blocks, and again after each ATTACH. */
     GLH_REQUEST_MODULE,
-    GLH_REQUEST_BLOCK_ADD,    /* (start, bytes, owner, enum glh_layer); replaces what it covers */
+    /* (start, bytes, owner, enum glh_layer, its name as text or NULL).
+     * Replaces the block of that layer that starts there, and any part of a mapping it covers. */
+    GLH_REQUEST_BLOCK_ADD,
     GLH_REQUEST_BLOCK_REMOVE, /* (start, bytes, enum glh_layer); may be a part of a mapping */
     /* (1 or 0): this thread enters or leaves library work that calls other modules' code. */
     GLH_REQUEST_OWN_WORK,
     GLH_REQUEST_PAUSE, /* (1 or 0), for the whole process */
-    GLH_REQUEST_PHASE, /* (string id) */
+    GLH_REQUEST_PHASE, /* (string id, the name as text) */
 };
 
 /* Where ranges nest, the lowest layer wins. */
