@@ -17,6 +17,8 @@
 #include "format/settings.h"
 
 typedef struct glh_launch {
+    GArray *facts; /* struct glh_named_fact that pack adds to the first file; text is borrowed */
+
     /* Callers may change these two until the start. */
     char **environment; /* the program's; starts as a copy of ours */
     bool quiet;         /* sends the program's stdout to /dev/null */
@@ -26,7 +28,7 @@ typedef struct glh_launch {
     /* Set by prepare. */
     char **command;
     char *program;  /* where command[0] was found */
-    char *obstacle; /* why the library cannot be loaded into it, with the remedy; or NULL */
+    char *obstacle; /* why it cannot be profiled, with the remedy; or NULL */
     uint64_t run_id;
 
     /* Set by fork or start. */
@@ -62,8 +64,9 @@ bool glh_launch_set(glh_launch *launch, const char *name, const char *text, GErr
 void glh_launch_setenv(glh_launch *launch, const char *variable, const char *value);
 
 /* Checks the program, and puts the library and a new run ID in the environment. Fails if there is
- * no command, or it is missing or not executable. A program that is static, set-uid or not x86-64
- * only sets `obstacle`: the caller says it or refuses. */
+ * no command, or it is missing or not executable. A program that is static, set-uid or not x86-64,
+ * or an output that cannot be written, sets `obstacle` and leaves the library out: the caller says
+ * so or refuses. */
 bool glh_launch_prepare(glh_launch *launch, char **command, GError **error);
 
 /* Makes the process but holds it before exec, for a caller that needs its PID first. `wrapper`, if
@@ -88,9 +91,8 @@ void glh_launch_announce(const glh_launch *launch);
 /* Returns the program's exit status. If a signal ended it, ends us with the same: call it last. */
 int glh_launch_pass_status(const glh_launch *launch);
 
-/* Finds a file of ours, such as "libglheap.so" or "sim/tool": beside the executable, or under
- * ../lib (with or without a multiarch folder), ../lib64 or ../libexec, there or in a folder
- * "glheap". Returns a new absolute path, or NULL. */
+/* Finds a file of ours, such as "libglheap.so": beside the executable, as in the build folder, or
+ * in the installed tree's lib or libexec/glheap. Returns a new absolute path, or NULL. */
 char *glh_find_own_file(const char *name);
 
 /* The same file by a path that LD_PRELOAD can hold. One with a space, colon or dollar sign is

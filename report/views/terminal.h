@@ -32,6 +32,9 @@ void glh_print(const struct glh_terminal *terminal, enum glh_style style, const 
     G_GNUC_PRINTF(3, 4);
 void glh_newline(const struct glh_terminal *terminal);
 
+/* A word for a command that the user may paste: in quotes if a shell would need them. */
+char *glh_shell_word(const char *word);
+
 /* The columns that printable text takes. */
 int glh_text_width(const char *text);
 
