@@ -1,0 +1,128 @@
+/* What simulations know beyond the cost of objects and lines: counts by instruction, the causes of
+ * misses, and calls. It is built for a profile, whose objects and symbolizer it borrows. */
+#pragma once
+#include "format/tables.h"
+#include "report/symbols/symbols.h"
+
+struct glh_object;
+
+/* Reads and writes are by the level that served them; a modify is a read. */
+struct glh_events {
+    uint64_t reads[GLH_SIM_LEVELS], writes[GLH_SIM_LEVELS];
+    uint64_t tlb_misses;
+    uint64_t cycles; /* modelled, of the reads and writes */
+    uint64_t executed, i1_misses, i3_misses, branches, taken; /* if has_instructions */
+};
+
+/* One instruction's own events. */
+struct glh_sim_code {
+    const struct glh_location *location; /* innermost, so maybe of an inlined function */
+    struct glh_events events;
+};
+
+struct glh_sim_call {
+    const struct glh_location *site;
+    const struct glh_location *callee; /* its first instruction */
+    uint64_t calls;
+    struct glh_events inclusive;
+    uint64_t outermost_executed, outermost_cycles; /* without counting recursion twice */
+};
+
+/* Inlined code counts for the function that it lies in. */
+struct glh_sim_function {
+    const struct glh_location *location; /* outermost, of one of its instructions */
+    uint64_t calls;
+    struct glh_events own;
+    uint64_t inclusive_executed, inclusive_cycles;
+};
+
+/* Misses of each level; the index GLH_SIM_DRAM is not used. */
+struct glh_causes {
+    uint64_t cold[GLH_SIM_DRAM], capacity[GLH_SIM_DRAM], conflict[GLH_SIM_DRAM];
+};
+
+struct glh_sim_cause {
+    const struct glh_object *object;
+    const struct glh_location *location;
+    struct glh_causes causes;
+};
+
+struct glh_sim_object {
+    const struct glh_object *object;
+    struct glh_causes causes;
+    uint64_t fetched_bytes, used_bytes; /* of the lines that it brought into L1 */
+};
+
+struct glh_sim_eviction {
+    const struct glh_object *victim, *by;
+    uint64_t level, lines;
+};
+
+struct glh_sim_set {
+    const struct glh_object *object;
+    uint64_t level, set, misses;
+};
+
+struct glh_sim_stretch {
+    uint64_t levels[GLH_SIM_LEVELS]; /* accesses, by what served them */
+};
+
+struct glh_sim_operations {
+    const char *type; /* interned: "I8", "F64", "V256" */
+    uint64_t loads, stores, arithmetic;
+};
+
+struct glh_sim_cache {
+    uint64_t bytes, ways, line_bytes, sets; /* for the TLB, a line is a page */
+};
+
+typedef struct glh_simulation {
+    const char *geometry;      /* GLH_FACT_GEOMETRY, interned; "" if it is absent */
+    const char *code_geometry; /* the same for GLH_FACT_CODE_GEOMETRY */
+    struct glh_sim_cache caches[GLH_SIM_DRAM], tlb, code_cache; /* 0 where unknown */
+    uint64_t cycles[GLH_SIM_LEVELS];
+    const char *trace_format; /* NULL unless it is a replay */
+    bool has_instructions, has_calls, is_explained;
+
+    struct glh_events total;
+    GPtrArray *code; /* struct glh_sim_code, most cycles first */
+
+    /* By level and set. Without --explain they are L1's alone, estimated from the samples. */
+    GPtrArray *sets; /* struct glh_sim_set */
+
+    /* Empty without --explain. All but the timeline have the largest first. */
+    GPtrArray *objects;   /* struct glh_sim_object */
+    GPtrArray *causes;    /* struct glh_sim_cause, for each object and instruction */
+    GPtrArray *evictions; /* struct glh_sim_eviction */
+    GArray *timeline;     /* struct glh_sim_stretch, of the process with the most accesses */
+
+    /* Empty without --calls; the costliest first. */
+    GPtrArray *calls;      /* struct glh_sim_call */
+    GPtrArray *functions;  /* struct glh_sim_function */
+    GPtrArray *operations; /* struct glh_sim_operations, in the order of the recording */
+
+    struct glh_sim_indexes *indexes; /* private */
+} glh_simulation;
+
+glh_simulation *glh_simulation_new(void);
+void glh_simulation_free(glh_simulation *simulation);
+
+/* How a profile names what one recording's tables refer to. */
+struct glh_sim_naming {
+    void *data;
+    const struct glh_object *(*object)(void *data, enum glh_target target, uint32_t owner,
+                                       int64_t offset);
+    glh_symbols *symbols;
+};
+
+/* Adds a recording whose source is sim. With a `phase`, `code` and `total` hold only its accesses,
+ * and what is not counted by phase (instructions, calls, the explanation) is left out. */
+void glh_simulation_add(glh_simulation *simulation, const glh_recording *recording,
+                        const struct glh_sim_naming *naming, const char *phase);
+
+/* Sorts, and works out the functions. Call it once, after the last recording. */
+void glh_simulation_finish(glh_simulation *simulation);
+
+/* NULL if the object never missed, or without --explain. */
+const struct glh_sim_object *glh_simulation_object(const glh_simulation *simulation,
+                                                   const struct glh_object *object);
