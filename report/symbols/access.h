@@ -1,0 +1,75 @@
+/* What the machine code round a memory access says about it: the loops that hold it, how its
+ * address moves in each, and what else is reached through the same pointer. Answers are plain data
+ * and are packed with the names, so they outlive the binary. Addresses are those in its file. */
+#pragma once
+#include "report/symbols/symbols.h"
+
+enum { GLH_ACCESS_CALLERS = 3, GLH_ACCESS_LOOPS = 6, GLH_ACCESS_SPANS = 48 };
+
+/* An instruction, and the return addresses of its nearest callers in the same binary. */
+struct glh_access_path {
+    uint64_t instruction;
+    uint64_t callers[GLH_ACCESS_CALLERS]; /* innermost first; 0 past the last */
+};
+
+/* How an address changes from one turn of a loop to the next. Stored: add to the end only. */
+enum glh_motion {
+    GLH_MOVES_BY_CONSTANT,
+    GLH_MOVES_BY_VARIABLE, /* by an amount that the loop does not change */
+    GLH_MOVES_UNEVENLY,    /* by constants, but not in every turn: a filter or a merge */
+    GLH_MOVES_COMPUTED,    /* by other arithmetic, such as a hash */
+    GLH_MOVES_LOADED,      /* to an index or pointer that the turn loads */
+    GLH_MOVES_CHASED,      /* to where the previous turn's load says */
+    GLH_MOTION_COUNT
+};
+
+struct glh_access_loop {
+    uint64_t start; /* of its first block; of the function, if the loop is a recursion */
+    enum glh_motion motion;
+    int64_t stride;  /* bytes, with unrolling undone; 0 unless constant or uneven */
+    uint64_t turns;  /* with unrolling undone; 0 if the code does not say */
+    uint64_t factor; /* its stride over the innermost loop's, if that is a whole number; else 0 */
+};
+
+/* Bytes that a turn touches, from the address of the access that was asked about. */
+struct glh_access_span {
+    int64_t offset;
+    uint64_t bytes;
+    bool is_indexed; /* somewhere in an array that starts here */
+};
+
+/* The load that gave an access its index or pointer. Members that are unknown are 0. */
+struct glh_access_origin {
+    uint64_t instruction;
+    bool is_pointer;
+    uint64_t global;     /* it reads this global, or what this global points to */
+    uint64_t allocation; /* it reads what the call with this return address returned */
+};
+
+struct glh_access_reading {
+    /* The loops in which the address moves, innermost first. A short loop over a few neighbouring
+     * bytes counts as one wide access. */
+    struct glh_access_loop loops[GLH_ACCESS_LOOPS];
+    size_t loop_count;
+    struct glh_access_span spans[GLH_ACCESS_SPANS]; /* by offset */
+    size_t span_count;
+    bool spans_are_partial; /* there are too many, or the pointer goes to code that was not read */
+    bool is_prefetched;     /* the code nearby prefetches irregular addresses */
+    struct glh_access_origin origin;
+};
+
+struct glh_access_path glh_access_path_of(const glh_recording *recording,
+                                          const struct glh_sample *sample);
+
+/* Keeps the functions that it has read, since hot accesses come in groups. */
+typedef struct glh_access_reader glh_access_reader;
+glh_access_reader *glh_access_reader_new(void);
+void glh_access_reader_free(glh_access_reader *reader);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(glh_access_reader, glh_access_reader_free)
+
+/* False if the code is gone and no answer was packed, or if it is no access that can be read. */
+bool glh_access_read(glh_access_reader *reader, glh_binary *binary,
+                     const struct glh_access_path *path, struct glh_access_reading *reading);
+
+/* Reads a recording's hot accesses, so that glh_symbols_pack stores the answers. */
+void glh_access_read_hot(glh_symbols *symbols, const glh_recording *recording);
