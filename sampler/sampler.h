@@ -32,7 +32,7 @@ struct glh_sampling_status {
     uint32_t rate;
     uint32_t changes;
     char why_not[512]; /* why no better source is used, or why the one asked for is refused */
-    char note[256];    /* anything else that the report should say, or empty */
+    char note[512];    /* anything else that the report should say, or empty */
 };
 
 /* One thread's sampler. Zeroed means stopped. Its members are private to sampler/. */

@@ -1,0 +1,116 @@
+#include "sampler/choice.h"
+
+#include <sys/param.h>
+#include <sys/resource.h>
+
+#include "format/syscall_x86_64.h"
+#include "sampler/machine.h"
+#include "sampler/pmu.h"
+#include "sampler/timer.h"
+
+enum {
+    HIGHEST_RATE = 20000,       /* above it, a program does little but serve signals */
+    LEAST_QUEUED_SIGNALS = 256, /* see has_room_for_signals */
+};
+
+/* When the queue is full the kernel sends SIGIO in place of our signal, and SIGIO kills. */
+static bool has_room_for_signals(void)
+{
+    struct rlimit limit = {0};
+    GLH_SYSCALL(__NR_prlimit64, 0, RLIMIT_SIGPENDING, NULL, &limit);
+    return limit.rlim_cur >= LEAST_QUEUED_SIGNALS;
+}
+
+static void note_rate(struct glh_text *note, uint32_t reached, uint32_t wanted, const char *limit)
+{
+    glh_text_add(note, note->length ? " The rate was " : "The rate was ");
+    glh_text_add_number(note, reached);
+    glh_text_add(note, " Hz and not ");
+    glh_text_add_number(note, wanted);
+    glh_text_add(note, limit);
+}
+
+/* On failure, the cause is appended to `why_not`. */
+static bool try_source(const struct glh_wishes *wishes, const struct glh_perf_source *source,
+                       struct glh_text why_not, struct glh_choice *choice)
+{
+    uint32_t wanted = wishes->settings.rate ?: GLH_HARDWARE_RATE;
+    int64_t allowed = glh_kernel_setting("perf_event_max_sample_rate", HIGHEST_RATE);
+    struct glh_plan *plan = &choice->plan;
+    *plan = (struct glh_plan){.rate = MIN(wanted, MIN(allowed, HIGHEST_RATE)),
+                              .why_not = why_not,
+                              .note = GLH_TEXT(choice->status.note)};
+    bool planned = source->plan(wishes, plan);
+    if (planned && !has_room_for_signals())
+        planned = glh_refuse(plan, "too few signals may be queued; raise `ulimit -i`");
+    if (!planned) {
+        choice->status.note[0] = '\0';
+        plan->count = 0;
+        return false;
+    }
+    if (plan->rate < wanted)
+        note_rate(&plan->note, plan->rate, wanted,
+                  allowed < HIGHEST_RATE ? ", because of kernel.perf_event_max_sample_rate."
+                                         : ", at which the program would hardly run.");
+    why_not.chars[why_not.length] = '\0';
+    choice->perf = source;
+    choice->status.source = source->source;
+    choice->status.rate = plan->rate;
+    return true;
+}
+
+static void choose_timer(const struct glh_wishes *wishes, struct glh_choice *choice)
+{
+    char cause[sizeof choice->status.note] = "";
+    bool too_fast = wishes->settings.rate > choice->timer_rate;
+    if (too_fast && try_source(wishes, &glh_task_clock, GLH_TEXT(cause), choice))
+        return;
+    choice->status.source = GLH_SOURCE_TIMER;
+    choice->status.rate = choice->timer_rate;
+    if (!too_fast)
+        return;
+    struct glh_text note = GLH_TEXT(choice->status.note);
+    note_rate(&note, choice->timer_rate, wishes->settings.rate,
+              ": more than the kernel's tick needs perf_event, but ");
+    glh_text_add(&note, cause);
+    glh_text_add(&note, ".");
+}
+
+/* A processor has at most one of the two. */
+static void choose_best(const struct glh_wishes *wishes, struct glh_choice *choice)
+{
+    bool amd = glh_pmu_has((struct glh_pmu){wishes->sysfs, "ibs_op"}, "", "type");
+    struct glh_text why_not = GLH_TEXT(choice->status.why_not);
+    choice->needs_proof = try_source(wishes, amd ? &glh_ibs : &glh_pebs, why_not, choice);
+    if (!choice->needs_proof)
+        choose_timer(wishes, choice);
+}
+
+static bool choose_by_name(struct glh_wishes wishes, const struct glh_perf_source *source,
+                           struct glh_choice *choice)
+{
+    wishes.may_try_perf = true;
+    choice->status.source = source->source;
+    return try_source(&wishes, source, GLH_TEXT(choice->status.why_not), choice);
+}
+
+bool glh_choose(struct glh_wishes wishes, struct glh_choice *choice)
+{
+    uint32_t tick_rate = glh_tick_rate();
+    *choice =
+        (struct glh_choice){.timer_rate = MIN(wishes.settings.rate ?: GLH_TIMER_RATE, tick_rate)};
+    switch (wishes.settings.source) {
+    case GLH_SOURCE_PEBS:
+        return choose_by_name(wishes, &glh_pebs, choice);
+    case GLH_SOURCE_IBS:
+        return choose_by_name(wishes, &glh_ibs, choice);
+    case GLH_SOURCE_FAULTS:
+        return choose_by_name(wishes, &glh_faults, choice);
+    case GLH_SOURCE_AUTO:
+        choose_best(&wishes, choice);
+        return true;
+    default:
+        choose_timer(&wishes, choice);
+        return true;
+    }
+}

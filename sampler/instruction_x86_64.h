@@ -1,0 +1,51 @@
+/* Single instructions: decoding them, finding their neighbours, and what they do. */
+#pragma once
+#include <Zydis/Zydis.h>
+
+#include "sampler/code.h"
+
+struct glh_instruction {
+    uint64_t address, end;
+    ZydisDecodedInstruction info;
+    ZydisDecodedOperand operands[ZYDIS_MAX_OPERAND_COUNT];
+};
+
+/* False if `address` holds no instruction that lies wholly in `code`. */
+bool glh_decode(const struct glh_code *code, uint64_t address, struct glh_instruction *instruction);
+
+/* Decodes the instruction that ends at `end`. */
+bool glh_decode_before(const struct glh_code *code, uint64_t end,
+                       struct glh_instruction *instruction);
+
+/* Stores the addresses of the direct jumps to `target`, at most `most`, and returns how many. */
+unsigned glh_jumps_to(const struct glh_code *code, uint64_t target, uint64_t *jumps, unsigned most);
+
+/* Where a direct jump goes; 0 for any other instruction. */
+uint64_t glh_jump_target(const struct glh_instruction *instruction);
+
+/* False for jumps, returns and traps. */
+bool glh_can_fall_through(const struct glh_instruction *instruction);
+
+/* True for the jumps that go by the flags alone. */
+bool glh_jumps_on_flags(const struct glh_instruction *instruction);
+bool glh_jump_is_taken(const struct glh_instruction *jump, uint64_t flags);
+
+/* True if it changes any part of the register that `reg` is a part of. */
+bool glh_writes_register(const struct glh_instruction *instruction, ZydisRegister reg);
+
+/* An operand through which memory is really accessed, or NULL. Of a string instruction's two, the
+ * lowest bit of `turn` chooses. */
+const ZydisDecodedOperand *glh_memory_operand(const struct glh_instruction *instruction,
+                                              unsigned turn);
+
+/* True if it changes a register that its own address is made of. */
+bool glh_overwrites_address(const struct glh_instruction *instruction,
+                            const ZydisDecodedOperand *operand);
+
+/* True if `store` writes to the operand of `load`, as far as their text shows. */
+bool glh_stores_to(const struct glh_instruction *store, const struct glh_instruction *load);
+
+static inline ZydisRegister glh_whole_register(ZydisRegister reg)
+{
+    return ZydisRegisterGetLargestEnclosing(ZYDIS_MACHINE_MODE_LONG_64, reg);
+}

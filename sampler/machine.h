@@ -1,0 +1,19 @@
+/* What /proc and /sys say of this machine and this process. */
+#pragma once
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* Reads the start of a file as a string, without its trailing blanks. */
+bool glh_read_text(const char *path, char *text, size_t capacity);
+
+/* Reads a decimal number, or one in hexadecimal after 0x, and moves `*text` past it. */
+bool glh_scan_number(const char **text, uint64_t *number);
+
+/* A file of /proc/sys/kernel, or `otherwise`. */
+int64_t glh_kernel_setting(const char *name, int64_t otherwise);
+
+enum { GLH_UNKNOWN_FILTERS = INT32_MAX };
+
+/* How many seccomp filters the calling thread is under, or GLH_UNKNOWN_FILTERS. */
+uint32_t glh_seccomp_filters(void);

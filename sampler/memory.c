@@ -1,0 +1,50 @@
+#include "sampler/memory.h"
+
+#include <errno.h>
+#include <stdatomic.h>
+#include <string.h>
+#include <sys/uio.h>
+
+#include "format/syscall_x86_64.h"
+
+static atomic_bool may_read_anywhere;
+
+/* The kernel copies the mask in before it looks at `how`, and a bad `how` changes nothing. */
+static bool page_is_readable(uint64_t page)
+{
+    return page && GLH_SYSCALL(__NR_rt_sigprocmask, -1, page, 0, 8) == -EINVAL;
+}
+
+bool glh_is_readable(uint64_t address, uint64_t bytes)
+{
+    if (!glh_is_user_address(address))
+        return false;
+    for (uint64_t page = address & -GLH_PAGE_BYTES; page < address + bytes;
+         page += GLH_PAGE_BYTES) {
+        if (!page_is_readable(page))
+            return false;
+    }
+    return true;
+}
+
+bool glh_read_steady(uint64_t address, unsigned bytes, uint64_t *value)
+{
+    *value = 0;
+    if (!glh_is_readable(address, bytes))
+        return false;
+    memcpy(value, (const void *)address, bytes);
+    return true;
+}
+
+bool glh_read_anywhere(uint64_t address, unsigned bytes, uint64_t *value)
+{
+    *value = 0;
+    struct iovec to = {value, bytes}, from = {(void *)address, bytes};
+    return may_read_anywhere && GLH_SYSCALL(__NR_process_vm_readv, GLH_SYSCALL(__NR_gettid), &to, 1,
+                                            &from, 1, 0) == bytes;
+}
+
+void glh_allow_reading_anywhere(bool allowed)
+{
+    may_read_anywhere = allowed;
+}

@@ -1,0 +1,23 @@
+/* Reads the program's memory without ever faulting. */
+#pragma once
+#include <stdbool.h>
+#include <stdint.h>
+
+enum { GLH_PAGE_BYTES = 4096 };
+
+/* False for null and for the kernel's addresses. */
+static inline bool glh_is_user_address(uint64_t address)
+{
+    return address >= GLH_PAGE_BYTES && address >> 56 == 0;
+}
+
+/* Only good for memory that no other thread may unmap: the running code, or the thread's stack. */
+bool glh_is_readable(uint64_t address, uint64_t bytes);
+
+/* Reads up to 8 bytes of such memory. */
+bool glh_read_steady(uint64_t address, unsigned bytes, uint64_t *value);
+
+/* Reads up to 8 bytes anywhere. It takes a system call that seccomp filters often forbid, and so
+ * fails until glh_allow_reading_anywhere. */
+bool glh_read_anywhere(uint64_t address, unsigned bytes, uint64_t *value);
+void glh_allow_reading_anywhere(bool allowed);

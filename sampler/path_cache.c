@@ -1,0 +1,72 @@
+#include <stdatomic.h>
+
+#include "sampler/path.h"
+
+enum { SLOT_BITS = 11 };
+
+#define ANY_FLAGS UINT32_MAX
+
+struct key {
+    uint64_t interrupted;
+    uint32_t flags;
+    uint32_t epoch;
+};
+
+/* A reader that meets a writer, and a writer that meets another, go without the cache. */
+static struct slot {
+    atomic_uint version; /* odd while it is written */
+    struct key key;
+    struct glh_path path;
+} slots[1 << SLOT_BITS];
+
+static atomic_uint epoch;
+
+static struct slot *slot_of(struct key key)
+{
+    uint64_t mixed = (key.interrupted ^ (uint64_t)key.flags << 32) * 0x9e3779b97f4a7c15;
+    return &slots[mixed >> (64 - SLOT_BITS)];
+}
+
+static bool look_up(struct key key, struct glh_path *path)
+{
+    struct slot *slot = slot_of(key);
+    unsigned version = atomic_load_explicit(&slot->version, memory_order_acquire);
+    struct key held = slot->key;
+    *path = slot->path;
+    atomic_thread_fence(memory_order_acquire);
+    return version % 2 == 0 &&
+           version == atomic_load_explicit(&slot->version, memory_order_relaxed) &&
+           held.interrupted == key.interrupted && held.flags == key.flags &&
+           held.epoch == key.epoch;
+}
+
+static void remember(struct key key, const struct glh_path *path)
+{
+    struct slot *slot = slot_of(key);
+    unsigned version = atomic_fetch_or(&slot->version, 1);
+    if (version % 2)
+        return;
+    slot->key = key;
+    slot->path = *path;
+    atomic_store_explicit(&slot->version, version + 2, memory_order_release);
+}
+
+struct glh_path glh_cached_path_to(const struct glh_code *code, uint64_t interrupted,
+                                   uint64_t flags)
+{
+    struct key general = {interrupted, ANY_FLAGS, epoch};
+    struct key particular = {interrupted, (uint32_t)flags, general.epoch};
+    struct glh_path path;
+    if (code->in_module && (look_up(general, &path) || look_up(particular, &path)))
+        return path;
+    bool flags_matter;
+    path = glh_path_to(code, interrupted, flags, &flags_matter);
+    if (code->in_module)
+        remember(flags_matter ? particular : general, &path);
+    return path;
+}
+
+void glh_forget_paths(void)
+{
+    epoch++;
+}

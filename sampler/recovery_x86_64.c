@@ -1,0 +1,182 @@
+#include "sampler/recovery.h"
+
+#include <sys/param.h>
+
+#include "sampler/memory.h"
+#include "sampler/path.h"
+#include "sampler/registers_x86_64.h"
+#include "sampler/rewind_x86_64.h"
+
+enum { WIDEST_ACCESS = 64 };
+
+struct finding {
+    enum glh_recovery recovery;
+    uint64_t address;
+};
+
+static const struct finding lost = {GLH_LOST_REGISTERS};
+
+/* The operand of push, pop, call, ret or leave. */
+static uint64_t stack_address(const struct glh_history *history, const ZydisDecodedOperand *operand)
+{
+    bool pushes = operand->actions & ZYDIS_OPERAND_ACTION_MASK_WRITE;
+    ZydisRegister base = history->unfinished ? operand->mem.base : ZYDIS_REGISTER_RSP;
+    uint64_t top = glh_saved_register(history->context, base);
+    return pushes == history->unfinished ? top - operand->size / 8 : top;
+}
+
+/* A string instruction that has finished has stepped past its last element. */
+static uint64_t string_address(const struct glh_history *history,
+                               const ZydisDecodedOperand *operand)
+{
+    uint64_t next = glh_saved_register(history->context, operand->mem.base);
+    bool backwards = history->context->uc_mcontext.gregs[REG_EFL] & ZYDIS_CPUFLAG_DF;
+    uint64_t bytes = history->unfinished ? 0 : operand->size / 8;
+    return backwards ? next + bytes : next - bytes;
+}
+
+/* One of the addresses of a gather or a scatter, whose opcode is odd if its indices have 8 bytes.
+ */
+static struct finding vector_address(const struct glh_history *history,
+                                     const ZydisDecodedOperand *operand, unsigned turn)
+{
+    const ZydisDecodedInstruction *info = &history->steps[0].info;
+    unsigned index_bytes = info->opcode & 1 ? 8 : 4;
+    unsigned elements = info->avx.vector_length / MAX(index_bytes * 8, operand->size);
+    struct glh_value common = glh_rewind_address(history, operand);
+    int64_t index;
+    if (common.known && glh_saved_element(history->context, operand->mem.index, turn % elements,
+                                          index_bytes, &index))
+        return (struct finding){GLH_ADDRESS_EXACT, common.number + index * operand->mem.scale};
+    return common.anchor ? (struct finding){GLH_ADDRESS_OBJECT_ONLY, common.anchor} : lost;
+}
+
+static bool is_plain_load(const struct glh_instruction *instruction)
+{
+    ZydisMnemonic mnemonic = instruction->info.mnemonic;
+    return (mnemonic == ZYDIS_MNEMONIC_MOV || mnemonic == ZYDIS_MNEMONIC_MOVZX ||
+            mnemonic == ZYDIS_MNEMONIC_MOVSXD ||
+            instruction->info.meta.category == ZYDIS_CATEGORY_CMOV) &&
+           instruction->operands[1].type == ZYDIS_OPERAND_TYPE_MEMORY;
+}
+
+static bool is_same_load(const struct glh_instruction *a, const struct glh_instruction *b)
+{
+    const ZydisDecodedOperandMem *first = &a->operands[1].mem, *second = &b->operands[1].mem;
+    return is_plain_load(b) && first->base == second->base && first->index == second->index &&
+           first->disp.value == second->disp.value;
+}
+
+/* True if what the load fetched is where it will look next, and so a fair draw from its addresses.
+ * A load whose address came from other code leaves one object for another. */
+static bool is_chase(const struct glh_history *history, const struct glh_path *path)
+{
+    const struct glh_instruction *load = &history->steps[0];
+    if (!is_plain_load(load))
+        return false;
+    unsigned writer = glh_last_writer(history, 0, load->operands[0].reg.value);
+    if (writer < history->count)
+        return is_same_load(load, &history->steps[writer]);
+    return !path->from_caller && load->operands[1].size == 64 && !load->operands[1].mem.index;
+}
+
+static struct finding overwritten_address(struct glh_history history, const struct glh_path *path,
+                                          const ZydisDecodedOperand *operand)
+{
+    struct glh_value address = glh_rewind_address(&history, operand);
+    if (address.known)
+        return (struct finding){GLH_ADDRESS_RECOMPUTED, address.number};
+    if (is_chase(&history, path)) {
+        history.unfinished = true;
+        struct glh_value next = glh_rewind_address(&history, operand);
+        if (next.known && next.anchor)
+            return (struct finding){GLH_ADDRESS_CHASED, next.number};
+    }
+    return address.anchor ? (struct finding){GLH_ADDRESS_OBJECT_ONLY, address.anchor} : lost;
+}
+
+static struct finding find_address(const struct glh_history *history, const struct glh_path *path,
+                                   const ZydisDecodedOperand *operand, unsigned turn)
+{
+    const struct glh_instruction *stalled = &history->steps[0];
+    if (stalled->info.meta.category == ZYDIS_CATEGORY_STRINGOP)
+        return (struct finding){GLH_ADDRESS_EXACT, string_address(history, operand)};
+    if (operand->visibility == ZYDIS_OPERAND_VISIBILITY_HIDDEN &&
+        operand->mem.segment == ZYDIS_REGISTER_SS)
+        return (struct finding){GLH_ADDRESS_EXACT, stack_address(history, operand)};
+    if (operand->mem.type == ZYDIS_MEMOP_TYPE_VSIB)
+        return vector_address(history, operand, turn);
+    if (!history->unfinished && glh_overwrites_address(stalled, operand))
+        return overwritten_address(*history, path, operand);
+    struct glh_value address = glh_rewind_address(history, operand);
+    return address.known ? (struct finding){GLH_ADDRESS_EXACT, address.number} : lost;
+}
+
+static void describe(const struct glh_instruction *instruction, const ZydisDecodedOperand *operand,
+                     const struct glh_path *path, struct glh_raw_sample *sample)
+{
+    bool writes = operand->actions & ZYDIS_OPERAND_ACTION_MASK_WRITE;
+    bool reads = operand->actions & ZYDIS_OPERAND_ACTION_MASK_READ || !writes;
+    bool locked = instruction->info.attributes & ZYDIS_ATTRIB_HAS_LOCK ||
+                  instruction->info.mnemonic == ZYDIS_MNEMONIC_XCHG;
+    sample->access |= (reads ? GLH_READ : 0) | (writes || path->stored_back ? GLH_WRITE : 0) |
+                      (locked ? GLH_LOCKED : 0);
+    sample->width = operand->size / 8 <= WIDEST_ACCESS ? operand->size / 8 : 0;
+}
+
+static void recover_access(const struct glh_history *history, const struct glh_path *path,
+                           unsigned turn, struct glh_raw_sample *sample)
+{
+    const struct glh_instruction *stalled = &history->steps[0];
+    const ZydisDecodedOperand *operand = glh_memory_operand(stalled, turn);
+    sample->instruction = stalled->address;
+    sample->recovery = GLH_NO_MEMORY_ACCESS;
+    if (!operand)
+        return;
+    describe(stalled, operand, path, sample);
+    if (history->unfinished && stalled->info.meta.category != ZYDIS_CATEGORY_STRINGOP)
+        sample->access |= GLH_FAULTED;
+    struct finding found = find_address(history, path, operand, turn);
+    if (!glh_is_user_address(found.address))
+        found = lost;
+    sample->recovery = found.recovery;
+    sample->address = found.address;
+}
+
+uint64_t glh_interrupted_at(const ucontext_t *interrupted)
+{
+    return interrupted->uc_mcontext.gregs[REG_RIP];
+}
+
+void glh_recover(const ucontext_t *interrupted, unsigned turn, struct glh_raw_sample *sample)
+{
+    uint64_t at = glh_interrupted_at(interrupted), flags = interrupted->uc_mcontext.gregs[REG_EFL];
+    struct glh_code code = glh_code_around(at);
+    struct glh_instruction steps[GLH_PATH_STEPS];
+    /* The resume flag marks an instruction that restarts after a page fault, or goes on repeating.
+     */
+    struct glh_history history = {interrupted, steps, .unfinished = flags & ZYDIS_CPUFLAG_RF};
+    struct glh_path path =
+        history.unfinished ? glh_path_at(&code, at) : glh_cached_path_to(&code, at, flags);
+    while (history.count < path.count &&
+           glh_decode(&code, path.steps[history.count], &steps[history.count]))
+        history.count++;
+    if (history.count) {
+        recover_access(&history, &path, turn, sample);
+        return;
+    }
+    sample->instruction = at;
+    sample->recovery = glh_decode(&code, at, steps) ? GLH_LOST_AFTER_BRANCH : GLH_LOST_UNDECODABLE;
+}
+
+void glh_describe_access(struct glh_raw_sample *sample)
+{
+    struct glh_code code = glh_code_around(sample->instruction);
+    struct glh_instruction instruction;
+    if (!code.in_module || !glh_decode(&code, sample->instruction, &instruction))
+        return;
+    const ZydisDecodedOperand *operand = glh_memory_operand(&instruction, 0);
+    struct glh_path path = glh_path_at(&code, sample->instruction);
+    if (operand)
+        describe(&instruction, operand, &path, sample);
+}

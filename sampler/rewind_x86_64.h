@@ -1,0 +1,26 @@
+/* Works out the address of an access from the registers as they were after it. */
+#pragma once
+#include <ucontext.h>
+
+#include "sampler/instruction_x86_64.h"
+
+/* What is known of a number. */
+struct glh_value {
+    bool known;
+    uint64_t number;
+    uint64_t anchor; /* the largest pointer among the terms of a sum, known or not; or 0 */
+};
+
+struct glh_history {
+    const ucontext_t *context;
+    const struct glh_instruction *steps; /* as they ran, the latest first */
+    unsigned count;
+    bool unfinished; /* the latest has not changed the registers yet */
+};
+
+/* The address of a memory operand of the latest step. Of a vector of addresses, the common part. */
+struct glh_value glh_rewind_address(const struct glh_history *history,
+                                    const ZydisDecodedOperand *operand);
+
+/* The step before `step` that last wrote to `reg`, or history->count. */
+unsigned glh_last_writer(const struct glh_history *history, unsigned step, ZydisRegister reg);
