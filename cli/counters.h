@@ -4,7 +4,7 @@
 #include <glib.h>
 #include <sys/types.h>
 
-#include "format/settings.h"
+#include "sampler/sampler.h"
 
 /* How many seccomp filters this process is under, if a throwaway child survives perf_event_open
  * under them, and otherwise 0. The value for GLH_PERF_SAFE_VARIABLE. */
@@ -13,6 +13,12 @@ uint32_t glh_harmless_filters(void);
 /* Tries settings->source in a throwaway child. Fails, with the cause and the remedy, if it was
  * asked for by name and cannot be used. Call it before launching. */
 bool glh_source_check(const struct glh_settings *settings, GError **error);
+
+/* The same trial, which gives what the library would choose, or why it would refuse. */
+bool glh_source_try(const struct glh_settings *settings, struct glh_sampling_status *status);
+
+/* Why perf_event_open might kill this process, or NULL if it would not. */
+const char *glh_perf_hazard(void);
 
 struct glh_counter {
     const char *name; /* "cycles", "instructions", "l1_misses", "l2_misses", ... */
