@@ -157,6 +157,20 @@ bool glh_writes_register(const struct glh_instruction *instruction, ZydisRegiste
     return false;
 }
 
+bool glh_adds_constant(const struct glh_instruction *instruction, int64_t *increase)
+{
+    const ZydisDecodedOperand *target = &instruction->operands[0], *source = target + 1;
+    ZydisMnemonic mnemonic = instruction->info.mnemonic;
+    if (mnemonic == ZYDIS_MNEMONIC_INC || mnemonic == ZYDIS_MNEMONIC_DEC)
+        *increase = mnemonic == ZYDIS_MNEMONIC_INC ? 1 : -1;
+    else if ((mnemonic == ZYDIS_MNEMONIC_ADD || mnemonic == ZYDIS_MNEMONIC_SUB) &&
+             source->type == ZYDIS_OPERAND_TYPE_IMMEDIATE)
+        *increase = mnemonic == ZYDIS_MNEMONIC_ADD ? source->imm.value.s : -source->imm.value.s;
+    else
+        return false;
+    return target->type == ZYDIS_OPERAND_TYPE_REGISTER && target->size >= 32;
+}
+
 static bool is_accessed(const ZydisDecodedOperand *operand)
 {
     return operand->type == ZYDIS_OPERAND_TYPE_MEMORY &&

@@ -33,6 +33,9 @@ bool glh_jump_is_taken(const struct glh_instruction *jump, uint64_t flags);
 /* True if it changes any part of the register that `reg` is a part of. */
 bool glh_writes_register(const struct glh_instruction *instruction, ZydisRegister reg);
 
+/* True if it adds a constant, which is stored, to the 32-bit or 64-bit register in operand 0. */
+bool glh_adds_constant(const struct glh_instruction *instruction, int64_t *increase);
+
 /* An operand through which memory is really accessed, or NULL. Of a string instruction's two, the
  * lowest bit of `turn` chooses. */
 const ZydisDecodedOperand *glh_memory_operand(const struct glh_instruction *instruction,

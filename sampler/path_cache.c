@@ -1,5 +1,6 @@
 #include <stdatomic.h>
 
+#include "sampler/memory.h"
 #include "sampler/path.h"
 
 enum { SLOT_BITS = 11 };
@@ -51,17 +52,17 @@ static void remember(struct key key, const struct glh_path *path)
     atomic_store_explicit(&slot->version, version + 2, memory_order_release);
 }
 
-struct glh_path glh_cached_path_to(const struct glh_code *code, uint64_t interrupted,
-                                   uint64_t flags)
+struct glh_path glh_cached_path_to(uint64_t interrupted, uint64_t flags)
 {
     struct key general = {interrupted, ANY_FLAGS, epoch};
     struct key particular = {interrupted, (uint32_t)flags, general.epoch};
     struct glh_path path;
-    if (code->in_module && (look_up(general, &path) || look_up(particular, &path)))
+    if ((look_up(general, &path) || look_up(particular, &path)) &&
+        (!path.accesses || glh_is_readable(path.code.start, path.code.end - path.code.start)))
         return path;
     bool flags_matter;
-    path = glh_path_to(code, interrupted, flags, &flags_matter);
-    if (code->in_module)
+    path = glh_path_to(interrupted, flags, &flags_matter);
+    if (path.code.in_module)
         remember(flags_matter ? particular : general, &path);
     return path;
 }

@@ -137,7 +137,7 @@ static void arrive_from_above(struct arrivals *arrivals)
 
 /* Of several ways, an access is by far the likeliest to have stalled. But a loop is gone round far
  * more often than it is entered, so at its head an access from outside proves nothing. */
-static uint64_t find_stalled(struct arrivals *arrivals)
+static uint64_t find_last(struct arrivals *arrivals)
 {
     uint64_t jumps[MOST_JUMPS];
     unsigned count = glh_jumps_to(arrivals->code, arrivals->address, jumps, MOST_JUMPS);
@@ -165,14 +165,15 @@ static uint64_t find_predecessor(const struct glh_code *code, uint64_t address, 
     return count == 1 && (only_way || closes_loop(code, address, jumps[0])) ? jumps[0] : 0;
 }
 
-static void add_history(const struct glh_code *code, struct glh_path *path)
+static void add_history(struct glh_path *path)
 {
     while (path->count < GLH_PATH_STEPS) {
-        uint64_t step = find_predecessor(code, path->steps[path->count - 1], &path->from_caller);
+        uint64_t step =
+            find_predecessor(&path->code, path->steps[path->count - 1], &path->from_caller);
         if (!step)
             return;
         path->steps[path->count++] = step;
-        if (step == path->steps[0])
+        if (step == path->steps[path->stalled])
             return;
     }
 }
@@ -192,31 +193,90 @@ static bool is_stored_back(const struct glh_code *code, const struct glh_instruc
     return false;
 }
 
-static struct glh_path path_from(const struct glh_code *code, uint64_t address, bool has_run)
+/* A step or a test of a loop's counter, or the jump back. */
+static bool keeps_count(const struct glh_code *code, const struct glh_instruction *step,
+                        uint64_t next)
+{
+    if (glh_jumps_on_flags(step))
+        return next != step->end && closes_loop(code, next, step->address);
+    int64_t increase;
+    return !glh_memory_operand(step, 0) &&
+           (step->info.mnemonic == ZYDIS_MNEMONIC_CMP || glh_adds_constant(step, &increase));
+}
+
+static bool feeds(const struct glh_instruction *access, const struct glh_instruction *later)
+{
+    for (unsigned i = 0; i < later->info.operand_count_visible; i++) {
+        if (later->operands[i].type == ZYDIS_OPERAND_TYPE_REGISTER &&
+            glh_writes_register(access, later->operands[i].reg.value))
+            return true;
+    }
+    return false;
+}
+
+static bool has_plain_operand(const struct glh_instruction *instruction)
+{
+    const ZydisDecodedOperand *operand = glh_memory_operand(instruction, 0);
+    return operand && operand->visibility == ZYDIS_OPERAND_VISIBILITY_EXPLICIT;
+}
+
+/* A loop's counting runs far ahead of its accesses. Intel's cores often retire it in one group with
+ * the access before it: a third of the samples of a chase through L1 fall there. */
+static void look_past_counting(struct glh_path *path, uint64_t interrupted)
+{
+    struct glh_instruction steps[NEARBY];
+    unsigned last = 0;
+    if (!glh_decode(&path->code, path->steps[0], steps))
+        return;
+    for (uint64_t next = interrupted; !has_plain_operand(&steps[last]); last++) {
+        if (last + 1 == NEARBY || !keeps_count(&path->code, &steps[last], next))
+            return;
+        next = steps[last].address;
+        if (!glh_decode_before(&path->code, next, &steps[last + 1]) ||
+            !glh_can_fall_through(&steps[last + 1]) || is_call(&steps[last + 1]))
+            return;
+    }
+    for (unsigned i = 0; i < last; i++) {
+        if (feeds(&steps[last], &steps[i]) || is_jump_target(&path->code, steps[i].address))
+            return;
+    }
+    for (path->stalled = last; path->count <= last; path->count++)
+        path->steps[path->count] = steps[path->count].address;
+}
+
+static void describe_stalled(struct glh_path *path, bool has_run)
 {
     struct glh_instruction stalled;
-    if (!glh_decode(code, address, &stalled))
-        return (struct glh_path){0};
-    struct glh_path path = {.steps = {address}, .count = 1};
+    if (!glh_decode(&path->code, path->steps[path->stalled], &stalled)) {
+        path->count = 0;
+        return;
+    }
     const ZydisDecodedOperand *operand = glh_memory_operand(&stalled, 0);
-    if (!operand || operand->visibility == ZYDIS_OPERAND_VISIBILITY_HIDDEN)
-        return path;
-    path.stored_back = is_stored_back(code, &stalled, operand);
+    path->accesses = operand != NULL;
+    if (!has_plain_operand(&stalled))
+        return;
+    path->stored_back = is_stored_back(&path->code, &stalled, operand);
     if (has_run && glh_overwrites_address(&stalled, operand))
-        add_history(code, &path);
+        add_history(path);
+}
+
+struct glh_path glh_path_at(uint64_t instruction)
+{
+    struct glh_path path = {glh_code_around(instruction), .steps = {instruction}, .count = 1};
+    describe_stalled(&path, false);
     return path;
 }
 
-struct glh_path glh_path_at(const struct glh_code *code, uint64_t instruction)
+struct glh_path glh_path_to(uint64_t interrupted, uint64_t flags, bool *flags_matter)
 {
-    return path_from(code, instruction, false);
-}
-
-struct glh_path glh_path_to(const struct glh_code *code, uint64_t interrupted, uint64_t flags,
-                            bool *flags_matter)
-{
-    struct arrivals arrivals = {.code = code, .address = interrupted, .flags = flags};
-    uint64_t stalled = find_stalled(&arrivals);
+    struct glh_path path = {glh_code_around(interrupted)};
+    struct arrivals arrivals = {.code = &path.code, .address = interrupted, .flags = flags};
+    path.steps[0] = find_last(&arrivals);
     *flags_matter = arrivals.flags_matter;
-    return path_from(code, stalled, true);
+    if (path.steps[0]) {
+        path.count = 1;
+        look_past_counting(&path, interrupted);
+        describe_stalled(&path, true);
+    }
+    return path;
 }

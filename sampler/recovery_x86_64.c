@@ -40,7 +40,7 @@ static uint64_t string_address(const struct glh_history *history,
 static struct finding vector_address(const struct glh_history *history,
                                      const ZydisDecodedOperand *operand, unsigned turn)
 {
-    const ZydisDecodedInstruction *info = &history->steps[0].info;
+    const ZydisDecodedInstruction *info = &history->steps[history->stalled].info;
     unsigned index_bytes = info->opcode & 1 ? 8 : 4;
     unsigned elements = info->avx.vector_length / MAX(index_bytes * 8, operand->size);
     struct glh_value common = glh_rewind_address(history, operand);
@@ -71,10 +71,10 @@ static bool is_same_load(const struct glh_instruction *a, const struct glh_instr
  * A load whose address came from other code leaves one object for another. */
 static bool is_chase(const struct glh_history *history, const struct glh_path *path)
 {
-    const struct glh_instruction *load = &history->steps[0];
+    const struct glh_instruction *load = &history->steps[history->stalled];
     if (!is_plain_load(load))
         return false;
-    unsigned writer = glh_last_writer(history, 0, load->operands[0].reg.value);
+    unsigned writer = glh_last_writer(history, history->stalled, load->operands[0].reg.value);
     if (writer < history->count)
         return is_same_load(load, &history->steps[writer]);
     return !path->from_caller && load->operands[1].size == 64 && !load->operands[1].mem.index;
@@ -87,7 +87,8 @@ static struct finding overwritten_address(struct glh_history history, const stru
     if (address.known)
         return (struct finding){GLH_ADDRESS_RECOMPUTED, address.number};
     if (is_chase(&history, path)) {
-        history.unfinished = true;
+        history = (struct glh_history){history.context, &history.steps[history.stalled], .count = 1,
+                                       .unfinished = true};
         struct glh_value next = glh_rewind_address(&history, operand);
         if (next.known && next.anchor)
             return (struct finding){GLH_ADDRESS_CHASED, next.number};
@@ -98,7 +99,7 @@ static struct finding overwritten_address(struct glh_history history, const stru
 static struct finding find_address(const struct glh_history *history, const struct glh_path *path,
                                    const ZydisDecodedOperand *operand, unsigned turn)
 {
-    const struct glh_instruction *stalled = &history->steps[0];
+    const struct glh_instruction *stalled = &history->steps[history->stalled];
     if (stalled->info.meta.category == ZYDIS_CATEGORY_STRINGOP)
         return (struct finding){GLH_ADDRESS_EXACT, string_address(history, operand)};
     if (operand->visibility == ZYDIS_OPERAND_VISIBILITY_HIDDEN &&
@@ -106,8 +107,10 @@ static struct finding find_address(const struct glh_history *history, const stru
         return (struct finding){GLH_ADDRESS_EXACT, stack_address(history, operand)};
     if (operand->mem.type == ZYDIS_MEMOP_TYPE_VSIB)
         return vector_address(history, operand, turn);
-    if (!history->unfinished && glh_overwrites_address(stalled, operand))
-        return overwritten_address(*history, path, operand);
+    for (unsigned step = history->unfinished; step <= history->stalled; step++) {
+        if (glh_overwrites_address(&history->steps[step], operand))
+            return overwritten_address(*history, path, operand);
+    }
     struct glh_value address = glh_rewind_address(history, operand);
     return address.known ? (struct finding){GLH_ADDRESS_EXACT, address.number} : lost;
 }
@@ -124,19 +127,25 @@ static void describe(const struct glh_instruction *instruction, const ZydisDecod
     sample->width = operand->size / 8 <= WIDEST_ACCESS ? operand->size / 8 : 0;
 }
 
-static void recover_access(const struct glh_history *history, const struct glh_path *path,
-                           unsigned turn, struct glh_raw_sample *sample)
+static void recover_access(const ucontext_t *interrupted, const struct glh_path *path,
+                           bool unfinished, unsigned turn, struct glh_raw_sample *sample)
 {
-    const struct glh_instruction *stalled = &history->steps[0];
-    const ZydisDecodedOperand *operand = glh_memory_operand(stalled, turn);
-    sample->instruction = stalled->address;
-    sample->recovery = GLH_NO_MEMORY_ACCESS;
-    if (!operand)
+    struct glh_instruction steps[GLH_PATH_STEPS];
+    struct glh_history history = {interrupted, steps, 0, path->stalled, unfinished};
+    while (history.count < path->count &&
+           glh_decode(&path->code, path->steps[history.count], &steps[history.count]))
+        history.count++;
+    const struct glh_instruction *stalled = &steps[path->stalled];
+    const ZydisDecodedOperand *operand =
+        history.count > path->stalled ? glh_memory_operand(stalled, turn) : NULL;
+    if (!operand) { /* the code has been rewritten */
+        sample->recovery = GLH_LOST_UNDECODABLE;
         return;
+    }
     describe(stalled, operand, path, sample);
-    if (history->unfinished && stalled->info.meta.category != ZYDIS_CATEGORY_STRINGOP)
+    if (unfinished && stalled->info.meta.category != ZYDIS_CATEGORY_STRINGOP)
         sample->access |= GLH_FAULTED;
-    struct finding found = find_address(history, path, operand, turn);
+    struct finding found = find_address(&history, path, operand, turn);
     if (!glh_is_user_address(found.address))
         found = lost;
     sample->recovery = found.recovery;
@@ -151,32 +160,27 @@ uint64_t glh_interrupted_at(const ucontext_t *interrupted)
 void glh_recover(const ucontext_t *interrupted, unsigned turn, struct glh_raw_sample *sample)
 {
     uint64_t at = glh_interrupted_at(interrupted), flags = interrupted->uc_mcontext.gregs[REG_EFL];
-    struct glh_code code = glh_code_around(at);
-    struct glh_instruction steps[GLH_PATH_STEPS];
     /* The resume flag marks an instruction that restarts after a page fault, or goes on repeating.
      */
-    struct glh_history history = {interrupted, steps, .unfinished = flags & ZYDIS_CPUFLAG_RF};
-    struct glh_path path =
-        history.unfinished ? glh_path_at(&code, at) : glh_cached_path_to(&code, at, flags);
-    while (history.count < path.count &&
-           glh_decode(&code, path.steps[history.count], &steps[history.count]))
-        history.count++;
-    if (history.count) {
-        recover_access(&history, &path, turn, sample);
-        return;
-    }
-    sample->instruction = at;
-    sample->recovery = glh_decode(&code, at, steps) ? GLH_LOST_AFTER_BRANCH : GLH_LOST_UNDECODABLE;
+    bool unfinished = flags & ZYDIS_CPUFLAG_RF;
+    struct glh_path path = unfinished ? glh_path_at(at) : glh_cached_path_to(at, flags);
+    sample->instruction = path.count ? path.steps[path.stalled] : at;
+    if (path.accesses)
+        recover_access(interrupted, &path, unfinished, turn, sample);
+    else if (path.count)
+        sample->recovery = GLH_NO_MEMORY_ACCESS;
+    else
+        sample->recovery =
+            path.code.end && !unfinished ? GLH_LOST_AFTER_BRANCH : GLH_LOST_UNDECODABLE;
 }
 
 void glh_describe_access(struct glh_raw_sample *sample)
 {
-    struct glh_code code = glh_code_around(sample->instruction);
+    struct glh_path path = glh_path_at(sample->instruction);
     struct glh_instruction instruction;
-    if (!code.in_module || !glh_decode(&code, sample->instruction, &instruction))
-        return;
-    const ZydisDecodedOperand *operand = glh_memory_operand(&instruction, 0);
-    struct glh_path path = glh_path_at(&code, sample->instruction);
+    const ZydisDecodedOperand *operand = glh_decode(&path.code, sample->instruction, &instruction)
+                                             ? glh_memory_operand(&instruction, 0)
+                                             : NULL;
     if (operand)
         describe(&instruction, operand, &path, sample);
 }

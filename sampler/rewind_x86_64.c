@@ -191,41 +191,28 @@ static bool is_register(const ZydisDecodedOperand *operand, ZydisRegister reg)
     return operand->type == ZYDIS_OPERAND_TYPE_REGISTER && operand->reg.value == reg;
 }
 
-/* True if all that `instruction` does to the 64-bit register `reg` is to add `*increase`. */
-static bool only_increases(const struct glh_instruction *instruction, ZydisRegister reg,
-                           int64_t *increase)
+/* What `reg` held before `instruction` left `value` in it. */
+static struct glh_value undo_one(const struct glh_instruction *instruction, ZydisRegister reg,
+                                 uint64_t value)
 {
-    ZydisMnemonic mnemonic = instruction->info.mnemonic;
-    const ZydisDecodedOperand *operands = instruction->operands;
-    if (mnemonic == ZYDIS_MNEMONIC_PUSH || mnemonic == ZYDIS_MNEMONIC_POP) {
-        *increase = instruction->info.operand_width / (mnemonic == ZYDIS_MNEMONIC_POP ? 8 : -8);
-        return reg == ZYDIS_REGISTER_RSP && !is_register(&operands[0], reg);
-    }
-    if (!is_register(&operands[0], reg))
-        return false;
-    if (mnemonic == ZYDIS_MNEMONIC_INC || mnemonic == ZYDIS_MNEMONIC_DEC) {
-        *increase = mnemonic == ZYDIS_MNEMONIC_INC ? 1 : -1;
-        return true;
-    }
-    if ((mnemonic != ZYDIS_MNEMONIC_ADD && mnemonic != ZYDIS_MNEMONIC_SUB) ||
-        operands[1].type != ZYDIS_OPERAND_TYPE_IMMEDIATE)
-        return false;
-    *increase = mnemonic == ZYDIS_MNEMONIC_ADD ? operands[1].imm.value.s : -operands[1].imm.value.s;
-    return true;
+    int64_t increase;
+    if (glh_adds_constant(instruction, &increase))
+        return low_bits(number(value - increase), instruction->operands[0].size);
+    bool pops = instruction->info.mnemonic == ZYDIS_MNEMONIC_POP;
+    if ((!pops && instruction->info.mnemonic != ZYDIS_MNEMONIC_PUSH) || reg != ZYDIS_REGISTER_RSP)
+        return unknown;
+    return number(pops ? value - sizeof value : value + sizeof value);
 }
 
 /* Goes back from the saved register by undoing the latest `steps` steps. */
 static struct glh_value undo(const struct glh_history *history, unsigned steps, ZydisRegister reg)
 {
-    uint64_t value = glh_saved_register(history->context, reg);
-    for (unsigned step = history->unfinished; step < steps; step++) {
-        int64_t increase = 0;
-        if (glh_writes_register(&history->steps[step], reg) &&
-            !only_increases(&history->steps[step], reg, &increase))
-            return unknown;
-        value -= increase;
+    struct glh_value value = number(glh_saved_register(history->context, reg));
+    for (unsigned step = history->unfinished; step < steps && value.known; step++) {
+        if (glh_writes_register(&history->steps[step], reg))
+            value = undo_one(&history->steps[step], reg, value.number);
     }
-    return number_or_pointer(value);
+    return value.known ? number_or_pointer(value.number) : unknown;
 }
 
 /* A copy that a step made of `reg`, as in `previous = node; node = node->next`. */
@@ -270,5 +257,5 @@ static struct glh_value register_before(struct rewind *rewind, unsigned step, Zy
 struct glh_value glh_rewind_address(const struct glh_history *history,
                                     const ZydisDecodedOperand *operand)
 {
-    return address_before(&(struct rewind){history}, 0, &operand->mem);
+    return address_before(&(struct rewind){history}, history->stalled, &operand->mem);
 }

@@ -15,10 +15,12 @@ struct glh_history {
     const ucontext_t *context;
     const struct glh_instruction *steps; /* as they ran, the latest first */
     unsigned count;
+    unsigned stalled;
     bool unfinished; /* the latest has not changed the registers yet */
 };
 
-/* The address of a memory operand of the latest step. Of a vector of addresses, the common part. */
+/* The address of a memory operand of the stalled step. Of a vector of addresses, the common part.
+ */
 struct glh_value glh_rewind_address(const struct glh_history *history,
                                     const ZydisDecodedOperand *operand);
 
