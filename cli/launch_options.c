@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "cli/launch.h"
+#include "cli/options.h"
 #include "report/each.h"
 #include "report/error.h"
 
@@ -84,15 +85,9 @@ char **glh_launch_parse(glh_launch *launch, GOptionContext *context, int argc, c
                         GError **error)
 {
     g_option_context_set_strict_posix(context, true);
-    g_autoptr(GError) misuse = NULL;
-    bool parsed = g_option_context_parse(context, &argc, &argv, &misuse);
-    if (!parsed)
-        glh_fail(error, "%s; `%s --help` lists the options", misuse->message, g_get_prgname());
-    parsed = parsed && apply_given(launch, error) && apply_environment(launch, error);
+    char **words = glh_parse_options(context, argc, argv, error);
+    bool valid = words && apply_given(launch, error) && apply_environment(launch, error);
     GLH_EACH_POINTER (struct given, given, launch->given)
         g_clear_pointer(&given->text, g_free);
-    if (!parsed)
-        return NULL;
-    argv[argc] = NULL;
-    return argv + (argc > 1 && strcmp(argv[1], "--") == 0 ? 2 : 1);
+    return valid ? words : NULL;
 }
