@@ -11,6 +11,7 @@
 #include "cli/launch_private.h"
 #include "report/error.h"
 #include "report/read/recording.h"
+#include "report/views/terminal.h"
 
 glh_launch *glh_launch_new(void)
 {
@@ -56,11 +57,24 @@ static bool add_library(glh_launch *launch, GError **error)
     return true;
 }
 
+static void note_command(glh_launch *launch)
+{
+    g_autoptr(GString) line = g_string_new(NULL);
+    for (char **word = launch->command; *word && line->len < GLH_MAX_TEXT_BYTES; word++) {
+        g_autofree char *quoted = glh_shell_word(*word);
+        g_string_append_printf(line, "%s%s", line->len ? " " : "", quoted);
+    }
+    g_string_truncate(line, GLH_MAX_TEXT_BYTES);
+    struct glh_named_fact fact = {GLH_FACT_COMMAND, g_intern_string(line->str)};
+    g_array_append_val(launch->facts, fact);
+}
+
 bool glh_launch_prepare(glh_launch *launch, char **command, GError **error)
 {
     if (!command[0])
         return glh_fail(error, "no program given; write: %s -- ./prog ARGS", g_get_prgname());
     launch->command = g_strdupv(command);
+    note_command(launch);
     if (!glh_launch_check_program(launch, error))
         return false;
     if (!launch->obstacle)

@@ -21,7 +21,8 @@ bool glh_parse_top(const char *text, guint *top, GError **error)
     if (!text)
         return true;
     uint64_t count = G_MAXUINT;
-    if (g_ascii_strcasecmp(text, "all") != 0 && !(glh_value_parse(GLH_VALUE_COUNT, text, &count) && count))
+    if (g_ascii_strcasecmp(text, "all") != 0 &&
+        !(glh_value_parse(GLH_VALUE_COUNT, text, &count) && count))
         return glh_fail(error, "bad value '%s' for --top: expected a count above 0, or all", text);
     *top = MIN(count, G_MAXUINT);
     return true;

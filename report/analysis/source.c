@@ -152,3 +152,21 @@ const struct glh_source_text *glh_sources_read(glh_sources *sources, const char 
     g_hash_table_insert(sources->texts, g_strdup(file), text);
     return text;
 }
+
+char *glh_sources_doubt(glh_sources *sources, glh_symbolizer *symbolizer,
+                        const struct glh_location *location)
+{
+    const struct glh_source_text *text = glh_sources_read(sources, location->file);
+    if (!text->path)
+        return g_strdup_printf(
+            "The source is %s; if it has moved, give -I DIR or --prefix-map=OLD=NEW.",
+            text->why_not);
+    uint64_t built_ns = glh_symbolizer_built_ns(symbolizer, location);
+    if (built_ns && text->modified_ns > built_ns)
+        return g_strdup("The source is newer than the binary, so its lines may have moved; rebuild "
+                        "and record again.");
+    if (location->line > text->line_count)
+        return g_strdup(
+            "The source is shorter than the one that was compiled; rebuild and record again.");
+    return NULL;
+}

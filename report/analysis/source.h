@@ -1,7 +1,6 @@
 /* Finds and reads the source files that a profile names. */
 #pragma once
-#include <glib.h>
-#include <stdint.h>
+#include "report/symbols/symbols.h"
 
 struct glh_source_text {
     char *path;           /* where it was found; NULL if it was not */
@@ -30,3 +29,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(glh_sources, glh_sources_free)
 
 /* Never NULL; borrowed from `sources`, which reads each file once. */
 const struct glh_source_text *glh_sources_read(glh_sources *sources, const char *file);
+
+/* A new sentence with the remedy, if a location's file is missing or newer than its binary; else
+ * NULL. The location has a file. */
+char *glh_sources_doubt(glh_sources *sources, glh_symbolizer *symbolizer,
+                        const struct glh_location *location);

@@ -55,6 +55,11 @@ void glh_grid_free(glh_grid *grid)
     g_free(grid);
 }
 
+const struct glh_terminal *glh_grid_terminal(const glh_grid *grid)
+{
+    return grid->terminal;
+}
+
 static struct column *column_at(const glh_grid *grid, guint index)
 {
     return &g_array_index(grid->columns, struct column, index);

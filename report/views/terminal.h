@@ -71,6 +71,8 @@ void glh_grid_bar(glh_grid *grid, double fraction, int width);
 void glh_grid_note(glh_grid *grid, int column, enum glh_style style, const char *format, ...)
     G_GNUC_PRINTF(4, 5);
 
+const struct glh_terminal *glh_grid_terminal(const glh_grid *grid);
+
 void glh_grid_print(const glh_grid *grid);
 
 /* A figure lasts to the end of its statement: printf("%s", glh_size(bytes).text). */

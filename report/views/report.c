@@ -1,0 +1,16 @@
+#include "report/views/report_parts.h"
+
+void glh_view_report(const struct glh_terminal *terminal, const glh_profile *profile, guint top)
+{
+    const struct glh_page page = {terminal, profile, top};
+    glh_view_summary(terminal, profile);
+    glh_section_objects(&page);
+    glh_section_object_levels(&page);
+    glh_section_group_levels(&page, "Line", profile->groups[GLH_BY_LINE]);
+    // SIM
+    glh_section_sharing(&page);
+    glh_section_imbalance(&page);
+    glh_section_phases(&page);
+    glh_section_notes(&page);
+    // FINDINGS
+}
