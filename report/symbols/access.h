@@ -5,8 +5,9 @@
 #include "report/symbols/symbols.h"
 
 enum { GLH_ACCESS_CALLERS = 3, GLH_ACCESS_LOOPS = 6, GLH_ACCESS_SPANS = 48 };
+#define GLH_ACCESS_MAX_BYTES (1LL << 40) /* no stride or span is larger */
 
-/* An instruction, and the return addresses of its nearest callers in the same binary. */
+/* An instruction, and the last byte of each of the nearest calls that led to it in its binary. */
 struct glh_access_path {
     uint64_t instruction;
     uint64_t callers[GLH_ACCESS_CALLERS]; /* innermost first; 0 past the last */
@@ -24,7 +25,6 @@ enum glh_motion {
 };
 
 struct glh_access_loop {
-    uint64_t start; /* of its first block; of the function, if the loop is a recursion */
     enum glh_motion motion;
     int64_t stride;  /* bytes, with unrolling undone; 0 unless constant or uneven */
     uint64_t turns;  /* with unrolling undone; 0 if the code does not say */
@@ -43,7 +43,7 @@ struct glh_access_origin {
     uint64_t instruction;
     bool is_pointer;
     uint64_t global;     /* it reads this global, or what this global points to */
-    uint64_t allocation; /* it reads what the call with this return address returned */
+    uint64_t allocation; /* it reads what the call with this last byte returned */
 };
 
 struct glh_access_reading {
@@ -55,11 +55,9 @@ struct glh_access_reading {
     size_t span_count;
     bool spans_are_partial; /* there are too many, or the pointer goes to code that was not read */
     bool is_prefetched;     /* the code nearby prefetches irregular addresses */
+    int64_t displacement;   /* from the pointer, if the address is just that sum; else -1 */
     struct glh_access_origin origin;
 };
-
-struct glh_access_path glh_access_path_of(const glh_recording *recording,
-                                          const struct glh_sample *sample);
 
 /* Keeps the functions that it has read, since hot accesses come in groups. */
 typedef struct glh_access_reader glh_access_reader;

@@ -1,0 +1,22 @@
+/* Runs a flow's steps on unknowns, to learn every address as a sum of them. */
+#pragma once
+#include "report/symbols/access_values.h"
+
+/* What a node saw. */
+struct glh_sighting {
+    const struct glh_block *block;     /* NULL if the node cannot be reached */
+    const struct glh_value *address;   /* of its memory operand, or NULL */
+    const struct glh_value *condition; /* of a branch: the difference that was last compared */
+    const struct glh_value *arguments[GLH_STEP_ARGUMENTS]; /* of a call that was not followed */
+};
+
+struct glh_trace {
+    struct glh_flow *flow;
+    glh_values *values;
+    struct glh_sighting *sightings; /* by node */
+    GHashTable *answers;            /* kept by access_motion.c */
+};
+
+/* Takes over the flow. */
+struct glh_trace *glh_trace_new(struct glh_flow *flow);
+void glh_trace_free(struct glh_trace *trace);
