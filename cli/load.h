@@ -32,10 +32,11 @@ glh_profile *glh_load_profile(const glh_load *load, char *const *files, GError *
 glh_profile *glh_load_file(const glh_load *load, const char *file, GError **error);
 
 /* For files of which some may be measured and some simulated, in any order. Sets at least one of
- * the two profiles, which start as NULL. `load` applies to the measured ones if there are both. */
+ * the two profiles, which start as NULL. With both, --from and --to cut only the measured one. */
 bool glh_load_both(const glh_load *load, char *const *files, glh_profile **measured,
                    glh_profile **simulated, GError **error);
 
 /* Call it once the output is written. Returns 0, or GLH_EXIT_ERROR with a line for each file that
- * was truncated or left out, the last of them in `error`. */
+ * was truncated or left out, the last of them in `error`. May be called for two profiles in turn.
+ */
 int glh_load_status(const glh_profile *profile, GError **error);

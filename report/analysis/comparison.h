@@ -3,9 +3,11 @@
 #include "report/analysis/profile.h"
 
 /* Shares and ranks are among the program's data alone, since only a measurement has rows such as
- * "no memory access". Stack variables, which a simulation does not tell apart, are left out too. */
+ * "no memory access". The stacks are one row, as they are in a simulation. */
 struct glh_standing {
-    const glh_object *object; /* NULL if this profile lacks it */
+    /* Never NULL. It is a stand-in, with the index UINT32_MAX, for the stacks and where the profile
+     * lacks the object. */
+    const glh_object *object;
     double share, margin;
     uint32_t rank; /* from 1; 0 with no cost */
 };
@@ -24,6 +26,7 @@ typedef struct glh_comparison {
     double agreement;        /* the sum of the smaller of each row's shares: 1 if all are equal */
     double sampling_ceiling; /* what sampling error alone would leave of a perfect agreement */
     double measured_coverage, simulated_coverage; /* the rows' part of each profile's cost */
+    GPtrArray *stand_ins;
     GStringChunk *text;
 } glh_comparison;
 

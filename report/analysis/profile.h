@@ -23,9 +23,9 @@ struct glh_costs {
     uint64_t load_tlb_misses, store_tlb_misses, hitm;
     double level_costs[GLH_LEVEL_COUNT]; /* a partition of the cost */
 
-    double load_events, load_cycles; /* pebs, ibs: the loads' periods, and latency times period */
+    double load_events, load_cycles; /* the loads' periods, and latency times period */
     double mean_latency;             /* pebs, ibs, sim: cycles; 0 with no loads */
-    double p95_latency;              /* pebs, ibs */
+    double p95_latency;              /* pebs, ibs; not by phase or rank */
 
     uint64_t probes_in_cache, probes_in_dram; /* timer; both 0 means "not probed" */
     uint64_t faulted_samples;                 /* taken as a page fault ended */
@@ -83,6 +83,7 @@ struct glh_group {
     const struct glh_field *field;       /* by field; or NULL */
     const struct glh_location *location; /* by line and function: that of its costliest touch */
     uint64_t number;                     /* a thread's ID, or a rank */
+    const struct glh_process *process;   /* by thread and rank; or NULL */
     uint64_t first_ns, last_ns;          /* by thread, phase and rank: of its samples */
     struct glh_costs costs;
     GPtrArray *touches; /* struct glh_touch; empty by thread, phase and rank */
@@ -142,6 +143,9 @@ struct glh_imbalance {
 
 enum glh_sharing_kind { GLH_SHARING_NOT_SEEN, GLH_SHARING_FALSE, GLH_SHARING_TRUE };
 
+/* As JSON has it: "none", "false" or "true". */
+const char *glh_sharing_name(enum glh_sharing_kind kind);
+
 struct glh_contender {
     const struct glh_touch *touch; /* the object, field and source line */
     int64_t offset;                /* in its block or variable, or -1 */
@@ -194,8 +198,7 @@ struct glh_object {
     GArray *stacks;     /* struct glh_allocation_stack, by cost and then by bytes */
     GPtrArray *samples; /* struct glh_resolved_sample, by time */
 
-    const struct glh_usage *usage;                 /* or NULL */
-    const struct glh_simulated_object *simulation; /* or NULL */
+    const struct glh_usage *usage; /* or NULL */
 };
 
 static inline bool glh_object_is_data(const glh_object *object)
@@ -212,8 +215,7 @@ struct glh_resolved_sample {
     const struct glh_group *thread;
     uint64_t time_ns;
     uint64_t address;     /* in memory; 0 unless it is the very one accessed */
-    int64_t offset;       /* in its block or variable, or -1. After GLH_ADDRESS_CHASED it is where
-                           * the loaded pointer led, and tells nothing of the field */
+    int64_t offset;       /* in its block or variable, or -1 */
     uint64_t block_bytes; /* or the variable's; 0 if unknown */
     double cost;          /* that it stands for: an estimate, so use `paths` for sums */
     float events;         /* likewise */
@@ -225,7 +227,7 @@ struct glh_resolved_sample {
     uint8_t recovery;  /* enum glh_recovery */
     uint8_t access;    /* enum glh_access */
     uint8_t residency; /* enum glh_residency */
-    bool hitm;
+    bool hitm, tlb_miss;
 };
 
 /* The paths partition the cost, for flame graphs. A simulation's exact cost of a touch at a level
@@ -252,13 +254,14 @@ struct glh_snapshot {
 struct glh_process {
     const char *path;           /* of its recording */
     const char *program, *host; /* or NULL */
+    const char *identity;       /* one pointer for each build of a program; or NULL */
     uint64_t run_id, pid;
     int64_t rank;      /* or -1 */
     uint64_t start_ns; /* since its run's */
     uint64_t wall_ns, user_ns, system_ns;
     uint32_t thinning; /* a sample stands for 2^thinning */
     bool ended, truncated, being_written;
-    uint64_t samples;
+    uint64_t samples, peak_bytes;
     double cost;
 };
 
@@ -292,8 +295,8 @@ typedef struct glh_profile {
     uint64_t rate;                 /* samples a CPU second, as asked for; or 0 */
     double rate_reached;           /* or 0 */
 
-    /* struct glh_named_fact by key. Numbers are added over the processes. The last three have
-     * their keys' prefixes removed. */
+    /* struct glh_named_fact. The last three are added over the processes, and have their keys'
+     * prefixes removed. */
     GArray *facts;            /* the first process's own */
     GArray *counters;         /* one with `text` was not counted, for that reason */
     GArray *losses, *misuses; /* only those above 0; the warnings tell of them too */
@@ -315,11 +318,12 @@ typedef struct glh_profile {
     GPtrArray *paths;                      /* struct glh_path */
     GArray *samples; /* struct glh_resolved_sample, by time; an even choice of about a million */
 
-    const struct glh_findings *findings;     /* or NULL */
-    const struct glh_simulation *simulation; /* or NULL */
+    const struct glh_findings *findings; /* or NULL */
+    struct glh_simulation *simulation;   /* or NULL */
     glh_symbolizer *symbolizer;
 
     GArray *belongings; /* see glh_profile_keep */
+    GStringChunk *text;
 } glh_profile;
 
 /* Merges recordings by site. A file that cannot be read is named in `damage`, unless none can.

@@ -40,13 +40,13 @@ static int compare_paths(const void *left, const void *right)
     return strverscmp(((const struct file *)left)->path, ((const struct file *)right)->path);
 }
 
-static GArray *files_in(const char *folder)
+static GArray *files_in(const char *folder, const char *suffix)
 {
     GArray *files = g_array_new(false, false, sizeof(struct file));
     g_array_set_clear_func(files, clear_file);
     g_autoptr(GDir) entries = g_dir_open(folder, 0, NULL);
     for (const char *name; entries && (name = g_dir_read_name(entries));) {
-        if (!g_str_has_suffix(name, ".glh"))
+        if (!g_str_has_suffix(name, suffix))
             continue;
         struct file file = file_at(strcmp(folder, ".") == 0 ? g_strdup(name)
                                                             : g_build_filename(folder, name, NULL));
@@ -90,8 +90,9 @@ static void add_descendants(struct search *search, const struct file *first)
     if (!g_hash_table_add(search->seen,
                           g_strdup_printf("run %" PRIx64 " %s", first->run_id, folder)))
         return;
+    const char *suffix = g_str_has_suffix(first->path, ".glh") ? ".glh" : ""; /* as in -o run.%p */
     if (!g_hash_table_contains(search->folders, folder))
-        g_hash_table_insert(search->folders, g_strdup(folder), files_in(folder));
+        g_hash_table_insert(search->folders, g_strdup(folder), files_in(folder, suffix));
     const GArray *files = g_hash_table_lookup(search->folders, folder);
     GLH_EACH (const struct file, file, files)
         if (file->is_descendant && file->run_id == first->run_id &&
@@ -99,7 +100,7 @@ static void add_descendants(struct search *search, const struct file *first)
             g_ptr_array_add(search->paths, g_strdup(file->path));
 }
 
-GPtrArray *glh_run_files(char *const *paths)
+GPtrArray *glh_run_files(char *const *paths, bool with_descendants)
 {
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GHashTable) folders =
@@ -110,7 +111,7 @@ GPtrArray *glh_run_files(char *const *paths)
             continue;
         g_ptr_array_add(search.paths, g_strdup(*paths));
         struct file file = file_at(*paths);
-        if (file.is_recording && !file.is_descendant)
+        if (with_descendants && file.is_recording && !file.is_descendant)
             add_descendants(&search, &file);
     }
     return search.paths;
@@ -130,7 +131,7 @@ static const struct file *newest_of(const GArray *files, const struct file *firs
 
 char **glh_newest_run(GError **error)
 {
-    g_autoptr(GArray) files = files_in(".");
+    g_autoptr(GArray) files = files_in(".", ".glh");
     const struct file *newest = newest_of(files, NULL);
     if (!newest) {
         glh_fail(error, "no recording (*.glh) in this folder; name one, or make one with `glheap "

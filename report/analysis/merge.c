@@ -1,0 +1,229 @@
+/* Builds a profile from recordings, of which only one is in memory at a time. */
+#include <string.h>
+
+#include "report/analysis/builder.h"
+#include "report/analysis/survey.h"
+#include "report/error.h"
+
+static glh_profile *new_profile(const struct glh_window *window)
+{
+    glh_profile *profile = g_new0(glh_profile, 1);
+    profile->symbolizer =
+        glh_profile_keep(profile, glh_symbolizer_new(), (GDestroyNotify)glh_symbolizer_free);
+    profile->text =
+        glh_profile_keep(profile, g_string_chunk_new(4096), (GDestroyNotify)g_string_chunk_free);
+    if (window)
+        profile->window = *window;
+    if (profile->window.phase)
+        profile->window.phase = glh_profile_text(profile, "%s", profile->window.phase);
+    profile->processes = glh_profile_array(profile, sizeof(struct glh_process));
+    profile->facts = glh_profile_array(profile, sizeof(struct glh_named_fact));
+    profile->counters = glh_profile_array(profile, sizeof(struct glh_named_fact));
+    profile->losses = glh_profile_array(profile, sizeof(struct glh_named_fact));
+    profile->misuses = glh_profile_array(profile, sizeof(struct glh_named_fact));
+    profile->warnings = glh_profile_array(profile, sizeof(struct glh_warning));
+    profile->snapshots = glh_profile_array(profile, sizeof(struct glh_snapshot));
+    profile->samples = glh_profile_array(profile, sizeof(struct glh_resolved_sample));
+    profile->damage = glh_profile_pointers(profile);
+    profile->objects = glh_profile_pointers(profile);
+    return profile;
+}
+
+typedef struct glh_builder glh_builder;
+
+static glh_builder new_builder(glh_profile *profile)
+{
+    glh_builder builder = {.profile = profile,
+                           .objects = glh_profile_index(profile, sizeof(glh_object)),
+                           .stacks = glh_profile_index(profile, sizeof(struct glh_stack)),
+                           .fields = glh_profile_index(profile, sizeof(struct glh_field)),
+                           .touches = glh_profile_index(profile, sizeof(struct glh_touch)),
+                           .paths = glh_profile_index(profile, sizeof(struct glh_path)),
+                           .empty = glh_profile_array(profile, 1),
+                           .no_pointers = glh_profile_pointers(profile),
+                           .allocation_stacks = glh_index_new(sizeof(struct glh_object_stack)),
+                           .portions = glh_index_new(sizeof(struct glh_group_portion)),
+                           .exact_costs = glh_index_new(sizeof(struct glh_exact_cost)),
+                           .holdings = glh_index_new(sizeof(struct glh_snapshot_holding)),
+                           .phase_names = g_hash_table_new(NULL, NULL),
+                           .random = g_rand_new_with_seed(1),
+                           .sample_stride = 1};
+    for (enum glh_grouping by = 0; by < GLH_GROUPING_COUNT; by++)
+        builder.groups[by] = glh_profile_index(profile, sizeof(struct glh_group));
+    glh_sharing_start(&builder);
+    return builder;
+}
+
+static void clear_builder(glh_builder *builder)
+{
+    glh_index *indexes[] = {builder->allocation_stacks, builder->portions,   builder->exact_costs,
+                            builder->holdings,          builder->contention, builder->conflicts};
+    for (size_t i = 0; i < G_N_ELEMENTS(indexes); i++)
+        glh_index_free(indexes[i]);
+    g_hash_table_unref(builder->phase_names);
+    g_rand_free(builder->random);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(glh_builder, clear_builder)
+
+static void add_part(struct glh_part *part)
+{
+    const glh_recording *recording = part->recording;
+    struct glh_process *process = part->process;
+    process->thinning = recording->header.thinning[GLH_SERIES_SAMPLES];
+    process->ended = recording->header.flags & GLH_ENDED;
+    process->truncated = recording->truncated;
+    process->being_written = recording->being_written;
+    part->builder->paused_period += glh_recording_number(recording, GLH_FACT_PAUSED_PERIOD);
+    glh_tallies_add(part);
+    glh_snapshots_add(part);
+    glh_samples_add(part);
+    if (part->profile->is_exact)
+        glh_exact_add(part);
+    glh_warnings_add(part);
+    part->profile->wall_ns = MAX(part->profile->wall_ns, process->start_ns + process->wall_ns);
+}
+
+static void add_recording(glh_builder *builder, const glh_survey *survey, uint32_t index,
+                          const glh_recording *recording)
+{
+    glh_profile *profile = builder->profile;
+    g_autoptr(glh_symbols) symbols = glh_symbols_new(profile->symbolizer, recording);
+    g_autoptr(glh_index) owners = glh_index_new(sizeof(struct glh_part_owner));
+    g_autoptr(glh_index) frames = glh_index_new(sizeof(struct glh_part_frame));
+    g_autoptr(glh_index) offsets = glh_index_new(sizeof(struct glh_field *));
+    g_autoptr(glh_index) phases = glh_index_new(sizeof(struct glh_group *));
+    struct glh_part part = {.builder = builder,
+                            .profile = profile,
+                            .recording = recording,
+                            .symbols = symbols,
+                            .index = index,
+                            .process =
+                                &g_array_index(profile->processes, struct glh_process, index),
+                            .owners = owners,
+                            .frames = frames,
+                            .offsets = offsets,
+                            .phases = phases};
+    int64_t rank = glh_survey_rank(survey, part.process);
+    if (rank >= 0)
+        part.rank = glh_part_rank(&part, rank);
+    add_part(&part);
+}
+
+static bool check_phase(const glh_builder *builder, GError **error)
+{
+    const char *phase = builder->profile->window.phase;
+    if (!phase || builder->groups[GLH_BY_PHASE]->records->len)
+        return true;
+    g_autoptr(GList) names =
+        g_list_sort(g_hash_table_get_keys(builder->phase_names), (GCompareFunc)strcmp);
+    if (!names)
+        return glh_fail(error,
+                        "there is no phase '%s', nor any other with samples; glheap_phase() "
+                        "in glheap.h marks them",
+                        phase);
+    g_autoptr(GString) list = g_string_new(NULL);
+    for (const GList *name = names; name && list->len < 300; name = name->next)
+        g_string_append_printf(list, "%s%s", list->len ? ", " : "", (const char *)name->data);
+    return glh_fail(error, "there is no phase '%s' with samples; there are: %s", phase, list->str);
+}
+
+static bool check_window(const glh_builder *builder, GError **error)
+{
+    const glh_profile *profile = builder->profile;
+    if (profile->window.from_ns > profile->wall_ns)
+        return glh_fail(error, "--from is %.3g s, but the run ended after %.3g s",
+                        (double)profile->window.from_ns / 1e9, (double)profile->wall_ns / 1e9);
+    return check_phase(builder, error);
+}
+
+static double rate_reached(const glh_builder *builder)
+{
+    const glh_profile *profile = builder->profile;
+    double ns = profile->source == GLH_SOURCE_TIMER ? builder->periods : (double)profile->user_ns;
+    return ns > 0 && profile->source != GLH_SOURCE_SIM ? builder->samples_taken / ns * 1e9 : 0;
+}
+
+static bool finish(glh_builder *builder, GError **error)
+{
+    glh_profile *profile = builder->profile;
+    if (!check_window(builder, error))
+        return false;
+    profile->rate_reached = rate_reached(builder);
+    if (profile->is_exact)
+        glh_exact_finish(builder);
+    glh_objects_finish(builder);
+    glh_samples_finish(builder);
+    glh_groups_finish(builder);
+    glh_imbalance_finish(builder);
+    glh_latency_finish(profile);
+    glh_snapshots_finish(builder);
+    glh_sharing_finish(builder);
+    glh_warnings_finish(builder);
+    return true;
+}
+
+glh_profile *glh_profile_of(const glh_recording *recording, const struct glh_window *window,
+                            GError **error)
+{
+    g_autoptr(glh_profile) profile = new_profile(window);
+    g_autoptr(glh_survey) survey = glh_survey_new(profile);
+    g_auto(glh_builder) builder = new_builder(profile);
+    glh_survey_add(survey, recording);
+    if (!glh_survey_finish(survey, error))
+        return NULL;
+    add_recording(&builder, survey, 0, recording);
+    return finish(&builder, error) ? g_steal_pointer(&profile) : NULL;
+}
+
+static void leave_out(glh_profile *profile, const GError *cause)
+{
+    g_ptr_array_add(profile->damage,
+                    (void *)glh_profile_text(profile, "left out: %s", cause->message));
+    glh_profile_warn(profile, "left-out", "A file was left out: %s.", cause->message);
+}
+
+static bool survey_files(glh_survey *survey, glh_profile *profile, const GPtrArray *paths,
+                         GError **error)
+{
+    g_autoptr(GError) first_cause = NULL;
+    GLH_EACH_POINTER (const char, path, paths) {
+        g_autoptr(GError) cause = NULL;
+        g_autoptr(glh_recording) recording = glh_survey_open(path, &cause);
+        if (recording) {
+            glh_survey_add(survey, recording);
+        } else {
+            leave_out(profile, cause);
+            first_cause = first_cause ?: g_steal_pointer(&cause);
+        }
+    }
+    if (profile->processes->len == 0)
+        return glh_fail(error, "none of the %u files can be read; the first: %s", paths->len,
+                        first_cause ? first_cause->message : "");
+    return glh_survey_finish(survey, error);
+}
+
+glh_profile *glh_profile_load(const GPtrArray *paths, const struct glh_window *window,
+                              void (*progress)(size_t done, size_t count), GError **error)
+{
+    if (paths->len == 1) {
+        g_autoptr(glh_recording) recording = glh_recording_open(paths->pdata[0], error);
+        return recording ? glh_profile_of(recording, window, error) : NULL;
+    }
+    g_autoptr(glh_profile) profile = new_profile(window);
+    g_autoptr(glh_survey) survey = glh_survey_new(profile);
+    g_auto(glh_builder) builder = new_builder(profile);
+    if (!survey_files(survey, profile, paths, error))
+        return NULL;
+    for (uint32_t i = 0; i < profile->processes->len; i++) {
+        if (progress)
+            progress(i, profile->processes->len);
+        g_autoptr(GError) cause = NULL;
+        g_autoptr(glh_recording) recording = glh_recording_open(
+            g_array_index(profile->processes, struct glh_process, i).path, &cause);
+        if (recording)
+            add_recording(&builder, survey, i, recording);
+        else
+            leave_out(profile, cause);
+    }
+    return finish(&builder, error) ? g_steal_pointer(&profile) : NULL;
+}
