@@ -19,6 +19,15 @@ static inline bool glh_is_hardware(enum glh_source source)
     return source == GLH_SOURCE_PEBS || source == GLH_SOURCE_IBS;
 }
 
+/* Of a simulation. */
+static inline uint64_t glh_access_count(const struct glh_costs *costs)
+{
+    uint64_t count = 0;
+    for (enum glh_level level = 0; level < GLH_LEVEL_COUNT; level++)
+        count += costs->loads[level] + costs->stores[level];
+    return count;
+}
+
 /* What JSON's `levels` holds: a simulation's loads and stores, and the hardware's loads. */
 static inline uint64_t glh_level_count(const struct glh_costs *costs, enum glh_source source,
                                        enum glh_level level)

@@ -214,11 +214,12 @@ struct glh_resolved_sample {
     const struct glh_stack *callers;
     const struct glh_group *thread;
     uint64_t time_ns;
-    uint64_t address;     /* in memory; 0 unless it is the very one accessed */
-    int64_t offset;       /* in its block or variable, or -1 */
+    uint64_t address; /* in memory; 0 if unknown. After GLH_ADDRESS_CHASED, the next one accessed */
+    int64_t offset;   /* in its block or variable, or -1 */
     uint64_t block_bytes; /* or the variable's; 0 if unknown */
     double cost;          /* that it stands for: an estimate, so use `paths` for sums */
     float events;         /* likewise */
+    int32_t type_offset;  /* in its object's type, or -1 */
     uint32_t latency;
     uint32_t process; /* an index in the profile's processes */
     uint16_t cpu;     /* or GLH_NO_CPU */
@@ -291,6 +292,7 @@ typedef struct glh_profile {
     uint64_t started_ns;           /* since 1970; or 0 */
     uint64_t wall_ns;              /* to the end of the last process */
     uint64_t user_ns, system_ns;   /* of all processes, whatever the window */
+    uint64_t page_faults;          /* likewise */
     double kernel_share;           /* of the CPU time */
     uint64_t rate;                 /* samples a CPU second, as asked for; or 0 */
     double rate_reached;           /* or 0 */

@@ -50,10 +50,13 @@ static const struct glh_field *field_at(struct glh_part *part, const struct glh_
     return field;
 }
 
-static void find_field(struct glh_part *part, struct glh_touch *touch, const struct glh_type *type,
-                       int64_t offset)
+static void find_field(struct glh_part *part, struct glh_resolved_sample *sample,
+                       struct glh_touch *touch, const struct glh_type *type, int64_t offset)
 {
-    if (offset < 0 || !type || type != touch->object->type || type->member_count == 0)
+    if (offset < 0 || !type || type != touch->object->type)
+        return;
+    sample->type_offset = offset <= INT32_MAX ? (int32_t)offset : -1;
+    if (type->member_count == 0)
         return;
     touch->field = field_at(part, type, offset);
     touch->is_padding = !touch->field;
@@ -61,7 +64,7 @@ static void find_field(struct glh_part *part, struct glh_touch *touch, const str
 
 static bool has_offset(const struct glh_sample *raw)
 {
-    return raw->recovery != GLH_ADDRESS_OBJECT_ONLY;
+    return raw->recovery >= GLH_ADDRESS_EXACT && raw->recovery <= GLH_ADDRESS_CHASED;
 }
 
 static void find_in_block(struct glh_part *part, const struct glh_sample *raw,
@@ -74,7 +77,7 @@ static void find_in_block(struct glh_part *part, const struct glh_sample *raw,
         owner->stack->cost += sample->cost;
     if (has_offset(raw) && raw->offset >= 0) {
         sample->offset = raw->offset;
-        find_field(part, touch, owner->allocation->type,
+        find_field(part, sample, touch, owner->allocation->type,
                    glh_allocation_offset(owner->allocation, raw->offset));
     }
 }
@@ -91,7 +94,7 @@ static void find_in_variable(struct glh_part *part, const struct glh_sample *raw
     uint64_t offset = (uint64_t)raw->offset - (uint64_t)variable->start;
     if (has_offset(raw) && !any_stack && offset < MIN(variable->bytes, INT64_MAX)) {
         sample->offset = (int64_t)offset;
-        find_field(part, touch, glh_type_element(variable->type),
+        find_field(part, sample, touch, glh_type_element(variable->type),
                    glh_variable_offset(variable, raw->offset));
     }
 }
@@ -190,12 +193,11 @@ static bool resolve(struct glh_part *part, const struct glh_sample *raw,
     if (!phase || time_ns < window->from_ns || (window->to_ns && time_ns >= window->to_ns))
         return false;
     struct glh_group *thread = glh_part_thread(part, raw->tid);
-    bool is_very_address =
-        raw->recovery == GLH_ADDRESS_EXACT || raw->recovery == GLH_ADDRESS_RECOMPUTED;
     *sample = (struct glh_resolved_sample){.thread = thread,
                                            .time_ns = time_ns,
-                                           .address = is_very_address ? raw->address : 0,
+                                           .address = has_offset(raw) ? raw->address : 0,
                                            .offset = -1,
+                                           .type_offset = -1,
                                            .latency = raw->latency,
                                            .process = part->index,
                                            .cpu = raw->cpu,

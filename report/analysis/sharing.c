@@ -64,7 +64,8 @@ void glh_sharing_start(struct glh_builder *builder)
 
 static bool counts(sample *it)
 {
-    return it->address && !(it->access & GLH_FAULTED) && glh_object_is_data(it->touch->object);
+    return it->address && it->recovery != GLH_ADDRESS_CHASED && !(it->access & GLH_FAULTED) &&
+           glh_object_is_data(it->touch->object);
 }
 
 static bool writes(sample *it)
