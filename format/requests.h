@@ -2,17 +2,17 @@
  * recording as in any run; the tool adds its samples and tables through the same writer. */
 #pragma once
 
-/* The tool numbers the frames of its samples from here, clear of the library's. */
-#define GLH_FIRST_TOOL_FRAME 0x80000000U
+/* The tool numbers its own frames and modules from here, clear of the library's. */
+#define GLH_FIRST_TOOL_ID 0x80000000U
 
 enum glh_request {
     /* (struct glh_writer *, the CLOCK_MONOTONIC nanoseconds at which time_ns is 0, stack depth).
      * Returns 1 from our tool. Sent at start-up, and again by a forked child with its new file. */
     GLH_REQUEST_ATTACH = ('G' << 24) | ('H' << 16),
     /* (const struct glh_module *, the offset of its TLS block below the thread pointer or 0, that
-     * block's size). Sent for each module before its blocks, and again after each ATTACH. */
+     * block's size). Sent at least for each module that is loaded at start-up. */
     GLH_REQUEST_MODULE,
-    /* (start, bytes, owner, enum glh_layer, its name as text or NULL).
+    /* (start, bytes, owner, enum glh_layer | enum glh_origin << 8, its name as text or NULL).
      * Replaces the block of that layer that starts there, and any part of a mapping it covers. */
     GLH_REQUEST_BLOCK_ADD,
     GLH_REQUEST_BLOCK_REMOVE, /* (start, bytes, enum glh_layer); may be a part of a mapping */

@@ -1,0 +1,47 @@
+/* A hash table from three words to a row of words that never moves. The tool has neither libc nor
+ * GLib, and replay must count in just the same way. */
+#pragma once
+#include <stddef.h>
+#include <stdint.h>
+
+struct glh_key {
+    uint64_t a, b, c;
+};
+
+struct glh_counted {
+    struct glh_counted *next;
+    struct glh_key key;
+    uint64_t values[];
+};
+
+/* Starts as {.words = N}. */
+struct glh_counts {
+    size_t words; /* in a row */
+    size_t count;
+    size_t bucket_count;
+    struct glh_counted **buckets;
+    struct glh_slab *slabs;
+};
+
+#define GLH_COUNTS_OF(type)                                                                        \
+    {                                                                                              \
+        .words = (sizeof(type) + 7) / 8                                                            \
+    }
+
+/* NULL if there is no such row. */
+void *glh_counts_find(const struct glh_counts *counts, struct glh_key key);
+
+/* Adds a row of zeros if there is none. */
+void *glh_counts_at(struct glh_counts *counts, struct glh_key key);
+
+/* In no useful order, but in the same one each run. */
+void glh_counts_each(const struct glh_counts *counts,
+                     void (*visit)(void *data, struct glh_key key, void *row), void *data);
+
+/* Frees the rows. The table can be used again. */
+void glh_counts_clear(struct glh_counts *counts);
+
+static inline struct glh_key glh_counts_key(const void *row)
+{
+    return ((const struct glh_counted *)row - 1)->key;
+}

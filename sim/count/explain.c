@@ -1,0 +1,268 @@
+#include "sim/count/explain.h"
+
+#include "sim/model/memory.h"
+
+enum {
+    LINES_PER_ROW = 64,
+    MAX_STRETCHES = 128,
+    /* What is known of a line; from FIRST_NODE on, its node in the ideal cache. */
+    NEVER_USED = 0,
+    PUSHED_OUT = 1,
+    FIRST_NODE = 2,
+};
+
+enum cause { COLD, CAPACITY, CONFLICT, CAUSE_COUNT };
+
+/* A fully associative LRU cache: a ring in the order of use, with its head at node 0. */
+struct ideal_cache {
+    struct node {
+        uint32_t newer, older;
+        uint32_t *state;
+    } * nodes;
+    uint32_t used, capacity; /* both count the nodes before FIRST_NODE */
+    struct glh_counts states;
+};
+
+struct level {
+    const struct glh_layout *layout;
+    struct ideal_cache ideal;
+    glh_subject *fetchers; /* by slot; 0 for an empty one */
+};
+
+/* Each bit stands for a byte of a line in L1, or for a 64th of a longer line. */
+struct line_use {
+    uint64_t used, reported;
+    uint64_t *row;
+};
+
+struct glh_explainer {
+    struct glh_hierarchy *hierarchy;
+    struct level levels[GLH_SIM_DRAM];
+    struct line_use *uses;
+    unsigned use_shift;
+    struct glh_counts causes, evictions, line_use, sets;
+
+    uint64_t accesses, stretch_start;
+    unsigned stretch_shift;
+    uint64_t stretches[MAX_STRETCHES][GLH_SIM_LEVELS];
+
+    /* The access under way. */
+    glh_place place;
+    glh_subject subject;
+    uint64_t first, last;
+    unsigned missed_levels;
+};
+
+static void unlink_node(struct node *nodes, uint32_t node)
+{
+    nodes[nodes[node].newer].older = nodes[node].older;
+    nodes[nodes[node].older].newer = nodes[node].newer;
+}
+
+static uint32_t free_node(struct ideal_cache *ideal)
+{
+    if (ideal->used < ideal->capacity)
+        return ideal->used++;
+    uint32_t oldest = ideal->nodes[0].newer;
+    *ideal->nodes[oldest].state = PUSHED_OUT;
+    unlink_node(ideal->nodes, oldest);
+    return oldest;
+}
+
+/* Returns what a miss of this line in the real cache would be put down to. */
+static enum cause touch_ideal(struct ideal_cache *ideal, uint64_t line)
+{
+    uint32_t *state = glh_counts_at(&ideal->states, (struct glh_key){line / LINES_PER_ROW});
+    state += line % LINES_PER_ROW;
+    enum cause cause = *state == NEVER_USED ? COLD : *state == PUSHED_OUT ? CAPACITY : CONFLICT;
+    struct node *nodes = ideal->nodes;
+    if (cause == CONFLICT)
+        unlink_node(nodes, *state);
+    else
+        *state = free_node(ideal);
+    nodes[*state] = (struct node){0, nodes[0].older, state};
+    nodes[nodes[0].older].newer = *state;
+    nodes[0].older = *state;
+    return cause;
+}
+
+static void report_use(const struct glh_explainer *explainer, struct line_use *use)
+{
+    if (use->row)
+        use->row[1] += (uint64_t)__builtin_popcountll(use->used & ~use->reported)
+                       << explainer->use_shift;
+    use->reported = use->used;
+}
+
+static void note_use(struct glh_explainer *explainer, uint64_t line, struct glh_touch touch)
+{
+    struct line_use *use = &explainer->uses[touch.slot];
+    unsigned line_shift = explainer->hierarchy->l1.layout.line_shift;
+    uint64_t start = line << line_shift, line_last = (1ULL << line_shift) - 1;
+    if (!touch.hit) {
+        report_use(explainer, use);
+        *use = (struct line_use){
+            .row = glh_counts_at(&explainer->line_use, (struct glh_key){explainer->subject})};
+        use->row[0] += line_last + 1;
+    }
+    uint64_t first = explainer->first > start ? explainer->first - start : 0;
+    uint64_t last = explainer->last - start < line_last ? explainer->last - start : line_last;
+    use->used |= (~0ULL << (first >> explainer->use_shift)) &
+                 (~0ULL >> (63 - (last >> explainer->use_shift)));
+}
+
+static void add_one(struct glh_counts *counts, struct glh_key key, size_t column)
+{
+    ((uint64_t *)glh_counts_at(counts, key))[column]++;
+}
+
+static void observe(void *data, enum glh_sim_level number, uint64_t line, struct glh_touch touch)
+{
+    struct glh_explainer *explainer = data;
+    struct level *level = &explainer->levels[number];
+    glh_subject subject = explainer->subject;
+    enum cause cause = touch_ideal(&level->ideal, line);
+    if (number == GLH_SIM_L1)
+        note_use(explainer, line, touch);
+    if (touch.hit)
+        return;
+    glh_subject victim = level->fetchers[touch.slot];
+    level->fetchers[touch.slot] = subject;
+    if (victim)
+        add_one(&explainer->evictions, (struct glh_key){victim, subject, number}, 0);
+    /* An access that misses on two lines is one miss. */
+    if (explainer->missed_levels & 1U << number)
+        return;
+    explainer->missed_levels |= 1U << number;
+    add_one(&explainer->causes, (struct glh_key){subject, explainer->place, number}, cause);
+    if (number != GLH_SIM_L3)
+        add_one(&explainer->sets,
+                (struct glh_key){subject, number, glh_set_of(level->layout, line)}, 0);
+}
+
+static void double_stretches(struct glh_explainer *explainer)
+{
+    uint64_t(*stretches)[GLH_SIM_LEVELS] = explainer->stretches;
+    for (size_t i = 0; i < MAX_STRETCHES; i++)
+        for (size_t level = 0; level < GLH_SIM_LEVELS; level++)
+            stretches[i][level] =
+                i < MAX_STRETCHES / 2 ? stretches[2 * i][level] + stretches[2 * i + 1][level] : 0;
+    explainer->stretch_shift++;
+}
+
+struct glh_outcome glh_explain_access(struct glh_explainer *explainer, glh_place place,
+                                      glh_subject subject, uint64_t first, uint64_t last)
+{
+    explainer->place = place;
+    explainer->subject = subject;
+    explainer->first = first;
+    explainer->last = last;
+    explainer->missed_levels = 0;
+    struct glh_outcome outcome = glh_hierarchy_access(explainer->hierarchy, first, last);
+    if (explainer->accesses >> explainer->stretch_shift == MAX_STRETCHES)
+        double_stretches(explainer);
+    explainer->stretches[explainer->accesses++ >> explainer->stretch_shift][outcome.level]++;
+    return outcome;
+}
+
+static size_t slots_of(const struct level *level)
+{
+    return level->layout->sets * level->layout->ways;
+}
+
+static void init_level(struct level *level, const struct glh_layout *layout)
+{
+    level->layout = layout;
+    level->fetchers = glh_sim_allocate(slots_of(level) * sizeof *level->fetchers);
+    uint32_t nodes = (uint32_t)slots_of(level) + FIRST_NODE;
+    level->ideal = (struct ideal_cache){glh_sim_allocate(nodes * sizeof(struct node)), FIRST_NODE,
+                                        nodes, GLH_COUNTS_OF(uint32_t[LINES_PER_ROW])};
+}
+
+struct glh_explainer *glh_explainer_new(struct glh_hierarchy *hierarchy)
+{
+    struct glh_explainer *explainer = glh_sim_allocate(sizeof *explainer);
+    explainer->hierarchy = hierarchy;
+    init_level(&explainer->levels[GLH_SIM_L1], &hierarchy->l1.layout);
+    init_level(&explainer->levels[GLH_SIM_L2], &hierarchy->l2.layout);
+    init_level(&explainer->levels[GLH_SIM_L3], &hierarchy->l3.layout);
+    explainer->uses = glh_sim_allocate(slots_of(explainer->levels) * sizeof *explainer->uses);
+    unsigned line_shift = hierarchy->l1.layout.line_shift;
+    explainer->use_shift = line_shift > 6 ? line_shift - 6 : 0;
+    explainer->causes.words = CAUSE_COUNT;
+    explainer->line_use.words = 2;
+    explainer->evictions.words = explainer->sets.words = 1;
+    hierarchy->observer = observe;
+    hierarchy->observer_data = explainer;
+    return explainer;
+}
+
+void glh_explainer_free(struct glh_explainer *explainer)
+{
+    for (struct level *level = explainer->levels; level < explainer->levels + GLH_SIM_DRAM;
+         level++) {
+        glh_sim_free(level->fetchers, slots_of(level) * sizeof *level->fetchers);
+        glh_sim_free(level->ideal.nodes, level->ideal.capacity * sizeof(struct node));
+        glh_counts_clear(&level->ideal.states);
+    }
+    glh_sim_free(explainer->uses, slots_of(explainer->levels) * sizeof *explainer->uses);
+    glh_counts_clear(&explainer->causes);
+    glh_counts_clear(&explainer->evictions);
+    glh_counts_clear(&explainer->line_use);
+    glh_counts_clear(&explainer->sets);
+    glh_sim_free(explainer, sizeof *explainer);
+}
+
+static void add_cause_keys(struct glh_cells *row, struct glh_key key)
+{
+    glh_cells_add_subject(row, key.a);
+    glh_cells_add_place(row, key.b);
+    glh_cells_add(row, key.c);
+}
+
+static void add_eviction_keys(struct glh_cells *row, struct glh_key key)
+{
+    glh_cells_add_subject(row, key.a);
+    glh_cells_add_subject(row, key.b);
+    glh_cells_add(row, key.c);
+}
+
+static void add_line_use_keys(struct glh_cells *row, struct glh_key key)
+{
+    glh_cells_add_subject(row, key.a);
+}
+
+static void add_set_keys(struct glh_cells *row, struct glh_key key)
+{
+    glh_cells_add_subject(row, key.a);
+    glh_cells_add(row, key.b);
+    glh_cells_add(row, key.c);
+}
+
+static void move_timeline(struct glh_explainer *explainer, struct glh_row_sink *sink)
+{
+    struct glh_counts timeline = {.words = GLH_SIM_LEVELS};
+    for (uint64_t i = 0; i < MAX_STRETCHES; i++) {
+        uint64_t start = explainer->stretch_start + (i << explainer->stretch_shift);
+        uint64_t *row = glh_counts_at(&timeline, (struct glh_key){start});
+        for (size_t level = 0; level < GLH_SIM_LEVELS; level++) {
+            row[level] = explainer->stretches[i][level];
+            explainer->stretches[i][level] = 0;
+        }
+    }
+    glh_rows_move(sink, &GLH_FORM(TIMELINE, glh_cells_add_first_word), &timeline);
+    glh_counts_clear(&timeline);
+    explainer->stretch_start += explainer->accesses;
+    explainer->accesses = explainer->stretch_shift = 0;
+}
+
+void glh_explainer_move(struct glh_explainer *explainer, struct glh_row_sink *sink)
+{
+    for (size_t slot = 0; slot < slots_of(explainer->levels); slot++)
+        report_use(explainer, &explainer->uses[slot]);
+    glh_rows_move(sink, &GLH_FORM(CAUSES, add_cause_keys), &explainer->causes);
+    glh_rows_move(sink, &GLH_FORM(EVICTIONS, add_eviction_keys), &explainer->evictions);
+    glh_rows_move(sink, &GLH_FORM(LINE_USE, add_line_use_keys), &explainer->line_use);
+    glh_rows_move(sink, &GLH_FORM(SETS, add_set_keys), &explainer->sets);
+    move_timeline(explainer, sink);
+}

@@ -1,0 +1,17 @@
+/* Watches a hierarchy, to tell why it misses. */
+#pragma once
+#include "sim/count/rows.h"
+#include "sim/model/hierarchy.h"
+
+struct glh_explainer;
+
+/* Becomes the hierarchy's observer. */
+struct glh_explainer *glh_explainer_new(struct glh_hierarchy *hierarchy);
+void glh_explainer_free(struct glh_explainer *explainer);
+
+/* Takes the place of glh_hierarchy_access. */
+struct glh_outcome glh_explain_access(struct glh_explainer *explainer, glh_place place,
+                                      glh_subject subject, uint64_t first, uint64_t last);
+
+/* Writes what has been counted since the last time. */
+void glh_explainer_move(struct glh_explainer *explainer, struct glh_row_sink *sink);

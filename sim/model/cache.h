@@ -1,0 +1,74 @@
+/* Set-associative caches with true LRU, of two designs that give the same answers. A line is an
+ * address divided by the line's size, and its set is the remainder of that by the number of sets. */
+#pragma once
+#include <stdbool.h>
+
+#include "format/geometry.h"
+#include "sim/model/lanes_x86_64.h"
+
+struct glh_layout {
+    uint64_t sets;
+    uint32_t ways;
+    uint32_t line_shift;
+};
+
+static inline uint64_t glh_set_of(const struct glh_layout *layout, uint64_t line)
+{
+    uint64_t mask = layout->sets - 1;
+    return layout->sets & mask ? line % layout->sets : line & mask;
+}
+
+/* A line keeps its slot for as long as it stays. */
+struct glh_touch {
+    uint32_t slot;
+    bool hit;
+};
+
+/* For a cache that nearly always hits. A hint names the slot, so that a hit in any way is one
+ * comparison and one store of the time. */
+enum { GLH_HINTS = 4096 };
+
+struct glh_way {
+    uint64_t line, used_at;
+};
+
+struct glh_near_cache {
+    struct glh_layout layout;
+    struct glh_way *slots;
+    struct glh_way *hints[GLH_HINTS];
+};
+
+void glh_near_init(struct glh_near_cache *cache, struct glh_shape shape);
+void glh_near_destroy(struct glh_near_cache *cache);
+
+/* Where the line is, if its `line` says so. Otherwise it may be elsewhere. */
+static inline struct glh_way *glh_near_hint(const struct glh_near_cache *cache, uint64_t line)
+{
+    return cache->hints[line % GLH_HINTS];
+}
+
+struct glh_touch glh_near_search(struct glh_near_cache *cache, uint64_t line, uint64_t now);
+
+/* `now` rises from each touch to the next. */
+static inline struct glh_touch glh_near_touch(struct glh_near_cache *cache, uint64_t line,
+                                              uint64_t now)
+{
+    struct glh_way *way = glh_near_hint(cache, line);
+    if (way->line != line)
+        return glh_near_search(cache, line, now);
+    way->used_at = now;
+    return (struct glh_touch){(uint32_t)(way - cache->slots), true};
+}
+
+/* For a large cache that often misses. Each set has a short print and an age for each way, which
+ * are searched and updated with few branches. It takes memory only for the sets that are used. */
+struct glh_far_cache {
+    struct glh_layout layout;
+    uint32_t groups;  /* of lanes, to hold a set's ways */
+    glh_lanes *state; /* for each set and group, prints and then ages */
+    uint64_t *lines;  /* complemented, so that 0 is no line */
+};
+
+void glh_far_init(struct glh_far_cache *cache, struct glh_shape shape);
+void glh_far_destroy(struct glh_far_cache *cache);
+struct glh_touch glh_far_touch(struct glh_far_cache *cache, uint64_t line);

@@ -1,0 +1,55 @@
+#include "sim/model/hierarchy.h"
+
+void glh_hierarchy_init(struct glh_hierarchy *hierarchy, const struct glh_geometry *geometry,
+                        int first)
+{
+    glh_near_init(&hierarchy->l1, geometry->caches[first]);
+    glh_far_init(&hierarchy->l2, geometry->caches[GLH_SIM_L2]);
+    glh_far_init(&hierarchy->l3, geometry->caches[GLH_SIM_L3]);
+    glh_near_init(&hierarchy->tlb, geometry->caches[GLH_CACHE_TLB]);
+}
+
+void glh_hierarchy_destroy(struct glh_hierarchy *hierarchy)
+{
+    glh_near_destroy(&hierarchy->l1);
+    glh_far_destroy(&hierarchy->l2);
+    glh_far_destroy(&hierarchy->l3);
+    glh_near_destroy(&hierarchy->tlb);
+}
+
+static bool hits(const struct glh_hierarchy *hierarchy, enum glh_sim_level level, uint64_t line,
+                 struct glh_touch touch)
+{
+    if (hierarchy->observer)
+        hierarchy->observer(hierarchy->observer_data, level, line, touch);
+    return touch.hit;
+}
+
+static enum glh_sim_level fetch_line(struct glh_hierarchy *hierarchy, uint64_t line)
+{
+    if (hits(hierarchy, GLH_SIM_L1, line, glh_near_touch(&hierarchy->l1, line, ++hierarchy->clock)))
+        return GLH_SIM_L1;
+    uint64_t address = line << hierarchy->l1.layout.line_shift;
+    line = address >> hierarchy->l2.layout.line_shift;
+    if (hits(hierarchy, GLH_SIM_L2, line, glh_far_touch(&hierarchy->l2, line)))
+        return GLH_SIM_L2;
+    line = address >> hierarchy->l3.layout.line_shift;
+    if (hits(hierarchy, GLH_SIM_L3, line, glh_far_touch(&hierarchy->l3, line)))
+        return GLH_SIM_L3;
+    return GLH_SIM_DRAM;
+}
+
+struct glh_outcome glh_hierarchy_access(struct glh_hierarchy *hierarchy, uint64_t first,
+                                        uint64_t last)
+{
+    struct glh_outcome outcome = {GLH_SIM_L1, false};
+    unsigned shift = hierarchy->tlb.layout.line_shift;
+    for (uint64_t page = first >> shift; page <= last >> shift; page++)
+        outcome.tlb_miss |= !glh_near_touch(&hierarchy->tlb, page, ++hierarchy->clock).hit;
+    shift = hierarchy->l1.layout.line_shift;
+    for (uint64_t line = first >> shift; line <= last >> shift; line++) {
+        enum glh_sim_level level = fetch_line(hierarchy, line);
+        outcome.level = level > outcome.level ? level : outcome.level;
+    }
+    return outcome;
+}
