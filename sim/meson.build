@@ -1,2 +1,41 @@
-# The cache model as a host library, for replay and the tests.
-sim_model = declare_dependency()
+# The model and its counts need no libc. They are built once for glheap and once for the tool.
+sim_shared_sources = files(run_command(list_sources, 'model', 'count', check: true).stdout().split())
+sim_model = declare_dependency(
+  link_with: static_library(
+    'sim', sim_shared_sources, 'host_memory.c',
+    include_directories: root,
+    dependencies: glib,
+    link_with: format_library,
+  ),
+)
+
+valgrind = dependency('valgrind', required: false, include_type: 'system')
+sim_built = valgrind.found()
+if sim_built
+  sim_install_dir = get_option('libexecdir') / 'glheap'
+  executable('glheap-launcher', 'launcher.c', install: true, install_dir: sim_install_dir)
+
+  # A tool is a static program with no libc, at the address where Valgrind's core expects it.
+  executable(
+    'glheap-amd64-linux',
+    sim_shared_sources, format_sources,
+    files(run_command(list_sources, 'tool', check: true).stdout().split()),
+    include_directories: root,
+    c_args: [
+      '-DVGA_amd64=1', '-DVGO_linux=1', '-DVGP_amd64_linux=1', '-DVGPV_amd64_linux_vanilla=1',
+      '-U_FORTIFY_SOURCE', '-ffreestanding', '-fno-stack-protector', '-fno-strict-aliasing', '-fno-pie',
+    ],
+    dependencies: [
+      valgrind,
+      cc.find_library('gcc-sup-amd64-linux', dirs: valgrind.get_variable('libdir') / 'valgrind'),
+    ],
+    link_args: [
+      '-static', '-no-pie', '-nodefaultlibs', '-nostartfiles', '-Wl,-u,_start', '-Wl,--build-id=none',
+      '-Wl,-Ttext-segment=' + valgrind.get_variable('valt_load_address'),
+      '-Wl,--wrap=vgModuleLocal_read_debuginfo_dwarf3', '-Wl,--wrap=vgPlain_getenv',
+    ],
+    override_options: ['b_sanitize=none', 'b_coverage=false', 'b_lto=false', 'b_pie=false', 'optimization=2'],
+    install: true,
+    install_dir: sim_install_dir,
+  )
+endif

@@ -90,7 +90,7 @@ struct glh_table_form {
 };
 
 /* GLH_FORM(SETS, add_keys) is the form of GLH_TABLE_SETS. */
-#define GLH_FORM(NAME, add_keys) \
+#define GLH_FORM(NAME, add_keys)                                                                   \
     ((struct glh_table_form){GLH_TABLE_##NAME, GLH_##NAME##_COLUMNS, GLH_##NAME##_KEYS, add_keys})
 
 /* The keys of a table that has just one. */

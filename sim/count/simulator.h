@@ -72,7 +72,8 @@ static inline void glh_count_fetch(struct glh_code_counts *counts, enum glh_sim_
 }
 
 /* Draws the number of events up to and including the next sample, and how many that stands for.
- * The gaps grow with the run, so the samples are few however long it is, and none is thrown away. */
+ * The gaps grow with the run, so the samples are few however long it is, and none is thrown away.
+ */
 uint64_t glh_simulator_next_sample(struct glh_simulator *simulator, uint64_t *period);
 
 /* Fills in what follows from the access and its outcome, and writes the sample. */

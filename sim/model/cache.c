@@ -109,7 +109,8 @@ struct glh_touch glh_far_touch(struct glh_far_cache *cache, uint64_t line)
     int held = find_way(state, cache->groups, cache->lines + first_slot, line);
     int age = held < 0 ? (int)cache->layout.ways - 1
                        : state[held / GLH_LANE_COUNT * 2 + 1][held % GLH_LANE_COUNT] ^ held;
-    uint64_t slot = first_slot + (uint64_t)renew(state, cache->groups, (int16_t)age, print_of(line));
+    uint64_t slot =
+        first_slot + (uint64_t)renew(state, cache->groups, (int16_t)age, print_of(line));
     cache->lines[slot] = ~line;
     return (struct glh_touch){(uint32_t)slot, held >= 0};
 }

@@ -1,5 +1,6 @@
 /* Set-associative caches with true LRU, of two designs that give the same answers. A line is an
- * address divided by the line's size, and its set is the remainder of that by the number of sets. */
+ * address divided by the line's size, and its set is the remainder of that by the number of sets.
+ */
 #pragma once
 #include <stdbool.h>
 

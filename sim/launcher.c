@@ -1,0 +1,41 @@
+/* Starts the Valgrind tool that lies beside it. Valgrind runs it again at each exec that it
+ * follows, which the system's launcher could not do for a tool outside Valgrind's own folder. */
+#include <errno.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#define TOOL_NAME "glheap-amd64-linux"
+#define PADDING_VARIABLE "GLHEAP_PADDING"
+
+enum { PADDED_BYTES = 16 << 10 };
+
+/* The program's stack starts below its environment. Padding that to a round size keeps the stack
+ * at the same addresses, and so the counts the same, whatever the output is called. */
+static void pad_environment(void)
+{
+    static char padding[PADDED_BYTES];
+    unsetenv(PADDING_VARIABLE);
+    size_t bytes = 0;
+    for (char **variable = environ; *variable; variable++)
+        bytes += strlen(*variable) + 1 + sizeof *variable;
+    memset(padding, '.', PADDED_BYTES - 1 - bytes % PADDED_BYTES);
+    setenv(PADDING_VARIABLE, padding, 1);
+}
+
+int main(int argc, char **argv)
+{
+    (void)argc;
+    char path[PATH_MAX + sizeof TOOL_NAME];
+    if (realpath("/proc/self/exe", path)) {
+        setenv("VALGRIND_LAUNCHER", path, 1);
+        pad_environment();
+        memcpy(strrchr(path, '/') + 1, TOOL_NAME, sizeof TOOL_NAME);
+        execv(path, argv);
+    }
+    fprintf(stderr, "glheap: cannot start " TOOL_NAME ": %s; install glheap again\n",
+            strerror(errno));
+    return 2;
+}

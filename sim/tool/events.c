@@ -1,0 +1,142 @@
+#include "sim/tool/events.h"
+
+#include "sim/tool/calls.h"
+#include "sim/tool/samples.h"
+#include "sim/tool/trace.h"
+
+enum { USUAL_LINE_SHIFT = 6, USUAL_PAGE_SHIFT = 12 };
+
+struct glh_event glh_events[GLH_BATCH_EVENTS + GLH_MAX_BLOCK_EVENTS];
+struct glh_event *glh_event_cursor;
+
+static struct glh_event *batch_start;
+static uint64_t until_sample, sample_period;
+
+static struct glh_outcome simulate(struct glh_site *site, uint64_t address)
+{
+    return glh_simulator_access(&glh_run.simulator, site->row, address,
+                                address + site->head.last_byte);
+}
+
+static inline __attribute__((always_inline)) void run_accesses(const struct glh_event *event,
+                                                               const struct glh_event *end,
+                                                               unsigned line_shift,
+                                                               unsigned page_shift)
+{
+    struct glh_hierarchy *caches = &glh_run.simulator.data;
+    uint64_t clock = caches->clock;
+    for (; event < end; event++) {
+        struct glh_site *site = (struct glh_site *)event->site;
+        uint64_t address = event->value;
+        glh_site_bind(site, address);
+        if (__builtin_expect(glh_hierarchy_try_hit(caches, address, address + site->head.last_byte,
+                                                   line_shift, page_shift, &clock),
+                             1)) {
+            site->hits++;
+            continue;
+        }
+        caches->clock = clock;
+        simulate(site, address);
+        clock = caches->clock;
+    }
+    caches->clock = clock;
+}
+
+static struct glh_outcome run_access(const struct glh_event *event)
+{
+    struct glh_site *site = (struct glh_site *)event->site;
+    if (glh_run.is_traced) {
+        glh_trace_access(site, event->value);
+        return (struct glh_outcome){0};
+    }
+    glh_site_bind(site, event->value);
+    struct glh_outcome outcome = simulate(site, event->value);
+    if (glh_run.counts_calls)
+        glh_calls_count_access(site->access, outcome);
+    return outcome;
+}
+
+static void run_any(const struct glh_event *event, const struct glh_event *end, bool is_counting)
+{
+    for (; event < end; event++) {
+        if (event->site->kind != GLH_SITE_ACCESS) {
+            glh_calls_follow(event, is_counting);
+            continue;
+        }
+        if (is_counting)
+            run_access(event);
+        if (((struct glh_site *)event->site)->frame_step && glh_run_follows_code())
+            glh_calls_step(event, is_counting);
+    }
+}
+
+static void run(const struct glh_event *event, const struct glh_event *end)
+{
+    const struct glh_hierarchy *caches = &glh_run.simulator.data;
+    unsigned line_shift = caches->l1.layout.line_shift, page_shift = caches->tlb.layout.line_shift;
+    if (glh_run.counts_calls || glh_run.simulator.explainer)
+        run_any(event, end, true);
+    else if (line_shift == USUAL_LINE_SHIFT && page_shift == USUAL_PAGE_SHIFT)
+        run_accesses(event, end, USUAL_LINE_SHIFT, USUAL_PAGE_SHIFT);
+    else
+        run_accesses(event, end, line_shift, page_shift);
+}
+
+/* A batch ends with the superblock that holds the sample, so the thread's stack is still as the
+ * sample found it but for the calls and returns from there to `end`. */
+static void run_sample(const struct glh_event *event, const struct glh_event *end)
+{
+    if (event->site->kind != GLH_SITE_ACCESS) {
+        glh_calls_follow(event, true);
+        return;
+    }
+    int frames_since = 0;
+    for (const struct glh_event *later = event; later < end; later++)
+        if (later->site->kind == GLH_SITE_ACCESS)
+            frames_since += ((struct glh_site *)later->site)->frame_step;
+    struct glh_site *site = (struct glh_site *)event->site;
+    glh_take_sample(site, event->value, run_access(event), sample_period, frames_since);
+    if (site->frame_step && glh_run.counts_calls)
+        glh_calls_step(event, true);
+}
+
+static void run_with_samples(const struct glh_event *event, const struct glh_event *end)
+{
+    while (until_sample <= (uint64_t)(end - event)) {
+        const struct glh_event *sampled = event + until_sample - 1;
+        run(event, sampled);
+        run_sample(sampled, end);
+        event = sampled + 1;
+        until_sample = glh_simulator_next_sample(&glh_run.simulator, &sample_period);
+    }
+    run(event, end);
+    until_sample -= (uint64_t)(end - event);
+}
+
+static bool is_simulating(void)
+{
+    return glh_run_is_counting() && !glh_run.is_traced;
+}
+
+void glh_events_start(void)
+{
+    if (!until_sample)
+        until_sample = glh_simulator_next_sample(&glh_run.simulator, &sample_period);
+    bool ends_at_sample = until_sample < GLH_BATCH_EVENTS && is_simulating();
+    batch_start = glh_events + (ends_at_sample ? GLH_BATCH_EVENTS - until_sample : 0);
+    glh_event_cursor = batch_start;
+}
+
+void glh_events_stop(void)
+{
+    if (is_simulating())
+        run_with_samples(batch_start, glh_event_cursor);
+    else if (glh_run_follows_code() && !glh_run.thread->own_work)
+        run_any(batch_start, glh_event_cursor, glh_run_is_counting());
+}
+
+void glh_events_drain(void)
+{
+    glh_events_stop();
+    glh_events_start();
+}

@@ -1,0 +1,103 @@
+#include "sim/tool/modules.h"
+
+#include "sim/tool/objects.h"
+#include "sim/tool/trace.h"
+
+static struct glh_guest_module **modules;
+static uint32_t module_count, module_capacity, variable_count;
+
+struct glh_guest_module *glh_module_numbered(uint32_t number)
+{
+    return number - 1 < module_count ? modules[number - 1] : NULL;
+}
+
+struct glh_guest_module *glh_module_at(uint64_t address)
+{
+    return glh_module_numbered(glh_objects_owner_in(GLH_LAYER_MODULE, address));
+}
+
+static void write_module(struct glh_guest_module *module)
+{
+    struct glh_writer *writer = glh_run_writer();
+    if (!writer)
+        return;
+    module->record.path = glh_write_string(writer, module->path);
+    glh_write(writer, GLH_CHUNK_MODULES, &module->record);
+    glh_trace_module(module->number, module->record.bias, module->path);
+}
+
+void glh_modules_write(void)
+{
+    for (uint32_t i = 0; i < module_count; i++)
+        write_module(modules[i]);
+}
+
+/* A plug-in that is loaded again and again stays one module. */
+static struct glh_guest_module *earlier_load(const char *path, const struct glh_module *record)
+{
+    for (uint32_t i = 0; i < module_count; i++)
+        if (modules[i]->record.start == record->start &&
+            modules[i]->record.modified_ns == record->modified_ns &&
+            VG_(strcmp)(modules[i]->path, path) == 0)
+            return modules[i];
+    return NULL;
+}
+
+static struct glh_guest_module *add_module(const char *path, const struct glh_module *record)
+{
+    struct glh_guest_module *module = VG_(malloc)(GLH_COST_CENTRE, sizeof *module);
+    modules = glh_reserve(modules, &module_capacity, module_count + 1, sizeof *modules);
+    modules[module_count++] = module;
+    *module = (struct glh_guest_module){
+        *record, VG_(strdup)(GLH_COST_CENTRE, path), module_count,
+        .is_ours = VG_(strstr)(VG_(strrchr)(path, '/'), "/libglheap.so") != NULL};
+    module->record.id = glh_module_id(module->number);
+    write_module(module);
+    return module;
+}
+
+void glh_modules_note_code(uint64_t address)
+{
+    const NSegment *segment = VG_(am_find_nsegment)(address);
+    const char *path = segment && segment->kind == SkFileC ? VG_(am_get_filename)(segment) : NULL;
+    struct glh_module record = {0};
+    if (!path || path[0] != '/' || module_count == GLH_MAX_MODULES ||
+        !glh_elf_describe(path, address, (uint64_t)segment->offset + address - segment->start,
+                          &record))
+        return;
+    struct glh_guest_module *module = earlier_load(path, &record);
+    module = module ? module : add_module(path, &record);
+    module->is_mapped = true;
+    glh_objects_add(GLH_LAYER_MODULE,
+                    (struct glh_range){record.start, record.end - record.start, module->number});
+}
+
+void glh_modules_note_unmap(struct glh_span span)
+{
+    for (uint32_t i = 0; i < module_count; i++) {
+        const struct glh_module *record = &modules[i]->record;
+        if (modules[i]->is_mapped && span.start <= record->start && record->end <= span.end) {
+            modules[i]->is_mapped = false;
+            glh_objects_remove(GLH_LAYER_MODULE, record->start, 0);
+        }
+    }
+}
+
+uint32_t glh_module_variable(struct glh_guest_module *module, enum glh_target target,
+                             uint64_t offset, struct glh_span *span)
+{
+    if (!module->globals.count) {
+        glh_elf_read_borders(module->path, &module->record, &module->globals,
+                             &module->thread_locals);
+        module->first_variable = variable_count;
+        variable_count += VG_MAX(module->globals.count, module->thread_locals.count);
+    }
+    const struct glh_borders *borders =
+        target == GLH_TARGET_GLOBAL ? &module->globals : &module->thread_locals;
+    uint32_t at = 0;
+    for (uint32_t left = borders->count; left > 1; left -= left / 2)
+        at += borders->offsets[at + left / 2] <= offset ? left / 2 : 0;
+    *span = (struct glh_span){borders->offsets[at],
+                              at + 1 < borders->count ? borders->offsets[at + 1] : 1ULL << 48};
+    return module->first_variable + at;
+}

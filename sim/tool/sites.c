@@ -1,0 +1,91 @@
+#include "sim/tool/sites.h"
+
+#include "sim/tool/objects.h"
+
+enum { WORD_BYTES = 8, REMEMBERED_BYTES = 64 };
+
+uint64_t glh_word_tokens[GLH_WORD_TOKENS];
+
+static struct glh_counts sites = GLH_COUNTS_OF(struct glh_site);
+static struct glh_site *first_bound, *first_spanned;
+
+struct glh_site *glh_site_of(glh_place place, uint32_t size, uint8_t access, int frame_step)
+{
+    struct glh_site *site =
+        glh_counts_at(&sites, (struct glh_key){place, size << 8 | access, (uint64_t)frame_step});
+    site->head = (struct glh_site_head){GLH_SITE_ACCESS, (uint8_t)(size - 1)};
+    site->access = access;
+    site->frame_step = (int8_t)frame_step;
+    return site;
+}
+
+static void hand_in_hits(struct glh_site *site)
+{
+    site->row->levels[GLH_SIM_L1] += site->hits;
+    site->hits = 0;
+}
+
+static void bind_to(struct glh_site *site, glh_subject subject)
+{
+    if (site->row) {
+        hand_in_hits(site);
+    } else {
+        site->next_bound = first_bound;
+        first_bound = site;
+    }
+    site->row = glh_simulator_row(
+        &glh_run.simulator, (struct glh_accessor){glh_counts_key(site).a, subject, glh_run.phase,
+                                                  glh_run.thread->listed_tid, site->access});
+}
+
+static void remember_words(struct glh_span span, uint64_t address, uint64_t token)
+{
+    uint64_t first = address - address % REMEMBERED_BYTES;
+    glh_span_narrow(&span, first, first + REMEMBERED_BYTES);
+    for (uint64_t word = (span.start + WORD_BYTES - 1) / WORD_BYTES; word < span.end / WORD_BYTES;
+         word++)
+        glh_word_tokens[word % GLH_WORD_TOKENS] = token | word >> GLH_WORD_TOKEN_BITS;
+}
+
+void glh_site_rebind(struct glh_site *site, uint64_t address)
+{
+    struct glh_object_at object = glh_object_at(address);
+    uint64_t token = (uint64_t)object.token << 32;
+    if (site->token != token)
+        bind_to(site, object.subject);
+    site->token = token;
+    site->start = object.alike.start;
+    site->bytes = object.alike.end - object.alike.start;
+    if (!site->is_spanned) {
+        site->is_spanned = true;
+        site->next_spanned = first_spanned;
+        first_spanned = site;
+    }
+    remember_words(object.alike, address, token);
+}
+
+static void forget_spans(void)
+{
+    for (; first_spanned; first_spanned = first_spanned->next_spanned) {
+        first_spanned->bytes = 0;
+        first_spanned->is_spanned = false;
+    }
+}
+
+void glh_sites_forget(struct glh_span span)
+{
+    forget_spans();
+    uint64_t first = span.start / WORD_BYTES, end = (span.end + WORD_BYTES - 1) / WORD_BYTES;
+    for (uint64_t word = first; word < end && word - first < GLH_WORD_TOKENS; word++)
+        glh_word_tokens[word % GLH_WORD_TOKENS] = 0;
+}
+
+void glh_sites_unbind(void)
+{
+    forget_spans();
+    for (; first_bound; first_bound = first_bound->next_bound) {
+        hand_in_hits(first_bound);
+        first_bound->row = NULL;
+        first_bound->token = 0;
+    }
+}

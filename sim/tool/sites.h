@@ -1,0 +1,50 @@
+/* A site is an access of one instruction. It stays bound to the row of the object that it touched
+ * last, so that most accesses need no lookup. */
+#pragma once
+#include "sim/tool/ranges.h"
+#include "sim/tool/run.h"
+
+enum glh_site_kind { GLH_SITE_ACCESS, GLH_SITE_FETCH, GLH_SITE_BRANCH };
+
+/* How every kind of site starts. */
+struct glh_site_head {
+    uint8_t kind;
+    uint8_t last_byte; /* the size less 1 */
+};
+
+struct glh_site {
+    struct glh_site_head head;
+    uint8_t access;
+    int8_t frame_step;     /* 1 for a call's store, -1 for a return's load */
+    bool is_spanned;       /* on the list of those with a span */
+    uint64_t start, bytes; /* addresses known to be in the bound object */
+    uint64_t token;        /* the bound object's, placed as in glh_word_tokens */
+    uint64_t hits;         /* in L1 and the TLB, not yet added to the row */
+    struct glh_access_counts *row;
+    struct glh_site *next_bound, *next_spanned;
+};
+
+/* The objects of recently used words: each entry is a token above the rest of a word's address. */
+enum { GLH_WORD_TOKEN_BITS = 15, GLH_WORD_TOKENS = 1 << GLH_WORD_TOKEN_BITS };
+extern uint64_t glh_word_tokens[GLH_WORD_TOKENS];
+
+/* The same site for the same arguments, for good. */
+struct glh_site *glh_site_of(glh_place place, uint32_t size, uint8_t access, int frame_step);
+
+void glh_site_rebind(struct glh_site *site, uint64_t address);
+
+/* Binds the site to the object at an address. */
+static inline void glh_site_bind(struct glh_site *site, uint64_t address)
+{
+    if (__builtin_expect(address - site->start >= site->bytes &&
+                             glh_word_tokens[address / 8 % GLH_WORD_TOKENS] !=
+                                 (site->token | address >> (GLH_WORD_TOKEN_BITS + 3)),
+                         0))
+        glh_site_rebind(site, address);
+}
+
+/* Call when these addresses change their object. */
+void glh_sites_forget(struct glh_span span);
+
+/* Completes the rows. Call before they are written, and when the thread or the phase changes. */
+void glh_sites_unbind(void);

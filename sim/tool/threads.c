@@ -1,0 +1,106 @@
+#include "sim/tool/threads.h"
+
+#include <libvex_guest_amd64.h>
+#include <linux/prctl.h>
+
+#include "format/syscall_x86_64.h"
+#include "sim/tool/calls.h"
+#include "sim/tool/objects.h"
+#include "sim/tool/sites.h"
+
+static uint32_t listed_threads;
+
+void glh_threads_init(void)
+{
+    glh_run.threads = VG_(calloc)(GLH_COST_CENTRE, VG_N_THREADS, sizeof *glh_run.threads);
+    for (uint32_t number = 0; number < VG_N_THREADS; number++)
+        glh_run.threads[number].number = number;
+    glh_run.thread = glh_run.threads;
+}
+
+static void add_tls(struct glh_guest_thread *thread, const struct glh_guest_module *module)
+{
+    VG_(get_shadow_regs_area)
+    (thread->number, (UChar *)&thread->pointer, 0, offsetof(VexGuestAMD64State, guest_FS_CONST),
+     sizeof thread->pointer);
+    glh_objects_add(GLH_LAYER_TLS, (struct glh_range){thread->pointer - module->tls_offset,
+                                                      module->tls_bytes, module->number});
+}
+
+void glh_threads_add_tls(struct glh_guest_module *module, uint64_t offset, uint64_t bytes)
+{
+    module->tls_offset = offset;
+    module->tls_bytes = offset ? bytes : 0;
+    for (uint32_t number = 0; number < VG_N_THREADS; number++)
+        if (glh_run.threads[number].tid)
+            add_tls(&glh_run.threads[number], module);
+}
+
+static void identify(struct glh_guest_thread *thread)
+{
+    thread->tid = (uint32_t)VG_(gettid)();
+    thread->listed_tid = listed_threads < GLH_SIM_MAX_THREADS ? thread->tid : 0;
+    thread->is_written = !thread->listed_tid;
+    listed_threads += listed_threads < GLH_SIM_MAX_THREADS;
+}
+
+static void start(struct glh_guest_thread *thread)
+{
+    identify(thread);
+    uint64_t bytes = VG_(thread_get_stack_size)(thread->number);
+    thread->stack_start = VG_(thread_get_stack_max)(thread->number) + 1 - bytes;
+    glh_objects_add(GLH_LAYER_STACK,
+                    (struct glh_range){thread->stack_start, bytes, thread->number});
+    const struct glh_guest_module *module;
+    for (uint32_t number = 1; (module = glh_module_numbered(number)); number++)
+        add_tls(thread, module);
+    if (glh_run_follows_code())
+        thread->calls = glh_call_stack_new();
+}
+
+void glh_thread_run(ThreadId number)
+{
+    struct glh_guest_thread *thread = &glh_run.threads[number];
+    if (thread == glh_run.thread)
+        return;
+    glh_sites_unbind();
+    glh_run.thread = thread;
+    if (!thread->tid)
+        start(thread);
+}
+
+void glh_thread_exit(ThreadId number)
+{
+    struct glh_guest_thread *thread = &glh_run.threads[number];
+    if (!thread->tid)
+        return;
+    glh_objects_remove(GLH_LAYER_STACK, thread->stack_start, 0);
+    const struct glh_guest_module *module;
+    for (uint32_t i = 1; (module = glh_module_numbered(i)); i++)
+        if (module->tls_bytes)
+            glh_objects_remove(GLH_LAYER_TLS, thread->pointer - module->tls_offset, 0);
+    if (thread->calls)
+        glh_call_stack_free(thread->calls);
+    *thread = (struct glh_guest_thread){number};
+    if (glh_run.thread == thread)
+        glh_run.thread = glh_run.threads;
+}
+
+void glh_threads_keep_only(ThreadId number)
+{
+    for (ThreadId other = 0; other < VG_N_THREADS; other++)
+        if (other != number)
+            glh_thread_exit(other);
+    listed_threads = 0;
+    identify(&glh_run.threads[number]);
+}
+
+void glh_thread_write_name(void)
+{
+    if (glh_run.thread->is_written)
+        return;
+    struct glh_thread record = {glh_run.thread->tid};
+    GLH_SYSCALL(__NR_prctl, PR_GET_NAME, record.name);
+    glh_write(glh_run_writer(), GLH_CHUNK_THREADS, &record);
+    glh_run.thread->is_written = true;
+}
