@@ -42,7 +42,7 @@ static const char *cache_fault(enum glh_cache_name cache, struct glh_shape shape
         return "the line must be a power of two from 4 to 4096 bytes";
     if (!shape.bytes || shape.bytes % (shape.ways * shape.line_bytes))
         return "the size must be a multiple of the ways times the line";
-    if (cache == GLH_SIM_L2 || cache == GLH_SIM_L3)
+    if (cache == GLH_CACHE_L2 || cache == GLH_CACHE_L3)
         return glh_shape_lines(shape) > MAX_LINES ? "it may have at most 67108864 lines" : NULL;
     return glh_shape_lines(shape) > MAX_FIRST_LEVEL_LINES ? "it may have at most 1048576 lines"
                                                           : NULL;
@@ -66,13 +66,13 @@ const char *glh_shape_parse(enum glh_cache_name cache, const char *text, struct 
 const char *glh_geometry_fault(const struct glh_geometry *geometry)
 {
     const struct glh_shape *caches = geometry->caches;
-    for (int level = GLH_SIM_L2; level <= GLH_SIM_L3; level++) {
+    for (int level = GLH_CACHE_L2; level <= GLH_CACHE_L3; level++) {
         if (caches[level].bytes < caches[level - 1].bytes)
             return "each level must be at least as large as the one before it";
         if (caches[level].line_bytes < caches[level - 1].line_bytes)
             return "each level's line must be at least as long as that of the one before it";
     }
-    if (caches[GLH_CACHE_TLB].line_bytes < caches[GLH_SIM_L1].line_bytes)
+    if (caches[GLH_CACHE_TLB].line_bytes < caches[GLH_CACHE_L1].line_bytes)
         return "a page must be at least as long as a line of L1";
     return NULL;
 }

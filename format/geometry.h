@@ -8,8 +8,15 @@ struct glh_shape {
     uint64_t bytes, ways, line_bytes;
 };
 
-/* The first three are indexed by enum glh_sim_level. */
-enum glh_cache_name { GLH_CACHE_TLB = GLH_SIM_DRAM, GLH_CACHE_CODE, GLH_CACHE_COUNT };
+/* The first three equal their enum glh_sim_level. */
+enum glh_cache_name {
+    GLH_CACHE_L1,
+    GLH_CACHE_L2,
+    GLH_CACHE_L3,
+    GLH_CACHE_TLB,
+    GLH_CACHE_CODE,
+    GLH_CACHE_COUNT
+};
 
 struct glh_geometry {
     struct glh_shape caches[GLH_CACHE_COUNT];

@@ -85,5 +85,9 @@ enum { GLH_OPERATIONS_KEYS = 1 };
 #define GLH_FACT_CYCLES_L2 "sim.cycles.l2"
 #define GLH_FACT_CYCLES_L3 "sim.cycles.l3"
 #define GLH_FACT_CYCLES_DRAM "sim.cycles.dram"
+#define GLH_FACTS_OF_CYCLES                                                                        \
+    {                                                                                              \
+        GLH_FACT_CYCLES_L1, GLH_FACT_CYCLES_L2, GLH_FACT_CYCLES_L3, GLH_FACT_CYCLES_DRAM           \
+    }
 
 #define GLH_FACT_LOST_ROWS "lost.rows" /* of these tables, because the file was full */

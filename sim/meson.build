@@ -15,6 +15,11 @@ if sim_built
   sim_install_dir = get_option('libexecdir') / 'glheap'
   executable('glheap-launcher', 'launcher.c', install: true, install_dir: sim_install_dir)
 
+  valgrind_parts = [valgrind.partial_dependency(compile_args: true, includes: true)]
+  foreach part : ['coregrind', 'vex', 'gcc-sup']
+    valgrind_parts += cc.find_library(part + '-amd64-linux', dirs: valgrind.get_variable('libdir') / 'valgrind')
+  endforeach
+
   # A tool is a static program with no libc, at the address where Valgrind's core expects it.
   executable(
     'glheap-amd64-linux',
@@ -25,14 +30,11 @@ if sim_built
       '-DVGA_amd64=1', '-DVGO_linux=1', '-DVGP_amd64_linux=1', '-DVGPV_amd64_linux_vanilla=1',
       '-U_FORTIFY_SOURCE', '-ffreestanding', '-fno-stack-protector', '-fno-strict-aliasing', '-fno-pie',
     ],
-    dependencies: [
-      valgrind,
-      cc.find_library('gcc-sup-amd64-linux', dirs: valgrind.get_variable('libdir') / 'valgrind'),
-    ],
+    dependencies: valgrind_parts,
     link_args: [
       '-static', '-no-pie', '-nodefaultlibs', '-nostartfiles', '-Wl,-u,_start', '-Wl,--build-id=none',
       '-Wl,-Ttext-segment=' + valgrind.get_variable('valt_load_address'),
-      '-Wl,--wrap=vgModuleLocal_read_debuginfo_dwarf3', '-Wl,--wrap=vgPlain_getenv',
+      '-Wl,--wrap=vgModuleLocal_read_debuginfo_dwarf3', '-Wl,--wrap=vgPlain_getenv', '-lgcc',
     ],
     override_options: ['b_sanitize=none', 'b_coverage=false', 'b_lto=false', 'b_pie=false', 'optimization=2'],
     install: true,

@@ -14,6 +14,22 @@ struct glh_events {
     uint64_t executed, i1_misses, i3_misses, branches, taken; /* if has_instructions */
 };
 
+static inline uint64_t glh_sum_from(const uint64_t levels[GLH_SIM_LEVELS], size_t first)
+{
+    uint64_t sum = 0;
+    for (size_t level = first; level < GLH_SIM_LEVELS; level++)
+        sum += levels[level];
+    return sum;
+}
+
+/* The reads and writes that got as far as a level; for L1, all of them. */
+static inline uint64_t glh_events_reaching(const struct glh_events *events, size_t level)
+{
+    return glh_sum_from(events->reads, level) + glh_sum_from(events->writes, level);
+}
+
+void glh_events_add(struct glh_events *sum, const struct glh_events *more);
+
 /* One instruction's own events. */
 struct glh_sim_code {
     const struct glh_location *location; /* innermost, so maybe of an inlined function */
@@ -40,6 +56,11 @@ struct glh_sim_function {
 struct glh_causes {
     uint64_t cold[GLH_SIM_DRAM], capacity[GLH_SIM_DRAM], conflict[GLH_SIM_DRAM];
 };
+
+static inline uint64_t glh_misses_at(const struct glh_causes *causes, size_t level)
+{
+    return causes->cold[level] + causes->capacity[level] + causes->conflict[level];
+}
 
 struct glh_sim_cause {
     const struct glh_object *object;
@@ -97,7 +118,8 @@ typedef struct glh_simulation {
     GArray *timeline;     /* struct glh_sim_stretch, of the process with the most accesses */
 
     /* Empty without --calls; the costliest first. */
-    GPtrArray *calls;      /* struct glh_sim_call */
+    GPtrArray *lines; /* struct glh_sim_code, by source line, or by function where there is none */
+    GPtrArray *calls; /* struct glh_sim_call */
     GPtrArray *functions;  /* struct glh_sim_function */
     GPtrArray *operations; /* struct glh_sim_operations, in the order of the recording */
 

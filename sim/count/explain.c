@@ -47,7 +47,7 @@ struct glh_explainer {
     uint64_t stretches[MAX_STRETCHES][GLH_SIM_LEVELS];
 
     /* The access under way. */
-    glh_place place;
+    glh_place_id place;
     glh_subject subject;
     uint64_t first, last;
     unsigned missed_levels;
@@ -150,7 +150,7 @@ static void double_stretches(struct glh_explainer *explainer)
     explainer->stretch_shift++;
 }
 
-struct glh_outcome glh_explain_access(struct glh_explainer *explainer, glh_place place,
+struct glh_outcome glh_explain_access(struct glh_explainer *explainer, glh_place_id place,
                                       glh_subject subject, uint64_t first, uint64_t last)
 {
     explainer->place = place;

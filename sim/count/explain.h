@@ -10,7 +10,7 @@ struct glh_explainer *glh_explainer_new(struct glh_hierarchy *hierarchy);
 void glh_explainer_free(struct glh_explainer *explainer);
 
 /* Takes the place of glh_hierarchy_access. */
-struct glh_outcome glh_explain_access(struct glh_explainer *explainer, glh_place place,
+struct glh_outcome glh_explain_access(struct glh_explainer *explainer, glh_place_id place,
                                       glh_subject subject, uint64_t first, uint64_t last);
 
 /* Writes what has been counted since the last time. */

@@ -7,7 +7,7 @@ void glh_cells_add_subject(struct glh_cells *row, glh_subject subject)
     glh_cells_add(row, glh_subject_module(subject) ? subject & ((1ULL << 44) - 1) : 0);
 }
 
-void glh_cells_add_place(struct glh_cells *row, glh_place place)
+void glh_cells_add_place(struct glh_cells *row, glh_place_id place)
 {
     glh_cells_add(row, glh_module_id(glh_place_module(place)));
     glh_cells_add(row, glh_place_address(place));

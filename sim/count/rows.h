@@ -14,19 +14,19 @@ static inline uint32_t glh_module_id(uint64_t number)
 }
 
 /* An instruction: its module's number, and its address in memory. */
-typedef uint64_t glh_place;
+typedef uint64_t glh_place_id;
 
-static inline glh_place glh_place_at(uint64_t module, uint64_t address)
+static inline glh_place_id glh_place_at(uint64_t module, uint64_t address)
 {
     return module << 48 | (address & ((1ULL << 48) - 1));
 }
 
-static inline uint32_t glh_place_module(glh_place place)
+static inline uint32_t glh_place_module(glh_place_id place)
 {
     return (uint32_t)(place >> 48);
 }
 
-static inline uint64_t glh_place_address(glh_place place)
+static inline uint64_t glh_place_address(glh_place_id place)
 {
     return glh_place_at(0, place);
 }
@@ -81,7 +81,7 @@ static inline void glh_cells_add(struct glh_cells *row, uint64_t cell)
 }
 
 void glh_cells_add_subject(struct glh_cells *row, glh_subject subject); /* target owner offset */
-void glh_cells_add_place(struct glh_cells *row, glh_place place);       /* module instruction */
+void glh_cells_add_place(struct glh_cells *row, glh_place_id place);    /* module instruction */
 
 struct glh_table_form {
     const char *name, *columns;

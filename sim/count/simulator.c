@@ -11,7 +11,7 @@ void glh_simulator_init(struct glh_simulator *simulator, const struct glh_geomet
                         bool explain)
 {
     simulator->geometry = *geometry;
-    glh_hierarchy_init(&simulator->data, geometry, GLH_SIM_L1);
+    glh_hierarchy_init(&simulator->data, geometry, GLH_CACHE_L1);
     simulator->explainer = explain ? glh_explainer_new(&simulator->data) : NULL;
     simulator->accesses = (struct glh_counts)GLH_COUNTS_OF(struct glh_access_counts);
     simulator->instructions = (struct glh_counts)GLH_COUNTS_OF(struct glh_code_counts);
@@ -32,8 +32,7 @@ void glh_simulator_destroy(struct glh_simulator *simulator)
 
 void glh_simulator_attach(struct glh_simulator *simulator, struct glh_writer *writer)
 {
-    static const char *const cycle_facts[] = {GLH_FACT_CYCLES_L1, GLH_FACT_CYCLES_L2,
-                                              GLH_FACT_CYCLES_L3, GLH_FACT_CYCLES_DRAM};
+    static const char *const cycle_facts[] = GLH_FACTS_OF_CYCLES;
     simulator->sink = (struct glh_row_sink){writer};
     simulator->sampled_events = 0;
     char chars[GLH_GEOMETRY_TEXT_BYTES];
@@ -64,7 +63,7 @@ static struct glh_accessor accessor_of(struct glh_key key)
                                  (uint8_t)(key.c >> ACCESS_SHIFT)};
 }
 
-struct glh_code_counts *glh_simulator_code_row(struct glh_simulator *simulator, glh_place place)
+struct glh_code_counts *glh_simulator_code_row(struct glh_simulator *simulator, glh_place_id place)
 {
     return glh_counts_at(&simulator->instructions, (struct glh_key){place});
 }

@@ -13,7 +13,7 @@ struct glh_code_counts {
 
 /* Who makes an access, to what. */
 struct glh_accessor {
-    glh_place place;
+    glh_place_id place;
     glh_subject subject;
     uint32_t phase, thread;
     uint8_t access;
@@ -58,7 +58,7 @@ static inline struct glh_outcome glh_simulator_access(struct glh_simulator *simu
 }
 
 /* Valid for good. */
-struct glh_code_counts *glh_simulator_code_row(struct glh_simulator *simulator, glh_place place);
+struct glh_code_counts *glh_simulator_code_row(struct glh_simulator *simulator, glh_place_id place);
 
 /* Simulates the fetch of an instruction, and returns the level that served it. */
 enum glh_sim_level glh_simulator_fetch(struct glh_simulator *simulator, uint64_t first,

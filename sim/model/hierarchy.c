@@ -1,11 +1,11 @@
 #include "sim/model/hierarchy.h"
 
 void glh_hierarchy_init(struct glh_hierarchy *hierarchy, const struct glh_geometry *geometry,
-                        int first)
+                        enum glh_cache_name first)
 {
     glh_near_init(&hierarchy->l1, geometry->caches[first]);
-    glh_far_init(&hierarchy->l2, geometry->caches[GLH_SIM_L2]);
-    glh_far_init(&hierarchy->l3, geometry->caches[GLH_SIM_L3]);
+    glh_far_init(&hierarchy->l2, geometry->caches[GLH_CACHE_L2]);
+    glh_far_init(&hierarchy->l3, geometry->caches[GLH_CACHE_L3]);
     glh_near_init(&hierarchy->tlb, geometry->caches[GLH_CACHE_TLB]);
 }
 

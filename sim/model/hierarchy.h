@@ -20,9 +20,9 @@ struct glh_outcome {
     bool tlb_miss;
 };
 
-/* `first` is GLH_SIM_L1 for data, or GLH_CACHE_CODE for instructions. `hierarchy` is zeroed. */
+/* `first` is GLH_CACHE_L1 for data, or GLH_CACHE_CODE for instructions. `hierarchy` is zeroed. */
 void glh_hierarchy_init(struct glh_hierarchy *hierarchy, const struct glh_geometry *geometry,
-                        int first);
+                        enum glh_cache_name first);
 void glh_hierarchy_destroy(struct glh_hierarchy *hierarchy);
 
 /* The bytes from `first` to `last`, both included. */

@@ -25,7 +25,7 @@ struct code_site {
     struct glh_site_head head;
     bool is_entry; /* of a function */
     bool is_stub;  /* of the PLT, which calls pass through */
-    glh_place place;
+    glh_place_id place;
     struct glh_code_counts *row;
     uint64_t executed;
     struct glh_operations operations;
@@ -34,7 +34,7 @@ struct code_site {
 struct frame {
     uint64_t ends_at; /* the frame is gone once the stack pointer is here or higher */
     uint64_t cfa;     /* lower than that if the call went through our library */
-    glh_place site, callee;
+    glh_place_id site, callee;
     uint32_t tail_calls;
     bool is_counted, is_outermost;
     uint64_t *activations; /* of the callee in this thread */
@@ -46,7 +46,7 @@ struct glh_call_stack {
     struct frame *frames;
     uint32_t depth, capacity;
     bool is_calling, has_returned; /* since the last instruction outside the PLT */
-    glh_place last;                /* that instruction */
+    glh_place_id last;             /* that instruction */
     union costs costs;
     struct glh_counts activations;
 };
@@ -55,7 +55,7 @@ static struct glh_counts code_sites = GLH_COUNTS_OF(struct code_site);
 static struct glh_counts edges = GLH_COUNTS_OF(struct edge);
 static uint64_t executed;
 
-static struct code_site *code_site_of(enum glh_site_kind kind, glh_place place, uint64_t variant)
+static struct code_site *code_site_of(enum glh_site_kind kind, glh_place_id place, uint64_t variant)
 {
     struct code_site *site = glh_counts_at(&code_sites, (struct glh_key){place, kind, variant});
     site->head.kind = kind;
@@ -64,7 +64,7 @@ static struct code_site *code_site_of(enum glh_site_kind kind, glh_place place, 
     return site;
 }
 
-struct glh_site_head *glh_fetch_site_of(glh_place place, uint32_t bytes,
+struct glh_site_head *glh_fetch_site_of(glh_place_id place, uint32_t bytes,
                                         const struct glh_operations *operations)
 {
     /* What is left of an instruction depends on the superblock that it was optimised in. */
@@ -82,7 +82,7 @@ struct glh_site_head *glh_fetch_site_of(glh_place place, uint32_t bytes,
     return &site->head;
 }
 
-struct glh_site_head *glh_branch_site_of(glh_place place)
+struct glh_site_head *glh_branch_site_of(glh_place_id place)
 {
     return &code_site_of(GLH_SITE_BRANCH, place, 0)->head;
 }
@@ -151,7 +151,7 @@ void glh_call_stack_free(struct glh_call_stack *stack)
     VG_(free)(stack);
 }
 
-static void enter(struct glh_call_stack *stack, struct frame *frame, glh_place callee)
+static void enter(struct glh_call_stack *stack, struct frame *frame, glh_place_id callee)
 {
     frame->callee = callee;
     if (frame->is_counted)
@@ -174,7 +174,7 @@ static bool is_tail_call(const struct glh_call_stack *stack, const struct code_s
            (!stack->has_returned && glh_place_module(site->place) != glh_place_module(stack->last));
 }
 
-static void make_tail_call(struct glh_call_stack *stack, glh_place callee, bool is_counting)
+static void make_tail_call(struct glh_call_stack *stack, glh_place_id callee, bool is_counting)
 {
     struct frame caller = *top_of(stack);
     if (caller.tail_calls == MAX_TAIL_CALLS)
@@ -278,7 +278,7 @@ uint64_t glh_calls_executed(void)
     return executed;
 }
 
-size_t glh_calls_list(glh_place *places, size_t most)
+size_t glh_calls_list(glh_place_id *places, size_t most)
 {
     const struct glh_call_stack *stack = glh_run.thread->calls;
     size_t count = 0;
@@ -288,7 +288,7 @@ size_t glh_calls_list(glh_place *places, size_t most)
 }
 
 bool glh_calls_find_frame(const struct glh_call_stack *stack, uint64_t address, uint64_t *cfa,
-                          glh_place *place)
+                          glh_place_id *place)
 {
     uint32_t above = 0; /* the frames whose CFA is above the address */
     for (uint32_t limit = stack->depth; above < limit;) {

@@ -11,9 +11,9 @@ struct glh_operations {
 };
 
 /* These give the same site for the same arguments, for good. */
-struct glh_site_head *glh_fetch_site_of(glh_place place, uint32_t bytes,
+struct glh_site_head *glh_fetch_site_of(glh_place_id place, uint32_t bytes,
                                         const struct glh_operations *operations);
-struct glh_site_head *glh_branch_site_of(glh_place place);
+struct glh_site_head *glh_branch_site_of(glh_place_id place);
 
 struct glh_call_stack *glh_call_stack_new(void);
 void glh_call_stack_free(struct glh_call_stack *stack);
@@ -30,11 +30,11 @@ void glh_calls_leave_handler(ThreadId number, Int signal);
 uint64_t glh_calls_executed(void);
 
 /* The places of the running thread's calls, innermost first. Returns how many. */
-size_t glh_calls_list(glh_place *places, size_t most);
+size_t glh_calls_list(glh_place_id *places, size_t most);
 
 /* Finds the frame that holds an address of a thread's stack, and the place that it has reached. */
 bool glh_calls_find_frame(const struct glh_call_stack *stack, uint64_t address, uint64_t *cfa,
-                          glh_place *place);
+                          glh_place_id *place);
 
 /* Writes what has been counted since the last time. */
 void glh_calls_move(void);

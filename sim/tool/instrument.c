@@ -23,7 +23,7 @@ struct translation {
     uint32_t appended, published, total; /* events since `cursor`, and in all */
 
     /* The instruction under way. */
-    glh_place place;
+    glh_place_id place;
     uint64_t next_address;
     bool is_ours, is_first;
     struct access held; /* a load that a store may yet turn into a modify */

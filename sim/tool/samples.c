@@ -10,8 +10,8 @@ enum { SPARE_FRAMES = 6, MAX_FRAMES = GLH_MAX_DEPTH + SPARE_FRAMES };
 struct stack {
     uint32_t count;
     struct {
-        glh_place place; /* as in struct glh_frame: one past what is running */
-        uint64_t cfa;    /* 0 if unknown */
+        glh_place_id place; /* as in struct glh_frame: one past what is running */
+        uint64_t cfa;       /* 0 if unknown */
     } frames[MAX_FRAMES + 1];
 };
 
@@ -22,7 +22,7 @@ void glh_samples_forget_stacks(void)
     glh_counts_clear(&frame_ids);
 }
 
-static void unwind(struct stack *stack, glh_place place, int frames_since)
+static void unwind(struct stack *stack, glh_place_id place, int frames_since)
 {
     Addr addresses[MAX_FRAMES], pointers[MAX_FRAMES];
     UInt count = VG_(get_StackTrace)(glh_run.thread->number, addresses,
@@ -50,7 +50,7 @@ static uint32_t write_stack(const struct stack *stack, uint32_t first)
 {
     uint32_t inner = 0;
     for (uint32_t i = first; i < stack->count && i - first < glh_run.depth; i++) {
-        glh_place place = stack->frames[i].place;
+        glh_place_id place = stack->frames[i].place;
         uint32_t *id = glh_counts_at(&frame_ids, (struct glh_key){place, inner});
         struct glh_frame frame = {GLH_FIRST_TOOL_ID + (uint32_t)frame_ids.count, inner,
                                   glh_place_address(place), glh_module_id(glh_place_module(place))};

@@ -9,7 +9,7 @@ uint64_t glh_word_tokens[GLH_WORD_TOKENS];
 static struct glh_counts sites = GLH_COUNTS_OF(struct glh_site);
 static struct glh_site *first_bound, *first_spanned;
 
-struct glh_site *glh_site_of(glh_place place, uint32_t size, uint8_t access, int frame_step)
+struct glh_site *glh_site_of(glh_place_id place, uint32_t size, uint8_t access, int frame_step)
 {
     struct glh_site *site =
         glh_counts_at(&sites, (struct glh_key){place, size << 8 | access, (uint64_t)frame_step});

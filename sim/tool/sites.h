@@ -29,7 +29,7 @@ enum { GLH_WORD_TOKEN_BITS = 15, GLH_WORD_TOKENS = 1 << GLH_WORD_TOKEN_BITS };
 extern uint64_t glh_word_tokens[GLH_WORD_TOKENS];
 
 /* The same site for the same arguments, for good. */
-struct glh_site *glh_site_of(glh_place place, uint32_t size, uint8_t access, int frame_step);
+struct glh_site *glh_site_of(glh_place_id place, uint32_t size, uint8_t access, int frame_step);
 
 void glh_site_rebind(struct glh_site *site, uint64_t address);
 

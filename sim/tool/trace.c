@@ -102,7 +102,7 @@ static void describe_owner(uint32_t owner, const char *name)
         return;
     *is_described = true;
     struct glh_trace_event event = {GLH_TRACE_OWNER, name != NULL, .holder = owner};
-    glh_place places[OWNER_DEPTH];
+    glh_place_id places[OWNER_DEPTH];
     if (name)
         send_with(event, name, VG_(strnlen)(name, MAX_EXTRA_BYTES));
     else
@@ -132,7 +132,7 @@ void glh_trace_thread(ThreadId parent, ThreadId child)
                                       .holder = child});
 }
 
-void glh_trace_entry(glh_place function)
+void glh_trace_entry(glh_place_id function)
 {
     send((struct glh_trace_event){GLH_TRACE_ENTRY, .place = function});
 }

@@ -12,7 +12,7 @@ void glh_trace_add(struct glh_range block, enum glh_layer layer, enum glh_origin
                    const char *name);
 void glh_trace_remove(uint64_t start, uint64_t bytes, enum glh_layer layer);
 void glh_trace_thread(ThreadId parent, ThreadId child);
-void glh_trace_entry(glh_place function);
+void glh_trace_entry(glh_place_id function);
 void glh_trace_mark(const char *text);
 
 void glh_trace_before_fork(void);
