@@ -56,6 +56,7 @@ struct glh_allocation {
     /* Where the first element lies in a block. Negative if that is unknown, or if this owner's
      * blocks hold something else, such as a hash table's buckets. */
     int64_t first_element;
+    bool is_header; /* a block holds one element, perhaps with other data after it */
 };
 
 /* Never NULL, even for an owner that the recording lacks. */

@@ -51,3 +51,6 @@ void glh_type_append_path(const struct glh_type *type, uint64_t offset, GString 
 
 /* What an array holds, through all its dimensions; any other type, or NULL, itself. */
 const struct glh_type *glh_type_element(const struct glh_type *type);
+
+/* Whether a member covers an offset in its struct. */
+bool glh_member_holds(const struct glh_member *member, uint64_t offset);
