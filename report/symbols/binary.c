@@ -77,9 +77,9 @@ const char *glh_intern(const char *format, ...)
 static bool is_runtime(const char *name)
 {
     static const char *const stems[] = {
-        "ld",     "libc",      "libc++",  "libc++abi",  "libdl",       "libgcc_s",
-        "libm",   "libgfortran", "libgomp", "libmvec",  "libomp",      "libpthread",
-        "librt",  "libquadmath", "libstdc++", "linux",  "[vdso]",      "libglheap", NULL};
+        "ld",          "libc",    "libc++",  "libc++abi", "libdl",      "libgcc_s", "libm",
+        "libgfortran", "libgomp", "libmvec", "libomp",    "libpthread", "librt",    "libquadmath",
+        "libstdc++",   "linux",   "[vdso]",  "libglheap", NULL};
     g_autofree char *stem = g_strndup(name, strcspn(name, ".-"));
     return g_strv_contains(stems, stem) && (strstr(name, ".so") || *name == '[');
 }

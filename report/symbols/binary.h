@@ -4,11 +4,11 @@
 #include "report/symbols/symbols.h"
 
 struct glh_symbolizer {
-    GHashTable *binaries;  /* by build ID, or else by path, size and time */
-    GHashTable *types;     /* by a text that describes them fully */
-    GHashTable *sources;   /* the lines of source files, by interned path */
+    GHashTable *binaries;    /* by build ID, or else by path, size and time */
+    GHashTable *types;       /* by a text that describes them fully */
+    GHashTable *sources;     /* the lines of source files, by interned path */
     GHashTable *allocations; /* each distinct answer once */
-    GHashTable *unnamed; /* variables of no binary, by name */
+    GHashTable *unnamed;     /* variables of no binary, by name */
     GPtrArray *kept;
 };
 

@@ -30,8 +30,9 @@ static bool returns_pointer(Dwarf_Die *function, Dwarf_Die *pointer)
 
 static uint8_t out_register(glh_binary *binary, const struct glh_step *step)
 {
-    static const char *const first_is_out[] = {"posix_memalign", "asprintf", "vasprintf", "__asprintf_chk",
-                                               "getline", "getdelim", "__getdelim", NULL};
+    static const char *const first_is_out[] = {"posix_memalign", "asprintf", "vasprintf",
+                                               "__asprintf_chk", "getline",  "getdelim",
+                                               "__getdelim",     NULL};
     if (g_strv_contains(first_is_out, glh_callee_symbol(binary, step)))
         return glh_argument_registers[0];
     struct glh_scope *callee = step->is_through_slot ? NULL : glh_scope_at(binary, step->target);
@@ -74,7 +75,8 @@ static bool keeps_block(const struct glh_call *call, struct glh_scope *scope)
     struct glh_place place;
     follow(call, events);
     GLH_EACH (struct glh_event, event, events)
-        if (event->kind == GLH_STORED && event->where.slot.base != GLH_CFA && event->step != call->step &&
+        if (event->kind == GLH_STORED && event->where.slot.base != GLH_CFA &&
+            event->step != call->step &&
             glh_scope_within(glh_scope_at(call->binary, event->step->address), scope->function) &&
             glh_origin_of(&inquiry, event->step, event->where, &place) &&
             glh_place_descend(&place, GLH_TO_POINTER) && *place.text != '*')
@@ -132,7 +134,8 @@ static const struct glh_type *element_of(glh_binary *binary, const struct glh_le
         return NULL;
     Dwarf_Die origin = *function;
     glh_die_follow(function, DW_AT_abstract_origin, &origin);
-    return glh_template_argument(&origin, &type) ? glh_type_element(glh_type_read(binary, &type)) : NULL;
+    return glh_template_argument(&origin, &type) ? glh_type_element(glh_type_read(binary, &type))
+                                                 : NULL;
 }
 
 /* With -g1 a function has lines, but neither a type nor variables. */
@@ -153,7 +156,8 @@ static enum glh_role role_of(const struct glh_call *call, const struct glh_level
     if (!level->scope || (!level->scope->function->parent && !has_types(level->scope)))
         return GLH_ROLE_BARE;
     /* A container's allocator has a type only because its interface says so. */
-    return level->element || hands_on_untyped(call, level->scope) ? GLH_ROLE_UNTYPED : GLH_ROLE_USER;
+    return level->element || hands_on_untyped(call, level->scope) ? GLH_ROLE_UNTYPED
+                                                                  : GLH_ROLE_USER;
 }
 
 /* Following the block to a return is the costly part, and most callers cannot be wrappers. */
@@ -172,7 +176,8 @@ static struct glh_call *new_call(glh_binary *binary, uint64_t address)
     size_t count = 0;
     for (const struct glh_location *at = innermost; at; at = at->caller)
         count++;
-    struct glh_call *call = glh_keep_new(binary->symbolizer, sizeof *call + count * sizeof *call->levels);
+    struct glh_call *call =
+        glh_keep_new(binary->symbolizer, sizeof *call + count * sizeof *call->levels);
     struct glh_scope *scope = glh_scope_at(binary, address);
     for (const struct glh_location *at = innermost; at; at = at->caller) {
         struct glh_level *level = &call->levels[call->level_count++];
@@ -205,9 +210,12 @@ const struct glh_call *glh_call_at(glh_binary *binary, uint64_t address)
 
 static bool is_allocator(const char *symbol)
 {
-    static const char *const names[] = {"malloc", "calloc", "realloc", "reallocarray", "aligned_alloc", "memalign",
-                                        "posix_memalign", "valloc", "pvalloc", "mmap", "mmap64", "mremap", NULL};
-    return g_strv_contains(names, symbol) || g_str_has_prefix(symbol, "_Znw") || g_str_has_prefix(symbol, "_Zna");
+    static const char *const names[] = {
+        "malloc",   "calloc",         "realloc", "reallocarray", "aligned_alloc",
+        "memalign", "posix_memalign", "valloc",  "pvalloc",      "mmap",
+        "mmap64",   "mremap",         NULL};
+    return g_strv_contains(names, symbol) || g_str_has_prefix(symbol, "_Znw") ||
+           g_str_has_prefix(symbol, "_Zna");
 }
 
 static bool arrives(glh_binary *binary, const struct glh_step *step, const struct glh_call *inner)
@@ -218,26 +226,29 @@ static bool arrives(glh_binary *binary, const struct glh_step *step, const struc
         return false;
     if (inner->binary == binary && step->target == inner->listing->code.start)
         return true;
-    const struct glh_symbol *symbol = glh_ranges_find(inner->binary->image.symbols, inner->listing->code.start);
+    const struct glh_symbol *symbol =
+        glh_ranges_find(inner->binary->image.symbols, inner->listing->code.start);
     return symbol && !strcmp(symbol->name, glh_callee_symbol(binary, step));
 }
 
 /* How many chains of jumps lead on from `step`; `jumps` gets one of them. */
-static size_t find_tails(glh_binary *binary, const struct glh_step *step, const struct glh_call *inner,
-                         const struct glh_step **jumps, size_t room)
+static size_t find_tails(glh_binary *binary, const struct glh_step *step,
+                         const struct glh_call *inner, const struct glh_step **jumps, size_t room)
 {
     if (arrives(binary, step, inner)) {
         *jumps = NULL;
         return 1;
     }
-    const struct glh_listing *callee = room && !step->is_through_slot ? glh_listing_at(binary, step->target) : NULL;
+    const struct glh_listing *callee =
+        room && !step->is_through_slot ? glh_listing_at(binary, step->target) : NULL;
     size_t chains = 0;
     if (!callee || callee->code.start != step->target)
         return 0;
     GLH_EACH (struct glh_step, jump, callee->steps) {
         const struct glh_step *rest[GLH_MAX_TAIL_CALLS + 1] = {0};
         size_t found = glh_listing_leaves(callee, jump) && chains < 2
-                           ? find_tails(binary, jump, inner, rest, room - 1) : 0;
+                           ? find_tails(binary, jump, inner, rest, room - 1)
+                           : 0;
         if (found) {
             jumps[0] = jump;
             memcpy(jumps + 1, rest, room * sizeof *rest);

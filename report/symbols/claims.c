@@ -38,7 +38,8 @@ static const struct glh_call *call_in(struct chain *chain, size_t index)
         if (!binary)
             continue;
         const struct glh_call *found[1 + GLH_MAX_TAIL_CALLS] = {glh_call_at(binary, address)};
-        const struct glh_call *inner = chain->call_count ? chain->calls[chain->call_count - 1] : NULL;
+        const struct glh_call *inner =
+            chain->call_count ? chain->calls[chain->call_count - 1] : NULL;
         for (size_t i = 1 + glh_call_tails(found[0], inner, found + 1); i--;) {
             chain->frame_of[chain->call_count] = frame;
             chain->calls[chain->call_count++] = found[i];
@@ -62,7 +63,8 @@ static size_t count_callers(struct claiming *claiming, const struct glh_frame *f
 {
     if (!claiming->callers) {
         const glh_recording *recording = claiming->symbols->recording;
-        claiming->callers = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
+        claiming->callers =
+            g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
         GLH_EACH (struct glh_owner, owner, recording->owners) {
             const struct glh_frame *frames[GLH_MAX_DEPTH];
             for (size_t i = glh_recording_stack(recording, owner->stack, frames); i-- > 1;)
@@ -97,7 +99,8 @@ static bool is_bare_wrapper(struct chain *chain, size_t index)
 static bool is_called_by_runtime(struct chain *chain, struct position at)
 {
     const struct glh_call *caller = call_in(chain, at.call + 1);
-    return at.level + 1 == chain->calls[at.call]->level_count && caller && caller->binary->is_runtime;
+    return at.level + 1 == chain->calls[at.call]->level_count && caller &&
+           caller->binary->is_runtime;
 }
 
 static struct position find_site(struct chain *chain)
@@ -108,7 +111,8 @@ static struct position find_site(struct chain *chain)
         const struct glh_call *call = chain->calls[at.call];
         for (at.level = 0; at.level < call->level_count; at.level++) {
             enum glh_role role = call->levels[at.level].role;
-            if (role == GLH_ROLE_USER || (role == GLH_ROLE_BARE && !(is_handed && is_bare_wrapper(chain, at.call))) ||
+            if (role == GLH_ROLE_USER ||
+                (role == GLH_ROLE_BARE && !(is_handed && is_bare_wrapper(chain, at.call))) ||
                 (role == GLH_ROLE_UNTYPED && (!is_handed || is_called_by_runtime(chain, at))))
                 return at;
             has_own_code |= role != GLH_ROLE_SYSTEM;
@@ -128,13 +132,16 @@ static int64_t add_offsets(int64_t a, int64_t b)
 static const char *where(const struct glh_location *site, const glh_binary *binary)
 {
     if (!site->file)
-        return strstr(site->function, "+0x") ? glh_intern("%s+0x%" PRIx64, binary->name, site->address + 1)
-                                             : glh_intern("%s (%s+0x%" PRIx64 ")", site->function, binary->name, site->address + 1);
+        return strstr(site->function, "+0x")
+                   ? glh_intern("%s+0x%" PRIx64, binary->name, site->address + 1)
+                   : glh_intern("%s (%s+0x%" PRIx64 ")", site->function, binary->name,
+                                site->address + 1);
     g_autofree char *file = g_path_get_basename(site->file);
     return glh_intern("%s (%s:%u)", site->function, file, site->line);
 }
 
-static void describe(const struct chain *chain, struct position site, bool is_resized, struct glh_claim *claim)
+static void describe(const struct chain *chain, struct position site, bool is_resized,
+                     struct glh_claim *claim)
 {
     struct glh_allocation *allocation = &claim->allocation;
     bool arrives = true;
@@ -180,8 +187,11 @@ static struct glh_claim *claim_owner(struct claiming *claiming, const struct glh
     bool has_site = call_in(&chain, 0), is_resized = owner->origin == GLH_FROM_REALLOC;
     struct position site = has_site ? find_site(&chain) : (struct position){0, 0};
     /* A frame's id stands for all the calls inside it too. */
-    uint64_t path = has_site ? (uint64_t)chain.frame_of[site.call]->id << 32 | site.call << 16 | site.level << 1 | is_resized : 0;
-    struct glh_claim *claim = name ? NULL : g_hash_table_lookup(claiming->by_path, GSIZE_TO_POINTER(path));
+    uint64_t path = has_site ? (uint64_t)chain.frame_of[site.call]->id << 32 | site.call << 16 |
+                                   site.level << 1 | is_resized
+                             : 0;
+    struct glh_claim *claim =
+        name ? NULL : g_hash_table_lookup(claiming->by_path, GSIZE_TO_POINTER(path));
     if (claim)
         return claim;
     claim = new_claim(claiming);

@@ -57,7 +57,8 @@ struct glh_debug *glh_debug_new(Elf *elf)
         .units = g_hash_table_new_full(NULL, NULL, NULL, free_unit),
         .statics = {g_tree_new_full(address_order, NULL, NULL, g_free),
                     g_tree_new_full(address_order, NULL, NULL, g_free)},
-        .records = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_array_unref),
+        .records =
+            g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_array_unref),
         .paths = g_hash_table_new(NULL, NULL),
         .types = g_hash_table_new(NULL, NULL),
         .functions = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)glh_scope_free),
@@ -208,7 +209,8 @@ static void read_unit_at(struct glh_debug *debug, bool in_address_table, uint64_
 {
     Dwarf_Die root, best = {0};
     uint64_t best_start = 0;
-    for (Dwarf_CU *unit = NULL; !dwarf_get_units(debug->dwarf, unit, &unit, NULL, NULL, &root, NULL);) {
+    for (Dwarf_CU *unit = NULL;
+         !dwarf_get_units(debug->dwarf, unit, &unit, NULL, NULL, &root, NULL);) {
         uint64_t start = dwarf_dieoffset(&root);
         if (in_address_table)
             start = glh_die_number(&root, DW_AT_addr_base,
@@ -293,8 +295,10 @@ const char *glh_debug_name(struct glh_debug *debug, Dwarf_Die *die)
         return g_intern_string(name);
     g_autoptr(GString) whole = g_string_new(name);
     Dwarf_Die scope = *die;
-    bool is_code = dwarf_tag(die) == DW_TAG_subprogram || dwarf_tag(die) == DW_TAG_inlined_subroutine;
-    for (int depth = 0; depth < GLH_MAX_NESTING && glh_debug_parent(debug, &scope, &scope); depth++) {
+    bool is_code =
+        dwarf_tag(die) == DW_TAG_subprogram || dwarf_tag(die) == DW_TAG_inlined_subroutine;
+    for (int depth = 0; depth < GLH_MAX_NESTING && glh_debug_parent(debug, &scope, &scope);
+         depth++) {
         const char *part = dwarf_diename(&scope);
         if (dwarf_tag(&scope) == DW_TAG_subprogram && (!is_code || !depth))
             break;
@@ -369,9 +373,10 @@ const char *glh_debug_file(struct glh_debug *debug, Dwarf_Die *die, unsigned att
 
 bool glh_is_system_header(const char *path)
 {
-    return path && (strstr(path, "/usr/include/") || g_str_has_prefix(path, "/usr/local/include/") ||
-                    strstr(path, "/include/c++/") || strstr(path, "/lib/gcc/") ||
-                    strstr(path, "/lib/clang/"));
+    return path &&
+           (strstr(path, "/usr/include/") || g_str_has_prefix(path, "/usr/local/include/") ||
+            strstr(path, "/include/c++/") || strstr(path, "/lib/gcc/") ||
+            strstr(path, "/lib/clang/"));
 }
 
 bool glh_is_standard_name(const char *name)

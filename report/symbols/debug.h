@@ -5,10 +5,10 @@
 
 struct glh_debug {
     Dwarf *dwarf;
-    GArray *code_units;        /* struct glh_code_entry */
-    GHashTable *units;         /* those that were read */
-    GTree *statics[2];         /* global and thread-local variables of those units, by address */
-    GHashTable *records;       /* their struct definitions, by bare name */
+    GArray *code_units;  /* struct glh_code_entry */
+    GHashTable *units;   /* those that were read */
+    GTree *statics[2];   /* global and thread-local variables of those units, by address */
+    GHashTable *records; /* their struct definitions, by bare name */
     bool is_read_whole;
     GHashTable *paths, *types; /* answers, by libdw's pointers */
     GHashTable *functions;     /* struct glh_scope, by entry */

@@ -41,11 +41,13 @@ static bool has_offset(const struct glh_sample *sample)
     return sample->recovery == GLH_ADDRESS_EXACT || sample->recovery == GLH_ADDRESS_RECOMPUTED;
 }
 
-static void hear(glh_symbols *symbols, struct object *object, const struct glh_sample *sample, struct glh_claim *claim)
+static void hear(glh_symbols *symbols, struct object *object, const struct glh_sample *sample,
+                 struct glh_claim *claim)
 {
     uint64_t instruction = sample->instruction;
     glh_binary *binary = glh_symbols_locate(symbols, sample->module, &instruction);
-    const struct glh_typed_access *access = binary ? glh_typed_access_at(binary, instruction) : NULL;
+    const struct glh_typed_access *access =
+        binary ? glh_typed_access_at(binary, instruction) : NULL;
     if (!access || glh_type_is_byte(access->type))
         return;
     const struct glh_type *type = access->type;
@@ -55,7 +57,8 @@ static void hear(glh_symbols *symbols, struct object *object, const struct glh_s
     struct glh_field field;
     if (!type->is_open_ended)
         inside = (inside % bytes + bytes) % bytes;
-    bool is_vague = access->is_indexed && glh_type_field(type, inside, &field) && strpbrk(field.name, "[(");
+    bool is_vague =
+        access->is_indexed && glh_type_field(type, inside, &field) && strpbrk(field.name, "[(");
     if (has_offset(sample) && !is_vague)
         witness.start = sample->offset - inside;
     g_array_append_val(object->witnesses, witness);
@@ -69,7 +72,8 @@ static void gather(glh_symbols *symbols, struct object *object, GHashTable *clai
         for (size_t i = 0; i < object->samples->len; i += stride) {
             const struct glh_sample *sample = object->samples->pdata[i];
             if ((sample->recovery == GLH_ADDRESS_CHASED) == with_chases)
-                hear(symbols, object, sample, g_hash_table_lookup(claims_by_owner, GUINT_TO_POINTER(sample->owner)));
+                hear(symbols, object, sample,
+                     g_hash_table_lookup(claims_by_owner, GUINT_TO_POINTER(sample->owner)));
         }
 }
 
@@ -128,15 +132,18 @@ static void judge(const struct witness *witness, struct reading *reading)
         reading->dissent += !glh_type_has_at(seen, 0, type) && !(is_placed && offset < 0);
     } else if (seen->member_count) {
         bool is_beside = is_placed && (offset < 0 || offset >= bytes);
-        reading->dissent += !is_beside && !glh_type_extends(type, seen) && (is_placed || seen->bytes >= type->bytes);
+        reading->dissent += !is_beside && !glh_type_extends(type, seen) &&
+                            (is_placed || seen->bytes >= type->bytes);
     }
 }
 
-static struct reading read_as(const struct object *object, const struct glh_type *type, int64_t first)
+static struct reading read_as(const struct object *object, const struct glh_type *type,
+                              int64_t first)
 {
     struct reading reading = {type, first};
     GLH_EACH (struct witness, witness, object->witnesses)
-        reading.derived += type->member_count && witness->type->bytes > type->bytes && glh_type_extends(witness->type, type);
+        reading.derived += type->member_count && witness->type->bytes > type->bytes &&
+                           glh_type_extends(witness->type, type);
     reading.is_header = type->is_open_ended || reading.derived;
     if (type->member_count || first < 0)
         reading.first = usual_start(object, &reading);
@@ -154,7 +161,8 @@ static bool is_disputed(size_t against, size_t in_favour)
 static bool fits_blocks(const struct object *object, const struct reading *reading)
 {
     GLH_EACH_POINTER (struct glh_sample, sample, object->samples)
-        if (sample->block_bytes < MAX(reading->first, 0) + reading->type->bytes && reading->type->kind != GLH_TYPE_UNION)
+        if (sample->block_bytes < MAX(reading->first, 0) + reading->type->bytes &&
+            reading->type->kind != GLH_TYPE_UNION)
             return false;
     return true;
 }
@@ -178,8 +186,9 @@ static struct reading best_seen(const struct object *object, const struct glh_ty
             continue;
         g_ptr_array_add(tried, (void *)type);
         struct reading reading = read_as(object, type, -1);
-        if (reading.dissent * DISSENT_ONE_IN <= reading.support && 2 * reading.support > object->witnesses->len &&
-            fits_blocks(object, &reading) && is_better(&reading, &best))
+        if (reading.dissent * DISSENT_ONE_IN <= reading.support &&
+            2 * reading.support > object->witnesses->len && fits_blocks(object, &reading) &&
+            is_better(&reading, &best))
             best = reading;
     }
     return best;
@@ -188,7 +197,8 @@ static struct reading best_seen(const struct object *object, const struct glh_ty
 /* A container's blocks are of several kinds. Its nodes or elements count, not its tables. */
 static bool outranks(const struct glh_claim *a, const struct glh_claim *b)
 {
-    bool a_is_table = a->allocation.type->kind == GLH_TYPE_POINTER, b_is_table = b->allocation.type->kind == GLH_TYPE_POINTER;
+    bool a_is_table = a->allocation.type->kind == GLH_TYPE_POINTER,
+         b_is_table = b->allocation.type->kind == GLH_TYPE_POINTER;
     return a_is_table != b_is_table ? b_is_table : a->bytes > b->bytes;
 }
 
@@ -216,7 +226,8 @@ static struct reading weigh(const struct object *object, const struct glh_alloca
     const struct glh_type *type = declared ? declared->type : NULL;
     if (!type || !type->bytes || glh_type_is_byte(type)) {
         struct reading seen = best_seen(object, NULL);
-        bool is_plain = type && object->witnesses->len * 2 <= MIN(object->samples->len, MAX_WITNESSES / 2);
+        bool is_plain =
+            type && object->witnesses->len * 2 <= MIN(object->samples->len, MAX_WITNESSES / 2);
         return is_plain ? (struct reading){type, declared->first_element} : seen;
     }
     struct reading reading = read_as(object, type, declared->first_element);
@@ -230,7 +241,8 @@ static void settle(glh_symbols *symbols, struct object *object, GHashTable *clai
 {
     const struct glh_claim *declared = NULL;
     struct reading verdict = {0};
-    bool agree = declared_claim(object, &declared), is_container = declared && declared->is_in_container;
+    bool agree = declared_claim(object, &declared),
+         is_container = declared && declared->is_in_container;
     if (is_container) {
         verdict.type = declared->allocation.type;
     } else if (agree) {
@@ -239,7 +251,8 @@ static void settle(glh_symbols *symbols, struct object *object, GHashTable *clai
     }
     GLH_EACH_POINTER (struct glh_claim, claim, object->claims) {
         struct glh_allocation *allocation = &claim->allocation;
-        if (!verdict.type || (is_container && allocation->type != verdict.type) || is_disputed(verdict.misplaced, verdict.placed))
+        if (!verdict.type || (is_container && allocation->type != verdict.type) ||
+            is_disputed(verdict.misplaced, verdict.placed))
             allocation->first_element = -1;
         else if (!is_container && (verdict.placed || !allocation->type))
             allocation->first_element = verdict.first;
@@ -256,16 +269,20 @@ void glh_settle_types(glh_symbols *symbols, GPtrArray *claims, GHashTable *claim
         struct object *object = g_hash_table_lookup(by_key, claim->allocation.key);
         if (!object) {
             object = g_new(struct object, 1);
-            *object = (struct object){g_ptr_array_new(), g_ptr_array_new(), g_array_new(FALSE, FALSE, sizeof(struct witness))};
+            *object = (struct object){g_ptr_array_new(), g_ptr_array_new(),
+                                      g_array_new(FALSE, FALSE, sizeof(struct witness))};
             g_ptr_array_add(objects, object);
             g_hash_table_insert(by_key, (void *)claim->allocation.key, object);
         }
         g_ptr_array_add(object->claims, claim);
     }
     GLH_EACH (struct glh_sample, sample, symbols->recording->samples) {
-        const struct glh_claim *claim = g_hash_table_lookup(claims_by_owner, GUINT_TO_POINTER(sample->owner));
+        const struct glh_claim *claim =
+            g_hash_table_lookup(claims_by_owner, GUINT_TO_POINTER(sample->owner));
         if (claim && sample->target == GLH_TARGET_BLOCK)
-            g_ptr_array_add(((struct object *)g_hash_table_lookup(by_key, claim->allocation.key))->samples, sample);
+            g_ptr_array_add(
+                ((struct object *)g_hash_table_lookup(by_key, claim->allocation.key))->samples,
+                sample);
     }
     GLH_EACH_POINTER (struct object, object, objects)
         settle(symbols, object, claims_by_owner);

@@ -80,7 +80,8 @@ static GPtrArray *debug_paths(const char *path, const char *link, const struct g
     GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
     g_autofree char *id = glh_build_id_text(recorded);
     g_autofree char *folder = g_path_get_dirname(path);
-    g_autofree char *list = g_strconcat(SYSTEM_DEBUG_FOLDER ":", g_getenv("GLHEAP_DEBUG_PATH"), NULL);
+    g_autofree char *list =
+        g_strconcat(SYSTEM_DEBUG_FOLDER ":", g_getenv("GLHEAP_DEBUG_PATH"), NULL);
     g_auto(GStrv) roots = g_strsplit(list, ":", 0);
     if (link) {
         g_ptr_array_add(paths, g_build_filename(folder, link, NULL));
@@ -88,7 +89,8 @@ static GPtrArray *debug_paths(const char *path, const char *link, const struct g
     }
     for (char **root = roots; *root; root++) {
         if (**root && *id)
-            g_ptr_array_add(paths, g_strdup_printf("%s/.build-id/%.2s/%s.debug", *root, id, id + 2));
+            g_ptr_array_add(paths,
+                            g_strdup_printf("%s/.build-id/%.2s/%s.debug", *root, id, id + 2));
         if (**root && link) {
             g_ptr_array_add(paths, g_build_filename(*root, folder, link, NULL));
             g_ptr_array_add(paths, g_build_filename(*root, link, NULL));

@@ -58,8 +58,9 @@ static bool evaluate(const struct path *path, struct glh_operand from, int64_t *
     }
     holder = holder ? holder : in_register(path, from.other_base);
     if (holder)
-        *offset = from.is_indexed || holder->offset == GLH_INEXACT ? GLH_INEXACT
-                                                                   : holder->offset + from.slot.offset;
+        *offset = from.is_indexed || holder->offset == GLH_INEXACT
+                      ? GLH_INEXACT
+                      : holder->offset + from.slot.offset;
     return holder;
 }
 
@@ -90,8 +91,8 @@ static bool survives(const struct holder *holder, const struct glh_effect *effec
 
 static bool returns_its_argument(const char *symbol)
 {
-    static const char *const names[] = {"memset", "memcpy", "memmove", "strcpy", "strncpy",
-                                        "__memset_chk", "__memcpy_chk", NULL};
+    static const char *const names[] = {"memset",  "memcpy",       "memmove",      "strcpy",
+                                        "strncpy", "__memset_chk", "__memcpy_chk", NULL};
     return g_strv_contains(names, symbol);
 }
 
@@ -163,7 +164,8 @@ static void advance(struct walk *walk, const struct path *path)
     if (step->control <= GLH_BRANCHES)
         go_to(walk, next, step->address + step->bytes);
     if (step->control == GLH_BRANCHES || step->control == GLH_JUMPS) {
-        walk->flow.is_lost |= step->control == GLH_JUMPS && !glh_listing_step(walk->listing, step->target);
+        walk->flow.is_lost |=
+            step->control == GLH_JUMPS && !glh_listing_step(walk->listing, step->target);
         go_to(walk, next, step->target);
     }
 }

@@ -9,7 +9,8 @@ bool glh_type_is_byte(const struct glh_type *type)
 
 static bool starts_with_members(const struct glh_type *type, const struct glh_type *start)
 {
-    if (!start->member_count || start->member_count > type->member_count || type->kind != start->kind)
+    if (!start->member_count || start->member_count > type->member_count ||
+        type->kind != start->kind)
         return false;
     for (size_t i = 0; i < start->member_count; i++) {
         const struct glh_member *a = &type->members[i], *b = &start->members[i];
@@ -21,7 +22,8 @@ static bool starts_with_members(const struct glh_type *type, const struct glh_ty
 
 static bool is_floating(const struct glh_type *type)
 {
-    return strstr(type->name, "double") || strstr(type->name, "float") || strstr(type->name, "real");
+    return strstr(type->name, "double") || strstr(type->name, "float") ||
+           strstr(type->name, "real");
 }
 
 bool glh_type_alike(const struct glh_type *a, const struct glh_type *b)
@@ -38,9 +40,12 @@ bool glh_type_has_at(const struct glh_type *outer, uint64_t offset, const struct
     if (!offset && glh_type_alike(outer, inner))
         return true;
     if (outer->element)
-        return outer->element->bytes && glh_type_has_at(outer->element, offset % outer->element->bytes, inner);
-    for (const struct glh_member *member = outer->members; member < outer->members + outer->member_count; member++)
-        if (glh_member_holds(member, offset) && glh_type_has_at(member->type, offset - member->offset, inner))
+        return outer->element->bytes &&
+               glh_type_has_at(outer->element, offset % outer->element->bytes, inner);
+    for (const struct glh_member *member = outer->members;
+         member < outer->members + outer->member_count; member++)
+        if (glh_member_holds(member, offset) &&
+            glh_type_has_at(member->type, offset - member->offset, inner))
             return true;
     return !offset && starts_with_members(outer, inner);
 }

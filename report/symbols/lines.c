@@ -41,7 +41,8 @@ static void name_function(glh_binary *binary, struct glh_scope *function,
         location->function = function_symbol(binary, location->address);
     if (!location->file)
         location->file = home;
-    location->is_system = binary->is_runtime || glh_is_system_header(home ? home : location->file) ||
+    location->is_system = binary->is_runtime ||
+                          glh_is_system_header(home ? home : location->file) ||
                           (!home && glh_is_standard_name(location->function));
 }
 

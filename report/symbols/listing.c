@@ -8,11 +8,13 @@ struct jump {
 static struct glh_listing *read_listing(glh_binary *binary, const struct glh_code *code)
 {
     struct glh_listing *listing = g_new(struct glh_listing, 1);
-    *listing = (struct glh_listing){binary, *code, g_array_new(FALSE, FALSE, sizeof(struct glh_step)),
-                                    g_array_new(FALSE, FALSE, sizeof(struct jump))};
+    *listing =
+        (struct glh_listing){binary, *code, g_array_new(FALSE, FALSE, sizeof(struct glh_step)),
+                             g_array_new(FALSE, FALSE, sizeof(struct jump))};
     struct glh_step step;
     for (uint64_t at = code->start;
-         at < code->end && glh_decode_step(code->bytes + (at - code->start), code->end - at, at, &step);
+         at < code->end &&
+         glh_decode_step(code->bytes + (at - code->start), code->end - at, at, &step);
          at += step.bytes) {
         struct jump jump = {{step.target, step.target + 1}, listing->steps->len};
         if (step.control == GLH_BRANCHES || step.control == GLH_JUMPS)
@@ -28,7 +30,8 @@ const struct glh_listing *glh_listing_at(glh_binary *binary, uint64_t address)
     struct glh_code code;
     if (!glh_binary_function(binary, address, &code))
         return NULL;
-    struct glh_listing *listing = g_hash_table_lookup(binary->listings, GSIZE_TO_POINTER(code.start));
+    struct glh_listing *listing =
+        g_hash_table_lookup(binary->listings, GSIZE_TO_POINTER(code.start));
     if (!listing) {
         listing = read_listing(binary, &code);
         g_hash_table_insert(binary->listings, GSIZE_TO_POINTER(code.start), listing);

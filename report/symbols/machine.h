@@ -55,7 +55,8 @@ struct glh_effect {
 };
 
 /* `available` bytes can be read at `code`. */
-bool glh_decode_step(const uint8_t *code, size_t available, uint64_t address, struct glh_step *step);
+bool glh_decode_step(const uint8_t *code, size_t available, uint64_t address,
+                     struct glh_step *step);
 void glh_decode_effect(const uint8_t *code, const struct glh_step *step, struct glh_effect *effect);
 
 static inline struct glh_operand glh_in_register(uint8_t reg)

@@ -174,7 +174,8 @@ static void read_moves(const struct decoded *decoded, struct glh_effect *effect)
     ZydisMnemonic mnemonic = decoded->instruction.mnemonic;
     bool is_word = decoded->operands[0].size == WORD * 8;
     bool is_conditional = decoded->instruction.meta.category == ZYDIS_CATEGORY_CMOV;
-    bool is_copy = mnemonic == ZYDIS_MNEMONIC_MOV || mnemonic == ZYDIS_MNEMONIC_LEA || is_conditional;
+    bool is_copy =
+        mnemonic == ZYDIS_MNEMONIC_MOV || mnemonic == ZYDIS_MNEMONIC_LEA || is_conditional;
     if (mnemonic == ZYDIS_MNEMONIC_MOVQ || mnemonic == ZYDIS_MNEMONIC_VMOVQ ||
         (is_copy && (is_word || decoded->operands[1].type == ZYDIS_OPERAND_TYPE_IMMEDIATE))) {
         add_move(effect, word_of(decoded, 0, false), word_of(decoded, 1, false));
@@ -194,7 +195,8 @@ static void read_operand(const struct decoded *decoded, const ZydisDecodedOperan
     if (operand->type == ZYDIS_OPERAND_TYPE_REGISTER && is_written) {
         uint8_t reg = number_of(operand->reg.value);
         if (reg != GLH_NO_REGISTER)
-            effect->written_registers |= (is_vector(reg) ? 1 | UINT64_C(1) << SECOND_WORD : 1) << reg;
+            effect->written_registers |= (is_vector(reg) ? 1 | UINT64_C(1) << SECOND_WORD : 1)
+                                         << reg;
     } else if (operand->type == ZYDIS_OPERAND_TYPE_MEMORY &&
                operand->visibility != ZYDIS_OPERAND_VISIBILITY_HIDDEN) {
         effect->memory = memory_operand(&operand->mem, decoded->next);
@@ -207,7 +209,8 @@ void glh_decode_effect(const uint8_t *code, const struct glh_step *step, struct 
     ZydisDecoder full = decoder(false);
     struct decoded decoded;
     decoded.next = step->address + step->bytes;
-    *effect = (struct glh_effect){.written_registers = step->control == GLH_CALLS ? ~kept_by_calls : 0};
+    *effect =
+        (struct glh_effect){.written_registers = step->control == GLH_CALLS ? ~kept_by_calls : 0};
     if (ZYAN_FAILED(ZydisDecoderDecodeFull(&full, code, step->bytes, &decoded.instruction,
                                            decoded.operands)))
         return;

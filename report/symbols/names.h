@@ -19,7 +19,14 @@
 
 enum { GLH_NAMES_VERSION = 1 };
 
-enum glh_names_table { GLH_STRINGS, GLH_TYPES, GLH_LOCATIONS, GLH_VARIABLES, GLH_ALLOCATIONS, GLH_NAMES_TABLES };
+enum glh_names_table {
+    GLH_STRINGS,
+    GLH_TYPES,
+    GLH_LOCATIONS,
+    GLH_VARIABLES,
+    GLH_ALLOCATIONS,
+    GLH_NAMES_TABLES
+};
 
 static inline const char *glh_names_key(enum glh_names_table table)
 {

@@ -29,7 +29,8 @@ static const char *text_or(struct reader *reader, uint64_t place, const char *ot
 
 static const void *read_string(struct reader *reader G_GNUC_UNUSED, json_t *record)
 {
-    g_autofree char *text = json_is_string(record) ? g_strcompress(json_string_value(record)) : NULL;
+    g_autofree char *text =
+        json_is_string(record) ? g_strcompress(json_string_value(record)) : NULL;
     return g_intern_string(text);
 }
 
@@ -39,22 +40,37 @@ static const void *read_type(struct reader *reader, json_t *record)
     json_t *rows = json_array_get(record, 6);
     for (size_t i = 0; i < json_array_size(rows); i++) {
         json_t *row = json_array_get(rows, i);
-        struct glh_member member = {item(reader, GLH_STRINGS, cell(row, 0)), item(reader, GLH_TYPES, cell(row, 1)),
-                                    cell(row, 2), cell(row, 3), cell(row, 4), cell(row, 5), cell(row, 6)};
+        struct glh_member member = {item(reader, GLH_STRINGS, cell(row, 0)),
+                                    item(reader, GLH_TYPES, cell(row, 1)),
+                                    cell(row, 2),
+                                    cell(row, 3),
+                                    cell(row, 4),
+                                    cell(row, 5),
+                                    cell(row, 6)};
         if (member.type)
             g_array_append_val(members, member);
     }
-    struct glh_type draft = {CLAMP(cell(record, 0), 0, GLH_TYPE_ARRAY), text_or(reader, cell(record, 1), "?"), cell(record, 2),
-                             (void *)members->data, members->len, item(reader, GLH_TYPES, cell(record, 3)),
-                             cell(record, 4), cell(record, 5)};
+    struct glh_type draft = {CLAMP(cell(record, 0), 0, GLH_TYPE_ARRAY),
+                             text_or(reader, cell(record, 1), "?"),
+                             cell(record, 2),
+                             (void *)members->data,
+                             members->len,
+                             item(reader, GLH_TYPES, cell(record, 3)),
+                             cell(record, 4),
+                             cell(record, 5)};
     return glh_type_intern(reader->symbolizer, &draft);
 }
 
 static struct glh_location location_in(struct reader *reader, json_t *record)
 {
-    return (struct glh_location){item(reader, GLH_STRINGS, cell(record, 0)), item(reader, GLH_STRINGS, cell(record, 1)),
-                                 cell(record, 2), cell(record, 3), item(reader, GLH_STRINGS, cell(record, 4)),
-                                 cell(record, 5), cell(record, 6), item(reader, GLH_LOCATIONS, cell(record, 7))};
+    return (struct glh_location){item(reader, GLH_STRINGS, cell(record, 0)),
+                                 item(reader, GLH_STRINGS, cell(record, 1)),
+                                 cell(record, 2),
+                                 cell(record, 3),
+                                 item(reader, GLH_STRINGS, cell(record, 4)),
+                                 cell(record, 5),
+                                 cell(record, 6),
+                                 item(reader, GLH_LOCATIONS, cell(record, 7))};
 }
 
 static const void *read_location(struct reader *reader, json_t *record)
@@ -71,17 +87,26 @@ static json_t *record_at(struct reader *reader, enum glh_names_table table, uint
 
 static const void *read_variable(struct reader *reader, json_t *record)
 {
-    struct glh_variable variable = {text_or(reader, cell(record, 0), "?"), text_or(reader, cell(record, 1), "?"),
-                                    cell(record, 2), cell(record, 3), cell(record, 4), item(reader, GLH_TYPES, cell(record, 5)),
-                                    location_in(reader, record_at(reader, GLH_LOCATIONS, cell(record, 6)))};
+    struct glh_variable variable = {
+        text_or(reader, cell(record, 0), "?"),
+        text_or(reader, cell(record, 1), "?"),
+        cell(record, 2),
+        cell(record, 3),
+        cell(record, 4),
+        item(reader, GLH_TYPES, cell(record, 5)),
+        location_in(reader, record_at(reader, GLH_LOCATIONS, cell(record, 6)))};
     return glh_keep(reader->symbolizer, &variable, sizeof variable);
 }
 
 static const void *read_allocation(struct reader *reader, json_t *record)
 {
-    struct glh_allocation draft = {text_or(reader, cell(record, 0), "?"), text_or(reader, cell(record, 1), "?"),
-                                   cell(record, 2), item(reader, GLH_LOCATIONS, cell(record, 3)),
-                                   item(reader, GLH_TYPES, cell(record, 4)), cell(record, 5), cell(record, 6)};
+    struct glh_allocation draft = {text_or(reader, cell(record, 0), "?"),
+                                   text_or(reader, cell(record, 1), "?"),
+                                   cell(record, 2),
+                                   item(reader, GLH_LOCATIONS, cell(record, 3)),
+                                   item(reader, GLH_TYPES, cell(record, 4)),
+                                   cell(record, 5),
+                                   cell(record, 6)};
     return glh_allocation_intern(reader->symbolizer, &draft);
 }
 
@@ -115,7 +140,8 @@ static void read_code(struct reader *reader, glh_binary *binary, uint64_t place)
         return;
     }
     /* Sites then are the locations that another recording gave, and are not kept again. */
-    for (int depth = 0; known && known->file && record && depth < GLH_MAX_DEPTH; depth++, known = known->caller) {
+    for (int depth = 0; known && known->file && record && depth < GLH_MAX_DEPTH;
+         depth++, known = known->caller) {
         reader->decoded[GLH_LOCATIONS][place - 1] = known;
         place = cell(record, 7);
         record = record_at(reader, GLH_LOCATIONS, place);
@@ -135,8 +161,9 @@ static void read_span(struct reader *reader, glh_binary *binary, json_t *record)
 
 static void read_module(struct reader *reader, glh_binary *binary, json_t *record)
 {
-    json_t *code = json_array_get(record, 2), *spans = json_array_get(record, 3), *notes = json_array_get(record, 4);
-    binary->built_ns = cell(record, 1) ?: binary->built_ns;
+    json_t *code = json_array_get(record, 2), *spans = json_array_get(record, 3),
+           *notes = json_array_get(record, 4);
+    binary->built_ns = (uint64_t)cell(record, 1) ?: binary->built_ns;
     for (size_t i = 0; i < json_array_size(code); i++)
         read_code(reader, binary, cell(code, i));
     for (size_t i = 0; i < json_array_size(spans); i++)
@@ -176,7 +203,9 @@ static json_t *inflate_names(GBytes *bytes)
     if (ZSTD_isError(frame) || length > MAX_NAMES_BYTES)
         return NULL;
     g_autofree char *text = g_malloc(length + 1);
-    return ZSTD_decompress(text, length, packed, frame) == length ? json_loadb(text, length, 0, NULL) : NULL;
+    return ZSTD_decompress(text, length, packed, frame) == length
+               ? json_loadb(text, length, 0, NULL)
+               : NULL;
 }
 
 bool glh_names_read(glh_symbols *symbols, GBytes *bytes)

@@ -18,14 +18,16 @@ static json_t *numbers(size_t count, const uint64_t *cells)
     return row;
 }
 
-#define ROW(...) numbers(sizeof(uint64_t[]){__VA_ARGS__} / sizeof(uint64_t), (uint64_t[]){__VA_ARGS__})
+#define ROW(...)                                                                                   \
+    numbers(sizeof(uint64_t[]){__VA_ARGS__} / sizeof(uint64_t), (uint64_t[]){__VA_ARGS__})
 
 static uint64_t place_of(const struct writer *writer, const void *item)
 {
     return GPOINTER_TO_SIZE(g_hash_table_lookup(writer->places, item));
 }
 
-static uint64_t add(struct writer *writer, enum glh_names_table table, const void *item, json_t *record)
+static uint64_t add(struct writer *writer, enum glh_names_table table, const void *item,
+                    json_t *record)
 {
     json_array_append_new(writer->tables[table], record);
     size_t place = json_array_size(writer->tables[table]);
@@ -47,10 +49,11 @@ static uint64_t type(struct writer *writer, const struct glh_type *item)
         return place_of(writer, item);
     json_t *members = json_array();
     for (const struct glh_member *at = item->members; at < item->members + item->member_count; at++)
-        json_array_append_new(members, ROW(string(writer, at->name), type(writer, at->type), at->offset,
-                                           at->bytes, at->bit_offset, at->bits, at->is_base));
-    json_t *record = ROW(item->kind, string(writer, item->name), item->bytes, type(writer, item->element),
-                         item->is_fortran, item->is_open_ended);
+        json_array_append_new(members,
+                              ROW(string(writer, at->name), type(writer, at->type), at->offset,
+                                  at->bytes, at->bit_offset, at->bits, at->is_base));
+    json_t *record = ROW(item->kind, string(writer, item->name), item->bytes,
+                         type(writer, item->element), item->is_fortran, item->is_open_ended);
     json_array_append_new(record, members);
     return add(writer, GLH_TYPES, item, record);
 }
@@ -60,16 +63,18 @@ static uint64_t location(struct writer *writer, const struct glh_location *item)
     if (!item || place_of(writer, item))
         return place_of(writer, item);
     return add(writer, GLH_LOCATIONS, item,
-               ROW(string(writer, item->function), string(writer, item->file), item->line, item->column,
-                   string(writer, item->module), item->address, item->is_system, location(writer, item->caller)));
+               ROW(string(writer, item->function), string(writer, item->file), item->line,
+                   item->column, string(writer, item->module), item->address, item->is_system,
+                   location(writer, item->caller)));
 }
 
 static uint64_t variable(struct writer *writer, const struct glh_variable *item)
 {
     return place_of(writer, item)
                ?: add(writer, GLH_VARIABLES, item,
-                      ROW(string(writer, item->key), string(writer, item->name), item->is_named, item->start,
-                          item->bytes, type(writer, item->type), location(writer, &item->declared)));
+                      ROW(string(writer, item->key), string(writer, item->name), item->is_named,
+                          item->start, item->bytes, type(writer, item->type),
+                          location(writer, &item->declared)));
 }
 
 static uint64_t allocation(struct writer *writer, const struct glh_allocation *item)
@@ -77,22 +82,28 @@ static uint64_t allocation(struct writer *writer, const struct glh_allocation *i
     return place_of(writer, item)
                ?: add(writer, GLH_ALLOCATIONS, item,
                       ROW(string(writer, item->key), string(writer, item->name), item->is_named,
-                          location(writer, item->site), type(writer, item->type), item->first_element, item->is_header));
+                          location(writer, item->site), type(writer, item->type),
+                          item->first_element, item->is_header));
 }
 
 static json_t *module_record(struct writer *writer, uint32_t id, glh_binary *binary)
 {
-    json_t *record = ROW(id, binary->built_ns), *code = json_array(), *spans = json_array(), *notes = json_array();
+    json_t *record = ROW(id, binary->built_ns), *code = json_array(), *spans = json_array(),
+           *notes = json_array();
     GHashTableIter each;
     void *address, *value;
-    for (g_hash_table_iter_init(&each, binary->locations); g_hash_table_iter_next(&each, NULL, &value);)
+    for (g_hash_table_iter_init(&each, binary->locations);
+         g_hash_table_iter_next(&each, NULL, &value);)
         json_array_append_new(code, json_integer((json_int_t)location(writer, value)));
     for (GTreeNode *node = g_tree_node_first(binary->spans); node; node = g_tree_node_next(node)) {
         const struct glh_span *span = g_tree_node_value(node);
-        json_array_append_new(spans, ROW(span->space, span->start, span->end, variable(writer, span->variable)));
+        json_array_append_new(
+            spans, ROW(span->space, span->start, span->end, variable(writer, span->variable)));
     }
-    for (g_hash_table_iter_init(&each, binary->notes); g_hash_table_iter_next(&each, &address, &value);)
-        json_array_append_new(notes, json_pack("[IO]", (json_int_t)GPOINTER_TO_SIZE(address), value));
+    for (g_hash_table_iter_init(&each, binary->notes);
+         g_hash_table_iter_next(&each, &address, &value);)
+        json_array_append_new(notes,
+                              json_pack("[IO]", (json_int_t)GPOINTER_TO_SIZE(address), value));
     json_array_append_new(record, code);
     json_array_append_new(record, spans);
     json_array_append_new(record, notes);
@@ -109,12 +120,14 @@ static json_t *document(struct writer *writer, glh_symbols *symbols)
     }
     GLH_EACH (struct glh_owner, owner, symbols->recording->owners) {
         json_array_append_new(owners, json_integer(owner->id));
-        json_array_append_new(owners, json_integer((json_int_t)allocation(writer, glh_symbols_allocation(symbols, owner->id))));
+        json_array_append_new(owners, json_integer((json_int_t)allocation(
+                                          writer, glh_symbols_allocation(symbols, owner->id))));
     }
     g_autoptr(GPtrArray) sentences = glh_symbols_warnings(symbols);
     GLH_EACH_POINTER (char, sentence, sentences)
         json_array_append_new(warnings, json_integer((json_int_t)string(writer, sentence)));
-    return json_pack("{si so so so}", "version", GLH_NAMES_VERSION, "modules", modules, "owners", owners, "warnings", warnings);
+    return json_pack("{si so so so}", "version", GLH_NAMES_VERSION, "modules", modules, "owners",
+                     owners, "warnings", warnings);
 }
 
 GBytes *glh_names_write(glh_symbols *symbols)

@@ -12,8 +12,8 @@ struct search {
     int loads;
 };
 
-static bool address_of(struct search *search, const struct glh_step *step, struct glh_operand operand,
-                       struct glh_place *place);
+static bool address_of(struct search *search, const struct glh_step *step,
+                       struct glh_operand operand, struct glh_place *place);
 
 /* The variable lies at a slot of the frame, or where a register points. */
 static bool lies_at(const struct glh_binding *binding, uint64_t code, struct glh_slot slot,
@@ -26,17 +26,19 @@ static bool lies_at(const struct glh_binding *binding, uint64_t code, struct glh
         own = glh_slot_in_frame(place->binary, code, own);
     Dwarf_Die variable = binding->variable;
     return own.base == slot.base && (uint64_t)(slot.offset - own.offset) < MAX(binding->bytes, 1) &&
-           glh_place_in_variable(place, &variable, binding->piece_offset + slot.offset - own.offset);
+           glh_place_in_variable(place, &variable,
+                                 binding->piece_offset + slot.offset - own.offset);
 }
 
-static bool points_to_variable(const struct glh_binding *binding, struct glh_place *place, int64_t offset)
+static bool points_to_variable(const struct glh_binding *binding, struct glh_place *place,
+                               int64_t offset)
 {
     Dwarf_Die variable = binding->variable;
     return glh_place_in_variable(place, &variable, (int64_t)binding->piece_offset + offset);
 }
 
-bool glh_binding_explains(const struct glh_binding *binding, uint64_t code, struct glh_operand holder,
-                          struct glh_place *place)
+bool glh_binding_explains(const struct glh_binding *binding, uint64_t code,
+                          struct glh_operand holder, struct glh_place *place)
 {
     if (holder.is_memory && binding->storage == GLH_BY_POINTER) {
         struct glh_slot own = glh_slot_in_frame(place->binary, code, binding->slot);
@@ -74,8 +76,8 @@ static uint64_t worth(const struct search *search, struct glh_scope *scope, stru
     return scope->function == home->function ? 2 : 1;
 }
 
-static bool best_variable(struct search *search, const struct glh_step *step, struct glh_operand operand,
-                          bool as_holder, struct glh_place *place)
+static bool best_variable(struct search *search, const struct glh_step *step,
+                          struct glh_operand operand, bool as_holder, struct glh_place *place)
 {
     uint64_t best = 0;
     struct glh_place candidate = *place;
@@ -131,7 +133,8 @@ static bool source_of(struct search *search, const struct glh_step *step, struct
 
 static bool result_of(struct search *search, const struct glh_step *call, struct glh_place *place)
 {
-    struct glh_scope *callee = call->is_through_slot ? NULL : glh_scope_at(search->binary, call->target);
+    struct glh_scope *callee =
+        call->is_through_slot ? NULL : glh_scope_at(search->binary, call->target);
     while (callee && callee->parent)
         callee = callee->parent;
     if (!callee || !glh_place_in_variable(place, &callee->die, 0))
@@ -146,7 +149,8 @@ static bool result_of(struct search *search, const struct glh_step *call, struct
         glh_place_descend(&owner, GLH_TO_CONTAINER)) {
         memcpy(place->text, owner.text, sizeof place->text);
         place->is_in_library = true;
-        place->is_indexed = !strstr(glh_debug_name(search->binary->debug, &callee->die) ?: "", "_ptr");
+        place->is_indexed =
+            !strstr(glh_debug_name(search->binary->debug, &callee->die) ?: "", "_ptr");
         place->is_by_reference = false;
     }
     return place->type.addr;
@@ -157,19 +161,21 @@ static bool is_same(struct search *search, const struct glh_step *step, struct g
 {
     if (operand.is_memory != holder.is_memory || operand.is_indexed)
         return false;
-    struct glh_slot slot = operand.is_memory ? glh_slot_in_frame(search->binary, step->address, operand.slot)
-                                             : operand.slot;
+    struct glh_slot slot = operand.is_memory
+                               ? glh_slot_in_frame(search->binary, step->address, operand.slot)
+                               : operand.slot;
     return slot.base == holder.slot.base && slot.offset == holder.slot.offset;
 }
 
 /* Where `holder` points just after `step`. */
-static bool value_after(struct search *search, const struct glh_step *step, struct glh_operand holder,
-                        struct glh_place *place)
+static bool value_after(struct search *search, const struct glh_step *step,
+                        struct glh_operand holder, struct glh_place *place)
 {
     struct glh_effect effect;
     glh_listing_effect(search->inquiry->listing, step, &effect);
     bool is_changed = !holder.is_memory && effect.written_registers >> holder.slot.base & 1;
-    for (const struct glh_move *move = effect.moves; move < effect.moves + effect.move_count; move++) {
+    for (const struct glh_move *move = effect.moves; move < effect.moves + effect.move_count;
+         move++) {
         if (!is_same(search, step, move->to, holder))
             continue;
         if (source_of(search, step, move->from, place)) {
@@ -189,7 +195,8 @@ static bool value_after(struct search *search, const struct glh_step *step, stru
 static bool value_of(struct search *search, const struct glh_step *step, struct glh_operand holder,
                      struct glh_place *place)
 {
-    uint64_t state = step->address ^ (uint64_t)holder.slot.base << 56 ^ (uint64_t)holder.slot.offset << 36;
+    uint64_t state =
+        step->address ^ (uint64_t)holder.slot.base << 56 ^ (uint64_t)holder.slot.offset << 36;
     if ((!holder.is_memory && holder.slot.base >= GLH_REGISTER_COUNT) ||
         g_hash_table_size(search->seen) > MAX_VISITS ||
         !g_hash_table_add(search->seen, GSIZE_TO_POINTER(state)))
@@ -213,8 +220,8 @@ static bool from_register(struct search *search, const struct glh_step *step, ui
     return true;
 }
 
-static bool address_of(struct search *search, const struct glh_step *step, struct glh_operand operand,
-                       struct glh_place *place)
+static bool address_of(struct search *search, const struct glh_step *step,
+                       struct glh_operand operand, struct glh_place *place)
 {
     struct glh_slot slot = operand.slot;
     operand.slot = glh_slot_in_frame(search->binary, step->address, slot);
@@ -265,8 +272,8 @@ bool glh_origin_of_variable(const struct glh_inquiry *inquiry, const struct glh_
     return binding->storage != GLH_BY_POINTER && seek(inquiry, step, value, true, place);
 }
 
-bool glh_origin_in_frame(const struct glh_listing *listing, const struct glh_step *step, uint8_t reg,
-                         struct glh_slot *slot)
+bool glh_origin_in_frame(const struct glh_listing *listing, const struct glh_step *step,
+                         uint8_t reg, struct glh_slot *slot)
 {
     enum { MOST_STEPS = 64 };
     for (int i = 0; i < MOST_STEPS && glh_listing_before(listing, step, &step, 1); i++) {
@@ -302,13 +309,15 @@ static const struct glh_typed_access *find_typed_access(glh_binary *binary, uint
         place.is_doubtful)
         return NULL;
     struct glh_typed_access access = {glh_place_type(&place), place.offset, place.is_indexed};
-    return access.type && access.type->bytes ? glh_keep(binary->symbolizer, &access, sizeof access) : NULL;
+    return access.type && access.type->bytes ? glh_keep(binary->symbolizer, &access, sizeof access)
+                                             : NULL;
 }
 
 const struct glh_typed_access *glh_typed_access_at(glh_binary *binary, uint64_t instruction)
 {
     void *access = NULL;
-    if (!g_hash_table_lookup_extended(binary->accesses, GSIZE_TO_POINTER(instruction), NULL, &access)) {
+    if (!g_hash_table_lookup_extended(binary->accesses, GSIZE_TO_POINTER(instruction), NULL,
+                                      &access)) {
         access = (void *)find_typed_access(binary, instruction);
         g_hash_table_insert(binary->accesses, GSIZE_TO_POINTER(instruction), access);
     }

@@ -19,12 +19,12 @@ bool glh_origin_of_variable(const struct glh_inquiry *inquiry, const struct glh_
                             const struct glh_binding *binding, struct glh_place *place);
 
 /* The slot of the frame whose address the code just before `step` put in a register. */
-bool glh_origin_in_frame(const struct glh_listing *listing, const struct glh_step *step, uint8_t reg,
-                         struct glh_slot *slot);
+bool glh_origin_in_frame(const struct glh_listing *listing, const struct glh_step *step,
+                         uint8_t reg, struct glh_slot *slot);
 
 /* What a variable says of the value of a register or slot at `code`: where that points. */
-bool glh_binding_explains(const struct glh_binding *binding, uint64_t code, struct glh_operand holder,
-                          struct glh_place *place);
+bool glh_binding_explains(const struct glh_binding *binding, uint64_t code,
+                          struct glh_operand holder, struct glh_place *place);
 
 /* An instruction accesses memory `offset` bytes into a `type`, or into an array of them. */
 struct glh_typed_access {

@@ -6,7 +6,8 @@
 
 static void reset(struct glh_place *place, const char *text, int64_t offset)
 {
-    *place = (struct glh_place){.binary = place->binary, .home_class = place->home_class, .offset = offset};
+    *place = (struct glh_place){
+        .binary = place->binary, .home_class = place->home_class, .offset = offset};
     g_strlcpy(place->text, text, sizeof place->text);
 }
 
@@ -37,7 +38,8 @@ bool glh_place_in_global(struct glh_place *place, uint64_t address)
     uint64_t start = 0;
     if (!symbol)
         return false;
-    if (!debug || !glh_debug_static(debug, false, symbol->range.start, address, &variable, &start)) {
+    if (!debug ||
+        !glh_debug_static(debug, false, symbol->range.start, address, &variable, &start)) {
         reset(place, glh_symbol_name(symbol->name), address - symbol->range.start);
         return true;
     }
@@ -60,10 +62,12 @@ static bool is_library_class(struct glh_debug *debug, Dwarf_Die *type)
         return glh_die_is_record(type) && glh_debug_parent(debug, type, &outer) &&
                glh_die_is_record(&outer) && is_library_class(debug, &outer);
     return glh_is_standard_name(name) ||
-           (strstr(name, "::") && glh_is_system_header(glh_debug_file(debug, type, DW_AT_decl_file)));
+           (strstr(name, "::") &&
+            glh_is_system_header(glh_debug_file(debug, type, DW_AT_decl_file)));
 }
 
-static void name_member(struct glh_place *place, Dwarf_Die *record, const char *name, Dwarf_Die *type)
+static void name_member(struct glh_place *place, Dwarf_Die *record, const char *name,
+                        Dwarf_Die *type)
 {
     struct glh_debug *debug = place->binary->debug;
     const char *class = glh_debug_name(debug, record);
@@ -122,7 +126,8 @@ static bool holds(struct glh_debug *debug, Dwarf_Die *member, uint64_t offset)
     return offset < bytes || (!bytes && (!offset || dwarf_tag(&type) == DW_TAG_array_type));
 }
 
-static bool descend_record(struct glh_place *place, Dwarf_Die *record, enum glh_goal goal, int depth)
+static bool descend_record(struct glh_place *place, Dwarf_Die *record, enum glh_goal goal,
+                           int depth)
 {
     const struct glh_place start = *place;
     bool found = false;
@@ -202,7 +207,8 @@ bool glh_place_descend(struct glh_place *place, enum glh_goal goal)
         return false;
     glh_debug_complete(place->binary->debug, &type);
     bool is_outside = (uint64_t)place->offset >= glh_die_bytes(&type);
-    if (place->is_pointee && is_outside && !is_open_ended(place, &type) && !wrap_offset(place, &type))
+    if (place->is_pointee && is_outside && !is_open_ended(place, &type) &&
+        !wrap_offset(place, &type))
         return false;
     return descend(place, goal, 0);
 }

@@ -10,9 +10,9 @@ struct glh_place {
     Dwarf_Die type;         /* its addr is NULL for void */
     int64_t offset;
     bool is_pointee, is_by_reference, is_parameter;
-    bool is_indexed;   /* the offset holds only up to a multiple of an element's size */
+    bool is_indexed;    /* the offset holds only up to a multiple of an element's size */
     bool is_in_library; /* inside a container or smart pointer, whose members go unnamed */
-    bool is_doubtful;  /* reached through one of a union's several members */
+    bool is_doubtful;   /* reached through one of a union's several members */
 };
 
 enum glh_goal {

@@ -29,7 +29,8 @@ static struct glh_place new_place(const struct hunt *hunt)
 static void offer_type(struct hunt *hunt, const struct glh_type *type, int64_t offset)
 {
     struct glh_receiver *widest = &hunt->widest;
-    if (!type || glh_type_is_byte(type) || offset == GLH_INEXACT || (widest->type && offset != widest->offset))
+    if (!type || glh_type_is_byte(type) || offset == GLH_INEXACT ||
+        (widest->type && offset != widest->offset))
         return;
     if (!widest->type || glh_type_extends(type, widest->type))
         *widest = (struct glh_receiver){NULL, type, offset};
@@ -42,11 +43,12 @@ static void offer(struct hunt *hunt, enum rank rank, const struct glh_place *tar
     if (rank <= hunt->rank || !*target->text || !strcmp(target->text, "this"))
         return;
     hunt->rank = rank;
-    hunt->found = (struct glh_receiver){g_intern_string(target->text),
-                                        target->is_doubtful ? NULL : glh_place_type(target), offset};
+    hunt->found = (struct glh_receiver){
+        g_intern_string(target->text), target->is_doubtful ? NULL : glh_place_type(target), offset};
 }
 
-static void consider_variable(struct hunt *hunt, const struct glh_event *event, const struct glh_live *live)
+static void consider_variable(struct hunt *hunt, const struct glh_event *event,
+                              const struct glh_live *live)
 {
     const struct glh_location *site = hunt->level->location;
     struct glh_scope *home = hunt->level->scope->function;
@@ -61,8 +63,8 @@ static void consider_variable(struct hunt *hunt, const struct glh_event *event, 
         return;
     Dwarf_Die *variable = &live->binding->variable;
     uint64_t column = glh_die_number(variable, DW_AT_decl_column, 0);
-    if (glh_die_number(variable, DW_AT_decl_line, 0) != site->line || (site->column && column > site->column) ||
-        dwarf_tag(variable) != DW_TAG_variable) {
+    if (glh_die_number(variable, DW_AT_decl_line, 0) != site->line ||
+        (site->column && column > site->column) || dwarf_tag(variable) != DW_TAG_variable) {
         offer(hunt, HOLDS_IT_LATER, &target, offset);
         return;
     }
@@ -87,15 +89,19 @@ static uint32_t line_at_home(const struct hunt *hunt, const struct glh_step *ste
 static void consider_store(struct hunt *hunt, const struct glh_event *event)
 {
     struct glh_place target;
-    if (event->offset == GLH_INEXACT || hunt->rank > (hunt->is_resized ? DECLARED_THERE : HOLDS_IT_LATER))
+    if (event->offset == GLH_INEXACT ||
+        hunt->rank > (hunt->is_resized ? DECLARED_THERE : HOLDS_IT_LATER))
         return;
     uint32_t line = line_at_home(hunt, event->step);
-    if (!line || !glh_origin_of(&hunt->inquiry, event->step, event->where, &target) || !glh_place_load(&target))
+    if (!line || !glh_origin_of(&hunt->inquiry, event->step, event->where, &target) ||
+        !glh_place_load(&target))
         return;
     /* `grown = realloc(list->items, ...)` is only on its way back to the member. */
     bool is_member = event->where.slot.base != GLH_CFA;
-    offer(hunt, hunt->is_resized && is_member ? RESIZED_MEMBER
-                : line == hunt->level->location->line ? ON_THE_LINE : HOLDS_IT_LATER,
+    offer(hunt,
+          hunt->is_resized && is_member         ? RESIZED_MEMBER
+          : line == hunt->level->location->line ? ON_THE_LINE
+                                                : HOLDS_IT_LATER,
           &target, event->offset);
 }
 
@@ -103,12 +109,15 @@ static void consider_store(struct hunt *hunt, const struct glh_event *event)
 static void consider_callee(struct hunt *hunt, const struct glh_event *event)
 {
     const char *symbol = glh_callee_symbol(hunt->call->binary, event->step);
-    struct glh_scope *callee = strstr(symbol, "C1E") || strstr(symbol, "C2E") || strstr(symbol, "C1I") || strstr(symbol, "C2I")
-                                   ? glh_scope_at(hunt->call->binary, event->step->target) : NULL;
+    struct glh_scope *callee = strstr(symbol, "C1E") || strstr(symbol, "C2E") ||
+                                       strstr(symbol, "C1I") || strstr(symbol, "C2I")
+                                   ? glh_scope_at(hunt->call->binary, event->step->target)
+                                   : NULL;
     Dwarf_Die self, pointer;
     while (callee && callee->parent)
         callee = callee->parent;
-    if (callee && glh_die_follow(&callee->die, DW_AT_object_pointer, &self) && glh_die_bare_type(&self, &pointer))
+    if (callee && glh_die_follow(&callee->die, DW_AT_object_pointer, &self) &&
+        glh_die_bare_type(&self, &pointer))
         offer_type(hunt, glh_type_of(hunt->call->binary, &pointer), event->offset);
 }
 
@@ -135,7 +144,8 @@ static void follow_block(struct hunt *hunt)
 
 static bool offer_container(struct hunt *hunt, struct glh_place *place)
 {
-    if (!glh_place_descend(place, GLH_TO_CONTAINER) || !*place->text || !strcmp(place->text, "this"))
+    if (!glh_place_descend(place, GLH_TO_CONTAINER) || !*place->text ||
+        !strcmp(place->text, "this"))
         return false;
     hunt->found.name = g_intern_string(place->text);
     return true;
@@ -155,7 +165,8 @@ static bool owner_by_this(struct hunt *hunt, struct glh_scope *method)
 static bool owner_by_argument(struct hunt *hunt, const struct glh_step *step)
 {
     struct glh_place place;
-    return glh_origin_of(&hunt->inquiry, step, glh_in_register(glh_argument_registers[0]), &place) &&
+    return glh_origin_of(&hunt->inquiry, step, glh_in_register(glh_argument_registers[0]),
+                         &place) &&
            offer_container(hunt, &place);
 }
 
@@ -169,10 +180,12 @@ static bool owner_of_temporary(struct hunt *hunt)
     if (!glh_origin_in_frame(listing, step, glh_argument_registers[0], &built))
         return false;
     for (int i = 0; i < MOST_STEPS && step; i++) {
-        if (step->control == GLH_CALLS && glh_origin_in_frame(listing, step, glh_argument_registers[1], &moved) &&
+        if (step->control == GLH_CALLS &&
+            glh_origin_in_frame(listing, step, glh_argument_registers[1], &moved) &&
             moved.base == built.base && moved.offset == built.offset)
             return owner_by_argument(hunt, step);
-        step = glh_listing_step(listing, step->control == GLH_JUMPS ? step->target : step->address + step->bytes);
+        step = glh_listing_step(listing, step->control == GLH_JUMPS ? step->target
+                                                                    : step->address + step->bytes);
     }
     return false;
 }
@@ -180,7 +193,8 @@ static bool owner_of_temporary(struct hunt *hunt)
 static bool find_container(struct hunt *hunt, bool arrives)
 {
     for (const struct glh_level *inner = hunt->level; inner-- > hunt->call->levels;)
-        if (inner->scope && inner->location->is_system && owner_by_this(hunt, inner->scope->function))
+        if (inner->scope && inner->location->is_system &&
+            owner_by_this(hunt, inner->scope->function))
             return true;
     return !arrives && (owner_by_argument(hunt, hunt->call->step) || owner_of_temporary(hunt));
 }
@@ -188,7 +202,8 @@ static bool find_container(struct hunt *hunt, bool arrives)
 static void find_without_code(struct hunt *hunt, bool arrives)
 {
     struct glh_place place = new_place(hunt);
-    if (!glh_receiver_declared(hunt->level, &place) && !glh_receiver_in_source(hunt->call, hunt->level, &place))
+    if (!glh_receiver_declared(hunt->level, &place) &&
+        !glh_receiver_in_source(hunt->call, hunt->level, &place))
         return;
     struct glh_place target = place;
     bool is_pointer = glh_place_load(&target);
@@ -202,13 +217,15 @@ static void find_without_code(struct hunt *hunt, bool arrives)
 static const struct glh_type *returned_type(const struct hunt *hunt)
 {
     Dwarf_Die pointer;
-    if (!glh_die_bare_type(&hunt->level->scope->function->die, &pointer) || !glh_die_is_pointer(&pointer))
+    if (!glh_die_bare_type(&hunt->level->scope->function->die, &pointer) ||
+        !glh_die_is_pointer(&pointer))
         return NULL;
     g_autoptr(GArray) events = g_array_new(FALSE, FALSE, sizeof(struct glh_event));
     const struct glh_call *call = hunt->call;
     bool is_inlined = hunt->level->scope->function->parent;
     if (!is_inlined && call->step && call->step->control == GLH_CALLS &&
-        !glh_follow(call->listing, call->step, glh_in_register(GLH_RESULT_REGISTER), events).is_returned)
+        !glh_follow(call->listing, call->step, glh_in_register(GLH_RESULT_REGISTER), events)
+             .is_returned)
         return NULL;
     return glh_type_element(glh_type_of(call->binary, &pointer));
 }
@@ -222,21 +239,28 @@ static void settle_type(struct hunt *hunt)
     if (!widest->type || hunt->types_conflict)
         return;
     if (!found->type || glh_type_is_byte(found->type) ||
-        (found->type->member_count && glh_type_extends(widest->type, found->type) && widest->offset == found->offset))
+        (found->type->member_count && glh_type_extends(widest->type, found->type) &&
+         widest->offset == found->offset))
         *found = (struct glh_receiver){found->name, widest->type, widest->offset};
 }
 
 static const char *class_of(glh_binary *binary, struct glh_scope *scope)
 {
     Dwarf_Die parent;
-    return glh_debug_parent(binary->debug, &scope->function->die, &parent) && glh_die_is_record(&parent)
-               ? glh_debug_name(binary->debug, &parent) : NULL;
+    return glh_debug_parent(binary->debug, &scope->function->die, &parent) &&
+                   glh_die_is_record(&parent)
+               ? glh_debug_name(binary->debug, &parent)
+               : NULL;
 }
 
-static struct glh_receiver hunt_with_dwarf(const struct glh_call *call, const struct glh_level *level,
-                                           bool arrives, bool is_resized)
+static struct glh_receiver hunt_with_dwarf(const struct glh_call *call,
+                                           const struct glh_level *level, bool arrives,
+                                           bool is_resized)
 {
-    struct hunt hunt = {call, level, {call->listing, level->scope, class_of(call->binary, level->scope)}, is_resized};
+    struct hunt hunt = {call,
+                        level,
+                        {call->listing, level->scope, class_of(call->binary, level->scope)},
+                        is_resized};
     if (call->step && arrives)
         follow_block(&hunt);
     struct glh_receiver by_flow = hunt.found;
@@ -260,7 +284,8 @@ static struct glh_receiver hunt_with_symbols(const struct glh_call *call)
     GLH_EACH (struct glh_event, event, events) {
         if (event->kind != GLH_STORED || event->where.slot.base != GLH_ABSOLUTE)
             continue;
-        const struct glh_symbol *symbol = glh_ranges_find(call->binary->image.symbols, event->where.slot.offset);
+        const struct glh_symbol *symbol =
+            glh_ranges_find(call->binary->image.symbols, event->where.slot.offset);
         if (symbol && symbol->range.start == (uint64_t)event->where.slot.offset)
             return (struct glh_receiver){glh_symbol_name(symbol->name)};
     }

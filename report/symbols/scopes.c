@@ -87,7 +87,8 @@ struct glh_scope *glh_scope_at(glh_binary *binary, uint64_t address)
 
 bool glh_scope_is_system(glh_binary *binary, struct glh_scope *scope)
 {
-    return glh_is_system_header(glh_debug_file(binary->debug, &scope->function->die, DW_AT_decl_file));
+    return glh_is_system_header(
+        glh_debug_file(binary->debug, &scope->function->die, DW_AT_decl_file));
 }
 
 struct glh_slot glh_slot_in_frame(glh_binary *binary, uint64_t code, struct glh_slot slot)

@@ -54,8 +54,8 @@ glh_binary *glh_symbols_binary(glh_symbols *symbols, uint32_t id)
     const struct glh_module *module = binary ? NULL : glh_recording_module(symbols->recording, id);
     if (module) {
         const char *path = glh_recording_string(symbols->recording, module->path);
-        binary = glh_symbolizer_binary(symbols->symbolizer, path && *path ? path : "unknown", module,
-                                       symbols->recording->path ?: ".");
+        binary = glh_symbolizer_binary(symbols->symbolizer, path && *path ? path : "unknown",
+                                       module, symbols->recording->path ?: ".");
         g_hash_table_insert(symbols->binaries, GUINT_TO_POINTER(id), binary);
     }
     return binary;
@@ -89,10 +89,12 @@ const struct glh_location *glh_symbols_frame(glh_symbols *symbols, const struct 
     return glh_symbols_code(symbols, frame->module, frame->address - 1);
 }
 
-const struct glh_allocation *glh_allocation_intern(glh_symbolizer *symbolizer, const struct glh_allocation *draft)
+const struct glh_allocation *glh_allocation_intern(glh_symbolizer *symbolizer,
+                                                   const struct glh_allocation *draft)
 {
-    g_autofree char *key = g_strdup_printf("%p %p %p %" PRId64 " %d", (void *)draft->key, (void *)draft->site,
-                                           (void *)draft->type, draft->first_element, draft->is_header);
+    g_autofree char *key =
+        g_strdup_printf("%p %p %p %" PRId64 " %d", (void *)draft->key, (void *)draft->site,
+                        (void *)draft->type, draft->first_element, draft->is_header);
     struct glh_allocation *allocation = g_hash_table_lookup(symbolizer->allocations, key);
     if (!allocation) {
         allocation = glh_keep(symbolizer, draft, sizeof *draft);
@@ -119,11 +121,13 @@ const struct glh_allocation *glh_symbols_allocation(glh_symbols *symbols, uint32
 {
     if (!symbols->allocations)
         symbols->allocations = find_allocations(symbols);
-    const struct glh_allocation *allocation = g_hash_table_lookup(symbols->allocations, GUINT_TO_POINTER(owner));
+    const struct glh_allocation *allocation =
+        g_hash_table_lookup(symbols->allocations, GUINT_TO_POINTER(owner));
     if (allocation)
         return allocation;
     const char *name = g_intern_static_string("blocks of unknown origin");
-    return glh_allocation_intern(symbols->symbolizer, &(struct glh_allocation){name, name, .first_element = -1});
+    return glh_allocation_intern(symbols->symbolizer,
+                                 &(struct glh_allocation){name, name, .first_element = -1});
 }
 
 int64_t glh_allocation_offset(const struct glh_allocation *allocation, int64_t offset)
@@ -158,33 +162,42 @@ static const struct glh_variable *find_local(glh_symbols *symbols, uint32_t stac
     return binary ? glh_binary_local(binary, code, offset) : unnamed(symbols->symbolizer, "stack");
 }
 
-const struct glh_variable *glh_symbols_variable(glh_symbols *symbols, enum glh_target target, uint32_t owner, int64_t offset)
+const struct glh_variable *glh_symbols_variable(glh_symbols *symbols, enum glh_target target,
+                                                uint32_t owner, int64_t offset)
 {
     if (target == GLH_TARGET_STACK)
         return find_local(symbols, owner, offset);
-    glh_binary *binary = offset >= 0 && offset < INT64_MAX ? glh_symbols_binary(symbols, owner) : NULL;
+    glh_binary *binary =
+        offset >= 0 && offset < INT64_MAX ? glh_symbols_binary(symbols, owner) : NULL;
     if (!binary)
-        return unnamed(symbols->symbolizer, target == GLH_TARGET_GLOBAL ? "global data" : "thread-local data");
-    return (target == GLH_TARGET_GLOBAL ? glh_binary_global : glh_binary_thread_local)(binary, offset);
+        return unnamed(symbols->symbolizer,
+                       target == GLH_TARGET_GLOBAL ? "global data" : "thread-local data");
+    return (target == GLH_TARGET_GLOBAL ? glh_binary_global : glh_binary_thread_local)(binary,
+                                                                                       offset);
 }
 
 static void ask_data(glh_symbols *symbols, uint64_t target, uint64_t owner, int64_t offset)
 {
-    if (target == GLH_TARGET_GLOBAL || target == GLH_TARGET_THREAD_LOCAL || target == GLH_TARGET_STACK)
+    if (target == GLH_TARGET_GLOBAL || target == GLH_TARGET_THREAD_LOCAL ||
+        target == GLH_TARGET_STACK)
         glh_symbols_variable(symbols, target, owner, offset);
 }
 
 static void ask_table(glh_symbols *symbols, const struct glh_count_table *table)
 {
     static const char *const code[][2] = {{"module", "instruction"}, {"callee_module", "callee"}};
-    static const char *const data[][3] = {{"target", "owner", "offset"}, {"by_target", "by_owner", "by_offset"}};
+    static const char *const data[][3] = {{"target", "owner", "offset"},
+                                          {"by_target", "by_owner", "by_offset"}};
     for (size_t i = 0; i < 2; i++) {
-        int module = glh_table_column(table, code[i][0]), address = glh_table_column(table, code[i][1]);
-        int target = glh_table_column(table, data[i][0]), owner = glh_table_column(table, data[i][1]);
+        int module = glh_table_column(table, code[i][0]),
+            address = glh_table_column(table, code[i][1]);
+        int target = glh_table_column(table, data[i][0]),
+            owner = glh_table_column(table, data[i][1]);
         int offset = glh_table_column(table, data[i][2]);
         for (size_t row = 0; row < table->row_count; row++) {
             if (module >= 0)
-                glh_symbols_code(symbols, glh_table_cell(table, row, module), glh_table_cell(table, row, address));
+                glh_symbols_code(symbols, glh_table_cell(table, row, module),
+                                 glh_table_cell(table, row, address));
             ask_data(symbols, glh_table_cell(table, row, target), glh_table_cell(table, row, owner),
                      (int64_t)glh_table_cell(table, row, offset));
         }

@@ -35,7 +35,8 @@ static const char *target_name(struct glh_debug *debug, Dwarf_Die *type, int dep
     Dwarf_Die target;
     if (depth > GLH_MAX_NESTING)
         return "?";
-    return glh_die_follow(type, DW_AT_type, &target) ? type_name(debug, &target, depth + 1) : "void";
+    return glh_die_follow(type, DW_AT_type, &target) ? type_name(debug, &target, depth + 1)
+                                                     : "void";
 }
 
 static const char *tagged_name(struct glh_debug *debug, Dwarf_Die *type, const char *keyword)
@@ -89,7 +90,8 @@ static const char *array_name(const struct glh_type *element, uint64_t count, bo
     if (is_fortran)
         return glh_intern("%s(%s)", name, extent);
     const char *stem = glh_type_element(element)->name;
-    return glh_intern("%s[%s]%s", stem, extent, g_str_has_prefix(name, stem) ? name + strlen(stem) : "");
+    return glh_intern("%s[%s]%s", stem, extent,
+                      g_str_has_prefix(name, stem) ? name + strlen(stem) : "");
 }
 
 static const struct glh_type *array_of(glh_binary *binary, const struct glh_type *element,

@@ -8,17 +8,19 @@
 const struct glh_type *glh_type_intern(glh_symbolizer *symbolizer, const struct glh_type *draft)
 {
     g_autoptr(GString) key = g_string_new("");
-    g_string_printf(key, "%d %p %" PRIu64 " %p %d %d", draft->kind, (void *)draft->name, draft->bytes,
-                    (void *)draft->element, draft->is_fortran, draft->is_open_ended);
+    g_string_printf(key, "%d %p %" PRIu64 " %p %d %d", draft->kind, (void *)draft->name,
+                    draft->bytes, (void *)draft->element, draft->is_fortran, draft->is_open_ended);
     for (size_t i = 0; i < draft->member_count; i++) {
         const struct glh_member *member = &draft->members[i];
         g_string_append_printf(key, ";%p %p %" PRIu64 " %u %u", (void *)member->name,
-                               (void *)member->type, member->offset, member->bit_offset, member->bits);
+                               (void *)member->type, member->offset, member->bit_offset,
+                               member->bits);
     }
     struct glh_type *type = g_hash_table_lookup(symbolizer->types, key->str);
     if (!type) {
         type = glh_keep(symbolizer, draft, sizeof *draft);
-        type->members = glh_keep(symbolizer, draft->members, draft->member_count * sizeof *draft->members);
+        type->members =
+            glh_keep(symbolizer, draft->members, draft->member_count * sizeof *draft->members);
         g_hash_table_insert(symbolizer->types, g_strdup(key->str), type);
     }
     return type;
@@ -114,7 +116,8 @@ static const struct glh_type *append_indexes(const struct glh_type *array, uint6
         uint64_t index = *offset / type->element->bytes;
         *offset %= type->element->bytes;
         if (array->is_fortran) {
-            g_autofree char *text = g_strdup_printf("%" PRIu64 "%c", index + 1, type == array ? ')' : ',');
+            g_autofree char *text =
+                g_strdup_printf("%" PRIu64 "%c", index + 1, type == array ? ')' : ',');
             g_string_insert(path, start, text);
         } else {
             g_string_append_printf(path, "[%" PRIu64 "]", index);
@@ -144,5 +147,6 @@ static const struct glh_type *append_holder(const struct glh_type *record, uint6
 void glh_type_append_path(const struct glh_type *type, uint64_t offset, GString *path)
 {
     while (type)
-        type = type->element ? append_indexes(type, &offset, path) : append_holder(type, &offset, path);
+        type = type->element ? append_indexes(type, &offset, path)
+                             : append_holder(type, &offset, path);
 }

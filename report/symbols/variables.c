@@ -58,7 +58,8 @@ static const struct glh_variable *in_symbol(glh_binary *binary, uint64_t space,
             variable.bytes = symbol->range.end - start;
         variable.declared.function = home_of_static(binary->debug, &die);
         if (variable.name && address - start < variable.bytes)
-            return keep_variable(binary, (struct glh_span){space, start, start + variable.bytes}, variable);
+            return keep_variable(binary, (struct glh_span){space, start, start + variable.bytes},
+                                 variable);
         span = (struct glh_span){space, address, address + 1};
     }
     return keep_variable(binary, span,
@@ -84,10 +85,11 @@ static const struct glh_variable *between_symbols(glh_binary *binary, uint64_t s
     if (before < symbols->len)
         gap.end = MIN(gap.end, g_array_index(symbols, struct glh_symbol, before).range.start);
     bool is_sized = section && space == GLH_SPACE_GLOBAL;
-    return keep_variable(binary, (struct glh_span){space, gap.start, gap.end},
-                         (struct glh_variable){.name = glh_intern("%s of %s", section ?: "data", binary->name),
-                                               .start = is_sized ? whole.start : 0,
-                                               .bytes = is_sized && !before ? gap.end - gap.start : 0});
+    return keep_variable(
+        binary, (struct glh_span){space, gap.start, gap.end},
+        (struct glh_variable){.name = glh_intern("%s of %s", section ?: "data", binary->name),
+                              .start = is_sized ? whole.start : 0,
+                              .bytes = is_sized && !before ? gap.end - gap.start : 0});
 }
 
 static const struct glh_variable *find_static(glh_binary *binary, uint64_t space, uint64_t address)
@@ -125,7 +127,9 @@ static const struct glh_variable *in_scope(glh_binary *binary, struct glh_scope 
             describe(binary, &binding->variable, slot.offset - binding->piece_offset);
         variable.declared.function = glh_debug_name(binary->debug, &scope->function->die);
         if (variable.name)
-            return keep_variable(binary, (struct glh_span){code, slot.offset, slot.offset + binding->bytes}, variable);
+            return keep_variable(binary,
+                                 (struct glh_span){code, slot.offset, slot.offset + binding->bytes},
+                                 variable);
     }
     return NULL;
 }

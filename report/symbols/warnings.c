@@ -28,18 +28,23 @@ static char *list_names(GPtrArray *names)
 static void warn_of(glh_symbols *symbols, enum trouble trouble, GPtrArray *warnings)
 {
     static const char *const sentences[TROUBLE_COUNT] = {
-        [REBUILT] = "Rebuilt since the run, so shown by offset only: %s. Record again, or put the old "
-                    "build beside the recording; `glheap pack` keeps names through a rebuild.",
-        [MISSING] = "Not found, so shown by offset only: %s. Put a copy beside the recording, or run "
-                    "`glheap pack` where it was made.",
-        [STRIPPED_PROGRAM] = "%s is stripped or has no debug information, so objects are named by symbol "
-                             "or offset. Build it with -g, or install its debug package.",
-        [STRIPPED_LIBRARY] = "No debug information for %s, so names there are symbols or offsets. Build "
-                             "with -g, or install the debug packages.",
+        [REBUILT] =
+            "Rebuilt since the run, so shown by offset only: %s. Record again, or put the old "
+            "build beside the recording; `glheap pack` keeps names through a rebuild.",
+        [MISSING] =
+            "Not found, so shown by offset only: %s. Put a copy beside the recording, or run "
+            "`glheap pack` where it was made.",
+        [STRIPPED_PROGRAM] =
+            "%s is stripped or has no debug information, so objects are named by symbol "
+            "or offset. Build it with -g, or install its debug package.",
+        [STRIPPED_LIBRARY] =
+            "No debug information for %s, so names there are symbols or offsets. Build "
+            "with -g, or install the debug packages.",
     };
     g_autoptr(GPtrArray) names = g_ptr_array_new();
     GLH_EACH (struct glh_module, module, symbols->recording->modules) {
-        const glh_binary *binary = g_hash_table_lookup(symbols->binaries, GUINT_TO_POINTER(module->id));
+        const glh_binary *binary =
+            g_hash_table_lookup(symbols->binaries, GUINT_TO_POINTER(module->id));
         if (trouble_of(binary) != trouble)
             continue;
         const char *name = trouble <= MISSING ? binary->path : binary->name;
@@ -57,9 +62,11 @@ GPtrArray *glh_symbols_warnings(glh_symbols *symbols)
         return g_ptr_array_copy(symbols->packed_warnings, NULL, NULL);
     GPtrArray *warnings = g_ptr_array_new();
     if (symbols->has_unreadable_names)
-        g_ptr_array_add(warnings, (char *)g_intern_static_string(
-                                      "The names packed in this recording are damaged or from a newer glheap, so "
-                                      "they were read again from the binaries."));
+        g_ptr_array_add(
+            warnings,
+            (char *)g_intern_static_string(
+                "The names packed in this recording are damaged or from a newer glheap, so "
+                "they were read again from the binaries."));
     for (enum trouble trouble = REBUILT; trouble < TROUBLE_COUNT; trouble++)
         warn_of(symbols, trouble, warnings);
     return warnings;
