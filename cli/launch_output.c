@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "cli/launch_private.h"
+#include "cli/pack.h"
 #include "report/each.h"
 #include "report/error.h"
 #include "report/views/terminal.h"
@@ -97,7 +98,7 @@ void glh_launch_find_files(glh_launch *launch)
 
 void glh_launch_pack(const glh_launch *launch)
 {
-    (void)launch;
+    glh_pack_files(launch->files, launch->facts);
 }
 
 static char *as_typed(const char *path)

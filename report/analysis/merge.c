@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "report/analysis/builder.h"
+#include "report/analysis/simulation.h"
 #include "report/analysis/survey.h"
 #include "report/error.h"
 
@@ -65,6 +66,23 @@ static void clear_builder(glh_builder *builder)
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(glh_builder, clear_builder)
 
+static const glh_object *name_for_simulation(void *part, enum glh_target target, uint32_t owner,
+                                             int64_t offset)
+{
+    return glh_part_object(part, target, owner, offset);
+}
+
+static void add_simulation(struct glh_part *part)
+{
+    glh_profile *profile = part->profile;
+    if (!profile->simulation)
+        profile->simulation =
+            glh_profile_keep(profile, glh_simulation_new(), (GDestroyNotify)glh_simulation_free);
+    glh_simulation_add(profile->simulation, part->recording,
+                       &(struct glh_sim_naming){part, name_for_simulation, part->symbols},
+                       profile->window.phase);
+}
+
 static void add_part(struct glh_part *part)
 {
     const glh_recording *recording = part->recording;
@@ -79,6 +97,8 @@ static void add_part(struct glh_part *part)
     glh_samples_add(part);
     if (part->profile->is_exact)
         glh_exact_add(part);
+    if (part->profile->source == GLH_SOURCE_SIM)
+        add_simulation(part);
     glh_warnings_add(part);
     part->profile->wall_ns = MAX(part->profile->wall_ns, process->start_ns + process->wall_ns);
 }
@@ -158,6 +178,8 @@ static bool finish(glh_builder *builder, GError **error)
     glh_latency_finish(profile);
     glh_snapshots_finish(builder);
     glh_sharing_finish(builder);
+    if (profile->simulation)
+        glh_simulation_finish(profile->simulation);
     glh_warnings_finish(builder);
     return true;
 }

@@ -1,0 +1,149 @@
+#include "cli/pack.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "cli/commands.h"
+#include "cli/options.h"
+#include "report/error.h"
+#include "report/read/repack.h"
+#include "report/read/runs.h"
+#include "report/symbols/symbols.h"
+#include "report/views/terminal.h"
+
+struct packer {
+    glh_symbolizer *symbolizer;
+    bool by_hand; /* the user asked, and hears of each file */
+};
+
+static GBytes *pack(const struct packer *packer, const char *path, glh_cursor *cursor,
+                    const GArray *facts, GError **error)
+{
+    g_autoptr(glh_recording) recording = glh_recording_read(path, cursor);
+    if (recording->truncated) {
+        glh_fail(error,
+                 "%s is truncated or damaged, and was left as it is; `glheap report` shows "
+                 "what it holds",
+                 path);
+        return NULL;
+    }
+    if (recording->names)
+        return glh_repack(cursor, facts, recording->names);
+    g_autoptr(glh_symbols) symbols = glh_symbols_new(packer->symbolizer, recording);
+    g_autoptr(GBytes) names = glh_symbols_pack(symbols);
+    g_autoptr(GPtrArray) warnings = glh_symbols_warnings(symbols);
+    for (size_t i = 0; packer->by_hand && i < warnings->len; i++)
+        glh_say("%s", (const char *)warnings->pdata[i]);
+    return glh_repack(cursor, facts, names);
+}
+
+static bool check_replaceable(const char *path, GError **error)
+{
+    struct stat status;
+    if (lstat(path, &status) != 0)
+        return true;
+    if (S_ISLNK(status.st_mode))
+        return glh_fail(error,
+                        "%s is a symbolic link, and nothing is written through one; name "
+                        "the file itself",
+                        path);
+    if (!S_ISREG(status.st_mode))
+        return glh_fail(error, "%s is not a regular file; name another", path);
+    g_autoptr(glh_cursor) cursor = glh_cursor_open(path, NULL);
+    return !cursor || !cursor->being_written ||
+           glh_fail(error, "%s is still being written; wait until its program ends", path);
+}
+
+static bool save(const char *path, GBytes *packed, GError **error)
+{
+    g_autoptr(GError) cause = NULL;
+    return g_file_set_contents_full(
+               path, g_bytes_get_data(packed, NULL), (gssize)g_bytes_get_size(packed),
+               G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_ONLY_EXISTING, 0600, &cause) ||
+           glh_fail(error, "cannot write %s: %s", path, cause->message);
+}
+
+/* The file keeps its owner when root packs it, and its time, which tells the newest run. */
+static bool replace(const char *path, const glh_cursor *cursor, GBytes *packed, GError **error)
+{
+    struct stat old, now;
+    if (fstat(cursor->descriptor, &old) != 0 || lstat(path, &now) != 0 ||
+        old.st_dev != now.st_dev || old.st_ino != now.st_ino)
+        return glh_fail(error, "%s was replaced while it was packed; pack it again", path);
+    if (!save(path, packed, error))
+        return false;
+    utimensat(AT_FDCWD, path, (struct timespec[]){old.st_atim, old.st_mtim}, AT_SYMLINK_NOFOLLOW);
+    return geteuid() != 0 || old.st_uid == 0 || lchown(path, old.st_uid, old.st_gid) == 0 ||
+           glh_fail(error, "%s was packed, but now belongs to root: %s", path, g_strerror(errno));
+}
+
+static bool pack_file(const struct packer *packer, const char *path, const GArray *facts,
+                      GError **error)
+{
+    g_autoptr(glh_cursor) cursor = glh_cursor_open(path, error);
+    if (cursor && cursor->being_written && !packer->by_hand)
+        return true;
+    if (!cursor || !check_replaceable(path, error))
+        return false;
+    g_autoptr(GBytes) packed = pack(packer, path, cursor, facts, error);
+    if (!packed || !replace(path, cursor, packed, error))
+        return false;
+    if (packer->by_hand) {
+        g_autofree char *name = glh_printable(path);
+        glh_progress_end();
+        printf("%s: %s\n", name, glh_size((double)g_bytes_get_size(packed)).text);
+    }
+    return true;
+}
+
+static size_t pack_files(const GPtrArray *paths, const GArray *facts, bool by_hand)
+{
+    g_autoptr(glh_symbolizer) symbolizer = glh_symbolizer_new();
+    size_t failures = 0;
+    for (guint i = 0; i < paths->len; i++) {
+        g_autoptr(GError) error = NULL;
+        if (i > 0)
+            glh_progress("packing recording %u of %u", i + 1, paths->len);
+        if (!pack_file(&(struct packer){symbolizer, by_hand}, paths->pdata[i], i ? NULL : facts,
+                       &error)) {
+            glh_progress_end();
+            glh_say("%s", error->message);
+            failures++;
+        }
+    }
+    glh_progress_end();
+    return failures;
+}
+
+size_t glh_pack_files(const GPtrArray *paths, const GArray *facts)
+{
+    return pack_files(paths, facts, false);
+}
+
+bool glh_pack_to(const char *path, GBytes *recording, const GArray *facts, GError **error)
+{
+    g_autoptr(glh_symbolizer) symbolizer = glh_symbolizer_new();
+    g_autoptr(glh_cursor) cursor = glh_cursor_over(path, recording, error);
+    g_autoptr(GBytes) packed =
+        cursor ? pack(&(struct packer){symbolizer}, path, cursor, facts, error) : NULL;
+    return packed && check_replaceable(path, error) && save(path, packed, error);
+}
+
+int glh_pack_command(int argc, char **argv, GError **error)
+{
+    g_autoptr(GOptionContext) context = g_option_context_new("[FILE...]");
+    g_option_context_set_summary(
+        context, "Drops a recording's unused space, and stores its names, lines and types in it,\n"
+                 "so that it outlives a rebuild and opens on another machine.");
+    g_option_context_set_description(
+        context, "It packs in place, with the other processes of each run. With no FILE it takes\n"
+                 "the newest run here. `record` and `sim` pack when they end.");
+    char **files = glh_parse_options(context, argc, argv, error);
+    g_auto(GStrv) newest = files && !files[0] ? glh_newest_run(error) : NULL;
+    if (*error)
+        return GLH_EXIT_ERROR;
+    g_autoptr(GPtrArray) paths = glh_run_files(newest ?: files, true);
+    return pack_files(paths, NULL, true) ? GLH_EXIT_ERROR : 0;
+}
