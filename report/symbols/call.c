@@ -269,3 +269,12 @@ size_t glh_call_tails(const struct glh_call *call, const struct glh_call *inner,
             jumps[count] = glh_call_at(call->binary, steps[count]->address);
     return count;
 }
+
+const struct glh_location *glh_binary_site(glh_binary *binary, uint64_t address)
+{
+    const struct glh_call *call = glh_call_at(binary, address);
+    for (const struct glh_level *at = call->levels; at < call->levels + call->level_count; at++)
+        if (at->role == GLH_ROLE_USER || at->role == GLH_ROLE_BARE)
+            return at->location;
+    return NULL;
+}

@@ -110,6 +110,10 @@ const struct glh_variable *glh_binary_global(glh_binary *binary, uint64_t addres
 const struct glh_variable *glh_binary_thread_local(glh_binary *binary, uint64_t offset);
 const struct glh_variable *glh_binary_local(glh_binary *binary, uint64_t code, int64_t offset);
 
+/* The first function at an allocating call that is no wrapper, or NULL if all are. `address` lies
+ * in the call: a return address less 1. */
+const struct glh_location *glh_binary_site(glh_binary *binary, uint64_t address);
+
 struct glh_code {
     uint64_t start, end;
     const uint8_t *bytes; /* of `start` */
