@@ -107,10 +107,11 @@ GPtrArray *glh_run_files(char *const *paths, bool with_descendants)
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_array_unref);
     struct search search = {g_ptr_array_new_with_free_func(g_free), seen, folders};
     for (; *paths; paths++) {
-        if (!is_new_file(&search, *paths))
+        struct file file = file_at(*paths);
+        if (!is_new_file(&search, *paths) ||
+            (file.is_descendant && !is_new_process(&search, *paths)))
             continue;
         g_ptr_array_add(search.paths, g_strdup(*paths));
-        struct file file = file_at(*paths);
         if (with_descendants && file.is_recording && !file.is_descendant)
             add_descendants(&search, &file);
     }
