@@ -3,7 +3,7 @@
 #include "format/perf_data_source.h"
 
 /* Newer than some kernel headers. */
-enum { READ_LOST = 1 << 4, BRANCH_COUNTERS = 1 << 19 };
+enum { BRANCH_COUNTERS = 1 << 19 };
 
 const uint8_t *glh_perf_skip(struct glh_perf_fields *fields, uint64_t count, size_t bytes_each)
 {
@@ -40,7 +40,7 @@ static uint64_t take_if(struct glh_perf_fields *fields, bool present, uint64_t o
 static void skip_counts(struct glh_perf_fields *fields, uint64_t format)
 {
     uint64_t events = take_if(fields, format & PERF_FORMAT_GROUP, 1);
-    size_t words_each = 1 + !!(format & PERF_FORMAT_ID) + !!(format & READ_LOST);
+    size_t words_each = 1 + !!(format & PERF_FORMAT_ID) + !!(format & GLH_PERF_READ_LOST);
     take_if(fields, format & PERF_FORMAT_TOTAL_TIME_ENABLED, 0);
     take_if(fields, format & PERF_FORMAT_TOTAL_TIME_RUNNING, 0);
     glh_perf_skip(fields, events, words_each * 8);

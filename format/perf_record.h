@@ -7,6 +7,9 @@
 
 #include "format/recording.h"
 
+/* PERF_FORMAT_LOST, which is newer than some kernel headers. */
+enum { GLH_PERF_READ_LOST = 1 << 4 };
+
 /* Reads fields in turn. Past the end it gives zeros and sets `overrun`. */
 struct glh_perf_fields {
     const uint8_t *at;
