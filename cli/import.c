@@ -5,10 +5,12 @@
 #include <unistd.h>
 
 #include "cli/commands.h"
+#include "cli/options.h"
 #include "cli/pack.h"
 #include "format/settings.h"
 #include "import/perf.h"
 #include "report/error.h"
+#include "report/views/terminal.h"
 
 /* Room for twelve million samples; more are thinned. Only what is filled takes memory. */
 enum { CAPACITY_BYTES = 1 << 30 };
@@ -48,7 +50,7 @@ static bool is_same_file(const struct stat *input, const char *path)
 
 static void announce(const char *path, const struct glh_perf_summary *summary)
 {
-    g_autofree char *quoted = g_shell_quote(path);
+    g_autofree char *quoted = glh_shell_word(path);
     glh_say("wrote %" PRIu64 " %s samples; see them with: glheap report %s", summary->samples,
             glh_source_name(summary->source), quoted);
     if (summary->other_samples)
@@ -100,24 +102,24 @@ static bool import(const char *input, const char *path, GError **error)
 int glh_import_command(int argc, char **argv, GError **error)
 {
     g_autofree char *path = NULL;
-    g_auto(GStrv) inputs = NULL;
-    const GOptionEntry options[] = {
-        {"output", 'o', 0, G_OPTION_ARG_FILENAME, &path,
-         "Write FILE (default: glheap.import.PID.glh)", "FILE"},
-        {G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &inputs},
-        {0}};
+
+    const GOptionEntry options[] = {{"output", 'o', 0, G_OPTION_ARG_FILENAME, &path,
+                                     "Write FILE (default: glheap.import.PID.glh)", "FILE"},
+
+                                    {0}};
     g_autoptr(GOptionContext) context = g_option_context_new("[PERF.DATA]");
     g_option_context_set_summary(
         context, "Turns what `perf mem record` or `perf c2c record` wrote into a recording.\n"
                  "PERF.DATA is perf.data by default, and - for the standard input.");
     g_option_context_add_main_entries(context, options, NULL);
-    if (!g_option_context_parse(context, &argc, &argv, error))
+    char **inputs = glh_parse_options(context, argc, argv, error);
+    if (!inputs)
         return GLH_EXIT_ERROR;
-    if (inputs && g_strv_length(inputs) > 1) {
+    if (g_strv_length(inputs) > 1) {
         glh_fail(error, "import takes one file; name the output with -o");
         return GLH_EXIT_ERROR;
     }
     if (!path)
         path = g_strdup_printf("glheap.import.%d.glh", getpid());
-    return import(inputs ? inputs[0] : "perf.data", path, error) ? 0 : GLH_EXIT_ERROR;
+    return import(inputs[0] ?: "perf.data", path, error) ? 0 : GLH_EXIT_ERROR;
 }

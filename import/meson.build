@@ -1,4 +1,4 @@
-import_needs = [glib, zstd, sim_model]
+import_needs = [glib, libdw, zstd, sim_model]
 import_code = declare_dependency(
   link_with: static_library(
     'import', files(run_command(list_sources, '.', check: true).stdout().split()),

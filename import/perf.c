@@ -51,10 +51,10 @@ static struct glh_tally *add_owner(struct importer *importer, const char *name)
 {
     if (!glh_writer_has_room(importer->writer))
         return NULL;
-    struct glh_owner owner = {
-        .id = g_hash_table_size(importer->tallies) + 1,
-        .name = glh_write_string(importer->writer, name),
-        .origin = g_str_has_prefix(name, "[stack") ? GLH_FROM_STACK : GLH_FROM_MMAP};
+    struct glh_owner owner = {.id = g_hash_table_size(importer->tallies) + 1,
+                              .name = glh_write_string(importer->writer, name),
+                              .origin = g_str_has_prefix(name, "[stack") ? GLH_FROM_STACK
+                                                                         : GLH_FROM_MMAP};
     glh_write(importer->writer, GLH_CHUNK_OWNERS, &owner);
     struct glh_tally *tally = glh_write(importer->writer, GLH_CHUNK_TALLIES,
                                         &(struct glh_tally){owner.id, .allocations = 1});
@@ -256,8 +256,8 @@ bool glh_perf_import(GBytes *perf_data, int64_t written_ns, glh_output *output,
         g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL);
     g_autoptr(GHashTable) threads = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) missing = g_hash_table_new(g_str_hash, g_str_equal);
-    struct importer importer = {output, &output->writer, .tallies = tallies, .frames = frames,
-                                .threads = threads, .missing = missing};
+    struct importer importer = {output,           &output->writer,    .tallies = tallies,
+                                .frames = frames, .threads = threads, .missing = missing};
     glh_perf_header_init(&importer.header);
     importer.spaces = glh_perf_spaces_new(&importer.header, written_ns);
     bool imported = glh_perf_read(perf_data, &importer.header, visit, &importer, error) &&

@@ -11,6 +11,7 @@ struct glh_perf_summary {
 };
 
 /* `written_ns` is when the data were recorded, since 1970: a binary that has no build ID in them
- * and is newer is not trusted. Fails, with the cause, if they are damaged or of no memory access. */
+ * and is newer is not trusted. Fails, with the cause, if they are damaged or of no memory access.
+ */
 bool glh_perf_import(GBytes *perf_data, int64_t written_ns, glh_output *output,
                      struct glh_perf_summary *summary, GError **error);

@@ -58,9 +58,10 @@ static bool examine(const char *path, const struct glh_perf_image *image, int64_
     struct stat status;
     if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))
         return false;
-    *module = (struct glh_module){.file_bytes = status.st_size,
-                                  .modified_ns = status.st_mtim.tv_sec * G_GUINT64_CONSTANT(1000000000) +
-                                                 status.st_mtim.tv_nsec};
+    *module =
+        (struct glh_module){.file_bytes = status.st_size,
+                            .modified_ns = status.st_mtim.tv_sec * G_GUINT64_CONSTANT(1000000000) +
+                                           status.st_mtim.tv_nsec};
     int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     if (file < 0)
         return false;

@@ -37,8 +37,10 @@ static bool damaged(struct reader *reader, const char *what)
 
 static bool truncated(struct reader *reader, const char *where)
 {
-    return glh_fail(reader->error, "it is truncated or damaged: %s run past its end; copy or "
-                                   "record it again", where);
+    return glh_fail(reader->error,
+                    "it is truncated or damaged: %s run past its end; copy or "
+                    "record it again",
+                    where);
 }
 
 static bool inflate_records(struct reader *reader, struct glh_perf_fields packed)
@@ -221,8 +223,9 @@ static bool refuse_foreign(struct reader *reader)
     if (starts_with(reader->whole, "2ELIFREP"))
         return glh_fail(reader->error, "it comes from a big-endian machine, and glheap reads only "
                                        "the samples of x86-64");
-    return glh_fail(reader->error, "it is not a perf.data file; give the one that `perf mem record` "
-                                   "wrote, unpacked if it is in an archive");
+    return glh_fail(reader->error,
+                    "it is not a perf.data file; give the one that `perf mem record` "
+                    "wrote, unpacked if it is in an archive");
 }
 
 static bool read_either_mode(struct reader *reader)
@@ -241,12 +244,13 @@ bool glh_perf_read(GBytes *perf_data, struct glh_perf_header *header, glh_perf_v
                    void *context, GError **error)
 {
     g_autoptr(GByteArray) inflated = g_byte_array_new();
-    struct reader reader = {.whole = {g_bytes_get_data(perf_data, NULL), g_bytes_get_size(perf_data)},
-                            .header = header,
-                            .order = glh_perf_order_new(visit, context),
-                            .zstd = ZSTD_createDCtx(),
-                            .inflated = inflated,
-                            .error = error};
+    struct reader reader = {
+        .whole = {g_bytes_get_data(perf_data, NULL), g_bytes_get_size(perf_data)},
+        .header = header,
+        .order = glh_perf_order_new(visit, context),
+        .zstd = ZSTD_createDCtx(),
+        .inflated = inflated,
+        .error = error};
     bool read = read_either_mode(&reader);
     glh_perf_order_finish(&reader.order);
     ZSTD_freeDCtx(reader.zstd);

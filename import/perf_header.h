@@ -6,9 +6,9 @@
 #include "format/perf_record.h"
 
 struct glh_perf_header {
-    GPtrArray *events;     /* struct perf_event_attr */
-    GHashTable *event_ids; /* guint64 to one of those */
-    GHashTable *build_ids; /* a binary's path to GBytes */
+    GPtrArray *events;                     /* struct perf_event_attr */
+    GHashTable *event_ids;                 /* guint64 to one of those */
+    GHashTable *build_ids;                 /* a binary's path to GBytes */
     char *host, *architecture, *processor; /* each may be NULL */
 };
 

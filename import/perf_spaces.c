@@ -84,7 +84,8 @@ static int overlap(const void *mapping, const void *range)
 const struct glh_perf_mapping *glh_perf_mapping_at(const struct glh_perf_space *space,
                                                    uint64_t address)
 {
-    return g_tree_search(space->mappings, overlap, &(struct glh_perf_mapping){address, address + 1});
+    return g_tree_search(space->mappings, overlap,
+                         &(struct glh_perf_mapping){address, address + 1});
 }
 
 /* Nothing records munmap, so a module counts as loaded until its code is mapped over. */
@@ -190,7 +191,8 @@ static void apply_mapping(glh_perf_spaces *spaces, const struct perf_event_heade
     image.path = take_name(spaces, fields);
     image.build_id = own_build_id ?: g_hash_table_lookup(spaces->header->build_ids, image.path);
     uint64_t end = end_of_new_part(space, &image);
-    struct glh_perf_mapping mapping = {image.start, end, image.start, end - image.start, image.path};
+    struct glh_perf_mapping mapping = {image.start, end, image.start, end - image.start,
+                                       image.path};
     if (is_code && image.path[0] == '/' && image.path[1] != '/')
         mapping.module = load_module(spaces, space, &image);
     map_over(space, mapping);

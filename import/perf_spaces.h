@@ -11,9 +11,9 @@ struct glh_perf_module {
 };
 
 struct glh_perf_mapping {
-    uint64_t start, end; /* what is left of it, after later mappings took parts */
-    uint64_t origin, bytes; /* as it was made */
-    const char *name;       /* a path, or one of the kernel's names such as "[heap]" */
+    uint64_t start, end;            /* what is left of it, after later mappings took parts */
+    uint64_t origin, bytes;         /* as it was made */
+    const char *name;               /* a path, or one of the kernel's names such as "[heap]" */
     struct glh_perf_module *module; /* if it is code */
 };
 
