@@ -102,12 +102,31 @@ static bool may_end_jump(const struct glh_code *code, uint64_t end, int64_t dist
     return distance && distance == written;
 }
 
+/* The next place, from `end` on, at which a jump to `target` could end. The second byte of a long
+ * distance stays the same for 256 places, so those far from the target are searched for that. */
+static uint64_t next_candidate(const struct glh_code *code, uint64_t target, uint64_t end)
+{
+    while (end <= code->end && (int8_t)(target - end) != (int64_t)(target - end) &&
+           end >= code->start + 3) {
+        uint64_t distance = target - end;
+        uint64_t run = MIN((distance & 0xff) + 1, code->end + 1 - end);
+        if (end < target)
+            run = MIN(run, distance - INT8_MAX);
+        const uint8_t *found = memchr((const void *)(end - 3), (uint8_t)(distance >> 8), run);
+        if (found)
+            return (uint64_t)found + 3;
+        end += run;
+    }
+    return end;
+}
+
 /* Decoding a large function would take a millisecond, so this looks for the jumps' bytes. */
 unsigned glh_jumps_to(const struct glh_code *code, uint64_t target, uint64_t *jumps, unsigned most)
 {
     unsigned count = 0;
     struct glh_instruction jump;
-    for (uint64_t end = code->start + 2; end <= code->end && count < most; end++) {
+    for (uint64_t end = code->start + 2;
+         count < most && (end = next_candidate(code, target, end)) <= code->end; end++) {
         if (may_end_jump(code, end, (int64_t)(target - end)) &&
             glh_decode_before(code, end, &jump) && glh_jump_target(&jump) == target)
             jumps[count++] = jump.address;

@@ -44,8 +44,8 @@ static bool is_plainly_reached(const struct glh_code *code, uint64_t address)
     for (unsigned i = 0; i < NEARBY && glh_decode_before(code, address, &before); i++) {
         if (is_jump_target(code, address))
             return true;
-        if (!glh_can_fall_through(&before))
-            return false;
+        if (!glh_can_fall_through(&before)) /* int3 is what pads generated functions */
+            return before.info.mnemonic == ZYDIS_MNEMONIC_INT3;
         address = before.address;
     }
     return true;

@@ -12,7 +12,7 @@ RULE(lea_is_no_access, STALLS "lea 8(%rdi,%rsi), %rax;" SAMPLED "nop", GLH_NO_ME
 RULE(nop_is_no_access, STALLS "nopw 8(%rdi,%rsi);" SAMPLED "nop", GLH_NO_MEMORY_ACCESS)
 RULE(constant_that_ends_like_a_load, ".rept 30; add %rsi, %rax; .endr;"
      STALLS "mov $0x078b4800, %eax;" SAMPLED "nop", GLH_NO_MEMORY_ACCESS)
-RULE(prefetch, STALLS "prefetcht0 64(%rdi);" SAMPLED "nop", EXACT, 64, GLH_READ, 64)
+RULE(prefetch, STALLS "prefetcht0 64(%rdi);" SAMPLED "nop", EXACT, 64, GLH_READ, 1)
 RULE(global, STALLS "mov memory+24(%rip), %rax;" SAMPLED "nop", EXACT, 24, GLH_READ, 8,
      .stays = true)
 RULE(thread_local_variable, STALLS "mov %fs:thread_cell@tpoff, %rax;" SAMPLED "nop",
