@@ -51,6 +51,7 @@ struct glh_access_reading {
      * bytes counts as one wide access. */
     struct glh_access_loop loops[GLH_ACCESS_LOOPS];
     size_t loop_count;
+    uint64_t loop_start; /* tells the first of them from other loops; 0 if there is none */
     struct glh_access_span spans[GLH_ACCESS_SPANS]; /* by offset */
     size_t span_count;
     bool spans_are_partial; /* there are too many, or the pointer goes to code that was not read */

@@ -13,25 +13,24 @@ static void *key_of(enum question question, const struct glh_unknown *unknown,
     return GSIZE_TO_POINTER((uint64_t)unknown->serial << 32 | block << 2 | question);
 }
 
-static bool recall(const struct glh_trace *trace, void *key, const struct glh_value **answer)
+static bool recall(const struct glh_trace *trace, void *key, const struct glh_sum **answer)
 {
     return g_hash_table_lookup_extended(trace->answers, key, NULL, (void **)answer);
 }
 
-static const struct glh_value *keep(struct glh_trace *trace, void *key,
-                                    const struct glh_value *answer)
+static const struct glh_sum *keep(struct glh_trace *trace, void *key, const struct glh_sum *answer)
 {
     g_hash_table_insert(trace->answers, key, (void *)answer);
     return answer;
 }
 
-static bool value_varies(struct glh_trace *trace, const struct glh_value *value,
+static bool value_varies(struct glh_trace *trace, const struct glh_sum *value,
                          const struct glh_loop *loop);
 
 static bool any_varies(struct glh_trace *trace, const GPtrArray *values,
                        const struct glh_loop *loop)
 {
-    GLH_EACH_POINTER (struct glh_value, value, values)
+    GLH_EACH_POINTER (struct glh_sum, value, values)
         if (value_varies(trace, value, loop))
             return true;
     return false;
@@ -42,14 +41,14 @@ static bool varies(struct glh_trace *trace, const struct glh_unknown *unknown,
 {
     if (unknown->block)
         return glh_loop_holds(loop, unknown->block);
-    const struct glh_value *answer;
+    const struct glh_sum *answer;
     void *key = key_of(VARIES, unknown, loop);
     if (!recall(trace, key, &answer))
         answer = keep(trace, key, any_varies(trace, unknown->inputs, loop) ? unknown->value : NULL);
     return answer != NULL;
 }
 
-static bool value_varies(struct glh_trace *trace, const struct glh_value *value,
+static bool value_varies(struct glh_trace *trace, const struct glh_sum *value,
                          const struct glh_loop *loop)
 {
     GLH_EACH_TERM(term, value)
@@ -59,7 +58,7 @@ static bool value_varies(struct glh_trace *trace, const struct glh_value *value,
 }
 
 /* What a carried value becomes in the next turn, if that does not depend on the way round. */
-static const struct glh_value *successor_of(const struct glh_unknown *carried)
+static const struct glh_sum *successor_of(const struct glh_unknown *carried)
 {
     const GPtrArray *inputs = carried->inputs;
     for (unsigned i = 2; i < inputs->len; i++)
@@ -68,34 +67,34 @@ static const struct glh_value *successor_of(const struct glh_unknown *carried)
     return inputs->len > 1 ? inputs->pdata[1] : NULL;
 }
 
-static const struct glh_value *step_of(struct glh_trace *trace, const struct glh_unknown *unknown)
+static const struct glh_sum *step_of(struct glh_trace *trace, const struct glh_unknown *unknown)
 {
     if (unknown->kind != GLH_UNKNOWN_CARRIED || !successor_of(unknown))
         return NULL;
-    const struct glh_value *step =
-        glh_value_add(trace->values, successor_of(unknown), -1, unknown->value);
+    const struct glh_sum *step =
+        glh_sum_add(trace->values, successor_of(unknown), -1, unknown->value);
     return value_varies(trace, step, unknown->block->loop) ? NULL : step;
 }
 
-static const struct glh_value *settle_carried(struct glh_trace *trace,
-                                              const struct glh_unknown *carried)
+static const struct glh_sum *settle_carried(struct glh_trace *trace,
+                                            const struct glh_unknown *carried)
 {
-    const struct glh_value *step = step_of(trace, carried), *next = successor_of(carried);
-    const struct glh_unknown *leader = next ? glh_value_base(next) : NULL;
+    const struct glh_sum *step = step_of(trace, carried), *next = successor_of(carried);
+    const struct glh_unknown *leader = next ? glh_sum_base(next) : NULL;
     if (!step && leader && leader->block == carried->block)
         step = step_of(trace, leader); /* a copy that trails a counter */
     if (!step)
         return carried->value;
     struct glh_unknown turn = {.kind = GLH_UNKNOWN_TURN, .block = carried->block};
-    return glh_value_add(trace->values, glh_settle(trace, carried->inputs->pdata[0]), 1,
-                         glh_value_multiply(trace->values, glh_settle(trace, step),
-                                            glh_unknown(trace->values, turn)->value));
+    return glh_sum_add(trace->values, glh_settle(trace, carried->inputs->pdata[0]), 1,
+                       glh_sum_multiply(trace->values, glh_settle(trace, step),
+                                        glh_unknown(trace->values, turn)->value));
 }
 
-static const struct glh_value *settle_unknown(struct glh_trace *trace,
-                                              const struct glh_unknown *unknown)
+static const struct glh_sum *settle_unknown(struct glh_trace *trace,
+                                            const struct glh_unknown *unknown)
 {
-    const struct glh_value *answer;
+    const struct glh_sum *answer;
     void *key = key_of(SETTLED, unknown, NULL);
     if (recall(trace, key, &answer))
         return answer;
@@ -103,39 +102,39 @@ static const struct glh_value *settle_unknown(struct glh_trace *trace,
     if (unknown->kind == GLH_UNKNOWN_CARRIED)
         answer = settle_carried(trace, unknown);
     else if (unknown->kind == GLH_UNKNOWN_PRODUCT)
-        answer = glh_value_multiply(trace->values, glh_settle(trace, unknown->operands[0]),
-                                    glh_settle(trace, unknown->operands[1]));
+        answer = glh_sum_multiply(trace->values, glh_settle(trace, unknown->operands[0]),
+                                  glh_settle(trace, unknown->operands[1]));
     return keep(trace, key, answer);
 }
 
-const struct glh_value *glh_settle(struct glh_trace *trace, const struct glh_value *value)
+const struct glh_sum *glh_settle(struct glh_trace *trace, const struct glh_sum *value)
 {
-    const struct glh_value *sum = glh_value_constant(trace->values, value->constant);
+    const struct glh_sum *sum = glh_sum_constant(trace->values, value->constant);
     GLH_EACH_TERM(term, value)
-    sum = glh_value_add(trace->values, sum, term->times, settle_unknown(trace, term->unknown));
+    sum = glh_sum_add(trace->values, sum, term->times, settle_unknown(trace, term->unknown));
     return sum;
 }
 
-static const struct glh_value *stride_of_product(struct glh_trace *trace,
-                                                 const struct glh_unknown *product,
-                                                 const struct glh_loop *loop)
+static const struct glh_sum *stride_of_product(struct glh_trace *trace,
+                                               const struct glh_unknown *product,
+                                               const struct glh_loop *loop)
 {
     for (size_t i = 0; i < 2; i++) {
-        const struct glh_value *factor = product->operands[i];
-        const struct glh_value *own = glh_stride(trace, factor, loop);
-        const struct glh_value *other = glh_stride(trace, product->operands[1 - i], loop);
-        if (own && other && glh_value_is_zero(own))
-            return glh_value_multiply(trace->values, factor, other);
+        const struct glh_sum *factor = product->operands[i];
+        const struct glh_sum *own = glh_stride(trace, factor, loop);
+        const struct glh_sum *other = glh_stride(trace, product->operands[1 - i], loop);
+        if (own && other && glh_sum_is_zero(own))
+            return glh_sum_multiply(trace->values, factor, other);
     }
     return NULL;
 }
 
-static const struct glh_value *common_stride(struct glh_trace *trace, const GPtrArray *values,
-                                             const struct glh_loop *loop)
+static const struct glh_sum *common_stride(struct glh_trace *trace, const GPtrArray *values,
+                                           const struct glh_loop *loop)
 {
-    const struct glh_value *common = NULL;
-    GLH_EACH_POINTER (struct glh_value, value, values) {
-        const struct glh_value *stride = glh_stride(trace, value, loop);
+    const struct glh_sum *common = NULL;
+    GLH_EACH_POINTER (struct glh_sum, value, values) {
+        const struct glh_sum *stride = glh_stride(trace, value, loop);
         if (!stride || (common && stride != common))
             return NULL;
         common = stride;
@@ -143,16 +142,16 @@ static const struct glh_value *common_stride(struct glh_trace *trace, const GPtr
     return common;
 }
 
-static const struct glh_value *work_out_stride(struct glh_trace *trace,
-                                               const struct glh_unknown *unknown,
-                                               const struct glh_loop *loop)
+static const struct glh_sum *work_out_stride(struct glh_trace *trace,
+                                             const struct glh_unknown *unknown,
+                                             const struct glh_loop *loop)
 {
-    const struct glh_value *zero = glh_value_constant(trace->values, 0), *stride;
+    const struct glh_sum *zero = glh_sum_constant(trace->values, 0), *stride;
     if (!varies(trace, unknown, loop))
         return zero;
     switch (unknown->kind) {
     case GLH_UNKNOWN_TURN:
-        return glh_value_constant(trace->values, unknown->block == loop->header);
+        return glh_sum_constant(trace->values, unknown->block == loop->header);
     case GLH_UNKNOWN_PRODUCT:
         return stride_of_product(trace, unknown, loop);
     case GLH_UNKNOWN_CHOICE:
@@ -167,10 +166,10 @@ static const struct glh_value *work_out_stride(struct glh_trace *trace,
     }
 }
 
-const struct glh_value *glh_stride(struct glh_trace *trace, const struct glh_value *value,
-                                   const struct glh_loop *loop)
+const struct glh_sum *glh_stride(struct glh_trace *trace, const struct glh_sum *value,
+                                 const struct glh_loop *loop)
 {
-    const struct glh_value *sum = glh_value_constant(trace->values, 0), *stride;
+    const struct glh_sum *sum = glh_sum_constant(trace->values, 0), *stride;
     value = glh_settle(trace, value);
     GLH_EACH_TERM(term, value)
     {
@@ -181,7 +180,7 @@ const struct glh_value *glh_stride(struct glh_trace *trace, const struct glh_val
         }
         if (!stride)
             return NULL;
-        sum = glh_value_add(trace->values, sum, term->times, stride);
+        sum = glh_sum_add(trace->values, sum, term->times, stride);
     }
     return sum;
 }
@@ -197,16 +196,16 @@ static bool leaves(const struct glh_block *block, const struct glh_loop *loop)
 static uint64_t turns_until_exit(struct glh_trace *trace, const struct glh_block *block)
 {
     const struct glh_loop *loop = block->loop;
-    const struct glh_value *difference = trace->sightings[block->end - 1].condition;
-    const struct glh_value *step = difference ? glh_stride(trace, difference, loop) : NULL;
-    if (!step || glh_value_is_zero(step))
+    const struct glh_sum *difference = trace->sightings[block->end - 1].condition;
+    const struct glh_sum *step = difference ? glh_stride(trace, difference, loop) : NULL;
+    if (!step || glh_sum_is_zero(step))
         return 0;
     struct glh_unknown turn = {.kind = GLH_UNKNOWN_TURN, .block = loop->header};
-    const struct glh_value *first = glh_value_add(
-        trace->values, glh_settle(trace, difference), -1,
-        glh_value_multiply(trace->values, step, glh_unknown(trace->values, turn)->value));
+    const struct glh_sum *first =
+        glh_sum_add(trace->values, glh_settle(trace, difference), -1,
+                    glh_sum_multiply(trace->values, step, glh_unknown(trace->values, turn)->value));
     double ratio;
-    if (!glh_value_ratio(first, step, &ratio) || ratio > 0 || ratio < -1e15)
+    if (!glh_sum_ratio(first, step, &ratio) || ratio > 0 || ratio < -1e15)
         return 0;
     bool rises = (step->count ? step->terms[0].times : step->constant) > 0;
     bool passes_zero = glh_flow_node(trace->flow, block->end - 1)->step->test ==
@@ -241,11 +240,11 @@ static bool only_steps(struct search *search, const struct glh_unknown *unknown)
         return false;
     if (!g_hash_table_add(search->seen, (void *)unknown))
         return true;
-    GLH_EACH_POINTER (struct glh_value, input, unknown->inputs) {
+    GLH_EACH_POINTER (struct glh_sum, input, unknown->inputs) {
         if (!value_varies(search->trace, input, search->loop))
             continue;
-        if (!glh_value_base(input) || input->constant != (int32_t)input->constant ||
-            !only_steps(search, glh_value_base(input)))
+        if (!glh_sum_base(input) || input->constant != (int32_t)input->constant ||
+            !only_steps(search, glh_sum_base(input)))
             return false;
         search->largest_step = MAX(search->largest_step, llabs(input->constant));
     }
@@ -256,7 +255,7 @@ static bool leads_back(struct search *search, const struct glh_unknown *unknown,
 
 static bool any_leads_back(struct search *search, const GPtrArray *values, bool has_loaded)
 {
-    GLH_EACH_POINTER (struct glh_value, value, values)
+    GLH_EACH_POINTER (struct glh_sum, value, values)
         GLH_EACH_TERM(term, value)
     if ((has_loaded && term->unknown == search->goal) ||
         leads_back(search, term->unknown, has_loaded))
@@ -277,16 +276,16 @@ static bool leads_back(struct search *search, const struct glh_unknown *unknown,
 /* As in `node = successor(node)`, where the function is another binary's. */
 static bool is_handed_on(const struct glh_unknown *pointer)
 {
-    const struct glh_value *next =
+    const struct glh_sum *next =
         pointer && pointer->kind == GLH_UNKNOWN_CARRIED ? successor_of(pointer) : NULL;
-    const struct glh_unknown *result = next ? glh_value_base(next) : NULL;
+    const struct glh_unknown *result = next ? glh_sum_base(next) : NULL;
     return result && result->kind == GLH_UNKNOWN_RESULT && result->operands[0] == pointer->value;
 }
 
-enum glh_motion glh_irregular_motion(struct glh_trace *trace, const struct glh_value *address,
+enum glh_motion glh_irregular_motion(struct glh_trace *trace, const struct glh_sum *address,
                                      const struct glh_loop *loop, int64_t *largest_step)
 {
-    bool is_uneven = true, is_chased = is_handed_on(glh_value_base(address));
+    bool is_uneven = true, is_chased = is_handed_on(glh_sum_base(address));
     int64_t step = 0;
     GLH_EACH_TERM(term, address)
     {
@@ -308,7 +307,7 @@ enum glh_motion glh_irregular_motion(struct glh_trace *trace, const struct glh_v
     return glh_nearest_load(trace, address, loop) ? GLH_MOVES_LOADED : GLH_MOVES_COMPUTED;
 }
 
-const struct glh_unknown *glh_nearest_load(struct glh_trace *trace, const struct glh_value *value,
+const struct glh_unknown *glh_nearest_load(struct glh_trace *trace, const struct glh_sum *value,
                                            const struct glh_loop *loop)
 {
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);

@@ -16,10 +16,10 @@ struct subject {
     struct glh_trace *trace;
     const struct glh_node *node;
     const struct glh_block *block;
-    const struct glh_value *address; /* settled */
-    const struct glh_loop *loop;     /* the one that goes from element to element, or NULL */
-    const struct glh_value *element; /* the address in the first turn of any loop within that */
-    int64_t reach;                   /* how far a neighbour may lie */
+    const struct glh_sum *address; /* settled */
+    const struct glh_loop *loop;   /* the one that goes from element to element, or NULL */
+    const struct glh_sum *element; /* the address in the first turn of any loop within that */
+    int64_t reach;                 /* how far a neighbour may lie */
 };
 
 static bool is_small(int64_t number, int64_t limit)
@@ -32,8 +32,8 @@ static const struct glh_loop *moving_loop(const struct subject *subject,
                                           const struct glh_loop *loop)
 {
     for (; loop; loop = loop->outer) {
-        const struct glh_value *stride = glh_stride(subject->trace, subject->address, loop);
-        if (!stride || !glh_value_is_zero(stride))
+        const struct glh_sum *stride = glh_stride(subject->trace, subject->address, loop);
+        if (!stride || !glh_sum_is_zero(stride))
             break;
     }
     return loop;
@@ -42,8 +42,7 @@ static const struct glh_loop *moving_loop(const struct subject *subject,
 static const struct glh_loop *element_loop(const struct subject *subject)
 {
     const struct glh_loop *loop = moving_loop(subject, subject->block->loop);
-    const struct glh_value *stride =
-        loop ? glh_stride(subject->trace, subject->address, loop) : NULL;
+    const struct glh_sum *stride = loop ? glh_stride(subject->trace, subject->address, loop) : NULL;
     if (!stride || stride->count || !is_small(stride->constant, SHORT_LOOP_BYTES))
         return loop;
     uint64_t turns = glh_turns(subject->trace, loop);
@@ -52,11 +51,10 @@ static const struct glh_loop *element_loop(const struct subject *subject)
 }
 
 /* Takes the loops within the subject's out of an address, and widens the span to cover them. */
-static const struct glh_value *flatten(const struct subject *subject,
-                                       const struct glh_value *address,
-                                       struct glh_access_span *span)
+static const struct glh_sum *flatten(const struct subject *subject, const struct glh_sum *address,
+                                     struct glh_access_span *span)
 {
-    const struct glh_value *rest = address;
+    const struct glh_sum *rest = address;
     GLH_EACH_TERM(term, address)
     {
         const struct glh_unknown *turn = term->unknown;
@@ -68,15 +66,14 @@ static const struct glh_value *flatten(const struct subject *subject,
             span->bytes += (turns - 1) * term->times;
         else
             span->is_indexed = true;
-        rest = glh_value_add(
-            subject->trace->values, rest, -1,
-            glh_value_multiply(subject->trace->values, turn->value,
-                               glh_value_constant(subject->trace->values, term->times)));
+        rest = glh_sum_add(subject->trace->values, rest, -1,
+                           glh_sum_multiply(subject->trace->values, turn->value,
+                                            glh_sum_constant(subject->trace->values, term->times)));
     }
     return rest;
 }
 
-static bool has_terms_of(const struct glh_value *whole, const struct glh_value *part)
+static bool has_terms_of(const struct glh_sum *whole, const struct glh_sum *part)
 {
     size_t found = 0;
     GLH_EACH_TERM(wanted, part)
@@ -86,7 +83,7 @@ static bool has_terms_of(const struct glh_value *whole, const struct glh_value *
 }
 
 /* Whether an address lies in or near the subject's element, and where. */
-static bool locate(const struct subject *subject, const struct glh_value *address,
+static bool locate(const struct subject *subject, const struct glh_sum *address,
                    struct glh_access_span *span)
 {
     address = flatten(subject, glh_settle(subject->trace, address), span);
@@ -96,14 +93,14 @@ static bool locate(const struct subject *subject, const struct glh_value *addres
 }
 
 /* Whether the subject is itself indexed within an element that `address` points into. */
-static bool lies_within(const struct subject *subject, const struct glh_value *address)
+static bool lies_within(const struct subject *subject, const struct glh_sum *address)
 {
     address = glh_settle(subject->trace, address);
     if (address->count >= subject->element->count || !has_terms_of(subject->element, address))
         return false;
-    const struct glh_value *stride =
+    const struct glh_sum *stride =
         subject->loop ? glh_stride(subject->trace, address, subject->loop) : NULL;
-    return !stride || !glh_value_is_zero(stride);
+    return !stride || !glh_sum_is_zero(stride);
 }
 
 static int by_offset(const void *left, const void *right)
@@ -180,7 +177,7 @@ static int64_t unrolling(const GArray *spans, int64_t stride)
 static struct glh_access_loop read_loop(const struct subject *subject, const struct glh_loop *loop)
 {
     struct glh_access_loop read = {.turns = glh_turns(subject->trace, loop)};
-    const struct glh_value *stride = glh_stride(subject->trace, subject->address, loop);
+    const struct glh_sum *stride = glh_stride(subject->trace, subject->address, loop);
     if (!stride)
         read.motion = glh_irregular_motion(subject->trace, subject->address, loop, &read.stride);
     else if (stride->count)
@@ -195,10 +192,10 @@ static struct glh_access_loop read_loop(const struct subject *subject, const str
 static uint64_t factor_of(const struct subject *subject, const struct glh_loop *loop,
                           int64_t copies)
 {
-    const struct glh_value *unit = glh_stride(subject->trace, subject->address, subject->loop);
-    const struct glh_value *stride = glh_stride(subject->trace, subject->address, loop);
+    const struct glh_sum *unit = glh_stride(subject->trace, subject->address, subject->loop);
+    const struct glh_sum *stride = glh_stride(subject->trace, subject->address, loop);
     double ratio;
-    if (!unit || !stride || !glh_value_ratio(stride, unit, &ratio))
+    if (!unit || !stride || !glh_sum_ratio(stride, unit, &ratio))
         return 0;
     ratio = fabs(ratio) * (double)copies;
     return ratio < GLH_ACCESS_MAX_BYTES && ratio == floor(ratio) ? (uint64_t)ratio : 0;
@@ -226,7 +223,7 @@ static bool recurses_on_member(const struct subject *subject)
         if (!glh_flow_node(subject->trace->flow, i)->is_recursive)
             continue;
         for (size_t j = 0; j < GLH_STEP_ARGUMENTS && call->arguments[j]; j++) {
-            const struct glh_unknown *load = glh_value_base(call->arguments[j]);
+            const struct glh_unknown *load = glh_sum_base(call->arguments[j]);
             struct glh_access_span span = {0};
             if (load && load->kind == GLH_UNKNOWN_LOAD && locate(subject, load->operands[0], &span))
                 return true;
@@ -248,7 +245,7 @@ static bool is_prefetched(const struct subject *subject)
     return false;
 }
 
-static bool has_term(const struct glh_value *value, const struct glh_unknown *unknown)
+static bool has_term(const struct glh_sum *value, const struct glh_unknown *unknown)
 {
     return has_terms_of(value, unknown->value);
 }
@@ -262,7 +259,7 @@ static struct glh_access_origin origin_of(const struct subject *subject)
     struct glh_access_origin origin = {.instruction = step->address,
                                        .is_pointer = has_term(subject->address, load) &&
                                                      step->memory.bytes == sizeof(void *)};
-    const struct glh_value *address = glh_settle(subject->trace, load->operands[0]);
+    const struct glh_sum *address = glh_settle(subject->trace, load->operands[0]);
     bool has_base = false;
     GLH_EACH_TERM(term, address)
     {
@@ -318,7 +315,7 @@ bool glh_reading_from_trace(struct glh_trace *trace, uint64_t instruction,
         *first = (struct glh_access_loop){GLH_MOVES_CHASED};
     else if (!subject.loop)
         reading->loop_count = 0;
-    if (glh_value_base(subject.element) && subject.element->constant >= 0 &&
+    if (glh_sum_base(subject.element) && subject.element->constant >= 0 &&
         subject.element->constant < NEAR_BYTES)
         reading->displacement = subject.element->constant;
 
@@ -327,6 +324,8 @@ bool glh_reading_from_trace(struct glh_trace *trace, uint64_t instruction,
     g_autoptr(GArray) spans = gather_spans(&subject, &reading->spans_are_partial);
     keep_spans(spans, reading);
     if (subject.loop) {
+        reading->loop_start =
+            glh_flow_node(trace->flow, subject.loop->header->first)->step->address;
         read_outer_loops(&subject, spans, reading);
         reading->is_prefetched = is_prefetched(&subject);
     }

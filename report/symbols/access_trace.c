@@ -8,48 +8,48 @@
 enum { MAX_VARIABLES = 320, MAX_PASSES = 12 };
 
 struct state {
-    const struct glh_value *variables[MAX_VARIABLES]; /* NULL: as the function found it */
-    const struct glh_value *condition;                /* of the latest branch */
+    const struct glh_sum *variables[MAX_VARIABLES]; /* NULL: as the function found it */
+    const struct glh_sum *condition;                /* of the latest branch */
 };
 
 struct tracer {
     struct glh_trace *trace;
-    glh_values *values;
+    glh_sums *values;
     GHashTable *cells; /* an address -> its variable */
-    const struct glh_value *initial[MAX_VARIABLES];
+    const struct glh_sum *initial[MAX_VARIABLES];
     size_t variable_count;
     struct state *exits;            /* by block */
     bool (*carried)[MAX_VARIABLES]; /* by block */
 };
 
-static const struct glh_value *variable_in(const struct tracer *tracer, const struct state *state,
-                                           size_t variable)
+static const struct glh_sum *variable_in(const struct tracer *tracer, const struct state *state,
+                                         size_t variable)
 {
     return state->variables[variable] ? state->variables[variable] : tracer->initial[variable];
 }
 
-static const struct glh_value *loaded(struct tracer *tracer, const struct glh_value *address,
-                                      uint32_t node)
+static const struct glh_sum *loaded(struct tracer *tracer, const struct glh_sum *address,
+                                    uint32_t node)
 {
     struct glh_unknown load = {.kind = GLH_UNKNOWN_LOAD, .operands = {address}, .node = node};
     return glh_unknown(tracer->values, load)->value;
 }
 
-static bool is_fixed(const struct glh_value *address)
+static bool is_fixed(const struct glh_sum *address)
 {
-    const struct glh_unknown *base = glh_value_base(address);
+    const struct glh_unknown *base = glh_sum_base(address);
     return address->count == 0 || (base && base->kind <= GLH_UNKNOWN_FRAME);
 }
 
-static size_t cell_at(const struct tracer *tracer, const struct glh_value *address)
+static size_t cell_at(const struct tracer *tracer, const struct glh_sum *address)
 {
     return GPOINTER_TO_SIZE(g_hash_table_lookup(tracer->cells, address));
 }
 
 static void store(struct tracer *tracer, struct state *state, uint32_t node,
-                  const struct glh_value *value)
+                  const struct glh_sum *value)
 {
-    const struct glh_value *address = tracer->trace->sightings[node].address;
+    const struct glh_sum *address = tracer->trace->sightings[node].address;
     size_t cell = cell_at(tracer, address);
     if (!cell && is_fixed(address) && tracer->variable_count < MAX_VARIABLES) {
         cell = tracer->variable_count++;
@@ -60,28 +60,28 @@ static void store(struct tracer *tracer, struct state *state, uint32_t node,
         state->variables[cell] = value;
 }
 
-static const struct glh_value *read_operand(struct tracer *tracer, const struct state *state,
-                                            uint32_t node, struct glh_operand operand)
+static const struct glh_sum *read_operand(struct tracer *tracer, const struct state *state,
+                                          uint32_t node, struct glh_operand operand)
 {
-    const struct glh_value *address = tracer->trace->sightings[node].address;
+    const struct glh_sum *address = tracer->trace->sightings[node].address;
     switch (operand.kind) {
     case GLH_OPERAND_REGISTER:
         return variable_in(tracer, state, operand.number);
     case GLH_OPERAND_CONSTANT:
-        return glh_value_constant(tracer->values,
-                                  glh_flow_node(tracer->trace->flow, node)->step->constant);
+        return glh_sum_constant(tracer->values,
+                                glh_flow_node(tracer->trace->flow, node)->step->constant);
     case GLH_OPERAND_MEMORY:
         return cell_at(tracer, address) ? variable_in(tracer, state, cell_at(tracer, address))
                                         : loaded(tracer, address, node);
     case GLH_OPERAND_ADDRESS:
         return address;
     default:
-        return glh_value_constant(tracer->values, 0);
+        return glh_sum_constant(tracer->values, 0);
     }
 }
 
 static void write_operand(struct tracer *tracer, struct state *state, uint32_t node,
-                          struct glh_operand operand, const struct glh_value *value)
+                          struct glh_operand operand, const struct glh_sum *value)
 {
     if (operand.kind == GLH_OPERAND_MEMORY) {
         store(tracer, state, node, value);
@@ -92,32 +92,31 @@ static void write_operand(struct tracer *tracer, struct state *state, uint32_t n
     state->variables[operand.number] = value;
 }
 
-static const struct glh_value *address_of(struct tracer *tracer, const struct state *state,
-                                          uint32_t node, const struct glh_step *step)
+static const struct glh_sum *address_of(struct tracer *tracer, const struct state *state,
+                                        uint32_t node, const struct glh_step *step)
 {
-    const struct glh_value *sum = glh_value_constant(tracer->values, step->memory.displacement);
-    sum =
-        glh_value_add(tracer->values, sum, 1, read_operand(tracer, state, node, step->memory.base));
+    const struct glh_sum *sum = glh_sum_constant(tracer->values, step->memory.displacement);
+    sum = glh_sum_add(tracer->values, sum, 1, read_operand(tracer, state, node, step->memory.base));
     if (step->memory.index.kind == GLH_OPERAND_NONE)
         return sum;
-    return glh_value_add(tracer->values, sum, step->memory.scale,
-                         read_operand(tracer, state, node, step->memory.index));
+    return glh_sum_add(tracer->values, sum, step->memory.scale,
+                       read_operand(tracer, state, node, step->memory.index));
 }
 
 static void compute(struct tracer *tracer, struct state *state, uint32_t node,
                     const struct glh_step *step)
 {
     struct glh_unknown other = {.kind = GLH_UNKNOWN_OTHER};
-    const struct glh_value **inputs = other.operands, *result = NULL;
+    const struct glh_sum **inputs = other.operands, *result = NULL;
     for (size_t i = 0; i < GLH_STEP_INPUTS && step->inputs[i].kind; i++)
         inputs[i] = read_operand(tracer, state, node, step->inputs[i]);
     if (step->kind == GLH_STEP_MOVE)
         result = inputs[0];
     else if (step->kind == GLH_STEP_MULTIPLY && inputs[1])
-        result = glh_value_multiply(tracer->values, inputs[0], inputs[1]);
+        result = glh_sum_multiply(tracer->values, inputs[0], inputs[1]);
     else if (step->kind != GLH_STEP_OTHER && inputs[1])
-        result = glh_value_add(tracer->values, inputs[0], step->kind == GLH_STEP_ADD ? 1 : -1,
-                               inputs[1]);
+        result =
+            glh_sum_add(tracer->values, inputs[0], step->kind == GLH_STEP_ADD ? 1 : -1, inputs[1]);
     for (size_t i = 0; i < GLH_STEP_OUTPUTS && step->outputs[i].kind; i++) {
         other.tag = step->operation * GLH_STEP_OUTPUTS + i;
         write_operand(tracer, state, node, step->outputs[i],
@@ -127,9 +126,9 @@ static void compute(struct tracer *tracer, struct state *state, uint32_t node,
 
 static void move_stack(struct tracer *tracer, struct state *state, int64_t return_addresses)
 {
-    state->variables[glh_convention.stack] = glh_value_add(
+    state->variables[glh_convention.stack] = glh_sum_add(
         tracer->values, variable_in(tracer, state, glh_convention.stack), return_addresses,
-        glh_value_constant(tracer->values, glh_convention.return_address_bytes));
+        glh_sum_constant(tracer->values, glh_convention.return_address_bytes));
 }
 
 static void call_unread(struct tracer *tracer, struct state *state, uint32_t node)
@@ -142,7 +141,7 @@ static void call_unread(struct tracer *tracer, struct state *state, uint32_t nod
                                  .block = sighting->block,
                                  .operands = {sighting->arguments[0]},
                                  .node = node};
-    const struct glh_value *value = glh_unknown(tracer->values, result)->value;
+    const struct glh_sum *value = glh_unknown(tracer->values, result)->value;
     for (size_t i = 0; i < GLH_STEP_REGISTERS; i++)
         if (!(glh_convention.kept_by_calls >> i & 1))
             state->variables[i] = value;
@@ -174,14 +173,14 @@ static bool is_latch(const struct glh_block *previous, const struct glh_block *b
 }
 
 /* The variable's value if it is the same on every edge of one direction into a block; or NULL. */
-static const struct glh_value *agreed(const struct tracer *tracer, const struct glh_block *block,
-                                      size_t variable, bool backward)
+static const struct glh_sum *agreed(const struct tracer *tracer, const struct glh_block *block,
+                                    size_t variable, bool backward)
 {
-    const struct glh_value *common = NULL;
+    const struct glh_sum *common = NULL;
     GLH_EACH_POINTER (struct glh_block, previous, block->before) {
         if (is_latch(previous, block) != backward)
             continue;
-        const struct glh_value *value =
+        const struct glh_sum *value =
             variable_in(tracer, &tracer->exits[previous->index], variable);
         if (common && value != common)
             return NULL;
@@ -211,10 +210,10 @@ static struct glh_unknown *unknown_at(const struct tracer *tracer, enum glh_unkn
     return glh_unknown(tracer->values, (struct glh_unknown){kind, variable, block});
 }
 
-static const struct glh_value *on_entry(const struct tracer *tracer, const struct glh_block *block,
-                                        size_t variable)
+static const struct glh_sum *on_entry(const struct tracer *tracer, const struct glh_block *block,
+                                      size_t variable)
 {
-    const struct glh_value *value =
+    const struct glh_sum *value =
         block->index ? agreed(tracer, block, variable, false) : tracer->initial[variable];
     if (value)
         return value;
@@ -247,7 +246,7 @@ static bool close_loop(struct tracer *tracer, const struct glh_block *header)
     bool found_more = false;
     for (size_t i = 0; i < tracer->variable_count; i++) {
         bool *is_carried = &tracer->carried[header->index][i];
-        const struct glh_value *first = on_entry(tracer, header, i);
+        const struct glh_sum *first = on_entry(tracer, header, i);
         if (*is_carried) {
             struct glh_unknown *carried = unknown_at(tracer, GLH_UNKNOWN_CARRIED, header, i);
             g_ptr_array_set_size(carried->inputs, 0);
@@ -273,9 +272,8 @@ static bool run_pass(struct tracer *tracer)
 struct glh_trace *glh_trace_new(struct glh_flow *flow)
 {
     struct glh_trace *trace = g_new(struct glh_trace, 1);
-    *trace =
-        (struct glh_trace){flow, glh_values_new(), g_new0(struct glh_sighting, flow->nodes->len),
-                           g_hash_table_new(NULL, NULL)};
+    *trace = (struct glh_trace){flow, glh_sums_new(), g_new0(struct glh_sighting, flow->nodes->len),
+                                g_hash_table_new(NULL, NULL)};
     g_autoptr(GHashTable) cells = g_hash_table_new(NULL, NULL);
     g_autofree struct state *exits = g_new0(struct state, flow->blocks->len);
     g_autofree void *carried = g_new0(bool, flow->blocks->len *MAX_VARIABLES);
@@ -292,7 +290,7 @@ struct glh_trace *glh_trace_new(struct glh_flow *flow)
 void glh_trace_free(struct glh_trace *trace)
 {
     glh_flow_free(trace->flow);
-    glh_values_free(trace->values);
+    glh_sums_free(trace->values);
     g_hash_table_unref(trace->answers);
     g_free(trace->sightings);
     g_free(trace);

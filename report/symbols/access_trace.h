@@ -1,18 +1,18 @@
 /* Runs a flow's steps on unknowns, to learn every address as a sum of them. */
 #pragma once
-#include "report/symbols/access_values.h"
+#include "report/symbols/access_sums.h"
 
 /* What a node saw. */
 struct glh_sighting {
-    const struct glh_block *block;     /* NULL if the node cannot be reached */
-    const struct glh_value *address;   /* of its memory operand, or NULL */
-    const struct glh_value *condition; /* of a branch: the difference that was last compared */
-    const struct glh_value *arguments[GLH_STEP_ARGUMENTS]; /* of a call that was not followed */
+    const struct glh_block *block;   /* NULL if the node cannot be reached */
+    const struct glh_sum *address;   /* of its memory operand, or NULL */
+    const struct glh_sum *condition; /* of a branch: the difference that was last compared */
+    const struct glh_sum *arguments[GLH_STEP_ARGUMENTS]; /* of a call that was not followed */
 };
 
 struct glh_trace {
     struct glh_flow *flow;
-    glh_values *values;
+    glh_sums *values;
     struct glh_sighting *sightings; /* by node */
     GHashTable *answers;            /* kept by access_motion.c */
 };

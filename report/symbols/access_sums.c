@@ -1,14 +1,14 @@
-#include "report/symbols/access_values.h"
+#include "report/symbols/access_sums.h"
 
-struct glh_values {
+struct glh_sums {
     GHashTable *values, *unknowns;
 };
 
 static const size_t identity_bytes = offsetof(struct glh_unknown, serial);
 
-static size_t bytes_of(const struct glh_value *value)
+static size_t bytes_of(const struct glh_sum *value)
 {
-    return offsetof(struct glh_value, terms) + value->count * sizeof(struct glh_term);
+    return offsetof(struct glh_sum, terms) + value->count * sizeof(struct glh_term);
 }
 
 static unsigned hash_words(const void *data, size_t bytes)
@@ -49,30 +49,30 @@ static void free_unknown(void *data)
     g_free(unknown);
 }
 
-glh_values *glh_values_new(void)
+glh_sums *glh_sums_new(void)
 {
-    glh_values *values = g_new(glh_values, 1);
+    glh_sums *values = g_new(glh_sums, 1);
     values->values = g_hash_table_new_full(hash_value, values_are_equal, g_free, NULL);
     values->unknowns = g_hash_table_new_full(hash_unknown, unknowns_are_equal, free_unknown, NULL);
     return values;
 }
 
-void glh_values_free(glh_values *values)
+void glh_sums_free(glh_sums *values)
 {
     g_hash_table_unref(values->values);
     g_hash_table_unref(values->unknowns);
     g_free(values);
 }
 
-static const struct glh_value *intern(glh_values *values, const struct glh_value *value)
+static const struct glh_sum *intern(glh_sums *values, const struct glh_sum *value)
 {
-    struct glh_value *known = g_hash_table_lookup(values->values, value);
+    struct glh_sum *known = g_hash_table_lookup(values->values, value);
     if (!known)
         g_hash_table_add(values->values, known = g_memdup2(value, bytes_of(value)));
     return known;
 }
 
-struct glh_unknown *glh_unknown(glh_values *values, struct glh_unknown identity)
+struct glh_unknown *glh_unknown(glh_sums *values, struct glh_unknown identity)
 {
     struct glh_unknown *unknown = g_hash_table_lookup(values->unknowns, &identity);
     if (unknown)
@@ -83,14 +83,14 @@ struct glh_unknown *glh_unknown(glh_values *values, struct glh_unknown identity)
     unknown->conditions = g_ptr_array_new();
     for (size_t i = 0; i < GLH_STEP_INPUTS && identity.operands[i]; i++)
         g_ptr_array_add(unknown->inputs, (void *)identity.operands[i]);
-    unknown->value = intern(values, &(struct glh_value){.count = 1, .terms = {{unknown, 1}}});
+    unknown->value = intern(values, &(struct glh_sum){.count = 1, .terms = {{unknown, 1}}});
     g_hash_table_add(values->unknowns, unknown);
     return unknown;
 }
 
-const struct glh_value *glh_value_constant(glh_values *values, int64_t constant)
+const struct glh_sum *glh_sum_constant(glh_sums *values, int64_t constant)
 {
-    return intern(values, &(struct glh_value){.constant = constant});
+    return intern(values, &(struct glh_sum){.constant = constant});
 }
 
 static int64_t wrapping(int64_t number, int64_t times, int64_t addend)
@@ -98,15 +98,15 @@ static int64_t wrapping(int64_t number, int64_t times, int64_t addend)
     return (int64_t)((uint64_t)number + (uint64_t)times * (uint64_t)addend);
 }
 
-static uint32_t serial_at(const struct glh_value *value, size_t index)
+static uint32_t serial_at(const struct glh_sum *value, size_t index)
 {
     return index < value->count ? value->terms[index].unknown->serial : UINT32_MAX;
 }
 
-const struct glh_value *glh_value_add(glh_values *values, const struct glh_value *value,
-                                      int64_t times, const struct glh_value *addend)
+const struct glh_sum *glh_sum_add(glh_sums *values, const struct glh_sum *value, int64_t times,
+                                  const struct glh_sum *addend)
 {
-    struct glh_value sum = {.constant = wrapping(value->constant, times, addend->constant)};
+    struct glh_sum sum = {.constant = wrapping(value->constant, times, addend->constant)};
     for (size_t i = 0, j = 0; i < value->count || j < addend->count;) {
         uint32_t serial = MIN(serial_at(value, i), serial_at(addend, j));
         struct glh_term term = {0};
@@ -116,10 +116,10 @@ const struct glh_value *glh_value_add(glh_values *values, const struct glh_value
             term.unknown = addend->terms[j].unknown;
             term.times = wrapping(term.times, times, addend->terms[j++].times);
         }
-        if (term.times && sum.count == GLH_VALUE_TERMS) {
+        if (term.times && sum.count == GLH_SUM_TERMS) {
             struct glh_unknown whole = {
                 .kind = GLH_UNKNOWN_OTHER,
-                .operands = {value, glh_value_constant(values, times), addend}};
+                .operands = {value, glh_sum_constant(values, times), addend}};
             return glh_unknown(values, whole)->value;
         }
         if (term.times)
@@ -128,8 +128,8 @@ const struct glh_value *glh_value_add(glh_values *values, const struct glh_value
     return intern(values, &sum);
 }
 
-static const struct glh_value *product_of(glh_values *values, const struct glh_unknown *left,
-                                          const struct glh_unknown *right)
+static const struct glh_sum *product_of(glh_sums *values, const struct glh_unknown *left,
+                                        const struct glh_unknown *right)
 {
     if (left->serial > right->serial)
         return product_of(values, right, left);
@@ -138,33 +138,33 @@ static const struct glh_value *product_of(glh_values *values, const struct glh_u
     return glh_unknown(values, product)->value;
 }
 
-const struct glh_value *glh_value_multiply(glh_values *values, const struct glh_value *left,
-                                           const struct glh_value *right)
+const struct glh_sum *glh_sum_multiply(glh_sums *values, const struct glh_sum *left,
+                                       const struct glh_sum *right)
 {
-    const struct glh_value *sum =
-        glh_value_add(values, glh_value_constant(values, 0), left->constant, right);
+    const struct glh_sum *sum =
+        glh_sum_add(values, glh_sum_constant(values, 0), left->constant, right);
     GLH_EACH_TERM(first, left)
     {
-        sum = glh_value_add(values, sum, wrapping(0, first->times, right->constant),
-                            first->unknown->value);
+        sum = glh_sum_add(values, sum, wrapping(0, first->times, right->constant),
+                          first->unknown->value);
         GLH_EACH_TERM(second, right)
-        sum = glh_value_add(values, sum, wrapping(0, first->times, second->times),
-                            product_of(values, first->unknown, second->unknown));
+        sum = glh_sum_add(values, sum, wrapping(0, first->times, second->times),
+                          product_of(values, first->unknown, second->unknown));
     }
     return sum;
 }
 
-bool glh_value_is_zero(const struct glh_value *value)
+bool glh_sum_is_zero(const struct glh_sum *value)
 {
     return value->count == 0 && value->constant == 0;
 }
 
-struct glh_unknown *glh_value_base(const struct glh_value *value)
+struct glh_unknown *glh_sum_base(const struct glh_sum *value)
 {
     return value->count == 1 && value->terms[0].times == 1 ? value->terms[0].unknown : NULL;
 }
 
-bool glh_value_ratio(const struct glh_value *value, const struct glh_value *unit, double *ratio)
+bool glh_sum_ratio(const struct glh_sum *value, const struct glh_sum *unit, double *ratio)
 {
     if (value->count != unit->count)
         return false;

@@ -2,7 +2,7 @@
 #pragma once
 #include "report/symbols/access_flow.h"
 
-enum { GLH_VALUE_TERMS = 8 };
+enum { GLH_SUM_TERMS = 8 };
 
 enum glh_unknown_kind {
     GLH_UNKNOWN_ENTRY,   /* a register as the outermost function starts */
@@ -20,13 +20,13 @@ struct glh_unknown {
     /* These tell it from others. */
     uint32_t kind, tag;
     const struct glh_block *block; /* where a result, choice, carried value or turn arises */
-    const struct glh_value *operands[GLH_STEP_INPUTS];
+    const struct glh_sum *operands[GLH_STEP_INPUTS];
 
     uint32_t serial;
-    uint32_t node;                 /* of a load or a result */
-    GPtrArray *inputs;             /* struct glh_value: its operands, or what it chooses among */
-    GPtrArray *conditions;         /* struct glh_value: what the choice among them depends on */
-    const struct glh_value *value; /* the unknown alone */
+    uint32_t node;               /* of a load or a result */
+    GPtrArray *inputs;           /* struct glh_sum: its operands, or what it chooses among */
+    GPtrArray *conditions;       /* struct glh_sum: what the choice among them depends on */
+    const struct glh_sum *value; /* the unknown alone */
 };
 
 struct glh_term {
@@ -34,10 +34,10 @@ struct glh_term {
     int64_t times;
 };
 
-struct glh_value {
+struct glh_sum {
     int64_t constant;
     size_t count;
-    struct glh_term terms[GLH_VALUE_TERMS]; /* by serial */
+    struct glh_term terms[GLH_SUM_TERMS]; /* by serial */
 };
 
 #define GLH_EACH_TERM(term, value)                                                                 \
@@ -45,23 +45,23 @@ struct glh_value {
          (term)++)
 
 /* Owns values and unknowns. */
-typedef struct glh_values glh_values;
-glh_values *glh_values_new(void);
-void glh_values_free(glh_values *values);
+typedef struct glh_sums glh_sums;
+glh_sums *glh_sums_new(void);
+void glh_sums_free(glh_sums *values);
 
-struct glh_unknown *glh_unknown(glh_values *values, struct glh_unknown identity);
+struct glh_unknown *glh_unknown(glh_sums *values, struct glh_unknown identity);
 
 /* Arithmetic wraps. A sum with too many terms becomes an unknown. */
-const struct glh_value *glh_value_constant(glh_values *values, int64_t constant);
-const struct glh_value *glh_value_add(glh_values *values, const struct glh_value *value,
-                                      int64_t times, const struct glh_value *addend);
-const struct glh_value *glh_value_multiply(glh_values *values, const struct glh_value *left,
-                                           const struct glh_value *right);
+const struct glh_sum *glh_sum_constant(glh_sums *values, int64_t constant);
+const struct glh_sum *glh_sum_add(glh_sums *values, const struct glh_sum *value, int64_t times,
+                                  const struct glh_sum *addend);
+const struct glh_sum *glh_sum_multiply(glh_sums *values, const struct glh_sum *left,
+                                       const struct glh_sum *right);
 
-bool glh_value_is_zero(const struct glh_value *value);
+bool glh_sum_is_zero(const struct glh_sum *value);
 
 /* The unknown of a value that is one plus a constant, or NULL. */
-struct glh_unknown *glh_value_base(const struct glh_value *value);
+struct glh_unknown *glh_sum_base(const struct glh_sum *value);
 
 /* True if `value` is a constant times `unit`, which is not 0. */
-bool glh_value_ratio(const struct glh_value *value, const struct glh_value *unit, double *ratio);
+bool glh_sum_ratio(const struct glh_sum *value, const struct glh_sum *unit, double *ratio);
