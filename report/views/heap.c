@@ -48,8 +48,11 @@ static void print_totals(const struct glh_page *page)
 /* Those about samples and their sources say nothing of the heap's counts. */
 static void print_warnings(const struct glh_page *page)
 {
+    static const char *const of_samples[] = {"few-samples", "missed-samples", "refusal",
+                                             "estimated", NULL};
     GLH_EACH (struct glh_warning, warning, page->profile->warnings)
-        if (!warning->is_note && !strstr(warning->kind, "sample"))
+        if (warning->is_note ? strcmp(warning->kind, "min-block") == 0
+                             : !g_strv_contains(of_samples, warning->kind))
             glh_paragraph(page->terminal, GLH_WARNING, "Warning  ", "%s", warning->text);
 }
 

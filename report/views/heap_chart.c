@@ -82,7 +82,7 @@ static void print_time_axis(const struct glh_terminal *terminal, uint64_t start,
     glh_newline(terminal);
     glh_print(terminal, GLH_DIM, "%*s%-*s%s", LABEL_WIDTH + 2, "", width / 2 - 3,
               glh_seconds(start / 1e9).text, "");
-    struct glh_figure middle = glh_seconds((start + (end - start) / 2) / 1e9);
+    struct glh_figure middle = glh_seconds((start + end) / 2e9);
     glh_print(terminal, GLH_DIM, "%-8s%*s", middle.text, width - width / 2 - 5,
               glh_seconds(end / 1e9).text);
     glh_newline(terminal);

@@ -1,4 +1,5 @@
 #include "report/views/report_parts.h"
+#include "report/views/simulation.h"
 
 void glh_view_report(const struct glh_terminal *terminal, const glh_profile *profile, guint top)
 {
@@ -7,7 +8,7 @@ void glh_view_report(const struct glh_terminal *terminal, const glh_profile *pro
     glh_section_objects(&page);
     glh_section_object_levels(&page);
     glh_section_group_levels(&page, "Line", profile->groups[GLH_BY_LINE]);
-    // SIM
+    glh_view_simulation(terminal, profile, top);
     glh_section_sharing(&page);
     glh_section_imbalance(&page);
     glh_section_phases(&page);
