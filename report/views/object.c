@@ -3,6 +3,7 @@
 
 #include "report/views/report_parts.h"
 #include "report/views/simulation.h"
+#include "report/views/usage.h"
 
 enum { STACKS_IN_BRIEF = 3 };
 
@@ -213,7 +214,7 @@ void glh_view_object(const struct glh_terminal *terminal, const glh_profile *pro
     print_imbalance(&page, &object->imbalance);
     glh_section_lines_of(&page, object);
     glh_section_layout(&page, object);
-    // USAGE
+    glh_view_usage(terminal, object);
     glh_view_simulated_object(terminal, profile, object, top);
     if (glh_object_is_data(object))
         glh_section_sharing_of(&page, object);

@@ -1,3 +1,4 @@
+#include "report/views/finding.h"
 #include "report/views/report_parts.h"
 #include "report/views/simulation.h"
 
@@ -13,5 +14,5 @@ void glh_view_report(const struct glh_terminal *terminal, const glh_profile *pro
     glh_section_imbalance(&page);
     glh_section_phases(&page);
     glh_section_notes(&page);
-    // FINDINGS
+    glh_view_findings(terminal, profile);
 }
