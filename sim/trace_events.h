@@ -21,7 +21,7 @@ enum glh_trace_kind {
     GLH_TRACE_END,    /* `place` counts the instructions, here and in START, FORK and MARK */
     GLH_TRACE_MODULE, /* number `holder` has the bias `base`; its path follows */
     /* Owner `holder` has the name that follows, or else the call stack, as places from the
-     * innermost; `access` is 1 for a name. */
+     * innermost; `access` is 1 for a name, and `target` is its blocks' enum glh_layer. */
     GLH_TRACE_OWNER,
     /* A block of `base` bytes at `address` for owner `holder`; `target` is an enum glh_layer and
      * `access` an enum glh_origin. */

@@ -80,6 +80,12 @@ uint64_t glh_simulator_next_sample(struct glh_simulator *simulator, uint64_t *pe
 void glh_simulator_write_sample(struct glh_simulator *simulator, struct glh_sample *sample,
                                 const struct glh_access_counts *row, struct glh_outcome outcome);
 
+/* Whether it is time to write the accesses out, to keep memory flat. */
+static inline bool glh_simulator_holds_many_rows(const struct glh_simulator *simulator)
+{
+    return simulator->accesses.count > 1 << 19;
+}
+
 /* These write what has been counted since the last time: the accesses, or all tables. */
 void glh_simulator_move_accesses(struct glh_simulator *simulator);
 void glh_simulator_move(struct glh_simulator *simulator);

@@ -8,8 +8,7 @@
 #include "sim/tool/threads.h"
 #include "sim/tool/trace.h"
 
-/* Beyond this many rows, they are written out to keep the tool's memory flat. */
-enum { MAX_HELD_ROWS = 1 << 19, BLOCKS_PER_PROGRESS = 1 << 20 };
+enum { BLOCKS_PER_PROGRESS = 1 << 20 };
 
 struct glh_run glh_run;
 
@@ -135,7 +134,7 @@ static void stop_code(ThreadId number, ULong blocks)
     static ULong next_progress;
     (void)number;
     glh_events_stop();
-    if (glh_run.simulator.accesses.count > MAX_HELD_ROWS) {
+    if (glh_simulator_holds_many_rows(&glh_run.simulator)) {
         glh_sites_unbind();
         glh_simulator_move_accesses(&glh_run.simulator);
     }

@@ -95,13 +95,13 @@ void glh_trace_module(uint32_t number, uint64_t bias, const char *path)
               VG_(strlen)(path));
 }
 
-static void describe_owner(uint32_t owner, const char *name)
+static void describe_owner(uint32_t owner, enum glh_layer layer, const char *name)
 {
     bool *is_described = glh_counts_at(&described_owners, (struct glh_key){owner});
     if (*is_described)
         return;
     *is_described = true;
-    struct glh_trace_event event = {GLH_TRACE_OWNER, name != NULL, .holder = owner};
+    struct glh_trace_event event = {GLH_TRACE_OWNER, name != NULL, layer, .holder = owner};
     glh_place_id places[OWNER_DEPTH];
     if (name)
         send_with(event, name, VG_(strnlen)(name, MAX_EXTRA_BYTES));
@@ -114,7 +114,7 @@ void glh_trace_add(struct glh_range block, enum glh_layer layer, enum glh_origin
 {
     if (pipe_descriptor < 0)
         return;
-    describe_owner(block.owner, name);
+    describe_owner(block.owner, layer, name);
     send((struct glh_trace_event){GLH_TRACE_ADD, origin, layer, .address = block.start,
                                   .base = block.bytes, .holder = block.owner});
 }

@@ -1,0 +1,52 @@
+/* Reads one line of a Gleipnir, Lackey or Dinero trace. docs/traces.md has their grammars. */
+#pragma once
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "format/recording.h"
+
+enum glh_trace_format {
+    GLH_FORMAT_UNKNOWN,
+    GLH_FORMAT_GLEIPNIR,
+    GLH_FORMAT_LACKEY,
+    GLH_FORMAT_DINERO,
+    GLH_FORMAT_EXTENDED_DINERO,
+};
+
+/* A part of the line. */
+struct glh_word {
+    const char *chars;
+    size_t length;
+};
+
+enum glh_entry_kind {
+    GLH_ENTRY_NOTHING, /* a blank line, a banner, or an event that changes no count */
+    GLH_ENTRY_ACCESS,
+    GLH_ENTRY_FETCH,
+    GLH_ENTRY_ALLOCATION,
+    GLH_ENTRY_FREE,
+    GLH_ENTRY_MARK,
+    GLH_ENTRY_STOP, /* free text follows */
+};
+
+struct glh_trace_entry {
+    enum glh_entry_kind kind;
+    uint8_t access; /* enum glh_access */
+    uint64_t address, bytes;
+
+    /* Gleipnir's alone. */
+    uint64_t thread;
+    char segment;             /* 'S', 'H', 'G' or 'M' */
+    struct glh_word function; /* "library::function" */
+    struct glh_word name;     /* of the variable, block or mark; may be empty */
+    enum glh_origin origin;
+    bool has_offset;
+    uint64_t offset;
+};
+
+const char *glh_trace_format_name(enum glh_trace_format format);
+
+/* The line is terminated at `end`. An unknown format is set by the first line that tells. Returns
+ * NULL, or what the line should have had. */
+const char *glh_trace_parse(enum glh_trace_format *format, const char *line, const char *end,
+                            struct glh_trace_entry *entry);
