@@ -97,11 +97,12 @@ const char *glh_trace_function_at(glh_trace_code *code, uint64_t place)
 const char *glh_trace_site_name(glh_trace_code *code, const uint64_t *calls)
 {
     const struct glh_location *site = NULL;
-    for (; *calls && (!site || site->is_system); calls++) {
-        const struct glh_location *call = location_at(code, *calls);
-        call = call ? glh_location_of_user(call) : NULL;
-        site = call && (!site || !call->is_system) ? call : site;
+    for (const uint64_t *call = calls; *call && !site; call++) {
+        const struct module *module = module_numbered(code, glh_place_module(*call));
+        if (module)
+            site = glh_binary_site(module->binary, glh_place_address(*call) - module->bias);
     }
+    site = site ? site : location_at(code, calls[0]);
     if (!site || !site->file)
         return glh_trace_word(site ? site->function : "unknown");
     g_autofree char *file = g_path_get_basename(site->file);
