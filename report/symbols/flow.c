@@ -93,7 +93,8 @@ static bool returns_its_argument(const char *symbol)
 {
     static const char *const names[] = {"memset",  "memcpy",       "memmove",      "strcpy",
                                         "strncpy", "__memset_chk", "__memcpy_chk", NULL};
-    return g_strv_contains(names, symbol);
+    g_autofree char *unversioned = g_strndup(symbol, strcspn(symbol, "@"));
+    return g_strv_contains(names, unversioned);
 }
 
 static void pass_argument(struct walk *walk, const struct path *path, struct path *next)
@@ -133,13 +134,20 @@ static struct path execute(struct walk *walk, const struct path *path)
     return next;
 }
 
+/* A path goes on past a join only if it brings the pointer in a new register. */
 static void go_to(struct walk *walk, struct path path, uint64_t address)
 {
+    uint64_t known = GPOINTER_TO_SIZE(g_hash_table_lookup(walk->seen, GSIZE_TO_POINTER(address)));
+    uint64_t registers = known;
+    for (const struct holder *at = path.holders; at < path.holders + path.count; at++)
+        registers |=
+            UINT64_C(1) << (at->where.is_memory ? GLH_STACK_POINTER
+                                                : at->where.slot.base % GLH_REGISTER_COUNT);
     path.step = glh_listing_step(walk->listing, address);
-    /* Paths that meet differ in whether the result is set, and that decides what is returned. */
-    uint64_t state = address << 1 | (in_register(&path, GLH_RESULT_REGISTER) != NULL);
-    if (path.step && path.count && g_hash_table_add(walk->seen, GSIZE_TO_POINTER(state)))
-        g_array_append_val(walk->paths, path);
+    if (!path.step || registers == known)
+        return;
+    g_hash_table_insert(walk->seen, GSIZE_TO_POINTER(address), GSIZE_TO_POINTER(registers));
+    g_array_append_val(walk->paths, path);
 }
 
 static void leave(struct walk *walk, const struct path *path)

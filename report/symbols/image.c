@@ -45,21 +45,30 @@ static void read_best_symbols(struct glh_image *image)
         read_symbols(image, files[i], glh_elf_section(files[i], names[i]));
 }
 
-static void read_imports(struct glh_image *image, const char *section)
+static void read_imports(struct glh_image *image, bool of_calls)
 {
     Elf *elf = image->file.elf;
     Elf_Scn *table = glh_elf_section(elf, ".dynsym");
-    Elf_Data *relocations = elf_getdata(glh_elf_section(elf, section), NULL);
+    Elf_Data *relocations =
+        elf_getdata(glh_elf_section(elf, of_calls ? ".rela.plt" : ".rela.dyn"), NULL);
     Elf_Data *symbols = elf_getdata(table, NULL);
     GElf_Shdr header;
     GElf_Rela entry;
     GElf_Sym symbol;
     if (!gelf_getshdr(table, &header))
         return;
-    for (int i = 0; gelf_getrela(relocations, i, &entry); i++)
+    for (int i = 0; gelf_getrela(relocations, i, &entry); i++) {
+        const char *name = NULL;
+        /* One with no symbol names a function of this file, such as libc's own memcpy. */
+        const struct glh_symbol *own =
+            of_calls ? glh_ranges_find(image->symbols, entry.r_addend) : NULL;
         if (GELF_R_SYM(entry.r_info) && gelf_getsym(symbols, GELF_R_SYM(entry.r_info), &symbol))
-            g_hash_table_insert(image->imports, GSIZE_TO_POINTER(entry.r_offset),
-                                elf_strptr(elf, header.sh_link, symbol.st_name));
+            name = elf_strptr(elf, header.sh_link, symbol.st_name);
+        else if (own)
+            name = own->name;
+        if (name)
+            g_hash_table_insert(image->imports, GSIZE_TO_POINTER(entry.r_offset), (char *)name);
+    }
 }
 
 static void read_segments(struct glh_image *image)
@@ -90,8 +99,8 @@ void glh_image_read(struct glh_image *image)
     if (!image->file.elf)
         return;
     read_segments(image);
-    read_imports(image, ".rela.plt");
-    read_imports(image, ".rela.dyn");
+    read_imports(image, true);
+    read_imports(image, false);
     image->frames = dwarf_getcfi_elf(image->file.elf);
 }
 

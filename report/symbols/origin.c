@@ -167,6 +167,14 @@ static bool is_same(struct search *search, const struct glh_step *step, struct g
     return slot.base == holder.slot.base && slot.offset == holder.slot.offset;
 }
 
+/* The holder is stored to a member or global, whose name and type it can then share. */
+static bool is_saved(struct search *search, const struct glh_step *step,
+                     const struct glh_move *move, struct glh_operand holder)
+{
+    return move->to.is_memory && is_same(search, step, move->from, holder) &&
+           !is_in_frame(glh_slot_in_frame(search->binary, step->address, move->to.slot));
+}
+
 /* Where `holder` points just after `step`. */
 static bool value_after(struct search *search, const struct glh_step *step,
                         struct glh_operand holder, struct glh_place *place)
@@ -176,6 +184,8 @@ static bool value_after(struct search *search, const struct glh_step *step,
     bool is_changed = !holder.is_memory && effect.written_registers >> holder.slot.base & 1;
     for (const struct glh_move *move = effect.moves; move < effect.moves + effect.move_count;
          move++) {
+        if (is_saved(search, step, move, holder) && source_of(search, step, move->to, place))
+            return true;
         if (!is_same(search, step, move->to, holder))
             continue;
         if (source_of(search, step, move->from, place)) {

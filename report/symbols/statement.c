@@ -123,7 +123,7 @@ static char *receiver_in_c(const char *line, uint32_t column)
         start--;
     g_autoptr(GPtrArray) paths =
         matches("(" C_PATH ")(?:\\s*\\+?=(?!=)|(?:\\.|->)(?:resize|reserve|assign|insert|append|"
-                           "reset|push\\w*|\\w*emplace\\w*)\\()",
+                "reset|push\\w*|\\w*emplace\\w*)\\()",
                 line + start, end - start);
     if (!paths->len || (!column && paths->len > 1))
         return NULL;
