@@ -11,8 +11,8 @@ static const double hot_share = 0.0005;
 
 struct kept_trace {
     glh_binary *binary;
-    struct glh_access_path path; /* from the function's start, with the callers that were read */
-    struct glh_trace *trace;     /* or NULL */
+    struct glh_access_path path;    /* from the function's start, with the callers that were read */
+    struct glh_access_trace *trace; /* or NULL */
 };
 
 struct glh_access_reader {
@@ -28,12 +28,12 @@ glh_access_reader *glh_access_reader_new(void)
 void glh_access_reader_free(glh_access_reader *reader)
 {
     for (size_t i = 0; i < KEPT_TRACES; i++)
-        g_clear_pointer(&reader->kept[i].trace, glh_trace_free);
+        g_clear_pointer(&reader->kept[i].trace, glh_access_trace_free);
     g_free(reader);
 }
 
-static struct glh_trace *trace_of(glh_access_reader *reader, glh_binary *binary,
-                                  const struct glh_access_path *whole, size_t callers)
+static struct glh_access_trace *trace_of(glh_access_reader *reader, glh_binary *binary,
+                                         const struct glh_access_path *whole, size_t callers)
 {
     struct glh_code code;
     if (!glh_binary_function(binary, whole->instruction, &code))
@@ -44,9 +44,9 @@ static struct glh_trace *trace_of(glh_access_reader *reader, glh_binary *binary,
         if (kept->binary == binary && memcmp(&kept->path, &path, sizeof path) == 0)
             return kept->trace;
     struct kept_trace *kept = &reader->kept[reader->next++ % KEPT_TRACES];
-    g_clear_pointer(&kept->trace, glh_trace_free);
-    struct glh_flow *flow = glh_flow_new(binary, &path, callers);
-    *kept = (struct kept_trace){binary, path, flow ? glh_trace_new(flow) : NULL};
+    g_clear_pointer(&kept->trace, glh_access_trace_free);
+    struct glh_access_flow *flow = glh_access_flow_new(binary, &path, callers);
+    *kept = (struct kept_trace){binary, path, flow ? glh_access_trace_new(flow) : NULL};
     return kept->trace;
 }
 
@@ -64,7 +64,7 @@ bool glh_access_read(glh_access_reader *reader, glh_binary *binary,
 {
     if (glh_reading_recall(binary, path, true, reading))
         return true;
-    struct glh_trace *trace = trace_of(reader, binary, path, 0);
+    struct glh_access_trace *trace = trace_of(reader, binary, path, 0);
     if (!trace)
         return glh_reading_recall(binary, path, false, reading);
     if (!glh_reading_from_trace(trace, path->instruction, reading))

@@ -8,7 +8,7 @@ static void free_block(void *data)
     g_free(block);
 }
 
-static void start_block(struct glh_flow *flow, struct glh_block **starting, uint32_t node)
+static void start_block(struct glh_access_flow *flow, struct glh_block **starting, uint32_t node)
 {
     if (!node || starting[node])
         return;
@@ -19,13 +19,14 @@ static void start_block(struct glh_flow *flow, struct glh_block **starting, uint
     g_ptr_array_add(flow->all_blocks, block);
 }
 
-static bool ends_block(const struct glh_flow *flow, uint32_t index)
+static bool ends_block(const struct glh_access_flow *flow, uint32_t index)
 {
     const struct glh_node *node = glh_flow_node(flow, index);
     return node->next[0] != index + 1 || node->step->kind > GLH_STEP_CALL;
 }
 
-static GArray *successors_of(const struct glh_flow *flow, GHashTable *dispatches, uint32_t index)
+static GArray *successors_of(const struct glh_access_flow *flow, GHashTable *dispatches,
+                             uint32_t index)
 {
     GArray *successors = g_array_new(false, false, sizeof(uint32_t));
     const GArray *targets = g_hash_table_lookup(dispatches, GUINT_TO_POINTER(index));
@@ -37,7 +38,7 @@ static GArray *successors_of(const struct glh_flow *flow, GHashTable *dispatches
     return successors;
 }
 
-static void cut_blocks(struct glh_flow *flow, GHashTable *dispatches)
+static void cut_blocks(struct glh_access_flow *flow, GHashTable *dispatches)
 {
     g_autofree struct glh_block **starting = g_new0(struct glh_block *, flow->nodes->len);
     start_block(flow, starting, 1);
@@ -59,7 +60,7 @@ static void cut_blocks(struct glh_flow *flow, GHashTable *dispatches)
     }
 }
 
-static void search(struct glh_flow *flow, struct glh_block *block, uint32_t *clock)
+static void search(struct glh_access_flow *flow, struct glh_block *block, uint32_t *clock)
 {
     block->entered = ++*clock;
     GLH_EACH_POINTER (struct glh_block, next, block->after) {
@@ -96,7 +97,7 @@ static void gather_loop(struct glh_loop *loop, struct glh_block *block)
         gather_loop(loop, previous);
 }
 
-static void find_loop(struct glh_flow *flow, struct glh_block *header)
+static void find_loop(struct glh_access_flow *flow, struct glh_block *header)
 {
     GLH_EACH_POINTER (struct glh_block, latch, header->before) {
         if (!descends_from(latch, header))
@@ -116,10 +117,10 @@ static int latest_left_first(const void *left, const void *right)
                      (*(struct glh_block *const *)left)->left);
 }
 
-struct glh_flow *glh_flow_new(glh_binary *binary, const struct glh_access_path *path,
-                              size_t callers)
+struct glh_access_flow *glh_access_flow_new(glh_binary *binary, const struct glh_access_path *path,
+                                            size_t callers)
 {
-    struct glh_flow *flow = g_new0(struct glh_flow, 1);
+    struct glh_access_flow *flow = g_new0(struct glh_access_flow, 1);
     flow->nodes = g_array_set_size(g_array_new(false, true, sizeof(struct glh_node)), 1);
     flow->blocks = g_ptr_array_new();
     flow->all_blocks = g_ptr_array_new_with_free_func(free_block);
@@ -127,8 +128,8 @@ struct glh_flow *glh_flow_new(glh_binary *binary, const struct glh_access_path *
     flow->functions = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
     g_autoptr(GHashTable) dispatches =
         g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
-    if (!glh_flow_splice(flow, binary, path, callers, dispatches)) {
-        glh_flow_free(flow);
+    if (!glh_access_flow_splice(flow, binary, path, callers, dispatches)) {
+        glh_access_flow_free(flow);
         return NULL;
     }
     cut_blocks(flow, dispatches);
@@ -142,7 +143,7 @@ struct glh_flow *glh_flow_new(glh_binary *binary, const struct glh_access_path *
     return flow;
 }
 
-void glh_flow_free(struct glh_flow *flow)
+void glh_access_flow_free(struct glh_access_flow *flow)
 {
     g_array_unref(flow->nodes);
     g_ptr_array_unref(flow->blocks);

@@ -13,21 +13,22 @@ static void *key_of(enum question question, const struct glh_unknown *unknown,
     return GSIZE_TO_POINTER((uint64_t)unknown->serial << 32 | block << 2 | question);
 }
 
-static bool recall(const struct glh_trace *trace, void *key, const struct glh_sum **answer)
+static bool recall(const struct glh_access_trace *trace, void *key, const struct glh_sum **answer)
 {
     return g_hash_table_lookup_extended(trace->answers, key, NULL, (void **)answer);
 }
 
-static const struct glh_sum *keep(struct glh_trace *trace, void *key, const struct glh_sum *answer)
+static const struct glh_sum *keep(struct glh_access_trace *trace, void *key,
+                                  const struct glh_sum *answer)
 {
     g_hash_table_insert(trace->answers, key, (void *)answer);
     return answer;
 }
 
-static bool value_varies(struct glh_trace *trace, const struct glh_sum *value,
+static bool value_varies(struct glh_access_trace *trace, const struct glh_sum *value,
                          const struct glh_loop *loop);
 
-static bool any_varies(struct glh_trace *trace, const GPtrArray *values,
+static bool any_varies(struct glh_access_trace *trace, const GPtrArray *values,
                        const struct glh_loop *loop)
 {
     GLH_EACH_POINTER (struct glh_sum, value, values)
@@ -36,7 +37,7 @@ static bool any_varies(struct glh_trace *trace, const GPtrArray *values,
     return false;
 }
 
-static bool varies(struct glh_trace *trace, const struct glh_unknown *unknown,
+static bool varies(struct glh_access_trace *trace, const struct glh_unknown *unknown,
                    const struct glh_loop *loop)
 {
     if (unknown->block)
@@ -48,7 +49,7 @@ static bool varies(struct glh_trace *trace, const struct glh_unknown *unknown,
     return answer != NULL;
 }
 
-static bool value_varies(struct glh_trace *trace, const struct glh_sum *value,
+static bool value_varies(struct glh_access_trace *trace, const struct glh_sum *value,
                          const struct glh_loop *loop)
 {
     GLH_EACH_TERM(term, value)
@@ -67,7 +68,8 @@ static const struct glh_sum *successor_of(const struct glh_unknown *carried)
     return inputs->len > 1 ? inputs->pdata[1] : NULL;
 }
 
-static const struct glh_sum *step_of(struct glh_trace *trace, const struct glh_unknown *unknown)
+static const struct glh_sum *step_of(struct glh_access_trace *trace,
+                                     const struct glh_unknown *unknown)
 {
     if (unknown->kind != GLH_UNKNOWN_CARRIED || !successor_of(unknown))
         return NULL;
@@ -76,7 +78,7 @@ static const struct glh_sum *step_of(struct glh_trace *trace, const struct glh_u
     return value_varies(trace, step, unknown->block->loop) ? NULL : step;
 }
 
-static const struct glh_sum *settle_carried(struct glh_trace *trace,
+static const struct glh_sum *settle_carried(struct glh_access_trace *trace,
                                             const struct glh_unknown *carried)
 {
     const struct glh_sum *step = step_of(trace, carried), *next = successor_of(carried);
@@ -91,7 +93,7 @@ static const struct glh_sum *settle_carried(struct glh_trace *trace,
                                         glh_unknown(trace->values, turn)->value));
 }
 
-static const struct glh_sum *settle_unknown(struct glh_trace *trace,
+static const struct glh_sum *settle_unknown(struct glh_access_trace *trace,
                                             const struct glh_unknown *unknown)
 {
     const struct glh_sum *answer;
@@ -107,7 +109,7 @@ static const struct glh_sum *settle_unknown(struct glh_trace *trace,
     return keep(trace, key, answer);
 }
 
-const struct glh_sum *glh_settle(struct glh_trace *trace, const struct glh_sum *value)
+const struct glh_sum *glh_settle(struct glh_access_trace *trace, const struct glh_sum *value)
 {
     const struct glh_sum *sum = glh_sum_constant(trace->values, value->constant);
     GLH_EACH_TERM(term, value)
@@ -115,7 +117,7 @@ const struct glh_sum *glh_settle(struct glh_trace *trace, const struct glh_sum *
     return sum;
 }
 
-static const struct glh_sum *stride_of_product(struct glh_trace *trace,
+static const struct glh_sum *stride_of_product(struct glh_access_trace *trace,
                                                const struct glh_unknown *product,
                                                const struct glh_loop *loop)
 {
@@ -129,7 +131,7 @@ static const struct glh_sum *stride_of_product(struct glh_trace *trace,
     return NULL;
 }
 
-static const struct glh_sum *common_stride(struct glh_trace *trace, const GPtrArray *values,
+static const struct glh_sum *common_stride(struct glh_access_trace *trace, const GPtrArray *values,
                                            const struct glh_loop *loop)
 {
     const struct glh_sum *common = NULL;
@@ -142,7 +144,7 @@ static const struct glh_sum *common_stride(struct glh_trace *trace, const GPtrAr
     return common;
 }
 
-static const struct glh_sum *work_out_stride(struct glh_trace *trace,
+static const struct glh_sum *work_out_stride(struct glh_access_trace *trace,
                                              const struct glh_unknown *unknown,
                                              const struct glh_loop *loop)
 {
@@ -166,7 +168,7 @@ static const struct glh_sum *work_out_stride(struct glh_trace *trace,
     }
 }
 
-const struct glh_sum *glh_stride(struct glh_trace *trace, const struct glh_sum *value,
+const struct glh_sum *glh_stride(struct glh_access_trace *trace, const struct glh_sum *value,
                                  const struct glh_loop *loop)
 {
     const struct glh_sum *sum = glh_sum_constant(trace->values, 0), *stride;
@@ -193,7 +195,7 @@ static bool leaves(const struct glh_block *block, const struct glh_loop *loop)
     return false;
 }
 
-static uint64_t turns_until_exit(struct glh_trace *trace, const struct glh_block *block)
+static uint64_t turns_until_exit(struct glh_access_trace *trace, const struct glh_block *block)
 {
     const struct glh_loop *loop = block->loop;
     const struct glh_sum *difference = trace->sightings[block->end - 1].condition;
@@ -214,7 +216,7 @@ static uint64_t turns_until_exit(struct glh_trace *trace, const struct glh_block
     return (uint64_t)(passes_zero ? floor(-ratio) + 1 : ceil(-ratio)) + tests_last;
 }
 
-uint64_t glh_turns(struct glh_trace *trace, const struct glh_loop *loop)
+uint64_t glh_turns(struct glh_access_trace *trace, const struct glh_loop *loop)
 {
     GLH_EACH_POINTER (struct glh_block, block, trace->flow->blocks) {
         uint64_t turns =
@@ -227,7 +229,7 @@ uint64_t glh_turns(struct glh_trace *trace, const struct glh_loop *loop)
 
 /* A search of what a value depends on within one loop. */
 struct search {
-    struct glh_trace *trace;
+    struct glh_access_trace *trace;
     const struct glh_loop *loop;
     GHashTable *seen;
     const struct glh_unknown *goal;
@@ -282,7 +284,7 @@ static bool is_handed_on(const struct glh_unknown *pointer)
     return result && result->kind == GLH_UNKNOWN_RESULT && result->operands[0] == pointer->value;
 }
 
-enum glh_motion glh_irregular_motion(struct glh_trace *trace, const struct glh_sum *address,
+enum glh_motion glh_irregular_motion(struct glh_access_trace *trace, const struct glh_sum *address,
                                      const struct glh_loop *loop, int64_t *largest_step)
 {
     bool is_uneven = true, is_chased = is_handed_on(glh_sum_base(address));
@@ -307,8 +309,8 @@ enum glh_motion glh_irregular_motion(struct glh_trace *trace, const struct glh_s
     return glh_nearest_load(trace, address, loop) ? GLH_MOVES_LOADED : GLH_MOVES_COMPUTED;
 }
 
-const struct glh_unknown *glh_nearest_load(struct glh_trace *trace, const struct glh_sum *value,
-                                           const struct glh_loop *loop)
+const struct glh_unknown *glh_nearest_load(struct glh_access_trace *trace,
+                                           const struct glh_sum *value, const struct glh_loop *loop)
 {
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
     g_autoptr(GPtrArray) queue = g_ptr_array_new();

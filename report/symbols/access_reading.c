@@ -13,7 +13,7 @@ enum {
 
 /* The access that was asked about. */
 struct subject {
-    struct glh_trace *trace;
+    struct glh_access_trace *trace;
     const struct glh_node *node;
     const struct glh_block *block;
     const struct glh_sum *address; /* settled */
@@ -114,7 +114,7 @@ static GArray *gather_spans(const struct subject *subject, bool *are_partial)
     GArray *spans = g_array_new(false, false, sizeof(struct glh_access_span));
     for (uint32_t i = 1; i < subject->trace->flow->nodes->len; i++) {
         const struct glh_sighting *sighting = &subject->trace->sightings[i];
-        const struct glh_step *step = glh_flow_node(subject->trace->flow, i)->step;
+        const struct glh_access_step *step = glh_flow_node(subject->trace->flow, i)->step;
         if (!sighting->block || !glh_loop_holds(subject->loop, sighting->block))
             continue;
         for (size_t j = 0; j < GLH_STEP_ARGUMENTS && sighting->arguments[j]; j++) {
@@ -252,10 +252,10 @@ static bool has_term(const struct glh_sum *value, const struct glh_unknown *unkn
 
 static struct glh_access_origin origin_of(const struct subject *subject)
 {
-    const struct glh_flow *flow = subject->trace->flow;
+    const struct glh_access_flow *flow = subject->trace->flow;
     const struct glh_unknown *load =
         glh_nearest_load(subject->trace, subject->address, subject->loop);
-    const struct glh_step *step = glh_flow_node(flow, load->node)->step;
+    const struct glh_access_step *step = glh_flow_node(flow, load->node)->step;
     struct glh_access_origin origin = {.instruction = step->address,
                                        .is_pointer = has_term(subject->address, load) &&
                                                      step->memory.bytes == sizeof(void *)};
@@ -280,7 +280,7 @@ static struct glh_access_origin origin_of(const struct subject *subject)
 
 static bool find_subject(struct subject *subject, uint64_t instruction)
 {
-    const struct glh_flow *flow = subject->trace->flow;
+    const struct glh_access_flow *flow = subject->trace->flow;
     for (uint32_t i = flow->innermost; i < flow->nodes->len; i++) {
         const struct glh_sighting *sighting = &subject->trace->sightings[i];
         subject->node = glh_flow_node(flow, i);
@@ -297,7 +297,7 @@ static bool find_subject(struct subject *subject, uint64_t instruction)
     return false;
 }
 
-bool glh_reading_from_trace(struct glh_trace *trace, uint64_t instruction,
+bool glh_reading_from_trace(struct glh_access_trace *trace, uint64_t instruction,
                             struct glh_access_reading *reading)
 {
     struct subject subject = {.trace = trace, .reach = NEAR_BYTES};

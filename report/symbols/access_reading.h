@@ -3,7 +3,7 @@
 #include "report/symbols/access_trace.h"
 
 /* False if no access of the trace's innermost function starts at `instruction`. */
-bool glh_reading_from_trace(struct glh_trace *trace, uint64_t instruction,
+bool glh_reading_from_trace(struct glh_access_trace *trace, uint64_t instruction,
                             struct glh_access_reading *reading);
 
 /* Finds the answer that was kept for a path. Unless `exactly`, one for other callers will do. */

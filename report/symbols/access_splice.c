@@ -14,13 +14,13 @@ struct copy {
 };
 
 struct splicer {
-    struct glh_flow *flow;
+    struct glh_access_flow *flow;
     glh_binary *binary;
     GHashTable *decoded; /* a function's start -> its steps */
     GHashTable *dispatches;
 };
 
-static const struct glh_step dispatch_step = {.kind = GLH_STEP_JUMP};
+static const struct glh_access_step dispatch_step = {.kind = GLH_STEP_JUMP};
 
 static const GArray *steps_of(struct splicer *splicer, const struct glh_code *code)
 {
@@ -34,12 +34,13 @@ static const GArray *steps_of(struct splicer *splicer, const struct glh_code *co
 }
 
 /* The first node of the instruction that holds an address, or 0. */
-static uint32_t node_at(const struct glh_flow *flow, const struct copy *copy, uint64_t address)
+static uint32_t node_at(const struct glh_access_flow *flow, const struct copy *copy,
+                        uint64_t address)
 {
     uint32_t low = copy->first, high = copy->dispatch;
     while (low < high) {
         uint32_t middle = (low + high) / 2;
-        const struct glh_step *step = glh_flow_node(flow, middle)->step;
+        const struct glh_access_step *step = glh_flow_node(flow, middle)->step;
         if (step->address + step->length <= address)
             low = middle + 1;
         else
@@ -48,13 +49,13 @@ static uint32_t node_at(const struct glh_flow *flow, const struct copy *copy, ui
     return low < copy->dispatch && glh_flow_node(flow, low)->step->address <= address ? low : 0;
 }
 
-static bool falls_through(const struct glh_step *step)
+static bool falls_through(const struct glh_access_step *step)
 {
     return step->kind <= GLH_STEP_BRANCH;
 }
 
 /* Jump tables are not read: their targets are taken to be the code that nothing else leads to. */
-static GArray *orphans_of(const struct glh_flow *flow, const struct copy *copy)
+static GArray *orphans_of(const struct glh_access_flow *flow, const struct copy *copy)
 {
     g_autofree bool *is_target = g_new0(bool, copy->dispatch - copy->first + 1);
     for (uint32_t i = copy->first; i < copy->dispatch; i++)
@@ -63,7 +64,7 @@ static GArray *orphans_of(const struct glh_flow *flow, const struct copy *copy)
     GArray *orphans = g_array_new(false, false, sizeof(uint32_t));
     bool is_reached = true;
     for (uint32_t i = copy->first; i < copy->dispatch; i++) {
-        const struct glh_step *step = glh_flow_node(flow, i)->step;
+        const struct glh_access_step *step = glh_flow_node(flow, i)->step;
         is_reached |= is_target[i - copy->first];
         if (step->kind == GLH_STEP_NOTHING)
             continue;
@@ -79,7 +80,7 @@ static void link_nodes(struct splicer *splicer, const struct copy *copy, uint32_
     bool dispatches = false;
     for (uint32_t i = copy->first; i < copy->dispatch; i++) {
         struct glh_node *node = glh_flow_node(splicer->flow, i);
-        const struct glh_step *step = node->step;
+        const struct glh_access_step *step = node->step;
         if (falls_through(step) && i + 1 < copy->dispatch)
             node->next[0] = i + 1;
         if (step->kind == GLH_STEP_BRANCH || step->kind == GLH_STEP_JUMP)
@@ -106,7 +107,7 @@ static struct copy add_copy(struct splicer *splicer, const struct glh_code *code
     struct copy copy = {.start = code->start, .first = nodes->len, .caller = caller};
     copy.depth = caller ? caller->depth + 1 : 0;
     struct glh_node node = {.function_start = copy.first};
-    GLH_EACH (struct glh_step, step, steps_of(splicer, code)) {
+    GLH_EACH (struct glh_access_step, step, steps_of(splicer, code)) {
         node.step = step;
         g_array_append_val(nodes, node);
     }
@@ -131,7 +132,7 @@ static bool is_running(const struct copy *copy, uint64_t start)
 /* A stub that leaves at once for another binary says less than the call to it does. */
 static bool is_stub(const GArray *steps)
 {
-    GLH_EACH (struct glh_step, step, steps)
+    GLH_EACH (struct glh_access_step, step, steps)
         if (step->kind == GLH_STEP_RETURN)
             return false;
     return true;
@@ -159,13 +160,14 @@ static void add_callees(struct splicer *splicer, const struct copy *copy, bool o
     }
 }
 
-static bool calls(const struct glh_step *step, uint64_t start)
+static bool calls(const struct glh_access_step *step, uint64_t start)
 {
     return step->kind == GLH_STEP_CALL && (!step->constant || (uint64_t)step->constant == start);
 }
 
-bool glh_flow_splice(struct glh_flow *flow, glh_binary *binary, const struct glh_access_path *path,
-                     size_t callers, GHashTable *dispatches)
+bool glh_access_flow_splice(struct glh_access_flow *flow, glh_binary *binary,
+                            const struct glh_access_path *path, size_t callers,
+                            GHashTable *dispatches)
 {
     g_autoptr(GHashTable) decoded = g_hash_table_new(NULL, NULL);
     struct splicer splicer = {flow, binary, decoded, dispatches};

@@ -14,7 +14,7 @@ struct glh_convention {
 
 extern const struct glh_convention glh_convention;
 
-enum glh_step_kind {
+enum glh_access_step_kind {
     GLH_STEP_NOTHING,
     GLH_STEP_MOVE,
     GLH_STEP_ADD,
@@ -30,7 +30,7 @@ enum glh_step_kind {
     GLH_STEP_STOP,
 };
 
-enum glh_operand_kind {
+enum glh_access_operand_kind {
     GLH_OPERAND_NONE,
     GLH_OPERAND_REGISTER,
     GLH_OPERAND_CONSTANT,
@@ -38,28 +38,33 @@ enum glh_operand_kind {
     GLH_OPERAND_ADDRESS, /* where it lies */
 };
 
-struct glh_operand {
+struct glh_access_operand {
     uint8_t kind, number;
 };
 
-/* Which side of a branch a difference of 0 takes. */
-enum glh_test { GLH_ZERO_ALONE, GLH_ZERO_WITH_POSITIVE, GLH_ZERO_WITH_NEGATIVE };
+/* What a branch tells apart in the difference that was last compared. */
+enum glh_test {
+    GLH_TAKEN_IF_ZERO,
+    GLH_TAKEN_UNLESS_ZERO,
+    GLH_ZERO_WITH_POSITIVE,
+    GLH_ZERO_WITH_NEGATIVE
+};
 
-struct glh_step {
+struct glh_access_step {
     uint64_t address; /* of its instruction, which may have several steps */
     int64_t constant; /* for a call, branch or jump, the target; 0 if that is computed */
     struct {
-        struct glh_operand base, index;
+        struct glh_access_operand base, index;
         int64_t displacement;
         uint16_t bytes; /* 0 if the step touches no memory */
         uint8_t scale;
         bool is_repeated;
     } memory;
-    struct glh_operand inputs[GLH_STEP_INPUTS], outputs[GLH_STEP_OUTPUTS];
+    struct glh_access_operand inputs[GLH_STEP_INPUTS], outputs[GLH_STEP_OUTPUTS];
     uint16_t operation; /* tells one GLH_STEP_OTHER from another */
     uint8_t kind, test;
     uint8_t length;
 };
 
-/* A function's struct glh_step, by address. */
+/* A function's struct glh_access_step, by address. */
 GArray *glh_steps_decode(const struct glh_code *code);

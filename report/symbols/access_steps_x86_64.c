@@ -18,27 +18,28 @@ struct instruction {
     ZydisDecodedOperand operands[ZYDIS_MAX_OPERAND_COUNT];
 };
 
-static const struct glh_operand constant = {GLH_OPERAND_CONSTANT};
-static const struct glh_operand memory = {GLH_OPERAND_MEMORY};
-static const struct glh_operand stack = {GLH_OPERAND_REGISTER, RSP};
-static const struct glh_operand frame = {GLH_OPERAND_REGISTER, RBP};
-static const struct glh_operand flags = {GLH_OPERAND_REGISTER, FLAGS};
+static const struct glh_access_operand constant = {GLH_OPERAND_CONSTANT};
+static const struct glh_access_operand memory = {GLH_OPERAND_MEMORY};
+static const struct glh_access_operand stack = {GLH_OPERAND_REGISTER, RSP};
+static const struct glh_access_operand frame = {GLH_OPERAND_REGISTER, RBP};
+static const struct glh_access_operand flags = {GLH_OPERAND_REGISTER, FLAGS};
 
-static struct glh_operand register_operand(ZydisRegister name)
+static struct glh_access_operand register_operand(ZydisRegister name)
 {
     ZydisRegister whole = ZydisRegisterGetLargestEnclosing(ZYDIS_MACHINE_MODE_LONG_64, name);
     if (ZydisRegisterGetClass(name) == ZYDIS_REGCLASS_FLAGS)
         return flags;
     if (whole >= ZYDIS_REGISTER_RAX && whole <= ZYDIS_REGISTER_R15)
-        return (struct glh_operand){GLH_OPERAND_REGISTER, whole - ZYDIS_REGISTER_RAX};
+        return (struct glh_access_operand){GLH_OPERAND_REGISTER, whole - ZYDIS_REGISTER_RAX};
     if (whole >= ZYDIS_REGISTER_ZMM0 && whole <= ZYDIS_REGISTER_ZMM31)
-        return (struct glh_operand){GLH_OPERAND_REGISTER,
-                                    FIRST_VECTOR + whole - ZYDIS_REGISTER_ZMM0};
-    return (struct glh_operand){GLH_OPERAND_NONE};
+        return (struct glh_access_operand){GLH_OPERAND_REGISTER,
+                                           FIRST_VECTOR + whole - ZYDIS_REGISTER_ZMM0};
+    return (struct glh_access_operand){GLH_OPERAND_NONE};
 }
 
-static struct glh_operand take_memory(const struct instruction *instruction,
-                                      const ZydisDecodedOperand *operand, struct glh_step *step)
+static struct glh_access_operand take_memory(const struct instruction *instruction,
+                                             const ZydisDecodedOperand *operand,
+                                             struct glh_access_step *step)
 {
     step->memory.base = register_operand(operand->mem.base);
     step->memory.index = register_operand(operand->mem.index);
@@ -47,14 +48,15 @@ static struct glh_operand take_memory(const struct instruction *instruction,
     if (operand->mem.base == ZYDIS_REGISTER_RIP)
         step->memory.displacement += (int64_t)(step->address + step->length);
     if (operand->mem.type == ZYDIS_MEMOP_TYPE_AGEN)
-        return (struct glh_operand){GLH_OPERAND_ADDRESS};
+        return (struct glh_access_operand){GLH_OPERAND_ADDRESS};
     step->memory.bytes = MAX(operand->size / 8, 1);
     step->memory.is_repeated = instruction->decoded.meta.category == ZYDIS_CATEGORY_STRINGOP;
     return memory;
 }
 
-static struct glh_operand take_operand(const struct instruction *instruction,
-                                       const ZydisDecodedOperand *operand, struct glh_step *step)
+static struct glh_access_operand take_operand(const struct instruction *instruction,
+                                              const ZydisDecodedOperand *operand,
+                                              struct glh_access_step *step)
 {
     switch (operand->type) {
     case ZYDIS_OPERAND_TYPE_REGISTER:
@@ -67,21 +69,22 @@ static struct glh_operand take_operand(const struct instruction *instruction,
             step->constant += (int64_t)(step->address + step->length);
         return constant;
     default:
-        return (struct glh_operand){GLH_OPERAND_NONE};
+        return (struct glh_access_operand){GLH_OPERAND_NONE};
     }
 }
 
 /* A step that only knows what depends on what. */
-static struct glh_step general_step(const struct instruction *instruction, size_t operand_count)
+static struct glh_access_step general_step(const struct instruction *instruction,
+                                           size_t operand_count)
 {
-    struct glh_step step = {.address = instruction->address,
-                            .length = instruction->decoded.length,
-                            .kind = GLH_STEP_OTHER,
-                            .operation = instruction->decoded.mnemonic};
+    struct glh_access_step step = {.address = instruction->address,
+                                   .length = instruction->decoded.length,
+                                   .kind = GLH_STEP_OTHER,
+                                   .operation = instruction->decoded.mnemonic};
     size_t inputs = 0, outputs = 0;
     for (size_t i = 0; i < operand_count; i++) {
         const ZydisDecodedOperand *from = &instruction->operands[i];
-        struct glh_operand operand = take_operand(instruction, from, &step);
+        struct glh_access_operand operand = take_operand(instruction, from, &step);
         if (operand.kind == GLH_OPERAND_NONE)
             continue;
         bool is_read =
@@ -94,21 +97,23 @@ static struct glh_step general_step(const struct instruction *instruction, size_
     return step;
 }
 
-static void compute_with(struct glh_step *step, enum glh_step_kind kind, int64_t number)
+static void compute_with(struct glh_access_step *step, enum glh_access_step_kind kind,
+                         int64_t number)
 {
     step->kind = kind;
     step->inputs[1] = constant;
     step->constant = number;
 }
 
-static bool has_equal_inputs(const struct glh_step *step)
+static bool has_equal_inputs(const struct glh_access_step *step)
 {
     return step->inputs[0].kind == GLH_OPERAND_REGISTER &&
            memcmp(&step->inputs[0], &step->inputs[1], sizeof step->inputs[0]) == 0;
 }
 
 /* Widening is taken to keep a value, as it does for any index that does not overflow. */
-static void recognise_arithmetic(const struct instruction *instruction, struct glh_step *step)
+static void recognise_arithmetic(const struct instruction *instruction,
+                                 struct glh_access_step *step)
 {
     bool with_constant = step->inputs[1].kind == GLH_OPERAND_CONSTANT;
     switch (instruction->decoded.mnemonic) {
@@ -176,8 +181,9 @@ static enum glh_test test_of(ZydisMnemonic branch)
 {
     switch (branch) {
     case ZYDIS_MNEMONIC_JZ:
+        return GLH_TAKEN_IF_ZERO;
     case ZYDIS_MNEMONIC_JNZ:
-        return GLH_ZERO_ALONE;
+        return GLH_TAKEN_UNLESS_ZERO;
     case ZYDIS_MNEMONIC_JLE:
     case ZYDIS_MNEMONIC_JNLE:
     case ZYDIS_MNEMONIC_JBE:
@@ -188,9 +194,11 @@ static enum glh_test test_of(ZydisMnemonic branch)
     }
 }
 
-static void add_plain(GArray *steps, const struct instruction *instruction, enum glh_step_kind kind)
+static void add_plain(GArray *steps, const struct instruction *instruction,
+                      enum glh_access_step_kind kind)
 {
-    struct glh_step step = general_step(instruction, instruction->decoded.operand_count_visible);
+    struct glh_access_step step =
+        general_step(instruction, instruction->decoded.operand_count_visible);
     step.kind = kind;
     step.test = test_of(instruction->decoded.mnemonic);
     if (kind == GLH_STEP_NOTHING)
@@ -199,9 +207,9 @@ static void add_plain(GArray *steps, const struct instruction *instruction, enum
 }
 
 static void add_stack_change(GArray *steps, const struct instruction *instruction,
-                             struct glh_operand from, int64_t bytes)
+                             struct glh_access_operand from, int64_t bytes)
 {
-    struct glh_step step = general_step(instruction, 0);
+    struct glh_access_step step = general_step(instruction, 0);
     step.inputs[0] = from;
     step.outputs[0] = stack;
     compute_with(&step, GLH_STEP_ADD, bytes);
@@ -209,9 +217,10 @@ static void add_stack_change(GArray *steps, const struct instruction *instructio
 }
 
 static void add_stack_move(GArray *steps, const struct instruction *instruction,
-                           struct glh_operand to, struct glh_operand from)
+                           struct glh_access_operand to, struct glh_access_operand from)
 {
-    struct glh_step step = general_step(instruction, instruction->decoded.operand_count_visible);
+    struct glh_access_step step =
+        general_step(instruction, instruction->decoded.operand_count_visible);
     if (!step.memory.bytes) {
         step.kind = GLH_STEP_MOVE;
         step.memory.base = stack;
@@ -224,7 +233,7 @@ static void add_stack_move(GArray *steps, const struct instruction *instruction,
 
 static bool add_stack_steps(GArray *steps, const struct instruction *instruction)
 {
-    const struct glh_operand own = {GLH_OPERAND_NONE};
+    const struct glh_access_operand own = {GLH_OPERAND_NONE};
     ZydisMnemonic mnemonic = instruction->decoded.mnemonic;
     if (mnemonic == ZYDIS_MNEMONIC_PUSH) {
         add_stack_change(steps, instruction, stack, -WORD);
@@ -240,7 +249,7 @@ static bool add_stack_steps(GArray *steps, const struct instruction *instruction
     return true;
 }
 
-static enum glh_step_kind kind_of(const ZydisDecodedInstruction *decoded)
+static enum glh_access_step_kind kind_of(const ZydisDecodedInstruction *decoded)
 {
     switch (decoded->meta.category) {
     case ZYDIS_CATEGORY_NOP:
@@ -266,11 +275,11 @@ static enum glh_step_kind kind_of(const ZydisDecodedInstruction *decoded)
 
 static void add_steps(GArray *steps, const struct instruction *instruction)
 {
-    enum glh_step_kind kind = kind_of(&instruction->decoded);
+    enum glh_access_step_kind kind = kind_of(&instruction->decoded);
     if (kind != GLH_STEP_OTHER) {
         add_plain(steps, instruction, kind);
     } else if (!add_stack_steps(steps, instruction)) {
-        struct glh_step step = general_step(instruction, instruction->decoded.operand_count);
+        struct glh_access_step step = general_step(instruction, instruction->decoded.operand_count);
         recognise_arithmetic(instruction, &step);
         g_array_append_val(steps, step);
     }
@@ -280,7 +289,7 @@ GArray *glh_steps_decode(const struct glh_code *code)
 {
     ZydisDecoder decoder;
     ZydisDecoderInit(&decoder, ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_STACK_WIDTH_64);
-    GArray *steps = g_array_new(false, false, sizeof(struct glh_step));
+    GArray *steps = g_array_new(false, false, sizeof(struct glh_access_step));
     struct instruction instruction = {.address = code->start};
     while (instruction.address < code->end &&
            ZYAN_SUCCESS(ZydisDecoderDecodeFull(

@@ -13,7 +13,7 @@ struct state {
 };
 
 struct tracer {
-    struct glh_trace *trace;
+    struct glh_access_trace *trace;
     glh_sums *values;
     GHashTable *cells; /* an address -> its variable */
     const struct glh_sum *initial[MAX_VARIABLES];
@@ -61,7 +61,7 @@ static void store(struct tracer *tracer, struct state *state, uint32_t node,
 }
 
 static const struct glh_sum *read_operand(struct tracer *tracer, const struct state *state,
-                                          uint32_t node, struct glh_operand operand)
+                                          uint32_t node, struct glh_access_operand operand)
 {
     const struct glh_sum *address = tracer->trace->sightings[node].address;
     switch (operand.kind) {
@@ -81,7 +81,7 @@ static const struct glh_sum *read_operand(struct tracer *tracer, const struct st
 }
 
 static void write_operand(struct tracer *tracer, struct state *state, uint32_t node,
-                          struct glh_operand operand, const struct glh_sum *value)
+                          struct glh_access_operand operand, const struct glh_sum *value)
 {
     if (operand.kind == GLH_OPERAND_MEMORY) {
         store(tracer, state, node, value);
@@ -93,7 +93,7 @@ static void write_operand(struct tracer *tracer, struct state *state, uint32_t n
 }
 
 static const struct glh_sum *address_of(struct tracer *tracer, const struct state *state,
-                                        uint32_t node, const struct glh_step *step)
+                                        uint32_t node, const struct glh_access_step *step)
 {
     const struct glh_sum *sum = glh_sum_constant(tracer->values, step->memory.displacement);
     sum = glh_sum_add(tracer->values, sum, 1, read_operand(tracer, state, node, step->memory.base));
@@ -104,7 +104,7 @@ static const struct glh_sum *address_of(struct tracer *tracer, const struct stat
 }
 
 static void compute(struct tracer *tracer, struct state *state, uint32_t node,
-                    const struct glh_step *step)
+                    const struct glh_access_step *step)
 {
     struct glh_unknown other = {.kind = GLH_UNKNOWN_OTHER};
     const struct glh_sum **inputs = other.operands, *result = NULL;
@@ -150,7 +150,7 @@ static void call_unread(struct tracer *tracer, struct state *state, uint32_t nod
 static void run_node(struct tracer *tracer, struct state *state, uint32_t index)
 {
     const struct glh_node *node = glh_flow_node(tracer->trace->flow, index);
-    const struct glh_step *step = node->step;
+    const struct glh_access_step *step = node->step;
     struct glh_sighting *sighting = &tracer->trace->sightings[index];
     if (step->memory.bytes || step->inputs[0].kind == GLH_OPERAND_ADDRESS)
         sighting->address = address_of(tracer, state, index, step);
@@ -172,6 +172,40 @@ static bool is_latch(const struct glh_block *previous, const struct glh_block *b
     return previous->index >= block->index;
 }
 
+/* The difference that is known to be 0 as an edge leaves a loop, or NULL. */
+static const struct glh_sum *zero_on_leaving(const struct tracer *tracer,
+                                             const struct glh_block *from,
+                                             const struct glh_block *to)
+{
+    const struct glh_node *last = glh_flow_node(tracer->trace->flow, from->end - 1);
+    if (last->step->kind != GLH_STEP_BRANCH || last->step->test > GLH_TAKEN_UNLESS_ZERO ||
+        glh_loop_holds(from->loop, to) ||
+        to->first != last->next[last->step->test == GLH_TAKEN_IF_ZERO])
+        return NULL;
+    return tracer->exits[from->index].condition;
+}
+
+/* A pointer that has reached its end is that end: gcc finds the next column from it. */
+static const struct glh_sum *along(const struct tracer *tracer, const struct glh_block *from,
+                                   const struct glh_block *to, size_t variable)
+{
+    const struct glh_sum *value = variable_in(tracer, &tracer->exits[from->index], variable);
+    const struct glh_sum *zero = zero_on_leaving(tracer, from, to);
+    if (!zero)
+        return value;
+    GLH_EACH_TERM(known, zero)
+    {
+        if (known->unknown->kind != GLH_UNKNOWN_CARRIED ||
+            known->unknown->block != from->loop->header ||
+            (known->times != 1 && known->times != -1))
+            continue;
+        GLH_EACH_TERM(term, value)
+        if (term->unknown == known->unknown && term->times != INT64_MIN)
+            return glh_sum_add(tracer->values, value, -known->times * term->times, zero);
+    }
+    return value;
+}
+
 /* The variable's value if it is the same on every edge of one direction into a block; or NULL. */
 static const struct glh_sum *agreed(const struct tracer *tracer, const struct glh_block *block,
                                     size_t variable, bool backward)
@@ -180,8 +214,7 @@ static const struct glh_sum *agreed(const struct tracer *tracer, const struct gl
     GLH_EACH_POINTER (struct glh_block, previous, block->before) {
         if (is_latch(previous, block) != backward)
             continue;
-        const struct glh_sum *value =
-            variable_in(tracer, &tracer->exits[previous->index], variable);
+        const struct glh_sum *value = along(tracer, previous, block, variable);
         if (common && value != common)
             return NULL;
         common = value;
@@ -198,7 +231,8 @@ static void add_alternatives(const struct tracer *tracer, struct glh_unknown *un
         const struct state *exit = &tracer->exits[previous->index];
         if (is_latch(previous, unknown->block) != backward)
             continue;
-        g_ptr_array_add(unknown->inputs, (void *)variable_in(tracer, exit, unknown->tag));
+        g_ptr_array_add(unknown->inputs,
+                        (void *)along(tracer, previous, unknown->block, unknown->tag));
         if (is_chosen && exit->condition)
             g_ptr_array_add(unknown->conditions, (void *)exit->condition);
     }
@@ -226,10 +260,11 @@ static const struct glh_sum *on_entry(const struct tracer *tracer, const struct 
 static void run_block(struct tracer *tracer, const struct glh_block *block)
 {
     struct state state = {0};
-    if (block->index) /* The search came from the first of those before it. */
-        state = tracer->exits[((struct glh_block *)block->before->pdata[0])->index];
-    for (size_t i = 0; block->before->len > (block->index ? 1 : 0) && i < tracer->variable_count;
-         i++)
+    const struct glh_block *previous = block->index ? block->before->pdata[0] : NULL;
+    if (previous) /* The search came from it. */
+        state = tracer->exits[previous->index];
+    bool is_plain = previous && block->before->len == 1 && previous->loop == block->loop;
+    for (size_t i = 0; !is_plain && i < tracer->variable_count; i++)
         state.variables[i] = tracer->carried[block->index][i]
                                  ? unknown_at(tracer, GLH_UNKNOWN_CARRIED, block, i)->value
                                  : on_entry(tracer, block, i);
@@ -269,11 +304,12 @@ static bool run_pass(struct tracer *tracer)
     return found_more;
 }
 
-struct glh_trace *glh_trace_new(struct glh_flow *flow)
+struct glh_access_trace *glh_access_trace_new(struct glh_access_flow *flow)
 {
-    struct glh_trace *trace = g_new(struct glh_trace, 1);
-    *trace = (struct glh_trace){flow, glh_sums_new(), g_new0(struct glh_sighting, flow->nodes->len),
-                                g_hash_table_new(NULL, NULL)};
+    struct glh_access_trace *trace = g_new(struct glh_access_trace, 1);
+    *trace = (struct glh_access_trace){flow, glh_sums_new(),
+                                       g_new0(struct glh_sighting, flow->nodes->len),
+                                       g_hash_table_new(NULL, NULL)};
     g_autoptr(GHashTable) cells = g_hash_table_new(NULL, NULL);
     g_autofree struct state *exits = g_new0(struct state, flow->blocks->len);
     g_autofree void *carried = g_new0(bool, flow->blocks->len *MAX_VARIABLES);
@@ -287,9 +323,9 @@ struct glh_trace *glh_trace_new(struct glh_flow *flow)
     return trace;
 }
 
-void glh_trace_free(struct glh_trace *trace)
+void glh_access_trace_free(struct glh_access_trace *trace)
 {
-    glh_flow_free(trace->flow);
+    glh_access_flow_free(trace->flow);
     glh_sums_free(trace->values);
     g_hash_table_unref(trace->answers);
     g_free(trace->sightings);

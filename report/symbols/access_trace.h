@@ -10,13 +10,13 @@ struct glh_sighting {
     const struct glh_sum *arguments[GLH_STEP_ARGUMENTS]; /* of a call that was not followed */
 };
 
-struct glh_trace {
-    struct glh_flow *flow;
+struct glh_access_trace {
+    struct glh_access_flow *flow;
     glh_sums *values;
     struct glh_sighting *sightings; /* by node */
     GHashTable *answers;            /* kept by access_motion.c */
 };
 
 /* Takes over the flow. */
-struct glh_trace *glh_trace_new(struct glh_flow *flow);
-void glh_trace_free(struct glh_trace *trace);
+struct glh_access_trace *glh_access_trace_new(struct glh_access_flow *flow);
+void glh_access_trace_free(struct glh_access_trace *trace);
