@@ -1,9 +1,8 @@
 """Recordings with known contents, made without running a program."""
 import sys
+from pathlib import Path
 
-from harness import ROOT
-
-sys.path.insert(0, str(ROOT / "bench"))
+sys.path.insert(0, str(Path(__file__).resolve().parent.parent / "bench"))
 import synthetic as glh  # noqa: E402
 
 SECOND = 10**9

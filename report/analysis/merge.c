@@ -2,8 +2,10 @@
 #include <string.h>
 
 #include "report/analysis/builder.h"
+#include "report/analysis/finding.h"
 #include "report/analysis/simulation.h"
 #include "report/analysis/survey.h"
+#include "report/analysis/usage.h"
 #include "report/error.h"
 
 static glh_profile *new_profile(const struct glh_window *window)
@@ -181,6 +183,8 @@ static bool finish(glh_builder *builder, GError **error)
     if (profile->simulation)
         glh_simulation_finish(profile->simulation);
     glh_warnings_finish(builder);
+    glh_usage_finish(profile);
+    glh_findings_finish(profile);
     return true;
 }
 

@@ -106,13 +106,31 @@ static bool is_handed_over(const struct search *search, sample *earlier, sample 
             MIN(giver->samples, taker->samples) >= LEAST_SPELL_SAMPLES);
 }
 
+static uint64_t width_of(sample *it)
+{
+    const struct glh_field *field = it->touch->field;
+    return it->width ?: field && field->type && field->type->bytes ? field->type->bytes : 1;
+}
+
+static bool overlap(sample *one, sample *other)
+{
+    return one->address <= other->address ? other->address - one->address < width_of(one)
+                                          : one->address - other->address < width_of(other);
+}
+
+/* Two objects at one address: it was freed and used again, or they are in two processes. */
+static bool is_other_memory(sample *one, sample *other)
+{
+    return one->touch->object != other->touch->object && overlap(one, other);
+}
+
 static sample *rival_in(const struct search *search, const struct latest *latest, sample *it)
 {
     sample *rival = latest->newest && latest->newest->thread == it->thread ? latest->of_another
                                                                            : latest->newest;
-    return rival && it->time_ns - rival->time_ns < RECENT_NS && !is_handed_over(search, rival, it)
-               ? rival
-               : NULL;
+    if (!rival || it->time_ns - rival->time_ns >= RECENT_NS)
+        return NULL;
+    return is_other_memory(rival, it) || is_handed_over(search, rival, it) ? NULL : rival;
 }
 
 static void remember(struct latest *latest, sample *it)
@@ -129,18 +147,6 @@ static sample *rival_of(const struct search *search, const struct line *line, sa
         return NULL;
     sample *writer = rival_in(search, &line->writes, it);
     return writer || !(writes(it) || it->hitm) ? writer : rival_in(search, &line->accesses, it);
-}
-
-static uint64_t width_of(sample *it)
-{
-    const struct glh_field *field = it->touch->field;
-    return it->width ?: field && field->type && field->type->bytes ? field->type->bytes : 1;
-}
-
-static bool overlap(sample *one, sample *other)
-{
-    return one->address <= other->address ? other->address - one->address < width_of(one)
-                                          : one->address - other->address < width_of(other);
 }
 
 static void add_side(struct glh_builder *builder, struct glh_contender *side, sample *it)
@@ -233,6 +239,7 @@ void glh_sharing_add(struct glh_part *part, const GArray *samples)
     if (part->profile->source == GLH_SOURCE_SIM || part->profile->source == GLH_SOURCE_FAULTS)
         return;
     struct search search = {.builder = part->builder, .samples = (const void *)samples->data};
+    search.has_hitm = part->profile->source == GLH_SOURCE_PEBS; /* some of AMD's CPUs give none */
     bool has_threads = false;
     GLH_EACH (sample, it, samples) {
         has_threads |= it->thread != search.samples->thread;
@@ -240,10 +247,14 @@ void glh_sharing_add(struct glh_part *part, const GArray *samples)
     }
     if (!has_threads && !search.has_hitm)
         return;
-    g_autoptr(GArray) spells = search.spells = g_array_new(false, true, sizeof(struct spell));
-    g_autofree uint32_t *spell_of = search.spell_of = g_new0(uint32_t, samples->len);
-    g_autoptr(glh_index) lines = search.lines = glh_index_new(sizeof(struct line));
-    g_autoptr(glh_index) object_lines = search.object_lines = glh_index_new(sizeof(bool));
+    g_autoptr(GArray) spells = g_array_new(false, true, sizeof(struct spell));
+    g_autofree uint32_t *spell_of = g_new0(uint32_t, samples->len);
+    g_autoptr(glh_index) lines = glh_index_new(sizeof(struct line));
+    g_autoptr(glh_index) object_lines = glh_index_new(sizeof(bool));
+    search.spells = spells;
+    search.spell_of = spell_of;
+    search.lines = lines;
+    search.object_lines = object_lines;
     search.least_part = (search.has_hitm ? least_hitm_part : least_part) * chance_of_a_rival(part);
     find_spells(&search, samples->len);
     GLH_EACH (sample, it, samples)

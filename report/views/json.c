@@ -3,6 +3,7 @@
 
 #include "format/settings.h"
 #include "report/analysis/costs.h"
+#include "report/views/finding.h"
 #include "report/views/simulation.h"
 
 enum { JSON_VERSION = 1, MOST_PORTIONS = 10 };
@@ -160,8 +161,8 @@ json_t *glh_json_profile(const glh_profile *profile)
                   "counters", facts_of(profile->counters, false), "counters_left_out",
                   facts_of(profile->counters, true), "lost", facts_of(profile->losses, false),
                   "misuse", facts_of(profile->misuses, false), "addresses", recoveries_of(profile),
-                  "heap", heap, "processes", processes_of(profile), "findings", json_array(),
-                  "objects", objects, "by", groupings_of(profile)));
+                  "heap", heap, "processes", processes_of(profile), "findings",
+                  glh_json_findings(profile), "objects", objects, "by", groupings_of(profile)));
     if (profile->simulation)
         json_object_set_new(root, "simulation", glh_simulation_json(profile));
     return root;

@@ -1,5 +1,6 @@
 /* One object as JSON. */
 #include "report/views/json.h"
+#include "report/views/usage.h"
 
 enum { MOST_STACKS = 4, MOST_CONFLICTS = 16 };
 
@@ -147,6 +148,8 @@ json_t *glh_json_object(const glh_profile *profile, const glh_object *object)
                   fields_of(profile, object), "lines", lines_of(profile, object), "stack_count",
                   glh_json_count(object->stacks->len), "stacks", stacks_of(object), "sharing",
                   glh_sharing_name(object->sharing.kind)));
+    if (object->usage)
+        json_object_set_new(row, "usage", glh_json_usage(object));
     if (object->sharing.kind != GLH_SHARING_NOT_SEEN)
         json_object_set_new(row, "contention", contention_of(&object->sharing));
     if (object->imbalance.heaviest)
