@@ -211,6 +211,15 @@ const ZydisDecodedOperand *glh_memory_operand(const struct glh_instruction *inst
     return found;
 }
 
+uint8_t glh_access_of(const struct glh_instruction *instruction, const ZydisDecodedOperand *operand)
+{
+    bool writes = operand->actions & ZYDIS_OPERAND_ACTION_MASK_WRITE;
+    bool reads = operand->actions & ZYDIS_OPERAND_ACTION_MASK_READ || !writes;
+    bool locked = instruction->info.attributes & ZYDIS_ATTRIB_HAS_LOCK ||
+                  instruction->info.mnemonic == ZYDIS_MNEMONIC_XCHG;
+    return (reads ? GLH_READ : 0) | (writes ? GLH_WRITE : 0) | (locked ? GLH_LOCKED : 0);
+}
+
 bool glh_overwrites_address(const struct glh_instruction *instruction,
                             const ZydisDecodedOperand *operand)
 {

@@ -2,6 +2,7 @@
 #pragma once
 #include <Zydis/Zydis.h>
 
+#include "format/recording.h"
 #include "sampler/code.h"
 
 struct glh_instruction {
@@ -40,6 +41,10 @@ bool glh_adds_constant(const struct glh_instruction *instruction, int64_t *incre
  * lowest bit of `turn` chooses. */
 const ZydisDecodedOperand *glh_memory_operand(const struct glh_instruction *instruction,
                                               unsigned turn);
+
+/* The enum glh_access bits of such an operand. */
+uint8_t glh_access_of(const struct glh_instruction *instruction,
+                      const ZydisDecodedOperand *operand);
 
 /* True if it changes a register that its own address is made of. */
 bool glh_overwrites_address(const struct glh_instruction *instruction,

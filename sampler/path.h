@@ -7,16 +7,26 @@
 
 enum { GLH_PATH_STEPS = 14 };
 
+/* An address that the saved registers give at once. With it a sample needs no decoding, which from
+ * cold caches would take ten times as long as the rest. */
+struct glh_formula {
+    bool holds;
+    uint8_t scale;
+    uint16_t base, index; /* registers, or 0 */
+    uint64_t constant;
+};
+
 struct glh_path {
     struct glh_code code;
     /* Instructions as they ran, the latest first. Those before the one that stalled are only looked
      * for if it overwrote its own address. */
     uint64_t steps[GLH_PATH_STEPS];
-    uint8_t count;    /* 0 if it is not known which instruction stalled */
-    uint8_t stalled;  /* its place among the steps; those after it merely retired with it */
-    bool accesses;    /* it has a memory operand */
-    bool stored_back; /* one of the next instructions writes to what it read */
+    uint8_t count;   /* 0 if it is not known which instruction stalled */
+    uint8_t stalled; /* its place among the steps; those after it merely retired with it */
+    uint8_t access;  /* its enum glh_access bits; 0 if it has no memory operand */
+    uint8_t width;
     bool from_caller; /* before the last step, a call or a return handed the registers over */
+    struct glh_formula formula;
 };
 
 /* `flags_matter` tells whether other flags could have given another path. */
@@ -25,6 +35,7 @@ struct glh_path glh_path_to(uint64_t interrupted, uint64_t flags, bool *flags_ma
 /* The path of an instruction that is known to be the one, and has yet to change any register. */
 struct glh_path glh_path_at(uint64_t instruction);
 
-/* glh_path_to, remembered. Takes no lock, so any number of signal handlers may be in it. */
+/* The same, remembered. They take no lock, so any number of signal handlers may be in them. */
+struct glh_path glh_cached_path_at(uint64_t instruction);
 struct glh_path glh_cached_path_to(uint64_t interrupted, uint64_t flags);
 void glh_forget_paths(void);

@@ -5,7 +5,9 @@
 
 enum { SLOT_BITS = 11 };
 
+/* Keys that no real flags are equal to. */
 #define ANY_FLAGS UINT32_MAX
+#define NOT_RUN_YET (UINT32_MAX - 1)
 
 struct key {
     uint64_t interrupted;
@@ -43,6 +45,8 @@ static bool look_up(struct key key, struct glh_path *path)
 
 static void remember(struct key key, const struct glh_path *path)
 {
+    if (!path->code.in_module)
+        return;
     struct slot *slot = slot_of(key);
     unsigned version = atomic_fetch_or(&slot->version, 1);
     if (version % 2)
@@ -52,18 +56,35 @@ static void remember(struct key key, const struct glh_path *path)
     atomic_store_explicit(&slot->version, version + 2, memory_order_release);
 }
 
+/* Code that is going to be decoded again may have been unmapped or protected since. */
+static bool recall(struct key key, struct glh_path *path)
+{
+    return look_up(key, path) &&
+           (!path->access || path->formula.holds ||
+            glh_is_readable(path->code.start, path->code.end - path->code.start));
+}
+
 struct glh_path glh_cached_path_to(uint64_t interrupted, uint64_t flags)
 {
     struct key general = {interrupted, ANY_FLAGS, epoch};
     struct key particular = {interrupted, (uint32_t)flags, general.epoch};
     struct glh_path path;
-    if ((look_up(general, &path) || look_up(particular, &path)) &&
-        (!path.accesses || glh_is_readable(path.code.start, path.code.end - path.code.start)))
-        return path;
-    bool flags_matter;
-    path = glh_path_to(interrupted, flags, &flags_matter);
-    if (path.code.in_module)
+    if (!recall(general, &path) && !recall(particular, &path)) {
+        bool flags_matter;
+        path = glh_path_to(interrupted, flags, &flags_matter);
         remember(flags_matter ? particular : general, &path);
+    }
+    return path;
+}
+
+struct glh_path glh_cached_path_at(uint64_t instruction)
+{
+    struct key key = {instruction, NOT_RUN_YET, epoch};
+    struct glh_path path;
+    if (!recall(key, &path)) {
+        path = glh_path_at(instruction);
+        remember(key, &path);
+    }
     return path;
 }
 

@@ -5,6 +5,7 @@
 enum {
     MOST_JUMPS = 8,
     LOOP_BYTES = 512,
+    WIDEST_ACCESS = 64,
     NEARBY = 4, /* instructions */
     STATUS_FLAGS = ZYDIS_CPUFLAG_CF | ZYDIS_CPUFLAG_PF | ZYDIS_CPUFLAG_ZF | ZYDIS_CPUFLAG_SF |
                    ZYDIS_CPUFLAG_OF,
@@ -244,6 +245,19 @@ static void look_past_counting(struct glh_path *path, uint64_t interrupted)
         path->steps[path->count] = steps[path->count].address;
 }
 
+static struct glh_formula formula_of(const struct glh_instruction *instruction,
+                                     const ZydisDecodedOperandMem *memory)
+{
+    bool relative = memory->base == ZYDIS_REGISTER_RIP;
+    return (struct glh_formula){
+        .holds = memory->type == ZYDIS_MEMOP_TYPE_MEM && instruction->info.address_width == 64 &&
+                 memory->segment != ZYDIS_REGISTER_FS && memory->segment != ZYDIS_REGISTER_GS,
+        .scale = memory->scale,
+        .base = relative ? ZYDIS_REGISTER_NONE : memory->base,
+        .index = memory->index,
+        .constant = memory->disp.value + (relative ? instruction->end : 0)};
+}
+
 static void describe_stalled(struct glh_path *path, bool has_run)
 {
     struct glh_instruction stalled;
@@ -252,12 +266,18 @@ static void describe_stalled(struct glh_path *path, bool has_run)
         return;
     }
     const ZydisDecodedOperand *operand = glh_memory_operand(&stalled, 0);
-    path->accesses = operand != NULL;
+    if (!operand)
+        return;
+    path->access = glh_access_of(&stalled, operand);
+    path->width = operand->size / 8 <= WIDEST_ACCESS ? operand->size / 8 : 0;
     if (!has_plain_operand(&stalled))
         return;
-    path->stored_back = is_stored_back(&path->code, &stalled, operand);
+    if (is_stored_back(&path->code, &stalled, operand))
+        path->access |= GLH_WRITE;
     if (has_run && glh_overwrites_address(&stalled, operand))
         add_history(path);
+    else if (path->stalled == 0)
+        path->formula = formula_of(&stalled, &operand->mem);
 }
 
 struct glh_path glh_path_at(uint64_t instruction)

@@ -7,8 +7,6 @@
 #include "sampler/registers_x86_64.h"
 #include "sampler/rewind_x86_64.h"
 
-enum { WIDEST_ACCESS = 64 };
-
 struct finding {
     enum glh_recovery recovery;
     uint64_t address;
@@ -29,7 +27,7 @@ static uint64_t stack_address(const struct glh_history *history, const ZydisDeco
 static uint64_t string_address(const struct glh_history *history,
                                const ZydisDecodedOperand *operand)
 {
-    uint64_t next = glh_saved_register(history->context, operand->mem.base);
+    uint64_t next = glh_saved_register(history->context, glh_whole_register(operand->mem.base));
     bool backwards = history->context->uc_mcontext.gregs[REG_EFL] & ZYDIS_CPUFLAG_DF;
     uint64_t bytes = history->unfinished ? 0 : operand->size / 8;
     return backwards ? next + bytes : next - bytes;
@@ -115,20 +113,8 @@ static struct finding find_address(const struct glh_history *history, const stru
     return address.known ? (struct finding){GLH_ADDRESS_EXACT, address.number} : lost;
 }
 
-static void describe(const struct glh_instruction *instruction, const ZydisDecodedOperand *operand,
-                     const struct glh_path *path, struct glh_raw_sample *sample)
-{
-    bool writes = operand->actions & ZYDIS_OPERAND_ACTION_MASK_WRITE;
-    bool reads = operand->actions & ZYDIS_OPERAND_ACTION_MASK_READ || !writes;
-    bool locked = instruction->info.attributes & ZYDIS_ATTRIB_HAS_LOCK ||
-                  instruction->info.mnemonic == ZYDIS_MNEMONIC_XCHG;
-    sample->access |= (reads ? GLH_READ : 0) | (writes || path->stored_back ? GLH_WRITE : 0) |
-                      (locked ? GLH_LOCKED : 0);
-    sample->width = operand->size / 8 <= WIDEST_ACCESS ? operand->size / 8 : 0;
-}
-
-static void recover_access(const ucontext_t *interrupted, const struct glh_path *path,
-                           bool unfinished, unsigned turn, struct glh_raw_sample *sample)
+static struct finding decode_and_find(const ucontext_t *interrupted, const struct glh_path *path,
+                                      bool unfinished, unsigned turn, uint8_t *access)
 {
     struct glh_instruction steps[GLH_PATH_STEPS];
     struct glh_history history = {interrupted, steps, 0, path->stalled, unfinished};
@@ -138,15 +124,29 @@ static void recover_access(const ucontext_t *interrupted, const struct glh_path 
     const struct glh_instruction *stalled = &steps[path->stalled];
     const ZydisDecodedOperand *operand =
         history.count > path->stalled ? glh_memory_operand(stalled, turn) : NULL;
-    if (!operand) { /* the code has been rewritten */
-        sample->recovery = GLH_LOST_UNDECODABLE;
-        return;
-    }
-    describe(stalled, operand, path, sample);
-    if (unfinished && stalled->info.meta.category != ZYDIS_CATEGORY_STRINGOP)
-        sample->access |= GLH_FAULTED;
-    struct finding found = find_address(&history, path, operand, turn);
-    if (!glh_is_user_address(found.address))
+    if (!operand) /* the code has been rewritten */
+        return (struct finding){GLH_LOST_UNDECODABLE};
+    if (stalled->info.meta.category == ZYDIS_CATEGORY_STRINGOP) /* it resumes without a fault */
+        *access = glh_access_of(stalled, operand);
+    return find_address(&history, path, operand, turn);
+}
+
+static struct finding apply(const struct glh_formula *formula, const ucontext_t *interrupted)
+{
+    return (struct finding){GLH_ADDRESS_EXACT,
+                            formula->constant + glh_saved_register(interrupted, formula->base) +
+                                glh_saved_register(interrupted, formula->index) * formula->scale};
+}
+
+static void recover_access(const ucontext_t *interrupted, const struct glh_path *path,
+                           bool unfinished, unsigned turn, struct glh_raw_sample *sample)
+{
+    sample->access = path->access | (unfinished ? GLH_FAULTED : 0);
+    sample->width = path->width;
+    struct finding found =
+        path->formula.holds ? apply(&path->formula, interrupted)
+                            : decode_and_find(interrupted, path, unfinished, turn, &sample->access);
+    if (found.recovery != GLH_LOST_UNDECODABLE && !glh_is_user_address(found.address))
         found = lost;
     sample->recovery = found.recovery;
     sample->address = found.address;
@@ -163,9 +163,9 @@ void glh_recover(const ucontext_t *interrupted, unsigned turn, struct glh_raw_sa
     /* The resume flag marks an instruction that restarts after a page fault, or goes on repeating.
      */
     bool unfinished = flags & ZYDIS_CPUFLAG_RF;
-    struct glh_path path = unfinished ? glh_path_at(at) : glh_cached_path_to(at, flags);
+    struct glh_path path = unfinished ? glh_cached_path_at(at) : glh_cached_path_to(at, flags);
     sample->instruction = path.count ? path.steps[path.stalled] : at;
-    if (path.accesses)
+    if (path.access)
         recover_access(interrupted, &path, unfinished, turn, sample);
     else if (path.count)
         sample->recovery = GLH_NO_MEMORY_ACCESS;
@@ -176,11 +176,7 @@ void glh_recover(const ucontext_t *interrupted, unsigned turn, struct glh_raw_sa
 
 void glh_describe_access(struct glh_raw_sample *sample)
 {
-    struct glh_path path = glh_path_at(sample->instruction);
-    struct glh_instruction instruction;
-    const ZydisDecodedOperand *operand = glh_decode(&path.code, sample->instruction, &instruction)
-                                             ? glh_memory_operand(&instruction, 0)
-                                             : NULL;
-    if (operand)
-        describe(&instruction, operand, &path, sample);
+    struct glh_path path = glh_cached_path_at(sample->instruction);
+    sample->access |= path.access;
+    sample->width = path.width;
 }

@@ -5,8 +5,6 @@
 #include <stdatomic.h>
 #include <string.h>
 
-#include "sampler/instruction_x86_64.h"
-
 /* The parts of an XSAVE area, which splits a vector register three ways. */
 enum part { XMM = 1, YMM_HIGH = 2, ZMM_HIGH = 6, ZMM_16_TO_31 = 7 };
 enum { XMM_OFFSET = 160, KERNEL_NOTES_OFFSET = 464, PARTS_IN_USE_OFFSET = 512 };
@@ -16,7 +14,8 @@ uint64_t glh_saved_register(const ucontext_t *context, ZydisRegister reg)
     static const uint8_t places[] = {REG_RAX, REG_RCX, REG_RDX, REG_RBX, REG_RSP, REG_RBP,
                                      REG_RSI, REG_RDI, REG_R8,  REG_R9,  REG_R10, REG_R11,
                                      REG_R12, REG_R13, REG_R14, REG_R15};
-    return context->uc_mcontext.gregs[places[ZydisRegisterGetId(glh_whole_register(reg)) & 15]];
+    unsigned number = reg - ZYDIS_REGISTER_RAX;
+    return number < sizeof places ? context->uc_mcontext.gregs[places[number]] : 0;
 }
 
 /* Intel and AMD place the parts differently. Asking is slow in a virtual machine. */

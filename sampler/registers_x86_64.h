@@ -5,7 +5,7 @@
 #include <stdint.h>
 #include <ucontext.h>
 
-/* All 64 bits of the general register that `reg` is a part of. */
+/* `reg` is a 64-bit general register, or else none, which gives 0. */
 uint64_t glh_saved_register(const ucontext_t *context, ZydisRegister reg);
 
 /* One element of a vector register, of 4 or 8 bytes, with its sign. */
