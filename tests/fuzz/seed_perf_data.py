@@ -1,4 +1,4 @@
-"""Writes the first inputs of perf_data.c into a folder: perf_data_seeds.py FOLDER"""
+"""Writes the first inputs of fuzz_perf_data.c into a folder: seed_perf_data.py FOLDER"""
 import sys
 from pathlib import Path
 
