@@ -161,6 +161,9 @@ static void describe(const struct chain *chain, struct position site, bool is_re
     allocation->is_named = receiver->name;
     allocation->name = receiver->name ?: where(allocation->site, call->binary);
     allocation->first_element = MAX(add_offsets(offset, receiver->offset), -1);
+    /* The compiler may have folded the code for int with that for float. */
+    if (receiver->held && (!allocation->type || allocation->type->bytes == receiver->held->bytes))
+        allocation->type = receiver->held;
     claim->is_in_container = allocation->type;
     if (claim->is_in_container)
         allocation->first_element = MAX(offset, -1);

@@ -123,8 +123,7 @@ static struct path execute(struct walk *walk, const struct path *path)
             continue;
         holder.where = in_frame(walk, path->step, effect.moves[i].to);
         walk->flow.is_used = true;
-        if (holder.where.is_memory)
-            note(walk, path, GLH_STORED, holder);
+        if (holder.where.is_memory && !in_register(path, holder.where.slot.base)) note(walk, path, GLH_STORED, holder);
         if (!holder.where.is_indexed)
             hold(&next, holder);
     }

@@ -142,12 +142,20 @@ static void follow_block(struct hunt *hunt)
     }
 }
 
+static const struct glh_type *held_by(struct glh_place *container)
+{
+    Dwarf_Die type, argument;
+    const char *name = glh_die_peel(&container->type, &type) ? dwarf_diename(&type) : NULL;
+    bool is_array = name && (g_str_has_prefix(name, "vector<") || g_str_has_prefix(name, "valarray<"));
+    return is_array && glh_template_argument(&type, &argument) ? glh_type_element(glh_type_read(container->binary, &argument)) : NULL;
+}
+
 static bool offer_container(struct hunt *hunt, struct glh_place *place)
 {
-    if (!glh_place_descend(place, GLH_TO_CONTAINER) || !*place->text ||
-        !strcmp(place->text, "this"))
+    if (!glh_place_descend(place, GLH_TO_CONTAINER) || !*place->text || !strcmp(place->text, "this"))
         return false;
     hunt->found.name = g_intern_string(place->text);
+    hunt->found.held = held_by(place);
     return true;
 }
 
@@ -253,24 +261,17 @@ static const char *class_of(glh_binary *binary, struct glh_scope *scope)
                : NULL;
 }
 
-static struct glh_receiver hunt_with_dwarf(const struct glh_call *call,
-                                           const struct glh_level *level, bool arrives,
-                                           bool is_resized)
+static struct glh_receiver hunt_with_dwarf(const struct glh_call *call, const struct glh_level *level,
+                                           bool arrives, bool is_resized)
 {
-    struct hunt hunt = {call,
-                        level,
-                        {call->listing, level->scope, class_of(call->binary, level->scope)},
-                        is_resized};
+    struct glh_inquiry inquiry = {call->listing, level->scope, class_of(call->binary, level->scope)};
+    struct hunt hunt = {call, level, inquiry, is_resized};
+    struct glh_place declared = new_place(&hunt);
     if (call->step && arrives)
         follow_block(&hunt);
-    struct glh_receiver by_flow = hunt.found;
-    if (call->step && find_container(&hunt, arrives))
-        hunt.found = (struct glh_receiver){hunt.found.name, by_flow.type, by_flow.offset};
-    else if (hunt.rank < ON_THE_LINE) {
-        struct glh_place declared = new_place(&hunt);
-        if (!hunt.rank || glh_receiver_declared(level, &declared))
-            find_without_code(&hunt, arrives);
-    }
+    bool is_owned = call->step && find_container(&hunt, arrives);
+    if (!is_owned && (!hunt.rank || (hunt.rank < ON_THE_LINE && glh_receiver_declared(level, &declared))))
+        find_without_code(&hunt, arrives);
     if (arrives)
         settle_type(&hunt);
     return hunt.found;

@@ -127,7 +127,12 @@ static char *receiver_in_c(const char *line, uint32_t column)
                 line + start, end - start);
     if (!paths->len || (!column && paths->len > 1))
         return NULL;
-    return without_indexes(paths->pdata[paths->len - 1], "\\[[^][]*(?:\\[[^][]*\\][^][]*)*\\]",
+    char *path = paths->pdata[paths->len - 1];
+    /* A call inside the path is a map's operator[]. */
+    const char *last = g_strrstr_len(line, (gssize)(end + strlen(path)), path);
+    if (column && last && end <= last - line + strlen(path))
+        path[strcspn(path, "[")] = '\0';
+    return without_indexes(path, "\\[[^][]*(?:\\[[^][]*\\][^][]*)*\\]",
                            "[]");
 }
 
