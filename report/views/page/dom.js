@@ -1,0 +1,59 @@
+/* exported el, styled, card, note, swatch, bar, objectLink, objectAddress */
+/* Builds elements. Strings only ever become text nodes, so a program's names cannot be markup. */
+"use strict";
+
+/* el("td.number", {title}, "12", child): a tag with classes, then attributes and children. Null and
+ * false are left out, and an attribute "on..." is a listener. */
+function el(selector, ...parts) {
+  const [tag, ...classes] = selector.split(".");
+  const element = document.createElement(tag);
+  element.classList.add(...classes.filter(Boolean));
+  const present = (value) => value !== null && value !== undefined && value !== false;
+  for (const part of parts.flat(Infinity).filter(present)) {
+    if (part.constructor !== Object) {
+      element.append(part);
+      continue;
+    }
+    for (const [name, value] of Object.entries(part).filter((entry) => present(entry[1]))) {
+      if (name.startsWith("on")) element.addEventListener(name.slice(2), value);
+      else element.setAttribute(name, value);
+    }
+  }
+  return element;
+}
+
+/* The page's security policy forbids style attributes. */
+function styled(element, style) {
+  Object.assign(element.style, style);
+  return element;
+}
+
+function card(title, ...children) {
+  return el("section.card", { "aria-label": title }, el("h2", title), children);
+}
+
+function note(...text) {
+  return el("p.dim", text);
+}
+
+function swatch(colour) {
+  return styled(el("span.swatch"), { background: `var(${colour})` });
+}
+
+/* `parts` are {fraction, colour, title}; a fraction of 1 fills the bar. */
+function bar(parts, label) {
+  return el("div.bar", { role: "img", "aria-label": label, title: label },
+    parts.map((part) => styled(el("span"),
+      { width: `${100 * part.fraction}%`, background: `var(${part.colour})` })));
+}
+
+function objectAddress(profile, index) {
+  return `#${profile.role}/object/${index}`;
+}
+
+/* `name` stands for an object that the page does not list. */
+function objectLink(profile, index, name = "others") {
+  const object = profile.objects[index];
+  if (!object) return el("span.dim", name);
+  return el("a.code", { href: objectAddress(profile, index), title: object.name }, object.name);
+}
