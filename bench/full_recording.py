@@ -34,7 +34,8 @@ KEEP void work{site}(long turns) {{
 }}
 KEEP void outer{site}(long turns) {{ work{site}(turns); work{site}(turns + 1); sink = 0; }}
 """)
-    calls = "".join(f"    outer{site}({600000 + 40000000 // (site + 1)});\n" for site in range(sites))
+    calls = "".join(f"    outer{site}({600000 + 40000000 // (site + 1)});\n"
+                    for site in range(sites))
     return "".join(parts) + f"int main(void) {{\n{calls}}}\n"
 
 
@@ -82,7 +83,8 @@ def filled(seed: Path, size: int, variant: int = 0) -> glh.Recording:
     return recording
 
 
-def full_recording(folder: Path, name: str = "full.glh", variant: int = 0, pack: bool = True) -> Path:
+def full_recording(folder: Path, name: str = "full.glh", variant: int = 0,
+                   pack: bool = True) -> Path:
     """A 64 MiB recording in the folder. Variants differ in their samples alone."""
     seed = folder / "seed.recording"
     path = filled(seed if seed.exists() else record_seed(folder), 64 << 20, variant).write(

@@ -28,7 +28,8 @@ def main() -> None:
         costs = {"pack, 64 MiB": cost_of(Command([GLHEAP, "pack", packed]))}
         costs |= medians({"report, 64 MiB, packed": Command([GLHEAP, "report", packed]),
                           "report, 64 MiB, unpacked": Command([GLHEAP, "report", unpacked]),
-                          "report --json, 64 MiB": Command([GLHEAP, "report", "--json", packed])}, 3)
+                          "report --json, 64 MiB": Command([GLHEAP, "report", "--json", packed])},
+                         rounds=3)
         ranks = write_ranks(folder)
         costs["report, 1,000 × 1 MiB, unpacked"] = cost_of(Command([GLHEAP, "report", *ranks]))
         costs["pack, 1,000 × 1 MiB"] = cost_of(Command([GLHEAP, "pack", *ranks]))
