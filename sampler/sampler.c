@@ -99,7 +99,8 @@ bool glh_sampler_start(struct glh_sampler *sampler)
 {
     struct thread *thread = (struct thread *)sampler;
     if (choice.perf && perf_forbidden && GLH_SYSCALL(__NR_getpid) != choosing_process)
-        change_to_timer(standing, " was given up, because this process was forked under a seccomp filter");
+        change_to_timer(standing,
+                        " was given up, because this process was forked under a seccomp filter");
     if (choice.perf && standing != ABANDONED && !perf_forbidden) {
         bool opened = open_rings(thread);
         if (opened ? standing == TRUSTED && !is_silent() : choice.perf->source != GLH_SOURCE_TIMER)
@@ -174,8 +175,9 @@ static void serve_rings(struct serving *serving, uint64_t elapsed_ns)
         serving->reading.event = &choice.plan.events[i];
         glh_ring_drain(&thread->rings[i], read_record, serving);
     }
-    if (standing == ON_TRIAL && (trial_ns += elapsed_ns) >= TRIAL_NS)
-        change_to_timer(ON_TRIAL, " opened, but gave no usable sample in the first second of CPU time, which "
+    if (standing == ON_TRIAL && atomic_fetch_add(&trial_ns, elapsed_ns) >= TRIAL_NS)
+        change_to_timer(ON_TRIAL,
+                        " opened, but gave no usable sample in the first second of CPU time, which "
                         "this profile therefore lacks; --source=timer would cover it");
     if (standing == TRUSTED && !is_silent())
         glh_timer_stop(&thread->timer);

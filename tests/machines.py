@@ -1,4 +1,4 @@
-"""Other machines, for testing the hardware sources: their sysfs, and a stand-in for their kernel."""
+"""Other machines, to test the hardware sources on: their sysfs, and a stand-in kernel."""
 import json
 import os
 from pathlib import Path
@@ -68,7 +68,7 @@ def on_fake_kernel(rules, *command, **options):
     """Runs a command under programs/sources/fake_kernel.c; returns that and the attrs it opened."""
     kernel = Path("fake_kernel").resolve()
     if not kernel.exists():
-        build("sources/fake_kernel.c", "-O0")
+        build("sources/fake_kernel.c", "-O0", "-D_GNU_SOURCE")
         if run(kernel, os.devnull, "--", "true", status=None).returncode:
             pytest.skip("seccomp cannot pass calls to a supervisor here")
     done = run(kernel, "attrs.log", *rules, "--", *command, **options)

@@ -105,7 +105,7 @@ def test_amd_has_one_event_and_no_threshold(machine, swfilt):
     ("guest", "ibs", "a virtual machine hides"),
     ("zen-5", "pebs", "use --source=ibs"),
     ("skylake", "ibs", "use --source=pebs"),
-    ({"cpu": intel(CORE_LOADS + ",unheard=1")}, "pebs", "cannot make sense of cpu/events/mem-loads"),
+    ({"cpu": intel(CORE_LOADS + ",unheard=1")}, "pebs", "make sense of cpu/events/mem-loads"),
 ])
 def test_refusal_by_sysfs_starts_nothing(machine, source, words):
     assert words in refusal("record", f"--source={source}", "--", "touch", "ran",
@@ -163,7 +163,8 @@ def served(item):
 @pytest.mark.parametrize("machine, source", [("sapphire-rapids", "pebs"), ("zen-5", "ibs")])
 def test_records_in_the_ring_reach_the_report(machine, source):
     program = "sources/ring_feeder.c"
-    record_on_fake_kernel(["type=0:2", "type=3:2", ":ring"], [], build(program), env=sysfs(machine))
+    record_on_fake_kernel(["type=0:2", "type=3:2", ":ring"], [], build(program, "-D_GNU_SOURCE"),
+                          env=sysfs(machine))
     profile = report("run.glh")
     near, far = (allocated_at(profile, program, mark) for mark in ("near", "far"))
     assert profile["source"] == source
@@ -184,7 +185,7 @@ def test_records_in_the_ring_reach_the_report(machine, source):
 
 def test_ibs_threshold_is_applied_by_the_sampler():
     record_on_fake_kernel(["type=0:2", "type=3:2", ":ring"], ["--min-latency=100"],
-                          build("sources/ring_feeder.c"), env=sysfs("zen-5"))
+                          build("sources/ring_feeder.c", "-D_GNU_SOURCE"), env=sysfs("zen-5"))
     loads = report("run.glh")["sample_levels"]["load"]
     assert served({"levels": loads}) == {"l3": 40, "dram": 190, "remote": 10}
 

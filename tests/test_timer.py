@@ -36,7 +36,8 @@ def test_rate_above_the_tick_is_reached_through_perf_event():
 
 
 def test_rate_that_cannot_be_reached_is_stated_and_weighted():
-    record_on_fake_kernel([f":{errno.EACCES}"], ["--source=timer", "--rate=4000"], build(CHASE), 0.5)
+    record_on_fake_kernel([f":{errno.EACCES}"], ["--source=timer", "--rate=4000"],
+                          build(CHASE), 0.5)
     table = allocated_at(report("run.glh"), CHASE, "table")
     assert table["samples"] < 700 and 0.3 < table["cost"] < 0.7
     text = " ".join(glheap("report", "run.glh").stdout.split())

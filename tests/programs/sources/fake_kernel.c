@@ -6,7 +6,6 @@
  * "ring" for a plain file in place of an event, "unmappable", or "faults" to count page faults in
  * place of what was asked for. With no rule that fits, the real kernel answers.
  * The rule "kill" makes the call fatal, as some seccomp filters do. */
-#define _GNU_SOURCE
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/filter.h>

@@ -1,6 +1,5 @@
 /* Under fake_kernel the sampler's ring is a plain file. This program plays the hardware: it writes
  * records there as the kernel does, at the addresses of its own data, and raises the signal. */
-#define _GNU_SOURCE
 #include <linux/perf_event.h>
 #include <signal.h>
 #include <stdio.h>
