@@ -3,7 +3,7 @@ project(
   version: '0.1.0',
   license: 'MIT',
   meson_version: '>=0.61',
-  default_options: ['c_std=gnu11', 'warning_level=2', 'buildtype=debugoptimized'],
+  default_options: ['c_std=gnu11', 'warning_level=2', 'buildtype=debugoptimized', 'libdir=lib'],
 )
 
 cc = meson.get_compiler('c')
@@ -34,6 +34,7 @@ zlib = dependency('zlib')
 zstd = dependency('libzstd')
 zydis = cc.find_library('Zydis')
 
+subdir('packaging')
 subdir('format')
 subdir('sampler')
 subdir('preload')

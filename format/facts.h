@@ -5,10 +5,11 @@
 #define GLH_FACT_PROGRAM "program" /* the executable's path */
 #define GLH_FACT_COMMAND "command" /* set by the launcher; the library stores no arguments */
 #define GLH_FACT_HOST "host"
-#define GLH_FACT_SOURCE "source"     /* the name of the source in use at the end */
-#define GLH_FACT_WHY_NOT "why_not"   /* why no better source was used */
-#define GLH_FACT_REFUSAL "refusal"   /* why a source that was asked for by name did not start */
-#define GLH_FACT_NOTE_PREFIX "note." /* a sentence for the report to print */
+#define GLH_FACT_SOURCE "source"   /* the name of the source in use at the end */
+#define GLH_FACT_WHY_NOT "why_not" /* why no better source was used */
+#define GLH_FACT_REFUSAL "refusal" /* why a source that was asked for by name did not start */
+#define GLH_FACT_HUGE_PAGES_MODE "huge_pages.mode" /* always, madvise or never */
+#define GLH_FACT_NOTE_PREFIX "note."               /* a sentence for the report to print */
 
 /* Numbers. */
 #define GLH_FACT_PID "pid"
@@ -26,6 +27,8 @@
 #define GLH_FACT_WALL_NS "wall_ns"
 #define GLH_FACT_USER_NS "user_ns"
 #define GLH_FACT_SYSTEM_NS "system_ns"
+#define GLH_FACT_PAGE_FAULTS "page_faults"
+#define GLH_FACT_HUGE_PAGES_ADVISED "huge_pages.advised" /* calls that asked for them */
 #define GLH_FACT_PAUSED_PERIOD "paused_period" /* of samples dropped while paused or delayed */
 #define GLH_FACT_PEAK_BYTES "heap.peak_bytes"
 #define GLH_FACT_PEAK_NS "heap.peak_ns"

@@ -1,0 +1,13 @@
+/* The recording's file: its name, its creation and its place among others. Safe in a signal
+ * handler, but for one thread at a time, since it briefly holds descriptors. */
+#pragma once
+#include "format/writer.h"
+
+/* Writes what `writer` holds in anonymous memory to a new file, and maps that in its place.
+ * Returns 0, or minus the error number. */
+long glh_file_create(struct glh_writer *writer);
+
+/* The file's path, or the one that could not be created. */
+const char *glh_file_path(void);
+
+void glh_file_remove(void);

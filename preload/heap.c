@@ -1,0 +1,138 @@
+#include "preload/heap.h"
+
+#include <sys/single_threaded.h>
+
+#include "preload/tallies.h"
+
+enum {
+    MOST_SNAPSHOTS = 128,
+    MOST_ROWS = 512,
+    FILE_BYTES_A_ROW = 32 * 1024, /* so that all the snapshots take about a tenth of the file */
+    LEAST_BATCH = 32 * 1024,
+    TICKS_BETWEEN_CLOCKS = 1 << 21, /* about a millisecond */
+    NS_A_TALLY = 4000,              /* between snapshots: keeps their cost under 1% */
+};
+
+static const uint64_t first_interval_ns = 10 * GLH_MILLISECOND;
+
+static struct {
+    _Alignas(64) int64_t total;
+    int64_t peak;
+    _Alignas(64) uint64_t clock_ticks, clock_ns; /* when the clock was last read */
+    uint64_t due_ns;
+    uint32_t last_snapshot;
+    bool busy;
+} heap;
+
+void glh_heap_start(void)
+{
+    heap = (__typeof__(heap)){0};
+}
+
+/* Leaves each heap owner's live bytes in its snapshot_bytes, and returns the sum. */
+static int64_t add_up(void)
+{
+    int64_t total = 0;
+    for (uint32_t number = glh_tally_count(); number > 0; number--) {
+        const struct glh_tally *tally = glh_tally_at(number);
+        int64_t held = tally ? (int64_t)(GLH_LOAD(tally->bytes) - GLH_LOAD(tally->freed_bytes)) : 0;
+        struct glh_known_owner *owner = held ? glh_owner_with_id(tally->owner) : NULL;
+        if (owner && glh_is_heap_origin(owner->origin)) {
+            owner->snapshot_bytes += held;
+            total += held;
+        }
+    }
+    return total;
+}
+
+/* The power of two from which the owners are few enough to have a row each. */
+static int64_t least_listed_bytes(void)
+{
+    uint32_t by_magnitude[64] = {0};
+    for (uint32_t id = glh_last_owner_id(); id > 0; id--) {
+        const struct glh_known_owner *owner = glh_owner_with_id(id);
+        if (owner && owner->snapshot_bytes > 0)
+            by_magnitude[63 - __builtin_clzll((uint64_t)owner->snapshot_bytes)]++;
+    }
+    uint64_t room = GLH_MIN(glh_output.bytes / FILE_BYTES_A_ROW, MOST_ROWS);
+    unsigned magnitude = 62;
+    for (; magnitude > 0 && by_magnitude[magnitude - 1] <= room; magnitude--)
+        room -= by_magnitude[magnitude - 1];
+    return 1LL << magnitude;
+}
+
+static void write_rows(uint32_t snapshot, uint64_t now_ns)
+{
+    int64_t total = add_up(), least = least_listed_bytes();
+    struct glh_heap_row row = {.snapshot = snapshot, .time_ns = now_ns};
+    for (row.owner = glh_last_owner_id(); row.owner > 0; row.owner--) {
+        struct glh_known_owner *owner = glh_owner_with_id(row.owner);
+        if (!owner || !owner->snapshot_bytes)
+            continue;
+        row.live_bytes = (uint64_t)owner->snapshot_bytes;
+        if (owner->snapshot_bytes >= least)
+            glh_write_heap_row(&glh_output.writer, &row);
+        owner->snapshot_bytes = 0;
+    }
+    row.live_bytes = (uint64_t)GLH_MAX(total, 0);
+    glh_write_heap_row(&glh_output.writer, &row);
+}
+
+void glh_heap_snapshot(void)
+{
+    if (GLH_SWAP(heap.busy, true))
+        return;
+    const uint32_t *thinning = &glh_output.writer.header->thinning[GLH_SERIES_HEAP];
+    if (heap.last_snapshot >> *thinning >= MOST_SNAPSHOTS)
+        glh_writer_thin(&glh_output.writer, GLH_SERIES_HEAP, *thinning);
+    /* Numbers go in steps that put every new snapshot in a lane that is kept. */
+    heap.last_snapshot += 1U << *thinning;
+    uint64_t now_ns = glh_now_ns();
+    write_rows(heap.last_snapshot, now_ns);
+    heap.due_ns =
+        now_ns + GLH_MAX(first_interval_ns << *thinning, (uint64_t)glh_tally_count() * NS_A_TALLY);
+    GLH_STORE(heap.busy, false);
+}
+
+void glh_heap_tick(void)
+{
+    uint64_t ticks = glh_ticks();
+    if (ticks - GLH_LOAD(heap.clock_ticks) < TICKS_BETWEEN_CLOCKS)
+        return;
+    GLH_STORE(heap.clock_ticks, ticks);
+    GLH_STORE(heap.clock_ns, glh_now_ns());
+    if (heap.clock_ns >= heap.due_ns)
+        glh_heap_snapshot();
+}
+
+/* A lone thread can afford to find the peak to within 0.1%. */
+static void set_batch(struct glh_thread_state *thread, int64_t total, int64_t peak)
+{
+    bool alone = __libc_single_threaded;
+    int64_t batch =
+        GLH_MAX(total / (alone ? 16 : 128 * (int64_t)glh_living_threads()), LEAST_BATCH);
+    thread->least_growth = -batch;
+    thread->most_growth = alone ? GLH_MIN(batch, peak - total + peak / 1024) : batch;
+}
+
+void glh_heap_publish(struct glh_thread_state *thread)
+{
+    int64_t total = GLH_ADD(heap.total, thread->growth), peak = GLH_LOAD(heap.peak);
+    thread->growth = 0;
+    glh_heap_tick();
+    while (total > peak && !GLH_SWAP_IF(heap.peak, &peak, total)) {
+    }
+    if (total > peak) {
+        GLH_ADD(glh_output.writer.header->peak_epoch, 1);
+        glh_set_figure(GLH_PEAK_BYTES, (uint64_t)total);
+        glh_set_figure(GLH_PEAK_NS, GLH_LOAD(heap.clock_ns));
+    }
+    set_batch(thread, total, GLH_MAX(total, peak));
+}
+
+void glh_heap_renew_peak(struct glh_thread_state *thread)
+{
+    glh_heap_publish(thread);
+    if (GLH_LOAD(heap.total) >= GLH_LOAD(heap.peak))
+        GLH_ADD(glh_output.writer.header->peak_epoch, 1);
+}

@@ -1,0 +1,74 @@
+/* malloc and its relatives. Each forwards its arguments unchanged to the next allocator. */
+#include "preload/next.h"
+#include "preload/tagging.h"
+
+GLH_EXPORT void *malloc(size_t bytes)
+{
+    if (GLH_UNLIKELY(glh_bootstrapping))
+        return glh_bootstrap_allocate(bytes);
+    GLH_RETURN_ALLOCATED(GLH_FROM_MALLOC, bytes, glh_next.malloc(bytes));
+}
+
+static size_t product_or_most(size_t count, size_t each)
+{
+    size_t bytes;
+    return __builtin_mul_overflow(count, each, &bytes) ? SIZE_MAX : bytes;
+}
+
+GLH_EXPORT void *calloc(size_t count, size_t each)
+{
+    size_t bytes = product_or_most(count, each);
+    if (GLH_UNLIKELY(glh_bootstrapping))
+        return glh_bootstrap_allocate(bytes);
+    GLH_RETURN_ALLOCATED(GLH_FROM_CALLOC, bytes, glh_next.calloc(count, each));
+}
+
+GLH_EXPORT void *realloc(void *block, size_t bytes)
+{
+    if (GLH_UNLIKELY(block ? glh_is_bootstrap_block(block) : glh_bootstrapping))
+        return glh_bootstrap_reallocate(block, bytes);
+    GLH_RETURN_REALLOCATED(block, bytes, glh_next.realloc(block, bytes));
+}
+
+GLH_EXPORT void *reallocarray(void *block, size_t count, size_t each)
+{
+    size_t bytes = product_or_most(count, each);
+    GLH_RETURN_REALLOCATED(block, bytes, glh_next.reallocarray(block, count, each));
+}
+
+GLH_EXPORT void free(void *block)
+{
+    if (!block || GLH_UNLIKELY(glh_is_bootstrap_block(block)))
+        return;
+    GLH_HOOK = glh_before_free(GLH_THIS_CALL(), block);
+    glh_next.free(block);
+}
+
+GLH_EXPORT void *memalign(size_t alignment, size_t bytes)
+{
+    GLH_RETURN_ALLOCATED(GLH_FROM_MALLOC, bytes, glh_next.memalign(alignment, bytes));
+}
+
+GLH_EXPORT void *aligned_alloc(size_t alignment, size_t bytes)
+{
+    GLH_RETURN_ALLOCATED(GLH_FROM_MALLOC, bytes, glh_next.aligned_alloc(alignment, bytes));
+}
+
+GLH_EXPORT int posix_memalign(void **block, size_t alignment, size_t bytes)
+{
+    GLH_HOOK = glh_before_allocation(GLH_THIS_CALL(), GLH_FROM_MALLOC, bytes);
+    int error = glh_next.posix_memalign(block, alignment, bytes);
+    glh_after_allocation(&hook, error ? NULL : *block, bytes);
+    return error;
+}
+
+GLH_EXPORT void *valloc(size_t bytes)
+{
+    GLH_RETURN_ALLOCATED(GLH_FROM_MALLOC, bytes, glh_next.valloc(bytes));
+}
+
+GLH_EXPORT void *pvalloc(size_t bytes)
+{
+    size_t whole_pages = (bytes + GLH_PAGE - 1) & -(size_t)GLH_PAGE;
+    GLH_RETURN_ALLOCATED(GLH_FROM_MALLOC, whole_pages, glh_next.pvalloc(bytes));
+}

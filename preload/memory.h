@@ -1,0 +1,14 @@
+/* The library's own memory, far from the program's so that its layout stays as it was. All of it is
+ * zeroed, none is given back, and any request may fail with NULL. Safe in a signal handler. */
+#pragma once
+#include "preload/base.h"
+
+void *glh_map(size_t bytes);
+
+/* Aligned to 16 bytes. */
+void *glh_allocate(size_t bytes);
+
+/* Fills an empty slot with new memory, unless another thread does first; returns what it holds. */
+void *glh_allocate_once(void **slot, size_t bytes);
+
+bool glh_is_our_memory(uintptr_t address);

@@ -1,0 +1,254 @@
+#include "preload/process.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/auxv.h>
+
+#include "format/facts.h"
+#include "preload/allocator.h"
+#include "preload/annotations.h"
+#include "preload/environment.h"
+#include "preload/file.h"
+#include "preload/heap.h"
+#include "preload/next.h"
+#include "preload/system.h"
+#include "preload/tallies.h"
+#include "preload/targets.h"
+
+struct glh_process glh_process;
+struct glh_liveness glh_liveness;
+
+static const char unprofiled[] = "; the program runs unprofiled";
+
+struct glh_block glh_block_at(uintptr_t address, enum glh_layer *layer)
+{
+    *layer = GLH_LAYER_POOL;
+    struct glh_block block = glh_ranges_find(&glh_process.pools, address, address + 1);
+    if (!block.owner) {
+        *layer = GLH_LAYER_HEAP;
+        block = glh_blocks_find(&glh_process.heap, address);
+    }
+    if (!block.owner) {
+        *layer = GLH_LAYER_MAPPING;
+        block = glh_ranges_find(&glh_process.mappings, address, address + 1);
+    }
+    return block;
+}
+
+static bool attach_simulator(void)
+{
+    if (glh_client_request((const uintptr_t[]){GLH_REQUEST_ATTACH, (uintptr_t)&glh_output.writer,
+                                               glh_output.start_ns, glh_process.settings.depth, 0,
+                                               0}) != 1)
+        return false;
+    glh_process.extras |= GLH_SIMULATED;
+    glh_environment.incidental = false;
+    return true;
+}
+
+/* What a first process and a forked child both do. */
+static bool begin_recording(void)
+{
+    glh_process.pid = (int)GLH_SYSCALL(__NR_getpid);
+    glh_process.generation++;
+    glh_liveness.own_process = true;
+    if (!glh_output_begin())
+        return false;
+    glh_owners_start();
+    glh_tallies_start();
+    glh_heap_start();
+    attach_simulator();
+    return true;
+}
+
+static void describe_process(void)
+{
+    glh_modules_write();
+    if (glh_allocator_is_hidden())
+        glh_output_fact(GLH_FACT_OWN_MALLOC, NULL, 1);
+    if (glh_process.extras & GLH_SIMULATED)
+        glh_output_fact(GLH_FACT_SOURCE, glh_source_name(GLH_SOURCE_SIM), 0);
+    else
+        glh_output_note_source();
+}
+
+static const char *reason_for(long error)
+{
+    return error == -EFBIG    ? "the limit on file size is too low (see ulimit -f)"
+           : error == -ENODEV ? "it is no regular file, or its file system cannot map files"
+           : error == -EINVAL ? "glheap needs Linux 5.14 or later"
+                              : strerrordesc_np((int)-error);
+}
+
+static bool choose_source(void)
+{
+    if (glh_process.extras & GLH_SIMULATED ||
+        glh_sampling_choose(&glh_process.settings, glh_environment.sysfs,
+                            glh_environment.harmless_filters))
+        return true;
+    if (!glh_environment.incidental)
+        GLH_COMPLAIN(glh_sampling_status()->why_not, unprofiled);
+    return false;
+}
+
+static bool prepare(void)
+{
+    if (!choose_source() || !glh_rules_start())
+        return false;
+    glh_modules_start();
+    glh_allocator_start();
+    glh_targets_start();
+    describe_process();
+    long error = glh_environment.incidental ? 0 : glh_output_keep();
+    if (error)
+        GLH_COMPLAIN("cannot write ", glh_file_path(), ": ", reason_for(error), unprofiled);
+    return !error;
+}
+
+static bool start(void)
+{
+    /* A privileged program must not write where its caller's environment says. */
+    if (getauxval(AT_SECURE) || glh_variable(GLH_CONFINED_VARIABLE) ||
+        !glh_read_environment(&glh_process.settings))
+        return false;
+    if (GLH_SYSCALL(__NR_madvise, &glh_liveness, sizeof glh_liveness, MADV_WIPEONFORK) != 0 ||
+        !begin_recording()) {
+        GLH_COMPLAIN("cannot map the memory to record in", unprofiled);
+        return false;
+    }
+    glh_own_work(true);
+    bool is_prepared = prepare();
+    glh_own_work(false);
+    return is_prepared;
+}
+
+/* A child has no timer and no ring, and still maps its parent's file. */
+static bool restart_in_child(void)
+{
+    glh_environment.descendant = glh_environment.incidental = true;
+    glh_rules_after_fork(true);
+    if (!begin_recording())
+        return false;
+    describe_process();
+    glh_threads_after_fork();
+    if (!(glh_process.extras & GLH_SIMULATED))
+        return true;
+    /* The simulator names the inherited blocks by their owners, and has no first sample. */
+    for (uint32_t id = glh_last_owner_id(); id > 0; id--)
+        if (glh_owner_with_id(id))
+            glh_owner_write(glh_owner_with_id(id));
+    glh_announce_phase();
+    return glh_output_keep() == 0;
+}
+
+static void run_once(uint32_t from, bool (*step)(void))
+{
+    if (!GLH_SWAP_IF(glh_process.state, &from, GLH_STARTING))
+        return;
+    bool was_simulated = glh_process.extras & GLH_SIMULATED;
+    if (was_simulated)
+        glh_own_work(true);
+    int saved_errno = errno;
+    glh_find_next();
+    glh_bootstrapping = true;
+    bool is_running = step();
+    glh_bootstrapping = false;
+    errno = saved_errno;
+    if (was_simulated)
+        glh_own_work(false);
+    GLH_STORE(glh_process.state, is_running ? GLH_RUNNING : GLH_STOPPED);
+    GLH_STORE(glh_liveness.recording, is_running);
+}
+
+bool glh_process_ready(void)
+{
+    if (GLH_LIKELY(GLH_LOAD(glh_liveness.recording)))
+        return true;
+    uint32_t state = GLH_LOAD(glh_process.state);
+    if (state == GLH_UNSTARTED)
+        run_once(state, start);
+    else if (state == GLH_RUNNING && !glh_liveness.own_process)
+        run_once(state, restart_in_child);
+    return GLH_LOAD(glh_liveness.recording);
+}
+
+bool glh_process_ready_here(void)
+{
+    return glh_process_ready() && GLH_SYSCALL(__NR_getpid) == glh_process.pid;
+}
+
+static void settle(void *unused)
+{
+    (void)unused;
+    if (glh_self)
+        glh_heap_publish(glh_self);
+    if (glh_output.writer.file_backed) {
+        glh_heap_snapshot();
+        glh_output_note_times();
+    }
+}
+
+void glh_process_settle(void)
+{
+    if (glh_self)
+        glh_on_work_stack(settle, NULL);
+}
+
+void glh_process_step_aside(const char *why)
+{
+    if (why) {
+        glh_output_fact(GLH_FACT_NOTE_PREFIX "stopped", why, 0);
+        glh_process_settle();
+    }
+    GLH_STORE(glh_process.state, GLH_STOPPED);
+    GLH_STORE_FENCED(glh_liveness.recording, false);
+    glh_threads_stop();
+}
+
+static void keep_output(void *unused)
+{
+    (void)unused;
+    if (glh_output_keep() != 0)
+        glh_process_step_aside(NULL);
+}
+
+void glh_process_keep_output(void)
+{
+    if (glh_thread_current() && !glh_output.writer.file_backed && glh_process_ready_here())
+        glh_on_work_stack(keep_output, NULL);
+}
+
+/* Nothing is torn down: exit handlers allocate after this, and are counted. */
+void glh_process_end(void)
+{
+    /* A child of clone that never called us has nothing to end. */
+    if (!glh_liveness.recording || !glh_process_ready_here())
+        return;
+    glh_process_settle();
+    __atomic_or_fetch(&glh_output.writer.header->flags, GLH_ENDED, __ATOMIC_RELEASE);
+    glh_output_drop_if_idle();
+}
+
+static void after_fork_in_parent(void)
+{
+    glh_rules_after_fork(false);
+}
+
+static void after_fork_in_child(void)
+{
+    glh_thread_current();
+}
+
+__attribute__((constructor)) static void at_load(void)
+{
+    if (!glh_thread_current())
+        return;
+    glh_own_work(true);
+    pthread_atfork(glh_rules_before_fork, after_fork_in_parent, after_fork_in_child);
+    glh_own_work(false);
+}
+
+__attribute__((destructor)) static void at_exit(void)
+{
+    glh_process_end();
+}
