@@ -62,7 +62,8 @@ GLHEAP_UNREAD static __inline__ void glheap_name(const void *block, const char *
 }
 
 /* Declares a block of the program's own pool or arena. It may not overlap another declared one. */
-GLHEAP_UNREAD static __inline__ void glheap_declare(const void *start, size_t bytes, const char *name)
+GLHEAP_UNREAD static __inline__ void glheap_declare(const void *start, size_t bytes,
+                                                    const char *name)
 {
     const struct glheap_calls *calls = glheap_library();
     if (calls)

@@ -57,7 +57,7 @@ GLH_EXPORT int sigaltstack(const stack_t *wanted, stack_t *before)
 
     /* The work stack is no alternate stack, so from there the kernel lets ours be replaced. */
     struct change request = {thread};
-    if (wanted && is_sampled && !runs_on_theirs && glh_is_readable((uintptr_t)wanted)) {
+    if (wanted && is_sampled && !runs_on_theirs && glh_can_read((uintptr_t)wanted)) {
         request.wanted = *wanted;
         glh_on_work_stack(change, &request);
     } else if (wanted) {

@@ -14,7 +14,7 @@ static struct glh_name *read_name(struct glh_thread_state *thread, const char *t
     size_t length = 0;
     for (; length < GLH_MAX_NAME_BYTES; length++) {
         uintptr_t page = (uintptr_t)(text + length) & -(uintptr_t)GLH_PAGE;
-        if (!page || (page != thread->name_page && !glh_is_readable(page))) {
+        if (!page || (page != thread->name_page && !glh_can_read(page))) {
             length = 0;
             break;
         }

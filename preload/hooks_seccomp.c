@@ -107,12 +107,12 @@ static bool permits(const struct sock_fprog *filter, const struct call *calls, s
 
 static bool is_whole(const struct sock_fprog *filter)
 {
-    if (!glh_is_readable((uintptr_t)filter) || !glh_is_readable((uintptr_t)&filter->filter))
+    if (!glh_can_read((uintptr_t)filter) || !glh_can_read((uintptr_t)&filter->filter))
         return false;
     for (size_t i = 0; i < filter->len; i += GLH_PAGE / sizeof *filter->filter)
-        if (!glh_is_readable((uintptr_t)&filter->filter[i]))
+        if (!glh_can_read((uintptr_t)&filter->filter[i]))
             return false;
-    return filter->len && glh_is_readable((uintptr_t)&filter->filter[filter->len - 1]);
+    return filter->len && glh_can_read((uintptr_t)&filter->filter[filter->len - 1]);
 }
 
 static void step_aside(const char *why)

@@ -29,7 +29,7 @@ static void read_build_id(struct glh_module *record, const Elf64_Phdr *segment)
 {
     uintptr_t at = record->bias + segment->p_vaddr, end = at + segment->p_memsz;
     uintptr_t padding = segment->p_align == 8 ? 7 : 3;
-    if (!glh_is_readable(at) || !glh_is_readable(end - 8))
+    if (!glh_can_read(at) || !glh_can_read(end - 8))
         return;
     while (at + sizeof(Elf64_Nhdr) <= end) {
         const Elf64_Nhdr *note = (const Elf64_Nhdr *)at;
@@ -59,7 +59,7 @@ static void read_segments(struct glh_module *record, const Elf64_Phdr *segments,
 static bool read_headers_at(struct glh_module *record, uintptr_t address)
 {
     const Elf64_Ehdr *header = (const Elf64_Ehdr *)address;
-    if (!glh_is_readable(address) || memcmp(header, ELFMAG, SELFMAG) != 0 ||
+    if (!glh_can_read(address) || memcmp(header, ELFMAG, SELFMAG) != 0 ||
         header->e_phoff + header->e_phnum * sizeof(Elf64_Phdr) > GLH_PAGE)
         return false;
     read_segments(record, (const Elf64_Phdr *)(address + header->e_phoff), header->e_phnum);

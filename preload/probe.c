@@ -23,7 +23,7 @@ static uint32_t calibrated_in;
 static int64_t ticks_to_read(uintptr_t address)
 {
     uint64_t start = glh_ticks_in_order();
-    bool is_readable = glh_is_readable(address);
+    bool is_readable = glh_can_read(address);
     return is_readable ? (int64_t)(glh_ticks_in_order() - start) : UNREADABLE;
 }
 

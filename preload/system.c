@@ -32,7 +32,7 @@ void glh_restore_signals(uint64_t mask)
     GLH_SYSCALL(__NR_rt_sigprocmask, SIG_SETMASK, &mask, NULL, sizeof mask);
 }
 
-bool glh_is_readable(uintptr_t address)
+bool glh_can_read(uintptr_t address)
 {
     /* The kernel reads the new mask before it finds that -1 is no way to apply one. */
     return address && GLH_SYSCALL(__NR_rt_sigprocmask, -1, address, NULL, 8) == -EINVAL;

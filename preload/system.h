@@ -10,7 +10,7 @@ uint64_t glh_block_signals(void);
 void glh_restore_signals(uint64_t mask);
 
 /* Has the kernel load the 8 bytes at `address`, so that a bad one raises no signal. */
-bool glh_is_readable(uintptr_t address);
+bool glh_can_read(uintptr_t address);
 
 /* Reads the start of a file into a terminated buffer and returns the length, or 0. */
 size_t glh_read_file(const char *path, char *buffer, size_t capacity);

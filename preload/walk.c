@@ -7,7 +7,7 @@ enum { FARTHEST_REACH = 64 * GLH_PAGE };
 static bool are_readable(uintptr_t low, uintptr_t high)
 {
     for (; low < high; low += GLH_PAGE)
-        if (!glh_is_readable(low))
+        if (!glh_can_read(low))
             return false;
     return true;
 }
@@ -21,7 +21,7 @@ bool glh_window_admit(struct glh_window *window, uintptr_t address)
         window->high = end;
     else if (window->low - page < FARTHEST_REACH && are_readable(page, window->low))
         window->low = page;
-    else if (glh_is_readable(page))
+    else if (glh_can_read(page))
         *window = (struct glh_window){page, end};
     else
         return false;
