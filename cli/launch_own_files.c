@@ -9,7 +9,8 @@
 
 char *glh_find_own_file(const char *name)
 {
-    static const char *const folders[] = {".", "../lib", "../libexec/glheap"};
+    static const char *const folders[] = {".", GLH_LIBDIR_FROM_BINDIR,
+                                          GLH_LIBEXECDIR_FROM_BINDIR "/glheap"};
     g_autofree char *executable = g_file_read_link("/proc/self/exe", NULL);
     g_autofree char *home = executable ? g_path_get_dirname(executable) : NULL;
     for (size_t i = 0; home && i < G_N_ELEMENTS(folders); i++) {
