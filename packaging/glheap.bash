@@ -5,7 +5,7 @@ _glheap_offer() {
 }
 
 _glheap_options() {
-    _glheap_offer "$("${words[0]}" "${words[1]}" --help 2>/dev/null |
+    _glheap_offer "$("${words[0]}" "${words[1]}" --help-all 2>/dev/null |
         sed -nE 's/^ +(-., )?(--[a-z0-9-]+=?).*/\2/p')"
     [[ ${COMPREPLY[0]-} != *= ]] || compopt -o nospace
 }
@@ -13,10 +13,10 @@ _glheap_options() {
 _glheap_value() {
     case $prev in
     --source) _glheap_offer 'auto pebs ibs timer faults' ;;
-    --by) _glheap_offer 'object type field line function thread' ;;
+    --by) _glheap_offer 'object type field line function thread phase rank' ;;
     --format) _glheap_offer 'callgrind cachegrind massif pprof folded csv' ;;
     -o | --output) _filedir ;;
-    -I | --include) _filedir -d ;;
+    -I | --source-dir) _filedir -d ;;
     *) "$split" ;;
     esac
 }

@@ -8,6 +8,13 @@ endforeach
 
 install_data('glheap.bash', rename: 'glheap', install_dir: get_option('datadir') / 'bash-completion/completions')
 
+configure_file(
+  input: 'glheap.1.in',
+  output: 'glheap.1',
+  configuration: {'version': meson.project_version()},
+  install_dir: get_option('mandir') / 'man1',
+)
+
 pkgconfig_dir = get_option('datadir') / 'pkgconfig'
 configure_file(
   input: 'glheap.pc.in',

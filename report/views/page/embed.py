@@ -29,7 +29,7 @@ def join(files: dict[str, Path]) -> str:
 
 def c_string(name: str, text: str) -> str:
     data = text.encode()
-    rows = ("".join(f"\\x{byte:02x}" for byte in data[at:at + 24]) for at in range(0, len(data), 24))
+    rows = ("\\x" + data[at:at + 24].hex(" ").replace(" ", "\\x") for at in range(0, len(data), 24))
     return f"const char {name}[] =\n" + "\n".join(f'"{row}"' for row in rows) + ";\n"
 
 
