@@ -1,5 +1,5 @@
 /* exported compareView */
-/* global el, card, note, objectLink, Table, levelBar, levelLegend, percent */
+/* global el, card, note, prose, objectLink, Table, levelBar, levelLegend, percent */
 /* Measured beside simulated, object by object. */
 "use strict";
 
@@ -29,7 +29,7 @@ function compareView(profile, { profiles: [measured, simulated], comparison }) {
   const table = new Table([
     { head: "Object", kind: "cut", alphabetic: true, key: (row) => row.name, show: link },
     ...sideColumns(measured, "Measured", longest), ...sideColumns(simulated, "Simulated", longest),
-    { head: "Likely reason for the difference", kind: "prose", show: (row) => row.explanation },
+    { head: "Why they differ", kind: "prose", show: (row) => prose(row.explanation || "") },
   ], rows);
   return card("Measured beside simulated",
     el("p", el("strong.stake", percent(comparison.agreement)), " of the cost falls on the same ",

@@ -1,4 +1,4 @@
-/* exported el, styled, card, note, swatch, bar, objectLink, objectAddress */
+/* exported el, styled, card, note, prose, swatch, bar, objectLink, objectAddress */
 /* Builds elements. Strings only ever become text nodes, so a program's names cannot be markup. */
 "use strict";
 
@@ -36,6 +36,11 @@ function note(...text) {
   return el("p.dim", text);
 }
 
+/* A sentence of glheap's, with what stands between backticks set as code. */
+function prose(sentence) {
+  return sentence.split(/`([^`]*)`/).map((text, index) => (index % 2 ? el("code", text) : text));
+}
+
 function swatch(colour) {
   return styled(el("span.swatch"), { background: `var(${colour})` });
 }
@@ -55,5 +60,6 @@ function objectAddress(profile, index) {
 function objectLink(profile, index, name = "others") {
   const object = profile.objects[index];
   if (!object) return el("span.dim", name);
-  return el("a.code", { href: objectAddress(profile, index), title: object.name }, object.name);
+  return el(object.kind === "other" ? "a.no-data" : "a.code", object.name,
+    { href: objectAddress(profile, index), title: object.name });
 }

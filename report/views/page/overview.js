@@ -1,6 +1,6 @@
 /* exported overviewView, findingCard */
-/* global el, card, note, objectLink, Table, levelBar, levelLegend, dramFraction, dramText */
-/* global size, count, exact, percent, cost, costHead, place */
+/* global el, card, note, prose, objectLink, Table, levelBar, levelLegend, dramFraction */
+/* global dramText, size, count, exact, percent, cost, costHead, place */
 /* What the page opens on: warnings, findings and the table of objects. */
 "use strict";
 
@@ -10,8 +10,8 @@ function findingCard(profile, finding) {
       objectLink(profile, finding.object_index, finding.object),
       el("span.dim.code", place(finding.site)),
       el("span", el("strong", percent(finding.share)), ` of ${finding.share_of}`)),
-    el("p", finding.evidence),
-    el("p", el("strong", "Change: "), finding.change),
+    el("p", prose(finding.evidence)),
+    el("p", el("strong", "Change: "), prose(finding.change)),
     finding.command && el("p", el("strong", "To confirm: "), el("code", finding.command)));
 }
 
@@ -24,7 +24,7 @@ function findingsCard(profile) {
 function warningsCard(profile) {
   const grave = profile.warnings.filter((warning) => !warning.is_note);
   return grave.length > 0 && el("section.card.warning", { "aria-label": "Warnings" },
-    grave.map((warning) => el("p", el("strong", "Warning: "), warning.text)));
+    grave.map((warning) => el("p", el("strong", "Warning: "), prose(warning.text))));
 }
 
 function notesCard(profile) {
@@ -33,12 +33,17 @@ function notesCard(profile) {
     profile.why_not && `No better source was used: ${profile.why_not}`,
     ...profile.warnings.filter((warning) => warning.is_note).map((warning) => warning.text),
   ];
-  return card("About these figures", notes.filter(Boolean).map((text) => note(text)));
+  return card("About these figures", notes.filter(Boolean).map((text) => note(prose(text))));
 }
 
 function nameCell(profile, object) {
   return [objectLink(profile, object.index), " ",
     object.sharing && el("span.badge.warning", object.sharing.kind, " sharing")];
+}
+
+/* A column in which no cell is filled is left out. */
+function isFilled(value) {
+  return value !== "" && value !== -1;
 }
 
 function objectColumns(profile) {
@@ -57,7 +62,7 @@ function objectColumns(profile) {
     },
     { head: "By level", kind: "bars", show: (row) => levelBar(profile, row, row.share / longest) },
     number(costHead(profile), "spare", (row) => row.cost, (value) => cost(profile, value)),
-    profile.source !== "faults" && {
+    {
       head: "From DRAM", kind: "number.spare", key: dramFraction,
       show: (row) => dramText(profile, row),
     },
@@ -66,7 +71,7 @@ function objectColumns(profile) {
     text("Kind", "dim.spare", (row) => (row.kind === "other" ? "" : row.kind)),
     text("Type", "code.cut.short", (row) => row.type || ""),
     text("Site", "code.cut.short.dim", (row) => place(row.site)),
-  ].filter(Boolean);
+  ].filter(({ key }, index) => index < 3 || profile.objects.some((row) => isFilled(key(row))));
 }
 
 function matching(profile, search) {

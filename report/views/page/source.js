@@ -1,5 +1,5 @@
 /* exported sourceCard */
-/* global el, card, note, heat, percent, exact */
+/* global el, card, note, prose, heat, percent, exact */
 /* The lines that touch an object, among their neighbours. */
 "use strict";
 
@@ -17,7 +17,7 @@ function sourceFile({ file, problem, rows }) {
     row.line > rows[index - 1].line + 1;
   return el("div.file",
     el("h3.code", { title: file }, file ? file.split("/").pop() : "Code with no line numbers"),
-    problem && el("p.warning", problem),
+    problem && el("p.warning", prose(problem)),
     el("div.scroll", el("table.source", el("tbody", rows.map((row, index) => [
       isAfterGap(row, index) && el("tr.boundary", el("td", { colspan: 4 })), sourceRow(row),
     ])))));
