@@ -52,8 +52,8 @@ class Domain
     }
     NOINLINE void build()
     {
-        m_x.resize(count);                  // @ Domain::m_x double
-        m_y.resize(count);                  // @ Domain::m_y double
+        m_x.resize(count);                    // @ Domain::m_x double
+        m_y.resize(count);                    // @ Domain::m_y double
         m_centre = std::make_unique<Point>(); // @ Domain::m_centre Point
         for (size_t i = 0; i < count; i++)
             m_ids.push_back((int)i); // @ Domain::m_ids int
@@ -86,11 +86,11 @@ static NOINLINE void containers()
     std::string text;
     std::vector<std::vector<short>> rows(count); // @ rows vector
     for (size_t i = 0; i < count; i++) {
-        by_key[(int)i].x = 1;      // @ by_key Point
-        hashed[(long)i].y = 2;     // @ hashed Point
-        queue.push_back({1, 2});   // @ queue Point
-        text += "a few words";     // @ text char
-        rows[i].resize(count);     // @ rows[] short
+        by_key[(int)i].x = 1;    // @ by_key Point
+        hashed[(long)i].y = 2;   // @ hashed Point
+        queue.push_back({1, 2}); // @ queue Point
+        text += "a few words";   // @ text char
+        rows[i].resize(count);   // @ rows[] short
     }
     USE(&by_key);
     USE(&hashed);
@@ -102,14 +102,14 @@ static NOINLINE void containers()
 
 int main()
 {
-    std::vector<Point> path(count);                   // @ path Point
-    std::vector<int, Counting<int>> counted(count);   // @ counted int
-    auto weights = std::make_unique<float[]>(count);  // @ weights float
-    auto shared = std::make_shared<Point>();          // @ shared Point
-    std::unique_ptr<Point> single(new Point);         // @ single Point
-    Shape *circle = new Circle;                       // @ circle Circle
-    Shape *square = new Square;                       // @ square Square
-    cache::points.resize(count);                      // @ cache::points Point
+    std::vector<Point> path(count);                  // @ path Point
+    std::vector<int, Counting<int>> counted(count);  // @ counted int
+    auto weights = std::make_unique<float[]>(count); // @ weights float
+    auto shared = std::make_shared<Point>();         // @ shared Point
+    std::unique_ptr<Point> single(new Point);        // @ single Point
+    Shape *circle = new Circle;                      // @ circle Circle
+    Shape *square = new Square;                      // @ square Square
+    cache::points.resize(count);                     // @ cache::points Point
     std::vector<long> gathered;
     append_to(gathered);
     Domain domain;

@@ -70,7 +70,7 @@ static NOINLINE void *new_handle(void)
 
 static NOINLINE void fill_grid(Grid *grid)
 {
-    grid->cells = malloc(count * sizeof *grid->cells); /* @ grid->cells cell */
+    grid->cells = malloc(count * sizeof *grid->cells);  /* @ grid->cells cell */
     grid->order = xmalloc(count * sizeof *grid->order); /* @ grid->order int */
     grid->rows = xcalloc(count * sizeof *grid->rows);   /* @ grid->rows float */
     for (size_t i = 0; i < count; i++)
@@ -102,11 +102,11 @@ static void *routine(void *argument)
 
 static NOINLINE void through_wrappers(void)
 {
-    struct cell *checked = xmalloc(count * sizeof *checked);  /* @ checked cell */
-    short *zeroed = xcalloc(count * sizeof *zeroed);          /* @ zeroed short */
-    float *passed = forwarded(count * sizeof *passed);        /* @ passed float */
+    struct cell *checked = xmalloc(count * sizeof *checked);     /* @ checked cell */
+    short *zeroed = xcalloc(count * sizeof *zeroed);             /* @ zeroed short */
+    float *passed = forwarded(count * sizeof *passed);           /* @ passed float */
     struct link *shifted = with_header(count * sizeof *shifted); /* @ shifted link */
-    void *opaque = new_handle();                              /* @ opaque - */
+    void *opaque = new_handle();                                 /* @ opaque unknown */
     double *lined = NULL, *wrapped = NULL;
     USE(posix_memalign((void **)&lined, 64, count)); /* @ lined double */
     USE(xalign(count, (void **)&wrapped));           /* @ wrapped double */
@@ -123,9 +123,10 @@ int main(int argc, char **argv)
 {
     int *left = malloc(count), *right = malloc(2 * count); /* @ left,right int */
     char *copy = strdup(argv[argc - 1]);                   /* @ copy char */
-    long *mapped = mmap(NULL, 1 << 20, PROT_READ, MAP_PRIVATE | MAP_ANON, -1, 0); /* @ mapped long */
-    totals = calloc(count, sizeof *totals);            /* @ totals double */
-    world.cells = calloc(count, sizeof *world.cells); /* @ world.cells cell */
+    long *mapped =
+        mmap(NULL, 1 << 20, PROT_READ, MAP_PRIVATE | MAP_ANON, -1, 0); /* @ mapped long */
+    totals = calloc(count, sizeof *totals);                            /* @ totals double */
+    world.cells = calloc(count, sizeof *world.cells);                  /* @ world.cells cell */
     USE(left);
     USE(right);
     USE(copy);
