@@ -374,7 +374,8 @@ const char *glh_debug_file(struct glh_debug *debug, Dwarf_Die *die, unsigned att
 bool glh_is_system_header(const char *path)
 {
     return path &&
-           (strstr(path, "/usr/include/") || g_str_has_prefix(path, "/usr/local/include/") ||
+           (g_str_has_suffix(path, "/glheap.h") || g_str_has_suffix(path, "/glheap.f90") ||
+            strstr(path, "/usr/include/") || g_str_has_prefix(path, "/usr/local/include/") ||
             strstr(path, "/include/c++/") || strstr(path, "/lib/gcc/") ||
             strstr(path, "/lib/clang/"));
 }

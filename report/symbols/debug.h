@@ -49,6 +49,7 @@ void glh_debug_complete(struct glh_debug *debug, Dwarf_Die *type);
 const char *glh_debug_path(struct glh_debug *debug, Dwarf_Die *unit, const char *name);
 const char *glh_debug_file(struct glh_debug *debug, Dwarf_Die *die, unsigned attribute);
 
+/* Or glheap's own annotations. */
 bool glh_is_system_header(const char *path);
 /* Whether a C++ name is from the standard library. */
 bool glh_is_standard_name(const char *name);

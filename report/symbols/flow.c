@@ -100,6 +100,9 @@ static bool returns_its_argument(const char *symbol)
 static void pass_argument(struct walk *walk, const struct path *path, struct path *next)
 {
     const struct holder *argument = in_register(path, glh_argument_registers[0]);
+    const struct holder *second = in_register(path, glh_argument_registers[1]);
+    if (second)
+        note(walk, path, GLH_PASSED, *second);
     if (!argument)
         return;
     note(walk, path, GLH_PASSED, *argument);
@@ -123,7 +126,8 @@ static struct path execute(struct walk *walk, const struct path *path)
             continue;
         holder.where = in_frame(walk, path->step, effect.moves[i].to);
         walk->flow.is_used = true;
-        if (holder.where.is_memory && !in_register(path, holder.where.slot.base)) note(walk, path, GLH_STORED, holder);
+        if (holder.where.is_memory && !in_register(path, holder.where.slot.base))
+            note(walk, path, GLH_STORED, holder);
         if (!holder.where.is_indexed)
             hold(&next, holder);
     }
@@ -168,7 +172,7 @@ static void advance(struct walk *walk, const struct path *path)
         (step->control == GLH_JUMPS && glh_listing_leaves(walk->listing, step) &&
          returns_its_argument(glh_callee_symbol(walk->listing->binary, step))))
         leave(walk, &next);
-    if (step->control <= GLH_BRANCHES)
+    if (glh_listing_goes_on(walk->listing, step))
         go_to(walk, next, step->address + step->bytes);
     if (step->control == GLH_BRANCHES || step->control == GLH_JUMPS) {
         walk->flow.is_lost |=

@@ -7,7 +7,7 @@
 enum glh_event_kind {
     GLH_HELD,   /* before `step`, in a register or a slot of the frame */
     GLH_STORED, /* by `step`, to memory outside the frame's slots or in them */
-    GLH_PASSED, /* as the first argument of the call `step` */
+    GLH_PASSED, /* as the first or second argument of the call `step` */
 };
 
 struct glh_event {

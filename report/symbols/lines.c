@@ -90,3 +90,23 @@ const struct glh_location *glh_location_of_user(const struct glh_location *locat
             return at;
     return location;
 }
+
+uint32_t glh_scope_line(glh_binary *binary, uint64_t address, const struct glh_scope *function)
+{
+    const struct glh_location *location = glh_binary_code(binary, address);
+    struct glh_scope *scope = glh_scope_at(binary, address);
+    for (; scope && location; scope = scope->function->parent, location = location->caller)
+        if (scope->function == function)
+            return location->line ?: UINT32_MAX;
+    return 0;
+}
+
+bool glh_is_unborn(glh_binary *binary, uint64_t address, const struct glh_live *live)
+{
+    struct glh_binding *binding = live->binding;
+    if (binding->storage != GLH_IN_MEMORY || binding->range.start ||
+        dwarf_tag(&binding->variable) != DW_TAG_variable)
+        return false;
+    uint32_t line = glh_scope_line(binary, address, live->scope->function);
+    return line && glh_die_number(&binding->variable, DW_AT_decl_line, 0) > line;
+}

@@ -1,5 +1,8 @@
 #include "report/symbols/listing.h"
 
+#include <stdlib.h>
+#include <string.h>
+
 struct jump {
     struct glh_range to;
     size_t from; /* an index of the steps */
@@ -20,6 +23,10 @@ static struct glh_listing *read_listing(glh_binary *binary, const struct glh_cod
         if (step.control == GLH_BRANCHES || step.control == GLH_JUMPS)
             g_array_append_val(listing->jumps, jump);
         g_array_append_val(listing->steps, step);
+        listing->can_return |=
+            step.control == GLH_RETURNS ||
+            (step.control == GLH_JUMPS &&
+             !glh_range_holds((struct glh_range){code->start, code->end}, step.target));
     }
     g_array_sort(listing->jumps, glh_range_order);
     return listing;
@@ -67,6 +74,42 @@ void glh_listing_effect(const struct glh_listing *listing, const struct glh_step
     glh_decode_effect(listing->code.bytes + (step->address - listing->code.start), step, effect);
 }
 
+static bool never_returns(const char *symbol)
+{
+    static const char *const names[] = {"abort",
+                                        "exit",
+                                        "_exit",
+                                        "err",
+                                        "errx",
+                                        "__assert_fail",
+                                        "__stack_chk_fail",
+                                        "longjmp",
+                                        "_longjmp",
+                                        "__longjmp_chk",
+                                        "_Unwind_Resume",
+                                        "__cxa_rethrow",
+                                        NULL};
+    return g_strv_contains(names, symbol) || strstr(symbol, "__throw_") ||
+           g_str_has_prefix(symbol, "__cxa_throw") ||
+           (g_str_has_prefix(symbol, "_gfortran_") &&
+            (strstr(symbol, "_error") || strstr(symbol, "stop_")));
+}
+
+bool glh_listing_goes_on(const struct glh_listing *listing, const struct glh_step *step)
+{
+    enum { SMALL_BYTES = 1024 }; /* functions that only give up are short */
+    glh_binary *binary = listing->binary;
+    struct glh_code code;
+    if (step->control != GLH_CALLS)
+        return step->control == GLH_GOES_ON || step->control == GLH_BRANCHES;
+    if (never_returns(glh_callee_symbol(binary, step)))
+        return false;
+    if (step->is_through_slot || !glh_binary_function(binary, step->target, &code) ||
+        code.end - code.start > SMALL_BYTES)
+        return true;
+    return glh_listing_at(binary, step->target)->can_return;
+}
+
 size_t glh_listing_before(const struct glh_listing *listing, const struct glh_step *step,
                           const struct glh_step **before, size_t most)
 {
@@ -81,8 +124,8 @@ size_t glh_listing_before(const struct glh_listing *listing, const struct glh_st
             break;
         before[count++] = first + jump->from;
     }
-    /* Last, because a call just before a label often never returns. */
-    if (previous == GLH_CALLS && count < most)
+    /* Last, because a call just before a label may be one more that never returns. */
+    if (previous == GLH_CALLS && count < most && glh_listing_goes_on(listing, step - 1))
         before[count++] = step - 1;
     return count;
 }

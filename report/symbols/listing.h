@@ -8,6 +8,7 @@ struct glh_listing {
     struct glh_code code;
     GArray *steps; /* struct glh_step, by address */
     GArray *jumps; /* by target */
+    bool can_return;
 };
 
 /* Of the function round an address, or NULL. The binary keeps it. */
@@ -23,6 +24,9 @@ void glh_listing_effect(const struct glh_listing *listing, const struct glh_step
 /* Fills `before` with instructions that can run just before `step`, the likeliest first. */
 size_t glh_listing_before(const struct glh_listing *listing, const struct glh_step *step,
                           const struct glh_step **before, size_t most);
+
+/* Whether the instruction after `step` can run next. */
+bool glh_listing_goes_on(const struct glh_listing *listing, const struct glh_step *step);
 
 /* Whether an instruction jumps to a known place outside the function. */
 bool glh_listing_leaves(const struct glh_listing *listing, const struct glh_step *step);

@@ -9,6 +9,7 @@ struct search {
     glh_binary *binary;
     GHashTable *seen;
     GArray *live;
+    uint64_t start; /* the instruction that was asked about */
     int loads;
 };
 
@@ -87,9 +88,11 @@ static bool best_variable(struct search *search, const struct glh_step *step,
                       : !lies_at(live->binding, step->address, operand.slot, &candidate))
             continue;
         uint64_t value = worth(search, live->scope, &candidate);
-        if (value > best) {
+        if (value > best && !glh_is_unborn(search->binary, search->start, live)) {
             best = value;
             *place = candidate;
+            place->is_borrowed =
+                search->inquiry->home && live->scope->function != search->inquiry->home->function;
         }
     }
     return best;
@@ -252,7 +255,8 @@ static bool seek(const struct glh_inquiry *inquiry, const struct glh_step *step,
 {
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
     g_autoptr(GArray) live = g_array_new(FALSE, FALSE, sizeof(struct glh_live));
-    struct search search = {inquiry, inquiry->listing->binary, seen, live};
+    struct search search = {inquiry, inquiry->listing->binary, seen, live,
+                            step ? step->address : 0};
     *place = (struct glh_place){.binary = search.binary, .home_class = inquiry->home_class};
     return step && (is_loaded ? source_of : address_of)(&search, step, operand, place);
 }

@@ -76,6 +76,7 @@ static void name_member(struct glh_place *place, Dwarf_Die *record, const char *
     if (class && (is_this || class == place->home_class ||
                   (glh_die_peel(type, &bare) && is_library_class(debug, &bare)))) {
         g_snprintf(place->text, sizeof place->text, "%s::%s", class, name);
+        place->is_borrowed = false;
     } else if (is_this) { /* what a lambda captured */
         g_strlcpy(place->text, name + (g_str_has_prefix(name, "__") ? 2 : 0), sizeof place->text);
     } else {

@@ -12,6 +12,7 @@ struct glh_place {
     bool is_pointee, is_by_reference, is_parameter;
     bool is_indexed;    /* the offset holds only up to a multiple of an element's size */
     bool is_in_library; /* inside a container or smart pointer, whose members go unnamed */
+    bool is_borrowed;   /* named by a variable of another function, inlined here or round it */
     bool is_doubtful;   /* reached through one of a union's several members */
 };
 

@@ -15,10 +15,11 @@ struct hunt {
     struct glh_inquiry inquiry;
     bool is_resized;
     enum rank rank;
-    uint64_t column; /* of the best declaration */
+    const struct glh_step *taker; /* a method that is given the block, as in reset(new T) */
+    uint64_t column;              /* of the best declaration */
     struct glh_receiver found;
     struct glh_receiver widest; /* the most derived type that anything gives the block */
-    bool types_conflict;
+    bool types_conflict, is_borrowed;
 };
 
 static struct glh_place new_place(const struct hunt *hunt)
@@ -43,6 +44,7 @@ static void offer(struct hunt *hunt, enum rank rank, const struct glh_place *tar
     if (rank <= hunt->rank || !*target->text || !strcmp(target->text, "this"))
         return;
     hunt->rank = rank;
+    hunt->is_borrowed = target->is_borrowed;
     hunt->found = (struct glh_receiver){
         g_intern_string(target->text), target->is_doubtful ? NULL : glh_place_type(target), offset};
 }
@@ -53,9 +55,15 @@ static void consider_variable(struct hunt *hunt, const struct glh_event *event,
     const struct glh_location *site = hunt->level->location;
     struct glh_scope *home = hunt->level->scope->function;
     struct glh_place target = new_place(hunt);
-    if (!glh_scope_within(live->scope, home) ||
-        !glh_binding_explains(live->binding, event->step->address, event->where, &target))
+    if (!glh_binding_explains(live->binding, event->step->address, event->where, &target) ||
+        glh_is_unborn(hunt->call->binary, event->step->address, live))
         return;
+    /* An inlined constructor's object may exist only as pieces of its caller's variable. */
+    if (!glh_scope_within(live->scope, home)) {
+        if (target.home_class && g_str_has_prefix(target.text, target.home_class))
+            offer(hunt, HOLDS_IT_LATER, &target, event->offset);
+        return;
+    }
     int64_t offset = event->offset == GLH_INEXACT ? GLH_INEXACT : event->offset - target.offset;
     if (!offset && !target.is_doubtful)
         offer_type(hunt, glh_place_type(&target), offset);
@@ -74,16 +82,16 @@ static void consider_variable(struct hunt *hunt, const struct glh_event *event,
     offer(hunt, DECLARED_THERE, &target, offset);
 }
 
-/* The line of an instruction in the site's function; 0 if it is not that function's. */
-static uint32_t line_at_home(const struct hunt *hunt, const struct glh_step *step)
+static bool is_argument(const struct hunt *hunt, const struct glh_place *pointer)
 {
-    glh_binary *binary = hunt->call->binary;
-    const struct glh_location *location = glh_binary_code(binary, step->address);
-    struct glh_scope *scope = glh_scope_at(binary, step->address);
-    for (; scope && location; scope = scope->function->parent, location = location->caller)
-        if (scope->function == hunt->level->scope->function)
-            return location->line ?: UINT32_MAX;
-    return 0;
+    enum { MOST_ARGUMENTS = 3 };
+    struct glh_place argument;
+    for (size_t i = 0; i < MOST_ARGUMENTS; i++)
+        if (glh_origin_of(&hunt->inquiry, hunt->call->step,
+                          glh_in_register(glh_argument_registers[i]), &argument) &&
+            !strcmp(argument.text, pointer->text))
+            return true;
+    return false;
 }
 
 static void consider_store(struct hunt *hunt, const struct glh_event *event)
@@ -92,17 +100,16 @@ static void consider_store(struct hunt *hunt, const struct glh_event *event)
     if (event->offset == GLH_INEXACT ||
         hunt->rank > (hunt->is_resized ? DECLARED_THERE : HOLDS_IT_LATER))
         return;
-    uint32_t line = line_at_home(hunt, event->step);
+    uint32_t line =
+        glh_scope_line(hunt->call->binary, event->step->address, hunt->level->scope->function);
     if (!line || !glh_origin_of(&hunt->inquiry, event->step, event->where, &target) ||
         !glh_place_load(&target))
         return;
+    enum rank rank = line == hunt->level->location->line ? ON_THE_LINE : HOLDS_IT_LATER;
     /* `grown = realloc(list->items, ...)` is only on its way back to the member. */
-    bool is_member = event->where.slot.base != GLH_CFA;
-    offer(hunt,
-          hunt->is_resized && is_member         ? RESIZED_MEMBER
-          : line == hunt->level->location->line ? ON_THE_LINE
-                                                : HOLDS_IT_LATER,
-          &target, event->offset);
+    if (hunt->is_resized && event->where.slot.base != GLH_CFA && is_argument(hunt, &target))
+        rank = RESIZED_MEMBER;
+    offer(hunt, rank, &target, event->offset);
 }
 
 /* A constructor knows the real class, where the receiver may point to a base. */
@@ -130,8 +137,10 @@ static void follow_block(struct hunt *hunt)
     GLH_EACH (struct glh_event, event, events) {
         if (event->kind == GLH_STORED)
             consider_store(hunt, event);
-        if (event->kind == GLH_PASSED)
+        if (event->kind == GLH_PASSED && event->where.slot.base == glh_argument_registers[0])
             consider_callee(hunt, event);
+        else if (event->kind == GLH_PASSED && !hunt->taker)
+            hunt->taker = event->step;
         if (event->kind != GLH_HELD)
             continue;
         if (event->step != step)
@@ -142,20 +151,27 @@ static void follow_block(struct hunt *hunt)
     }
 }
 
-static const struct glh_type *held_by(struct glh_place *container)
+static const struct glh_type *held_by(struct glh_place *container, const char *const *templates)
 {
     Dwarf_Die type, argument;
     const char *name = glh_die_peel(&container->type, &type) ? dwarf_diename(&type) : NULL;
-    bool is_array = name && (g_str_has_prefix(name, "vector<") || g_str_has_prefix(name, "valarray<"));
-    return is_array && glh_template_argument(&type, &argument) ? glh_type_element(glh_type_read(container->binary, &argument)) : NULL;
+    g_autofree char *stem = name ? g_strndup(name, strcspn(name, "<")) : NULL;
+    if (!stem || !g_strv_contains(templates, stem) || !glh_template_argument(&type, &argument))
+        return NULL;
+    return glh_type_element(glh_type_read(container->binary, &argument));
 }
 
 static bool offer_container(struct hunt *hunt, struct glh_place *place)
 {
-    if (!glh_place_descend(place, GLH_TO_CONTAINER) || !*place->text || !strcmp(place->text, "this"))
+    static const char *const arrays[] = {"vector", "valarray", NULL};
+    static const char *const pointers[] = {"unique_ptr", "shared_ptr", NULL};
+    if (!glh_place_descend(place, GLH_TO_CONTAINER) || !*place->text ||
+        !strcmp(place->text, "this"))
         return false;
     hunt->found.name = g_intern_string(place->text);
-    hunt->found.held = held_by(place);
+    hunt->found.held = held_by(place, arrays);
+    hunt->found.type = hunt->found.type ?: held_by(place, pointers);
+    hunt->is_borrowed = place->is_borrowed;
     return true;
 }
 
@@ -216,10 +232,13 @@ static void find_without_code(struct hunt *hunt, bool arrives)
     struct glh_place target = place;
     bool is_pointer = glh_place_load(&target);
     /* In `line = fgets(...)` or `n = printf(...)` the block is the stream's buffer. */
-    if (!arrives && place.type.addr && !glh_place_descend(&place, GLH_TO_CONTAINER))
+    struct glh_place owner = place, pointee = target;
+    if (!arrives && place.type.addr && !glh_place_descend(&owner, GLH_TO_CONTAINER) &&
+        !(is_pointer && glh_place_descend(&pointee, GLH_TO_CONTAINER)))
         return;
     hunt->found.name = g_intern_string(place.text);
-    hunt->found.type = is_pointer && arrives ? glh_place_type(&target) : NULL;
+    if (is_pointer && arrives && !(hunt->is_borrowed && hunt->found.type))
+        hunt->found.type = glh_place_type(&target);
 }
 
 static const struct glh_type *returned_type(const struct hunt *hunt)
@@ -261,17 +280,24 @@ static const char *class_of(glh_binary *binary, struct glh_scope *scope)
                : NULL;
 }
 
-static struct glh_receiver hunt_with_dwarf(const struct glh_call *call, const struct glh_level *level,
-                                           bool arrives, bool is_resized)
+static struct glh_receiver hunt_with_dwarf(const struct glh_call *call,
+                                           const struct glh_level *level, bool arrives,
+                                           bool is_resized)
 {
-    struct glh_inquiry inquiry = {call->listing, level->scope, class_of(call->binary, level->scope)};
+    struct glh_inquiry inquiry = {call->listing, level->scope,
+                                  class_of(call->binary, level->scope)};
     struct hunt hunt = {call, level, inquiry, is_resized};
     struct glh_place declared = new_place(&hunt);
     if (call->step && arrives)
         follow_block(&hunt);
     bool is_owned = call->step && find_container(&hunt, arrives);
-    if (!is_owned && (!hunt.rank || (hunt.rank < ON_THE_LINE && glh_receiver_declared(level, &declared))))
+    bool is_weak = hunt.rank < ON_THE_LINE && glh_receiver_declared(level, &declared);
+    /* A borrowed name differs between the inlined copies of one call, and would split its object.
+     */
+    if (hunt.is_borrowed || (!is_owned && (!hunt.rank || is_weak)))
         find_without_code(&hunt, arrives);
+    if (!hunt.found.name && hunt.taker)
+        owner_by_argument(&hunt, hunt.taker);
     if (arrives)
         settle_type(&hunt);
     return hunt.found;

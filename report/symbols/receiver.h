@@ -6,7 +6,7 @@
 struct glh_receiver {
     const char *name;            /* NULL if none was found */
     const struct glh_type *type; /* of the elements; NULL for void */
- int64_t offset;              /* of its pointer from the one that arrived, or GLH_INEXACT */
+    int64_t offset;              /* of its pointer from the one that arrived, or GLH_INEXACT */
     const struct glh_type *held; /* by a vector or the like, going by its template argument */
 };
 

@@ -49,6 +49,14 @@ struct glh_live {
 };
 void glh_scope_live(glh_binary *binary, uint64_t address, struct glh_scope *also, GArray *live);
 
+/* The line that `function` is at, at an address; 0 if the code there is not its own or inlined in
+ * it, and UINT32_MAX if the line is unknown. */
+uint32_t glh_scope_line(glh_binary *binary, uint64_t address, const struct glh_scope *function);
+
+/* Whether a variable in memory is declared after the line at an address. Until then its slot may
+ * hold something else, although DWARF gives it the slot for its whole scope. */
+bool glh_is_unborn(glh_binary *binary, uint64_t address, const struct glh_live *live);
+
 /* Whether a function, or the one that a block is in, is from a system header. */
 bool glh_scope_is_system(glh_binary *binary, struct glh_scope *scope);
 

@@ -132,8 +132,7 @@ static char *receiver_in_c(const char *line, uint32_t column)
     const char *last = g_strrstr_len(line, (gssize)(end + strlen(path)), path);
     if (column && last && end <= last - line + strlen(path))
         path[strcspn(path, "[")] = '\0';
-    return without_indexes(path, "\\[[^][]*(?:\\[[^][]*\\][^][]*)*\\]",
-                           "[]");
+    return without_indexes(path, "\\[[^][]*(?:\\[[^][]*\\][^][]*)*\\]", "[]");
 }
 
 /* Fortran's columns do not tell the arrays of one statement apart, but its calls are in order. */

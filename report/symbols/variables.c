@@ -121,7 +121,8 @@ static const struct glh_variable *in_scope(glh_binary *binary, struct glh_scope 
         if (binding->storage != GLH_IN_MEMORY || !glh_range_holds(binding->range, code))
             continue;
         struct glh_slot slot = glh_slot_in_frame(binary, code, binding->slot);
-        if (slot.base != GLH_CFA || (uint64_t)(offset - slot.offset) >= binding->bytes)
+        if (slot.base != GLH_CFA || (uint64_t)(offset - slot.offset) >= binding->bytes ||
+            glh_is_unborn(binary, code, &(struct glh_live){binding, scope}))
             continue;
         struct glh_variable variable =
             describe(binary, &binding->variable, slot.offset - binding->piece_offset);
