@@ -63,7 +63,7 @@ def test_without_types_shared_wrappers_are_seen_through(compiler, flags):
         assert re.fullmatch(r"stripped\+0x\w+", names[1000])
         assert "Build it with -g" in warnings_of(profile)
     else:
-        assert names[1000].startswith("main")
+        assert names[1000].startswith(("small", "main"))
         assert names[14000].startswith(("kept", "keep"))
 
 

@@ -33,6 +33,7 @@ struct Harbour {
 
 static void has(size_t bytes, const void *block, const void *member, const char *field)
 {
+    USE(block);
     printf("%zu %td %s\n", bytes, (const char *)member - (const char *)block, field);
 }
 
