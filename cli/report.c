@@ -114,6 +114,7 @@ static void print_text(const request *wanted, const glh_profile *profile, const 
         glh_view_phases(&terminal, profile, wanted->top);
     else
         glh_view_groups(&terminal, profile, wanted->by, wanted->top);
+    glh_view_notes(&terminal, profile);
 }
 
 int glh_report_command(int argc, char **argv, GError **error)

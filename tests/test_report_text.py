@@ -68,7 +68,7 @@ def test_an_object_without_probes_says_so(shop):
 
 
 def test_top_counts_what_it_leaves_out(shop):
-    text = screen("report", "--top=1", shop).split("Notes")[0]
+    text = screen("report", "--top=1", shop).split("\n\n")[1]
     assert " prices " not in text and re.search(r"\(\d+ more; --top=all\)", text)
 
 

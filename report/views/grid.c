@@ -4,8 +4,9 @@
 #include "report/error.h"
 #include "report/views/terminal_private.h"
 
-/* Spare columns go before a name is cut below COMFORTABLE; after that it is cut down to LEAST. */
-enum { GAP = 2, COMFORTABLE_WIDTH = 22, LEAST_WIDTH = 6 };
+/* Spare columns go before a name is cut below COMFORTABLE; after that it is cut down to LEAST.
+ * A spare column of names gets two thirds as much. */
+enum { GAP = 2, COMFORTABLE_WIDTH = 32, LEAST_WIDTH = 6 };
 
 struct cell {
     char *text;
@@ -137,7 +138,7 @@ static bool fits(const glh_grid *grid, const bool *dropped, int cap, int *widths
         const struct column *column = column_at(grid, i);
         int width = MAX(column->widest, glh_text_width(column->head.text));
         if (column->kind >= GLH_COLUMN_NAME)
-            width = MIN(width, cap);
+            width = MIN(width, column->spare ? cap * 2 / 3 : cap);
         widths[i] = dropped[i] || !column->widest ? 0 : width;
         total += widths[i] ? widths[i] + GAP : 0;
     }
@@ -165,7 +166,7 @@ static int *lay_out(const glh_grid *grid)
     g_autofree bool *dropped = g_new0(bool, grid->columns->len);
     while (!fits(grid, dropped, COMFORTABLE_WIDTH, widths) && drop_sparest(grid, dropped))
         continue;
-    int cap = grid->terminal->width;
+    int cap = 2 * grid->terminal->width;
     while (!fits(grid, dropped, cap, widths) && cap > LEAST_WIDTH)
         cap--;
     return widths;
@@ -238,8 +239,9 @@ static void print_note(const glh_grid *grid, const int *widths, const struct not
     int indent = grid->indent;
     for (int i = 0; i < note->column; i++)
         indent += widths[i] ? widths[i] + GAP : 0;
-    g_autofree char *lead = g_strnfill(MIN(indent, grid->terminal->width / 2), ' ');
-    glh_put_wrapped(grid->terminal, note->cell.style, lead, note->cell.text);
+    int blanks = (int)strspn(note->cell.text, " ");
+    g_autofree char *lead = g_strnfill(MIN(indent + blanks, grid->terminal->width * 2 / 3), ' ');
+    glh_put_wrapped(grid->terminal, note->cell.style, lead, note->cell.text + blanks);
 }
 
 void glh_grid_print(const glh_grid *grid)

@@ -59,6 +59,14 @@ static char *detail_of(const struct table *table, const struct glh_group *group)
     return table->grouping == GLH_BY_PHASE ? span_of(table->page->profile, group) : g_strdup("");
 }
 
+static bool has_data(const struct glh_group *group)
+{
+    GLH_EACH (struct glh_portion, portion, group->portions)
+        if (glh_object_is_data(portion->object))
+            return true;
+    return false;
+}
+
 static void add_group(const struct table *table, const struct glh_group *group)
 {
     const glh_profile *profile = table->page->profile;
@@ -71,7 +79,8 @@ static void add_group(const struct table *table, const struct glh_group *group)
     glh_grid_styled(table->grid, *group->name == '(' ? GLH_DIM : GLH_BOLD, "%s", group->name);
     glh_grid_bar(table->grid, glh_ratio(group->costs.cost, whole->cost), BAR_WIDTH);
     glh_grid_cell(table->grid, "%s", detail);
-    glh_grid_cell(table->grid, "%s", glh_residency(profile, &group->costs).text);
+    glh_grid_cell(table->grid, "%s",
+                  has_data(group) ? glh_residency(profile, &group->costs).text : "");
     glh_grid_cell(table->grid, "%s", parts);
 }
 

@@ -62,7 +62,7 @@ static void print_residency(const struct glh_page *page, const glh_object *objec
     if (probes)
         glh_paragraph(page->terminal, GLH_PLAIN, "In DRAM  ",
                       "%s of %s timed probe%s (an estimate of residency)",
-                      glh_residency(page->profile, &object->costs).text, glh_exact(probes).text,
+                      glh_exact(object->costs.probes_in_dram).text, glh_exact(probes).text,
                       glh_plural(probes));
     else if (page->profile->source == GLH_SOURCE_TIMER && glh_object_is_data(object))
         glh_paragraph(page->terminal, GLH_PLAIN, "In DRAM  ", "not probed");

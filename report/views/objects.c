@@ -19,7 +19,12 @@ static void add_columns(glh_grid *grid, const glh_profile *profile)
     glh_grid_column(grid, "Used at", GLH_COLUMN_PROSE, 0);
 }
 
-static void add_whereabouts(glh_grid *grid, const glh_object *object)
+static bool keeps_allocator_busy(const glh_profile *profile, const glh_object *object)
+{
+    return object->allocator_cost > 0.03 * profile->total.cost;
+}
+
+static void add_whereabouts(glh_grid *grid, const glh_profile *profile, const glh_object *object)
 {
     int width = glh_grid_terminal(grid)->width;
     g_autofree char *origin = glh_origin(object);
@@ -33,6 +38,9 @@ static void add_whereabouts(glh_grid *grid, const glh_object *object)
                                origin);
     if (*lines && width < LINES_COLUMN_WIDTH)
         g_string_append_printf(note, "%sused at %s", note->len ? "; " : "", lines);
+    if (keeps_allocator_busy(profile, object))
+        g_string_append_printf(note, "%scosts the allocator %s", note->len ? "; " : "",
+                               glh_cost(profile->source, object->allocator_cost).text);
     if (note->len)
         glh_grid_note(grid, width < SITE_COLUMN_WIDTH ? 1 : OBJECT_COLUMN, GLH_DIM, "  %s",
                       note->str);
@@ -48,7 +56,7 @@ static void add_data(glh_grid *grid, const glh_profile *profile, const glh_objec
     glh_grid_cell(grid, "%s",
                   object->heap.allocations ? glh_count(object->heap.allocations).text : "");
     glh_grid_cell(grid, "%s", glh_residency(profile, &object->costs).text);
-    add_whereabouts(grid, object);
+    add_whereabouts(grid, profile, object);
 }
 
 static void add_other(glh_grid *grid, const glh_profile *profile, const struct glh_costs *costs,
@@ -72,7 +80,8 @@ void glh_section_objects(const struct glh_page *page)
         if (!glh_object_is_data(object)) {
             if (object->costs.cost > 0)
                 add_other(grid, profile, &object->costs, object->name);
-        } else if (shown < page->top && (object->costs.cost > 0 || with_unsampled)) {
+        } else if (shown < page->top && (object->costs.cost > 0 || with_unsampled ||
+                                         keeps_allocator_busy(profile, object))) {
             add_data(grid, profile, object);
             shown++;
         } else {
@@ -82,8 +91,10 @@ void glh_section_objects(const struct glh_page *page)
         }
     }
     g_autofree char *more = g_strdup_printf("%u more; --top=all", left_out);
-    if (left_out)
+    if (rest.cost > 0)
         add_other(grid, profile, &rest, more);
+    else if (left_out)
+        glh_grid_note(grid, OBJECT_COLUMN, GLH_DIM, "(%u more with no cost; --top=all)", left_out);
     glh_newline(page->terminal);
     glh_grid_print(grid);
 }

@@ -4,6 +4,7 @@
 
 /* A list ends where its items fall below this part of the whole. */
 #define LEAST_LISTED 0.02
+enum { PROBES_FOR_A_PERCENTAGE = 10 };
 
 char *glh_place(const struct glh_location *location)
 {
@@ -20,6 +21,9 @@ char *glh_origin(const glh_object *object)
         [GLH_OBJECT_GLOBAL] = "global ", [GLH_OBJECT_THREAD_LOCAL] = "thread-local ",
         [GLH_OBJECT_STACK] = "stack ",
     };
+    if (!object->is_named && object->kind != GLH_OBJECT_MMAP &&
+        !(object->site && object->site->file))
+        return g_strdup(""); /* the name says all that is known */
     g_autofree char *place = glh_place(object->site);
     return g_strchomp(g_strconcat(kinds[object->kind] ? kinds[object->kind] : "", place, NULL));
 }
@@ -31,13 +35,13 @@ char *glh_touch_name(const struct glh_touch *touch)
 
 struct list {
     GString *text;
-    guint count, most, left_out;
-    double whole;
+    guint most, left_out;
+    double whole, cost_left_out;
 };
 
-static struct list list_of(guint count, guint most, double whole)
+static struct list list_of(guint most, double whole)
 {
-    return (struct list){.text = g_string_new(NULL), .count = count, .most = most, .whole = whole};
+    return (struct list){.text = g_string_new(NULL), .most = most, .whole = whole};
 }
 
 static bool list_takes(struct list *list, double cost)
@@ -45,26 +49,27 @@ static bool list_takes(struct list *list, double cost)
     bool takes = list->most && (!list->text->len || cost >= LEAST_LISTED * list->whole);
     list->most -= takes;
     list->left_out += !takes;
+    list->cost_left_out += takes ? 0 : cost;
     return takes;
 }
 
 static void list_add(struct list *list, const char *name, double cost)
 {
     g_string_append_printf(list->text, "%s%s", list->text->len ? ", " : "", name);
-    if (list->count > 1)
+    if (cost < 0.995 * list->whole)
         g_string_append_printf(list->text, " %.0f%%", 100 * glh_ratio(cost, list->whole));
 }
 
 static char *list_end(struct list *list)
 {
-    if (list->left_out)
+    if (list->cost_left_out > LEAST_LISTED * list->whole)
         g_string_append_printf(list->text, ", %u more", list->left_out);
     return g_string_free(list->text, false);
 }
 
 char *glh_list_portions(const GArray *portions, guint most)
 {
-    struct list list = list_of(portions->len, most, 0);
+    struct list list = list_of(most, 0);
     GLH_EACH (struct glh_portion, portion, portions)
         list.whole += portion->cost;
     GLH_EACH (struct glh_portion, portion, portions)
@@ -75,7 +80,7 @@ char *glh_list_portions(const GArray *portions, guint most)
 
 char *glh_list_lines(const glh_object *object, guint most)
 {
-    struct list list = list_of(object->lines->len, most, object->costs.cost);
+    struct list list = list_of(most, object->costs.cost);
     const char *last_file = NULL;
     GLH_EACH_POINTER (const struct glh_group, line, object->lines) {
         if (!list_takes(&list, line->costs.cost))
@@ -125,7 +130,7 @@ char *glh_list_touches(const GPtrArray *touches, const glh_object *only, guint m
     if (only && !any_field)
         return g_strdup("");
     g_array_sort(sums, by_cost);
-    struct list list = list_of(sums->len, most, whole);
+    struct list list = list_of(most, whole);
     GLH_EACH (struct field_cost, sum, sums) {
         if (!list_takes(&list, sum->cost))
             continue;
@@ -141,9 +146,14 @@ struct glh_figure glh_residency(const glh_profile *profile, const struct glh_cos
 {
     uint64_t probes = costs->probes_in_cache + costs->probes_in_dram;
     struct glh_figure figure = {""};
-    if (profile->source == GLH_SOURCE_TIMER)
-        g_snprintf(figure.text, sizeof figure.text, probes ? "%.0f%%" : "not probed",
+    if (probes >= PROBES_FOR_A_PERCENTAGE)
+        g_snprintf(figure.text, sizeof figure.text, "%.0f%%",
                    100 * glh_ratio(costs->probes_in_dram, probes));
+    else if (probes)
+        g_snprintf(figure.text, sizeof figure.text, "%d of %d", (int)costs->probes_in_dram,
+                   (int)probes);
+    else if (profile->source == GLH_SOURCE_TIMER)
+        g_strlcpy(figure.text, "not probed", sizeof figure.text);
     return figure;
 }
 

@@ -13,6 +13,8 @@ void glh_view_report(const struct glh_terminal *terminal, const glh_profile *pro
     glh_section_sharing(&page);
     glh_section_imbalance(&page);
     glh_section_phases(&page);
-    glh_section_notes(&page);
+    glh_view_notes(terminal, profile);
+    glh_paragraph(terminal, GLH_DIM, "- ",
+                  "For more: report --object=NAME, report --by=field, annotate, heap.");
     glh_view_findings(terminal, profile);
 }

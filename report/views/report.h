@@ -11,6 +11,9 @@ void glh_view_report(const struct glh_terminal *terminal, const glh_profile *pro
 /* What was run, the source and the unit, and the warnings. */
 void glh_view_summary(const struct glh_terminal *terminal, const glh_profile *profile);
 
+/* The small print: how to read the margins, why no better source was used, and the like. */
+void glh_view_notes(const struct glh_terminal *terminal, const glh_profile *profile);
+
 void glh_view_groups(const struct glh_terminal *terminal, const glh_profile *profile,
                      enum glh_grouping grouping, guint top);
 

@@ -10,7 +10,7 @@ struct glh_page {
 };
 
 void glh_section_objects(const struct glh_page *page);
-void glh_section_notes(const struct glh_page *page);
+
 void glh_section_imbalance(const struct glh_page *page);
 void glh_section_phases(const struct glh_page *page);
 void glh_section_lines_of(const struct glh_page *page, const glh_object *object);
@@ -35,7 +35,7 @@ void glh_add_cost_columns(glh_grid *grid, const glh_profile *profile);
 void glh_add_cost_cells(glh_grid *grid, const glh_profile *profile, const struct glh_costs *costs,
                         const glh_object *whole);
 
-/* For the timer: "88%" of the probes read as DRAM, or "not probed". Otherwise empty. */
+/* For the timer: "88%" of the probes read as DRAM, "2 of 3", or "not probed". Otherwise empty. */
 struct glh_figure glh_residency(const glh_profile *profile, const struct glh_costs *costs);
 
 /* These return new strings. */

@@ -20,8 +20,6 @@ static void print_source(const struct glh_terminal *terminal, const glh_profile 
     if (!strstr(profile->measure, profile->unit))
         g_string_append_printf(text, " of %s", profile->measure);
     glh_paragraph(terminal, GLH_PLAIN, "Source   ", "%s", text->str);
-    if (profile->why_not)
-        glh_paragraph(terminal, GLH_DIM, "         ", "%s", profile->why_not);
 }
 
 static void append_count(GString *text, guint count, const char *plural)
@@ -66,8 +64,7 @@ static void print_window(const struct glh_terminal *terminal, const struct glh_w
     if (window->to_ns)
         g_string_append_printf(text, " up to %s", SECONDS(window->to_ns));
     if (text->len)
-        glh_paragraph(terminal, GLH_PLAIN, "Window   ", "costs%s; the rest is of the whole run",
-                      text->str);
+        glh_paragraph(terminal, GLH_PLAIN, "Window   ", "costs%s", text->str);
 }
 
 static void print_heap(const struct glh_terminal *terminal, const struct glh_heap_counts *heap)
@@ -125,18 +122,21 @@ void glh_view_summary(const struct glh_terminal *terminal, const glh_profile *pr
     glh_print_warnings(terminal, profile);
 }
 
-static void print_uncounted(const struct glh_page *page)
+static void print_uncounted(const struct glh_terminal *terminal, const glh_profile *profile)
 {
     g_autoptr(GHashTable) told = g_hash_table_new(g_str_hash, g_str_equal);
-    GLH_EACH (struct glh_named_fact, counter, page->profile->counters) {
+    GLH_EACH (struct glh_named_fact, counter, profile->counters) {
         if (!counter->text || !g_hash_table_add(told, (char *)counter->text))
             continue;
-        g_autofree char *names = list_counters(page->profile->counters, counter->text);
-        glh_paragraph(page->terminal, GLH_DIM, "- ", "No totals of %s: %s", names, counter->text);
+        g_autofree char *names = list_counters(profile->counters, counter->text);
+        if (g_strcmp0(counter->text, profile->why_not) == 0)
+            glh_paragraph(terminal, GLH_DIM, "- ", "No totals of %s, for the same reason.", names);
+        else
+            glh_paragraph(terminal, GLH_DIM, "- ", "No totals of %s: %s.", names, counter->text);
     }
 }
 
-static void print_recoveries(const struct glh_page *page)
+static void print_recoveries(const struct glh_terminal *terminal, const glh_profile *profile)
 {
     static const char *const ways[GLH_RECOVERY_COUNT] = {
         [GLH_ADDRESS_EXACT] = "exact",
@@ -148,33 +148,33 @@ static void print_recoveries(const struct glh_page *page)
         [GLH_LOST_UNDECODABLE] = "undecodable",
         [GLH_LOST_NO_ADDRESS] = "not given",
     };
-    const glh_profile *profile = page->profile;
     g_autoptr(GString) text = g_string_new(NULL);
     for (int way = 0; way < GLH_RECOVERY_COUNT; way++)
         if (ways[way] && profile->recoveries[way])
             g_string_append_printf(text, "%s%s %s", text->len ? ", " : "",
                                    glh_exact(profile->recoveries[way]).text, ways[way]);
-    if (text->len && profile->recoveries[GLH_ADDRESS_EXACT] != profile->total.samples)
-        glh_paragraph(page->terminal, GLH_DIM, "- ", "The samples' addresses: %s.", text->str);
+    uint64_t exact =
+        profile->recoveries[GLH_ADDRESS_EXACT] + profile->recoveries[GLH_NO_MEMORY_ACCESS];
+    if (text->len && exact != profile->total.samples)
+        glh_paragraph(terminal, GLH_DIM, "- ", "The samples' addresses: %s.", text->str);
 }
 
-void glh_section_notes(const struct glh_page *page)
+void glh_view_notes(const struct glh_terminal *terminal, const glh_profile *profile)
 {
-    const glh_profile *profile = page->profile;
-    glh_heading(page->terminal, "Notes");
+    glh_newline(terminal);
     if (!profile->is_exact && profile->total.samples) {
         glh_paragraph(
-            page->terminal, GLH_DIM, "- ",
+            terminal, GLH_DIM, "- ",
             "Margin is a share's sampling error in points, at 95%% confidence.%s",
             profile->source == GLH_SOURCE_TIMER
                 ? " In DRAM is an estimate of residency from timed probes, not a miss rate."
                 : "");
-        print_recoveries(page);
+        print_recoveries(terminal, profile);
     }
-    print_uncounted(page);
+    if (profile->why_not)
+        glh_paragraph(terminal, GLH_DIM, "- ", "No better source was used: %s.", profile->why_not);
+    print_uncounted(terminal, profile);
     GLH_EACH (struct glh_warning, warning, profile->warnings)
         if (warning->is_note)
-            glh_paragraph(page->terminal, GLH_DIM, "- ", "%s", warning->text);
-    glh_paragraph(page->terminal, GLH_DIM, "- ",
-                  "For more: report --object=NAME, report --by=field, annotate, heap.");
+            glh_paragraph(terminal, GLH_DIM, "- ", "%s", warning->text);
 }
