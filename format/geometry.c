@@ -2,7 +2,7 @@
 
 #include "format/settings.h"
 
-enum { MAX_WAYS = 4096, MAX_FIRST_LEVEL_LINES = 1 << 20, MAX_LINES = 1 << 26 };
+enum { MAX_FIRST_LEVEL_LINES = 1 << 20, MAX_LINES = 1 << 26 };
 
 const char *const glh_cache_names[GLH_CACHE_COUNT] = {"l1", "l2", "l3", "tlb", "i1"};
 
@@ -42,10 +42,11 @@ static const char *cache_fault(enum glh_cache_name cache, struct glh_shape shape
         return "the line must be a power of two from 4 to 4096 bytes";
     if (!shape.bytes || shape.bytes % (shape.ways * shape.line_bytes))
         return "the size must be a multiple of the ways times the line";
-    if (cache == GLH_CACHE_L2 || cache == GLH_CACHE_L3)
+    if ((cache == GLH_CACHE_L2 || cache == GLH_CACHE_L3) && shape.ways <= GLH_MANY_WAYS)
         return glh_shape_lines(shape) > MAX_LINES ? "it may have at most 67108864 lines" : NULL;
-    return glh_shape_lines(shape) > MAX_FIRST_LEVEL_LINES ? "it may have at most 1048576 lines"
-                                                          : NULL;
+    return glh_shape_lines(shape) > MAX_FIRST_LEVEL_LINES
+               ? "an L1, or a cache of over 32 ways, may have at most 1048576 lines"
+               : NULL;
 }
 
 const char *glh_shape_parse(enum glh_cache_name cache, const char *text, struct glh_shape *shape)
@@ -57,7 +58,7 @@ const char *glh_shape_parse(enum glh_cache_name cache, const char *text, struct 
         !take_number(&text, '\0', GLH_VALUE_SIZE, &shape->line_bytes))
         return is_tlb ? "expected ENTRIES,WAYS,PAGE, such as 1536,12,4K"
                       : "expected SIZE,WAYS,LINE, such as 32K,8,64";
-    if (shape->ways < 1 || shape->ways > MAX_WAYS)
+    if (shape->ways < 1 || shape->ways > GLH_MAX_WAYS)
         return "the ways must be from 1 to 4096";
     shape->bytes = is_tlb ? size * shape->line_bytes : size;
     return is_tlb ? tlb_fault(size, *shape) : cache_fault(cache, *shape);

@@ -22,7 +22,11 @@ struct glh_geometry {
     struct glh_shape caches[GLH_CACHE_COUNT];
 };
 
-enum { GLH_GEOMETRY_TEXT_BYTES = 200 };
+enum {
+    GLH_MAX_WAYS = 4096,
+    GLH_MANY_WAYS = 32, /* a cache with more is slow to simulate, and may not be very large */
+    GLH_GEOMETRY_TEXT_BYTES = 200,
+};
 
 /* "l1", "l2", "l3", "tlb" and "i1": the options of sim and of the tool. */
 extern const char *const glh_cache_names[GLH_CACHE_COUNT];

@@ -4,6 +4,9 @@
 
 #define NO_LINE UINT64_MAX
 
+/* For code whose loops unroll once an argument is a constant. */
+#define SPECIALISED static inline __attribute__((always_inline))
+
 static struct glh_layout layout_of(struct glh_shape shape)
 {
     return (struct glh_layout){glh_shape_sets(shape), (uint32_t)shape.ways,
@@ -30,39 +33,71 @@ void glh_near_destroy(struct glh_near_cache *cache)
     glh_sim_free(cache->slots, slot_count(&cache->layout) * sizeof *cache->slots);
 }
 
-struct glh_touch glh_near_search(struct glh_near_cache *cache, uint64_t line, uint64_t now)
+/* The least time in a set, plus its way. */
+SPECIALISED uint64_t oldest_in(const struct glh_way *set, uint32_t ways)
 {
-    struct glh_way *way = cache->slots + glh_set_of(&cache->layout, line) * cache->layout.ways;
-    struct glh_way *end = way + cache->layout.ways, *chosen = way;
-    for (uint64_t oldest = UINT64_MAX; way < end && way->line != line; way++) {
-        bool is_older = way->used_at < oldest;
-        oldest = is_older ? way->used_at : oldest;
-        chosen = is_older ? way : chosen;
-    }
-    bool hit = way < end;
-    chosen = hit ? way : chosen;
-    *chosen = (struct glh_way){line, now};
-    cache->hints[line % GLH_HINTS] = chosen;
-    return (struct glh_touch){(uint32_t)(chosen - cache->slots), hit};
+    uint64_t oldest = UINT64_MAX;
+#pragma GCC unroll 12
+    for (uint32_t way = 0; way < ways; way++)
+        oldest = set[way].used_at + way < oldest ? set[way].used_at + way : oldest;
+    return oldest;
 }
 
-static size_t state_bytes(const struct glh_far_cache *cache)
+SPECIALISED struct glh_touch search_ways(struct glh_near_cache *cache, uint64_t line, uint64_t now,
+                                         uint32_t ways)
 {
-    return cache->layout.sets * cache->groups * 2 * sizeof *cache->state;
+    uint32_t first_slot = (uint32_t)glh_set_of(&cache->layout, line) * ways, way = 0;
+    struct glh_way *set = cache->slots + first_slot;
+#pragma GCC unroll 12
+    for (; way < ways; way++)
+        if (set[way].line == line)
+            break;
+    bool hit = way < ways;
+    if (!hit)
+        way = oldest_in(set, ways) % GLH_MAX_WAYS;
+    set[way] = (struct glh_way){line, now};
+    cache->hints[line % GLH_HINTS] = &set[way];
+    return (struct glh_touch){first_slot + way, hit};
+}
+
+struct glh_touch glh_near_search(struct glh_near_cache *cache, uint64_t line, uint64_t now)
+{
+    switch (cache->layout.ways) {
+    case 8:
+        return search_ways(cache, line, now, 8);
+    case 12:
+        return search_ways(cache, line, now, 12);
+    default:
+        return search_ways(cache, line, now, cache->layout.ways);
+    }
+}
+
+static size_t group_bytes(const struct glh_layout *layout)
+{
+    return layout->sets * (layout->ways > GLH_LANE_COUNT ? 2 : 1) * sizeof(struct glh_way_group);
 }
 
 void glh_far_init(struct glh_far_cache *cache, struct glh_shape shape)
 {
-    cache->layout = layout_of(shape);
-    cache->groups = (cache->layout.ways + GLH_LANE_COUNT - 1) / GLH_LANE_COUNT;
-    cache->state = glh_sim_allocate(state_bytes(cache));
-    cache->lines = glh_sim_allocate(slot_count(&cache->layout) * sizeof *cache->lines);
+    *cache = (struct glh_far_cache){layout_of(shape)};
+    if (shape.ways > GLH_MANY_WAYS) {
+        cache->many_ways = glh_sim_allocate(sizeof *cache->many_ways);
+        glh_near_init(cache->many_ways, shape);
+    } else {
+        cache->groups = glh_sim_allocate(group_bytes(&cache->layout));
+        cache->lines = glh_sim_allocate(slot_count(&cache->layout) * sizeof *cache->lines);
+    }
 }
 
 void glh_far_destroy(struct glh_far_cache *cache)
 {
-    glh_sim_free(cache->state, state_bytes(cache));
-    glh_sim_free(cache->lines, slot_count(&cache->layout) * sizeof *cache->lines);
+    if (cache->many_ways) {
+        glh_near_destroy(cache->many_ways);
+        glh_sim_free(cache->many_ways, sizeof *cache->many_ways);
+    } else {
+        glh_sim_free(cache->groups, group_bytes(&cache->layout));
+        glh_sim_free(cache->lines, slot_count(&cache->layout) * sizeof *cache->lines);
+    }
 }
 
 /* Never 0, which empty ways have. */
@@ -72,45 +107,60 @@ static int16_t print_of(uint64_t line)
 }
 
 /* Returns the way that holds the line, or -1. */
-static int find_way(const glh_lanes *state, uint32_t groups, const uint64_t *lines, uint64_t line)
+SPECIALISED int find_way(const struct glh_way_group *set, int groups, const uint64_t *lines,
+                         uint64_t line)
 {
-    for (uint32_t group = 0; group < groups; group++) {
-        for (unsigned alike = glh_lanes_true(state[2 * group] == print_of(line)); alike;
-             alike &= alike - 1) {
-            int way = (int)group * GLH_LANE_COUNT + __builtin_ctz(alike);
-            if (lines[way] == ~line)
-                return way;
-        }
-    }
+    int16_t print = print_of(line);
+    uint32_t alike = 0;
+#pragma GCC unroll 2
+    for (int i = 0; i < groups; i++)
+        alike |= glh_true_halves(set[i].prints[0] == print, set[i].prints[1] == print)
+                 << i * GLH_LANE_COUNT;
+    for (; alike; alike &= alike - 1)
+        if (lines[__builtin_ctz(alike)] == ~line)
+            return __builtin_ctz(alike);
     return -1;
 }
 
 /* A set's ages are a permutation of its ways. They are stored exclusive-ored with the way, so that
  * zeroed memory is a valid set; lanes past the last way keep ages that are never reached.
  * Makes the way that has this age the youngest, and returns it. */
-static int renew(glh_lanes *state, uint32_t groups, int16_t age, int16_t print)
+SPECIALISED int renew(struct glh_way_group *set, int groups, int8_t age)
 {
-    glh_lanes ways = {0, 1, 2, 3, 4, 5, 6, 7};
-    unsigned found = 0;
-    for (uint32_t group = 0; group < groups; group++, state += 2, ways += GLH_LANE_COUNT) {
-        glh_lanes ages = state[1] ^ ways, is_chosen = ages == age;
-        state[0] = (state[0] & ~is_chosen) | (is_chosen & print);
-        state[1] = ((ages - (ages < age)) & ~is_chosen) ^ ways;
-        unsigned lane = glh_lanes_true(is_chosen);
-        found |= (group << GLH_LANE_COUNT | lane) & -(lane != 0);
+    glh_bytes ways = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+    uint32_t chosen = 0;
+#pragma GCC unroll 2
+    for (int i = 0; i < groups; i++) {
+        glh_bytes ages = set[i].ages ^ ways, is_chosen = (glh_bytes)(ages == age);
+        set[i].ages = ((ages - (glh_bytes)(ages < age)) & ~is_chosen) ^ ways;
+        chosen |= glh_true_bytes(is_chosen) << i * GLH_LANE_COUNT;
+        ways += GLH_LANE_COUNT;
     }
-    return (int)(found >> GLH_LANE_COUNT) * GLH_LANE_COUNT + __builtin_ctz(found);
+    return __builtin_ctz(chosen);
+}
+
+SPECIALISED struct glh_touch touch_groups(struct glh_far_cache *cache, uint64_t line, int groups)
+{
+    uint64_t number = glh_set_of(&cache->layout, line);
+    uint32_t first_slot = (uint32_t)number * cache->layout.ways;
+    struct glh_way_group *set = cache->groups + number * groups;
+    __builtin_prefetch(cache->lines + first_slot + cache->layout.ways / 2);
+    int held = find_way(set, groups, cache->lines + first_slot, line);
+    if (held >= 0) {
+        renew(set, groups, (int8_t)(set[held / GLH_LANE_COUNT].ages[held % GLH_LANE_COUNT] ^ held));
+        return (struct glh_touch){first_slot + held, true};
+    }
+    uint32_t way = renew(set, groups, (int8_t)(cache->layout.ways - 1));
+    set[way / GLH_LANE_COUNT].prints[way / 8 % 2][way % 8] = print_of(line);
+    cache->lines[first_slot + way] = ~line;
+    return (struct glh_touch){first_slot + way, false};
 }
 
 struct glh_touch glh_far_touch(struct glh_far_cache *cache, uint64_t line)
 {
-    uint64_t set = glh_set_of(&cache->layout, line), first_slot = set * cache->layout.ways;
-    glh_lanes *state = cache->state + set * cache->groups * 2;
-    int held = find_way(state, cache->groups, cache->lines + first_slot, line);
-    int age = held < 0 ? (int)cache->layout.ways - 1
-                       : state[held / GLH_LANE_COUNT * 2 + 1][held % GLH_LANE_COUNT] ^ held;
-    uint64_t slot =
-        first_slot + (uint64_t)renew(state, cache->groups, (int16_t)age, print_of(line));
-    cache->lines[slot] = ~line;
-    return (struct glh_touch){(uint32_t)slot, held >= 0};
+    if (cache->layout.ways <= GLH_LANE_COUNT)
+        return touch_groups(cache, line, 1);
+    if (cache->layout.ways <= GLH_MANY_WAYS)
+        return touch_groups(cache, line, 2);
+    return glh_near_touch(cache->many_ways, line, glh_tick(&cache->clock));
 }

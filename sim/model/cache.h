@@ -29,6 +29,12 @@ struct glh_touch {
  * comparison and one store of the time. */
 enum { GLH_HINTS = 4096 };
 
+/* Times leave room for a way's number below them. */
+static inline uint64_t glh_tick(uint64_t *clock)
+{
+    return *clock += GLH_MAX_WAYS;
+}
+
 struct glh_way {
     uint64_t line, used_at;
 };
@@ -50,7 +56,7 @@ static inline struct glh_way *glh_near_hint(const struct glh_near_cache *cache, 
 
 struct glh_touch glh_near_search(struct glh_near_cache *cache, uint64_t line, uint64_t now);
 
-/* `now` rises from each touch to the next. */
+/* `now` comes from glh_tick. */
 static inline struct glh_touch glh_near_touch(struct glh_near_cache *cache, uint64_t line,
                                               uint64_t now)
 {
@@ -61,13 +67,19 @@ static inline struct glh_touch glh_near_touch(struct glh_near_cache *cache, uint
     return (struct glh_touch){(uint32_t)(way - cache->slots), true};
 }
 
-/* For a large cache that often misses. Each set has a short print and an age for each way, which
- * are searched and updated with few branches. It takes memory only for the sets that are used. */
+/* For a large cache that often misses. Each way has a short print of its line and an age, which are
+ * searched and updated without a branch. It takes memory only for the sets that are used. */
+struct glh_way_group {
+    glh_halves prints[2];
+    glh_bytes ages;
+};
+
 struct glh_far_cache {
     struct glh_layout layout;
-    uint32_t groups;  /* of lanes, to hold a set's ways */
-    glh_lanes *state; /* for each set and group, prints and then ages */
-    uint64_t *lines;  /* complemented, so that 0 is no line */
+    struct glh_way_group *groups;
+    uint64_t *lines;                  /* complemented, so that 0 is no line */
+    struct glh_near_cache *many_ways; /* stands in, past GLH_MANY_WAYS */
+    uint64_t clock;                   /* of that one */
 };
 
 void glh_far_init(struct glh_far_cache *cache, struct glh_shape shape);

@@ -25,9 +25,11 @@ static bool hits(const struct glh_hierarchy *hierarchy, enum glh_sim_level level
     return touch.hit;
 }
 
-static enum glh_sim_level fetch_line(struct glh_hierarchy *hierarchy, uint64_t line)
+static inline __attribute__((always_inline)) enum glh_sim_level
+fetch_line(struct glh_hierarchy *hierarchy, uint64_t line)
 {
-    if (hits(hierarchy, GLH_SIM_L1, line, glh_near_touch(&hierarchy->l1, line, ++hierarchy->clock)))
+    if (hits(hierarchy, GLH_SIM_L1, line,
+             glh_near_touch(&hierarchy->l1, line, glh_tick(&hierarchy->clock))))
         return GLH_SIM_L1;
     uint64_t address = line << hierarchy->l1.layout.line_shift;
     line = address >> hierarchy->l2.layout.line_shift;
@@ -39,17 +41,32 @@ static enum glh_sim_level fetch_line(struct glh_hierarchy *hierarchy, uint64_t l
     return GLH_SIM_DRAM;
 }
 
-struct glh_outcome glh_hierarchy_access(struct glh_hierarchy *hierarchy, uint64_t first,
-                                        uint64_t last)
+static inline bool misses_tlb(struct glh_hierarchy *hierarchy, uint64_t page)
+{
+    return !glh_near_touch(&hierarchy->tlb, page, glh_tick(&hierarchy->clock)).hit;
+}
+
+static __attribute__((noinline)) struct glh_outcome access_lines(struct glh_hierarchy *hierarchy,
+                                                                 uint64_t first, uint64_t last)
 {
     struct glh_outcome outcome = {GLH_SIM_L1, false};
     unsigned shift = hierarchy->tlb.layout.line_shift;
     for (uint64_t page = first >> shift; page <= last >> shift; page++)
-        outcome.tlb_miss |= !glh_near_touch(&hierarchy->tlb, page, ++hierarchy->clock).hit;
+        outcome.tlb_miss |= misses_tlb(hierarchy, page);
     shift = hierarchy->l1.layout.line_shift;
     for (uint64_t line = first >> shift; line <= last >> shift; line++) {
         enum glh_sim_level level = fetch_line(hierarchy, line);
         outcome.level = level > outcome.level ? level : outcome.level;
     }
     return outcome;
+}
+
+struct glh_outcome glh_hierarchy_access(struct glh_hierarchy *hierarchy, uint64_t first,
+                                        uint64_t last)
+{
+    uint64_t line = first >> hierarchy->l1.layout.line_shift;
+    if (line != last >> hierarchy->l1.layout.line_shift)
+        return access_lines(hierarchy, first, last);
+    bool tlb_miss = misses_tlb(hierarchy, first >> hierarchy->tlb.layout.line_shift);
+    return (struct glh_outcome){fetch_line(hierarchy, line), tlb_miss};
 }

@@ -40,6 +40,6 @@ static inline bool glh_hierarchy_try_hit(struct glh_hierarchy *hierarchy, uint64
     if (line->line != first >> line_shift || page->line != first >> page_shift ||
         (first ^ last) >> line_shift)
         return false;
-    line->used_at = page->used_at = ++*clock;
+    line->used_at = page->used_at = glh_tick(clock);
     return true;
 }

@@ -9,12 +9,18 @@ enum { TOKEN_TARGET_SHIFT = 28 };
 static struct glh_ranges layers[GLH_ALL_LAYERS] = {
     [GLH_LAYER_POOL] = {.has_small = true}, [GLH_LAYER_HEAP] = {.has_small = true, .end_mask = 7}};
 
+static bool is_small_heap_block(int layer, uint64_t bytes)
+{
+    return layer == GLH_LAYER_HEAP && bytes < GLH_SMALL_RANGE_BYTES;
+}
+
 void glh_objects_add(int layer, struct glh_range range)
 {
     if (!range.bytes)
         return;
     glh_ranges_add(&layers[layer], range);
-    glh_sites_forget((struct glh_span){range.start, range.start + range.bytes});
+    glh_sites_forget((struct glh_span){range.start, range.start + range.bytes},
+                     !is_small_heap_block(layer, range.bytes));
 }
 
 void glh_objects_remove(int layer, uint64_t start, uint64_t bytes)
@@ -23,7 +29,7 @@ void glh_objects_remove(int layer, uint64_t start, uint64_t bytes)
         glh_ranges_carve(&layers[layer], (struct glh_span){start, start + bytes});
     else
         bytes = glh_ranges_remove(&layers[layer], start);
-    glh_sites_forget((struct glh_span){start, start + bytes});
+    glh_sites_forget((struct glh_span){start, start + bytes}, !is_small_heap_block(layer, bytes));
 }
 
 uint32_t glh_objects_owner_in(int layer, uint64_t address)
@@ -72,6 +78,9 @@ struct glh_object_at glh_object_at(uint64_t address)
     while (layer < GLH_ALL_LAYERS &&
            !glh_ranges_find(&layers[layer], address, &object.range, &object.alike))
         layer++;
+    object.is_lasting = layer == GLH_LAYER_HEAP
+                            ? !is_small_heap_block(layer, object.range.bytes)
+                            : layer >= GLH_LAYER_COUNT && layer < GLH_ALL_LAYERS;
     if (layer < GLH_LAYER_COUNT)
         name_owned(&object, GLH_TARGET_BLOCK, object.range.owner);
     else if (layer == GLH_LAYER_TLS)

@@ -10,6 +10,7 @@ enum { GLH_LAYER_TLS = GLH_LAYER_COUNT, GLH_LAYER_MODULE, GLH_LAYER_STACK, GLH_A
 struct glh_object_at {
     glh_subject subject;
     uint32_t token;         /* as distinct as the subject, but shorter; never 0 */
+    bool is_lasting;        /* no small heap block can come or go within `alike` */
     struct glh_span alike;  /* addresses round this one that have the same subject */
     struct glh_range range; /* that holds it; for a global, `start` is the module's bias */
 };

@@ -1,6 +1,6 @@
 #include "sim/tool/ranges.h"
 
-enum { PAGE_BYTES = 4096 };
+enum { PAGE_BYTES = GLH_SMALL_RANGE_BYTES };
 
 /* The small ranges that start in a page, by offset. */
 struct page {

@@ -19,8 +19,10 @@ static inline void glh_span_narrow(struct glh_span *span, uint64_t start, uint64
     span->end = end < span->end ? end : span->end;
 }
 
+enum { GLH_SMALL_RANGE_BYTES = 4096 };
+
 struct glh_ranges {
-    /* Set for ranges that come in millions and are removed whole. Those under a page then take 8
+    /* Set for ranges that come in millions and are removed whole. Small ones then take 8
      * bytes each. */
     bool has_small;
     uint64_t end_mask; /* a range is found up to the next multiple of this plus 1 */

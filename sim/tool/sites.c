@@ -7,7 +7,7 @@ enum { WORD_BYTES = 8, REMEMBERED_BYTES = 64 };
 uint64_t glh_word_tokens[GLH_WORD_TOKENS];
 
 static struct glh_counts sites = GLH_COUNTS_OF(struct glh_site);
-static struct glh_site *first_bound, *first_spanned;
+static struct glh_site *first_bound, *first_spanned[2];
 
 struct glh_site *glh_site_of(glh_place_id place, uint32_t size, uint8_t access, int frame_step)
 {
@@ -56,25 +56,29 @@ void glh_site_rebind(struct glh_site *site, uint64_t address)
     site->token = token;
     site->start = object.alike.start;
     site->bytes = object.alike.end - object.alike.start;
-    if (!site->is_spanned) {
-        site->is_spanned = true;
-        site->next_spanned = first_spanned;
-        first_spanned = site;
+    size_t list = object.is_lasting;
+    if (!site->is_spanned[list]) {
+        site->is_spanned[list] = true;
+        site->next_spanned[list] = first_spanned[list];
+        first_spanned[list] = site;
     }
     remember_words(object.alike, address, token);
 }
 
-static void forget_spans(void)
+static void forget_spans(bool lasting_too)
 {
-    for (; first_spanned; first_spanned = first_spanned->next_spanned) {
-        first_spanned->bytes = 0;
-        first_spanned->is_spanned = false;
+    for (size_t list = 0; list <= lasting_too; list++) {
+        for (struct glh_site *site = first_spanned[list]; site; site = site->next_spanned[list]) {
+            site->bytes = 0;
+            site->is_spanned[list] = false;
+        }
+        first_spanned[list] = NULL;
     }
 }
 
-void glh_sites_forget(struct glh_span span)
+void glh_sites_forget(struct glh_span span, bool ends_lasting_spans)
 {
-    forget_spans();
+    forget_spans(ends_lasting_spans);
     uint64_t first = span.start / WORD_BYTES, end = (span.end + WORD_BYTES - 1) / WORD_BYTES;
     for (uint64_t word = first; word < end && word - first < GLH_WORD_TOKENS; word++)
         glh_word_tokens[word % GLH_WORD_TOKENS] = 0;
@@ -82,7 +86,7 @@ void glh_sites_forget(struct glh_span span)
 
 void glh_sites_unbind(void)
 {
-    forget_spans();
+    forget_spans(true);
     for (; first_bound; first_bound = first_bound->next_bound) {
         hand_in_hits(first_bound);
         first_bound->row = NULL;

@@ -16,12 +16,12 @@ struct glh_site {
     struct glh_site_head head;
     uint8_t access;
     int8_t frame_step;     /* 1 for a call's store, -1 for a return's load */
-    bool is_spanned;       /* on the list of those with a span */
+    bool is_spanned[2];    /* on the lists of those with a passing and with a lasting span */
     uint64_t start, bytes; /* addresses known to be in the bound object */
     uint64_t token;        /* the bound object's, placed as in glh_word_tokens */
     uint64_t hits;         /* in L1 and the TLB, not yet added to the row */
     struct glh_access_counts *row;
-    struct glh_site *next_bound, *next_spanned;
+    struct glh_site *next_bound, *next_spanned[2];
 };
 
 /* The objects of recently used words: each entry is a token above the rest of a word's address. */
@@ -44,7 +44,7 @@ static inline void glh_site_bind(struct glh_site *site, uint64_t address)
 }
 
 /* Call when these addresses change their object. */
-void glh_sites_forget(struct glh_span span);
+void glh_sites_forget(struct glh_span span, bool ends_lasting_spans);
 
 /* Completes the rows. Call before they are written, and when the thread or the phase changes. */
 void glh_sites_unbind(void);

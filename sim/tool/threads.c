@@ -8,6 +8,8 @@
 #include "sim/tool/objects.h"
 #include "sim/tool/sites.h"
 
+enum { CONTROL_BLOCK_BYTES = 2304 }; /* glibc's struct pthread */
+
 static uint32_t listed_threads;
 
 void glh_threads_init(void)
@@ -34,6 +36,11 @@ void glh_threads_add_tls(struct glh_guest_module *module, uint64_t offset, uint6
     for (uint32_t number = 0; number < VG_N_THREADS; number++)
         if (glh_run.threads[number].tid)
             add_tls(&glh_run.threads[number], module);
+    /* Other threads have this, with its much-read stack canary, at the top of their stacks. */
+    const struct glh_guest_thread *thread = glh_run.thread;
+    if (!glh_objects_owner_in(GLH_LAYER_STACK, thread->pointer))
+        glh_objects_add(GLH_LAYER_STACK,
+                        (struct glh_range){thread->pointer, CONTROL_BLOCK_BYTES, thread->number});
 }
 
 static void identify(struct glh_guest_thread *thread)
