@@ -61,36 +61,46 @@ static bool is_plain_load(const struct glh_instruction *instruction)
 static bool is_same_load(const struct glh_instruction *a, const struct glh_instruction *b)
 {
     const ZydisDecodedOperandMem *first = &a->operands[1].mem, *second = &b->operands[1].mem;
-    return is_plain_load(b) && first->base == second->base && first->index == second->index &&
-           first->disp.value == second->disp.value;
+    return is_plain_load(b) && a->operands[0].reg.value == b->operands[0].reg.value &&
+           first->base == second->base && first->disp.value == second->disp.value;
 }
 
-/* True if what the load fetched is where it will look next, and so a fair draw from its addresses.
- * A load whose address came from other code leaves one object for another. */
-static bool is_chase(const struct glh_history *history, const struct glh_path *path)
+/* For a load whose loop is too long or too winding to be seen whole. One whose base came from other
+ * code leaves one object for another, and is no chase. */
+static bool looks_like_chase(const struct glh_history *history, const struct glh_path *path)
 {
-    const struct glh_instruction *load = &history->steps[history->stalled];
-    if (!is_plain_load(load))
-        return false;
-    unsigned writer = glh_last_writer(history, history->stalled, load->operands[0].reg.value);
-    if (writer < history->count)
-        return is_same_load(load, &history->steps[writer]);
-    return !path->from_caller && load->operands[1].size == 64 && !load->operands[1].mem.index;
+    const ZydisDecodedOperand *operands = history->steps[history->stalled].operands;
+    ZydisRegister base = operands[1].mem.base;
+    return !path->from_caller && operands[0].reg.value == base && operands[1].mem.scale != 1 &&
+           glh_last_writer(history, history->stalled, base) == history->count;
 }
 
-static struct finding overwritten_address(struct glh_history history, const struct glh_path *path,
+/* What a chase has just fetched leads to its next address, which is as fair a draw as the last. */
+static struct glh_value next_address(struct glh_history history, const struct glh_path *path,
+                                     const ZydisDecodedOperand *operand)
+{
+    const struct glh_instruction *load = &history.steps[history.stalled];
+    if (!is_plain_load(load))
+        return (struct glh_value){0};
+    history.replayed = history.stalled + 1;
+    while (history.replayed < history.count &&
+           !is_same_load(load, &history.steps[history.replayed]))
+        history.replayed++;
+    if (looks_like_chase(&history, path))
+        history = (struct glh_history){history.context, load, .count = 1, .unfinished = true};
+    return glh_rewind_address(&history, operand);
+}
+
+static struct finding overwritten_address(const struct glh_history *history,
+                                          const struct glh_path *path,
                                           const ZydisDecodedOperand *operand)
 {
-    struct glh_value address = glh_rewind_address(&history, operand);
+    struct glh_value address = glh_rewind_address(history, operand);
     if (address.known)
         return (struct finding){GLH_ADDRESS_RECOMPUTED, address.number};
-    if (is_chase(&history, path)) {
-        history = (struct glh_history){history.context, &history.steps[history.stalled], .count = 1,
-                                       .unfinished = true};
-        struct glh_value next = glh_rewind_address(&history, operand);
-        if (next.known && next.anchor)
-            return (struct finding){GLH_ADDRESS_CHASED, next.number};
-    }
+    struct glh_value next = next_address(*history, path, operand);
+    if (next.known && next.anchor)
+        return (struct finding){GLH_ADDRESS_CHASED, next.number};
     return address.anchor ? (struct finding){GLH_ADDRESS_OBJECT_ONLY, address.anchor} : lost;
 }
 
@@ -107,7 +117,7 @@ static struct finding find_address(const struct glh_history *history, const stru
         return vector_address(history, operand, turn);
     for (unsigned step = history->unfinished; step <= history->stalled; step++) {
         if (glh_overwrites_address(&history->steps[step], operand))
-            return overwritten_address(*history, path, operand);
+            return overwritten_address(history, path, operand);
     }
     struct glh_value address = glh_rewind_address(history, operand);
     return address.known ? (struct finding){GLH_ADDRESS_EXACT, address.number} : lost;

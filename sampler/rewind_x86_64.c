@@ -247,6 +247,8 @@ static struct glh_value register_before(struct rewind *rewind, unsigned step, Zy
         value = copy_made_by(history, earlier, reg);
     if (value.known || writer == history->count || rewind->results++ >= MOST_RESULTS)
         return value;
+    if (writer == history->replayed)
+        return undo(history, history->stalled, reg);
     const ZydisDecodedOperand *written = &history->steps[writer].operands[0];
     if (written->type != ZYDIS_OPERAND_TYPE_REGISTER || written->size < 32 ||
         glh_whole_register(written->reg.value) != reg)

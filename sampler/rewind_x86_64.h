@@ -17,6 +17,9 @@ struct glh_history {
     unsigned count;
     unsigned stalled;
     bool unfinished; /* the latest has not changed the registers yet */
+    /* If not 0, an earlier step that is supposed to have loaded what the stalled one did. The
+     * address is then not the one that was, but one that the same loop goes on to. */
+    unsigned replayed;
 };
 
 /* The address of a memory operand of the stalled step. Of a vector of addresses, the common part.

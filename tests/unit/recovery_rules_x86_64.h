@@ -120,6 +120,10 @@ RULE(list_unrolled, "1: mov (%rdi), %rdi;" STALLS "mov (%rdi), %rdi;" SAMPLED "d
      CHASED, 64, GLH_READ, 8)
 RULE(chain_of_indices, "xor %eax, %eax; 1:" STALLS "mov 1024(%rdi,%rax,4), %eax;" SAMPLED
      "dec %esi; jne 1b", CHASED, 1048, GLH_READ, 4, .skipped_visits = 1)
+RULE(chase_through_two_members, "1: mov (%rdi), %rdi;" STALLS "mov 8(%rdi), %rdi;" SAMPLED
+     "dec %esi; jne 1b", CHASED, (9 + 4) * 8 + 8, GLH_READ, 8)
+RULE(descent_by_index, "1: mov %esi, %eax; and $1, %eax;" STALLS "mov (%rdi,%rax,8), %rdi;" SAMPLED
+     "dec %esi; jne 1b", CHASED, 5 * 8 + 8, GLH_READ, 8)
 RULE(end_of_list, "movq $0, 32(%rdi); 1:" STALLS "mov (%rdi), %rdi;" SAMPLED
      "test %rdi, %rdi; jne 1b", GLH_LOST_REGISTERS, 0, GLH_READ, 8, .skipped_visits = 1)
 RULE(member_of_an_argument, STALLS "mov 8(%rdi), %rdi;" SAMPLED "nop",
