@@ -81,6 +81,7 @@ def test_an_impossible_cache_is_refused_before_the_program_runs():
     assert not Path("ran").exists()
 
 
+@pytest.mark.full
 def test_both_runs_get_the_input_of_a_file_and_a_used_pipe_is_refused():
     need("valgrind")
     Path("input").write_text("text\n")

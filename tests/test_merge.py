@@ -32,8 +32,9 @@ def test_ranks_add_up_and_show_their_imbalance():
 
 def test_real_ranks_merge_by_site_whatever_their_addresses():
     program = build("profile/uneven.c")
-    files = [record(program, rank + 1, output=f"{rank}.glh", env={"SLURM_PROCID": str(rank)})
-             for rank in range(3)]
+    for rank in range(3):
+        record(program, rank + 1, output="%r.glh", env={"SLURM_PROCID": str(rank)})
+    files = ["0.glh", "1.glh", "2.glh"]
     program.unlink()
     profile = report(*files)
     table = allocated_at(profile, "profile/uneven.c", "table")

@@ -4,6 +4,7 @@
  * its comment says otherwise. Text comes from the program and may be any bytes. Times are
  * nanoseconds since the first process of the run started; in a replay they count accesses. */
 #pragma once
+#include "format/leaks.h"
 #include "format/perf_data_source.h"
 #include "report/symbols/symbols.h"
 
@@ -120,14 +121,6 @@ struct glh_allocation_stack {
     const struct glh_stack *stack;
     uint64_t allocations, bytes, live_bytes, bytes_at_peak;
     double cost; /* of the accesses to its blocks */
-};
-
-enum glh_leak_kind {
-    GLH_LEAK_LOST,
-    GLH_LEAK_INDIRECT,
-    GLH_LEAK_POSSIBLE,
-    GLH_LEAK_REACHABLE,
-    GLH_LEAK_KIND_COUNT
 };
 
 struct glh_leak_total {
@@ -322,6 +315,7 @@ typedef struct glh_profile {
 
     const struct glh_findings *findings; /* or NULL */
     struct glh_simulation *simulation;   /* or NULL */
+    struct glh_leak_scan *leak_scan;     /* or NULL */
     glh_symbolizer *symbolizer;
 
     GArray *belongings; /* see glh_profile_keep */

@@ -239,7 +239,11 @@ static void keep(struct glh_builder *builder, GArray *samples)
         keep_one_in(samples, 2, builder->random);
         builder->sample_stride *= 2;
     }
-    g_array_append_vals(kept, samples->data, samples->len);
+    if (kept->len == 0) /* saves a copy of what is usually the only process's */
+        builder->profile->samples =
+            glh_profile_keep(builder->profile, g_array_ref(samples), (GDestroyNotify)g_array_unref);
+    else
+        g_array_append_vals(kept, samples->data, samples->len);
 }
 
 static int compare_times(const void *left, const void *right)
@@ -248,13 +252,29 @@ static int compare_times(const void *left, const void *right)
                      ((const struct glh_resolved_sample *)right)->time_ns);
 }
 
+static int compare_raw_times(const void *left, const void *right)
+{
+    return GLH_ORDER((*(struct glh_sample *const *)left)->time_ns,
+                     (*(struct glh_sample *const *)right)->time_ns);
+}
+
+static GPtrArray *by_time(const GArray *samples)
+{
+    GPtrArray *sorted = g_ptr_array_sized_new(samples->len);
+    GLH_EACH (struct glh_sample, sample, samples)
+        g_ptr_array_add(sorted, sample);
+    g_ptr_array_sort(sorted, compare_raw_times);
+    return sorted;
+}
+
 void glh_samples_add(struct glh_part *part)
 {
     struct glh_builder *builder = part->builder;
     g_autoptr(GArray) samples = g_array_sized_new(false, false, sizeof(struct glh_resolved_sample),
                                                   part->recording->samples->len);
     double stands_for = ldexp(1, (int)part->process->thinning);
-    GLH_EACH (const struct glh_sample, raw, part->recording->samples) {
+    g_autoptr(GPtrArray) raw_samples = by_time(part->recording->samples);
+    GLH_EACH_POINTER (const struct glh_sample, raw, raw_samples) {
         struct glh_resolved_sample sample;
         part->process->wall_ns = MAX(part->process->wall_ns, raw->time_ns);
         if (raw->source != part->profile->source) {
@@ -266,7 +286,6 @@ void glh_samples_add(struct glh_part *part)
         if (resolve(part, raw, &sample))
             g_array_append_val(samples, sample);
     }
-    g_array_sort(samples, compare_times);
     glh_sharing_add(part, samples);
     keep(builder, samples);
 }

@@ -44,9 +44,10 @@ struct contention {
 struct search {
     struct glh_builder *builder;
     sample *samples;
-    GArray *spells;
-    uint32_t *spell_of; /* by sample */
-    glh_index *lines, *object_lines;
+    GArray *spells, *lines;
+    GHashTable *line_numbers; /* lines are too many for an allocation each */
+    uint32_t *spell_of;       /* by sample */
+    glh_index *object_lines;
     bool has_hitm;
     double least_part;
 };
@@ -193,9 +194,20 @@ static void add_contended(struct search *search, struct contention *contention, 
     add_conflict(search->builder, it, rival);
 }
 
+static struct line *line_of(struct search *search, sample *it)
+{
+    void *key = GSIZE_TO_POINTER(it->address / LINE_BYTES);
+    guint number = GPOINTER_TO_UINT(g_hash_table_lookup(search->line_numbers, key));
+    if (number == 0) {
+        number = g_array_set_size(search->lines, search->lines->len + 1)->len;
+        g_hash_table_insert(search->line_numbers, key, GUINT_TO_POINTER(number));
+    }
+    return &g_array_index(search->lines, struct line, number - 1);
+}
+
 static void visit(struct search *search, sample *it)
 {
-    struct line *line = glh_index_get(search->lines, GLH_KEY(it->address / LINE_BYTES));
+    struct line *line = line_of(search, it);
     struct contention *contention =
         glh_index_get(search->builder->contention, GLH_KEY(it->touch->object));
     contention->object = (glh_object *)it->touch->object;
@@ -217,7 +229,7 @@ static void visit(struct search *search, sample *it)
 /* One contended line counts even in an object whose other lines draw most of its samples. */
 static void mark_hot_lines(const struct search *search)
 {
-    GLH_EACH_POINTER (const struct line, line, search->lines->records) {
+    GLH_EACH (const struct line, line, search->lines) {
         if (line->contended < LEAST_SAMPLES || line->contended < line->samples / 4)
             continue;
         struct contention *contention = glh_index_find(
@@ -233,34 +245,42 @@ static double chance_of_a_rival(const struct glh_part *part)
     return rate > 0 ? MIN(1, ldexp(rate, -(int)part->process->thinning) * RECENT_NS / 1e9) : 1;
 }
 
-void glh_sharing_add(struct glh_part *part, const GArray *samples)
+static void search_process(struct glh_part *part, const GArray *samples, bool has_hitm)
 {
-    /* A simulation runs one thread at a time, and a page fault says nothing of lines. */
-    if (part->profile->source == GLH_SOURCE_SIM || part->profile->source == GLH_SOURCE_FAULTS)
-        return;
-    struct search search = {.builder = part->builder, .samples = (const void *)samples->data};
-    search.has_hitm = part->profile->source == GLH_SOURCE_PEBS; /* some of AMD's CPUs give none */
-    bool has_threads = false;
-    GLH_EACH (sample, it, samples) {
-        has_threads |= it->thread != search.samples->thread;
-        search.has_hitm |= it->hitm;
-    }
-    if (!has_threads && !search.has_hitm)
-        return;
     g_autoptr(GArray) spells = g_array_new(false, true, sizeof(struct spell));
+    g_autoptr(GArray) lines = g_array_new(false, true, sizeof(struct line));
+    g_autoptr(GHashTable) line_numbers = g_hash_table_new(NULL, NULL);
     g_autofree uint32_t *spell_of = g_new0(uint32_t, samples->len);
-    g_autoptr(glh_index) lines = glh_index_new(sizeof(struct line));
     g_autoptr(glh_index) object_lines = glh_index_new(sizeof(bool));
-    search.spells = spells;
-    search.spell_of = spell_of;
-    search.lines = lines;
-    search.object_lines = object_lines;
-    search.least_part = (search.has_hitm ? least_hitm_part : least_part) * chance_of_a_rival(part);
+    struct search search = {.builder = part->builder,
+                            .samples = (const void *)samples->data,
+                            .spells = spells,
+                            .lines = lines,
+                            .line_numbers = line_numbers,
+                            .spell_of = spell_of,
+                            .object_lines = object_lines,
+                            .has_hitm = has_hitm,
+                            .least_part = (has_hitm ? least_hitm_part : least_part) *
+                                          chance_of_a_rival(part)};
     find_spells(&search, samples->len);
     GLH_EACH (sample, it, samples)
         if (counts(it))
             visit(&search, it);
     mark_hot_lines(&search);
+}
+
+void glh_sharing_add(struct glh_part *part, const GArray *samples)
+{
+    enum glh_source source = part->profile->source;
+    bool has_threads = false, has_hitm = false;
+    GLH_EACH (sample, it, samples) {
+        has_threads |= it->thread != g_array_index(samples, sample, 0).thread;
+        has_hitm |= it->hitm;
+    }
+    /* A simulation runs one thread at a time, and a page fault says nothing of lines. Some of AMD's
+     * CPUs never give a HITM. */
+    if (has_hitm || (has_threads && (source == GLH_SOURCE_TIMER || source == GLH_SOURCE_IBS)))
+        search_process(part, samples, has_hitm);
 }
 
 static void judge(struct glh_builder *builder, const struct contention *contention)

@@ -170,7 +170,7 @@ void glh_survey_add(glh_survey *survey, const glh_recording *recording)
         take_as_first(profile, recording);
     survey->has_first_process |= is_first;
     survey->has_counts |= glh_recording_table(recording, GLH_TABLE_ACCESSES) != NULL;
-    profile->page_faults += glh_recording_number(recording, "page_faults");
+    profile->page_faults += glh_recording_number(recording, GLH_FACT_PAGE_FAULTS);
     profile->leaks_scanned |= glh_recording_number(recording, GLH_FACT_LEAKS_SCANNED) != 0;
     if (process.rank >= 0)
         glh_index_get(survey->ranks, GLH_KEY(process.rank));

@@ -13,7 +13,8 @@ json_t *glh_json_heap(const struct glh_heap_counts *heap);
 json_t *glh_json_levels(const glh_profile *profile, const struct glh_costs *costs);
 json_t *glh_json_level_counts(enum glh_source source, const uint64_t counts[GLH_LEVEL_COUNT]);
 json_t *glh_json_location(const struct glh_location *location); /* null for NULL */
-json_t *glh_json_text(const char *text);                        /* of any bytes; null for NULL */
+json_t *glh_json_frames(const struct glh_stack *stack);
+json_t *glh_json_text(const char *text); /* of any bytes; null for NULL */
 json_t *glh_json_count(uint64_t count);
 json_t *glh_json_real(double number); /* null unless it is finite */
 

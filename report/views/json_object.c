@@ -49,7 +49,7 @@ static json_t *lines_of(const glh_profile *profile, const glh_object *object)
     return lines;
 }
 
-static json_t *frames_of(const struct glh_stack *stack)
+json_t *glh_json_frames(const struct glh_stack *stack)
 {
     json_t *frames = json_array();
     g_autoptr(GPtrArray) locations = g_ptr_array_new();
@@ -72,7 +72,7 @@ static json_t *stacks_of(const glh_object *object)
         json_array_append_new(
             stacks, json_pack("{so so so so}", "allocations", glh_json_count(stack->allocations),
                               "bytes", glh_json_count(stack->bytes), "cost",
-                              glh_json_real(stack->cost), "frames", frames_of(stack->stack)));
+                              glh_json_real(stack->cost), "frames", glh_json_frames(stack->stack)));
     }
     return stacks;
 }

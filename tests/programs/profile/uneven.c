@@ -13,7 +13,7 @@ static NOINLINE uint64_t look_up(const struct entry *entries, size_t count, uint
     uint64_t sum = 0;
     for (int i = 0; i < 10000; i++)
         sum += entries[(xorshift(&state) + sum) & (count - 1)].value;
-    return state;
+    return state + sum;
 }
 
 int main(int argc, char **argv)
