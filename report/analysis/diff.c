@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "format/settings.h"
-#include "format/tables.h"
+#include "report/analysis/simulation.h"
 #include "report/error.h"
 
 /* In standard errors. The total is one test, at 95%. Objects are many, and at that level one in
@@ -110,10 +110,7 @@ static int by_real_change(const void *one, const void *other)
 
 static const char *geometry_of(const glh_profile *profile)
 {
-    GLH_EACH (struct glh_named_fact, fact, profile->facts)
-        if (fact->text && strcmp(fact->key, GLH_FACT_GEOMETRY) == 0)
-            return fact->text;
-    return "";
+    return profile->simulation ? profile->simulation->geometry : "";
 }
 
 static bool check_alike(const glh_profile *old, const glh_profile *new, GError **error)

@@ -5,6 +5,8 @@
 #include "format/settings.h"
 #include "report/views/report_parts.h"
 
+#define NEGLIGIBLE 0.0001 /* of the total */
+
 static const char *head_of(const glh_diff *diff, enum glh_quantity quantity)
 {
     static const char *const heads[] = {
@@ -55,7 +57,7 @@ static void print_side(const struct glh_terminal *terminal, const char *lead,
     g_autofree char *samples =
         g_strdup_printf(", %s samples", glh_exact(profile->total.samples).text);
     glh_paragraph(terminal, GLH_PLAIN, lead, "%s%s", first->path, profile->is_exact ? "" : samples);
-    glh_print_warnings(terminal, profile);
+    glh_print_warnings_but(terminal, profile, (const char *[]){"symbols", NULL});
 }
 
 static void print_totals(const struct glh_terminal *terminal, const glh_diff *diff)
@@ -85,11 +87,16 @@ static void print_totals(const struct glh_terminal *terminal, const glh_diff *di
     glh_grid_print(grid);
 }
 
-static bool changed_at_all(const struct glh_change *change)
+/* In a simulation, any rebuild moves a few accesses of the loader's and the C library's. */
+static bool is_worth_a_row(const glh_diff *diff, const struct glh_change *change, guint top)
 {
-    for (int quantity = 0; quantity < GLH_DIFF_QUANTITIES; quantity++)
-        if (glh_changed(change, quantity))
+    for (int quantity = 0; quantity < GLH_DIFF_QUANTITIES; quantity++) {
+        bool takes_any = top == G_MAXUINT || quantity >= GLH_DIFF_ALLOCATIONS;
+        if (glh_changed(change, quantity) &&
+            (takes_any ||
+             fabs(glh_change_in(change, quantity)) >= NEGLIGIBLE * diff->total.before[quantity]))
             return true;
+    }
     return false;
 }
 
@@ -121,11 +128,13 @@ static void print_objects(const struct glh_terminal *terminal, const glh_diff *d
                         quantity != GLH_DIFF_COST);
     guint changed = 0;
     GLH_EACH (struct glh_change, change, diff->changes)
-        if (changed_at_all(change) && changed++ < top)
+        if (is_worth_a_row(diff, change, top) && changed++ < top)
             add_object(grid, diff, change);
     if (changed > top)
         glh_grid_note(grid, 0, GLH_DIM, "(%u more; --top=all)", changed - top);
-    const char *beyond = diff->new->is_exact ? "" : " by more than sampling noise";
+    const char *beyond = !diff->new->is_exact ? " by more than sampling noise"
+                         : top == G_MAXUINT   ? ""
+                                              : " by 0.01% of the total or in size";
     if (changed)
         glh_heading(terminal, "%u of %u objects changed%s", changed, diff->changes->len, beyond);
     else

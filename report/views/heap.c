@@ -50,10 +50,10 @@ static void print_warnings(const struct glh_page *page)
 {
     static const char *const of_samples[] = {"few-samples", "missed-samples", "refusal",
                                              "estimated", NULL};
+    glh_print_warnings_but(page->terminal, page->profile, of_samples);
     GLH_EACH (struct glh_warning, warning, page->profile->warnings)
-        if (warning->is_note ? strcmp(warning->kind, "min-block") == 0
-                             : !g_strv_contains(of_samples, warning->kind))
-            glh_paragraph(page->terminal, GLH_WARNING, "Warning  ", "%s", warning->text);
+        if (strcmp(warning->kind, "min-block") == 0)
+            glh_paragraph(page->terminal, GLH_PLAIN, "Note     ", "%s", warning->text);
 }
 
 static void print_peak(const struct glh_page *page, const GArray *holdings, uint64_t whole,

@@ -65,8 +65,6 @@ static void print_loads(const struct glh_page *page, const char *head, const GAr
     glh_grid_column(grid, "p95", GLH_COLUMN_NUMBER, 0);
     GLH_EACH (struct row, row, rows) {
         uint64_t loads = sum_of(row->costs->loads);
-        if (!loads)
-            continue;
         glh_grid_cell(grid, "%s", row->name);
         glh_grid_cell(grid, "%s", glh_count(loads).text);
         add_parts(grid, row->costs->loads, used);
@@ -137,11 +135,11 @@ static int by_stores(const void *one, const void *other)
 }
 
 /* The first rows that have loads, or stores, or either. */
-static GArray *first_rows(const GArray *rows, guint top, bool loads, bool stores)
+static GArray *first_rows(const struct glh_page *page, const GArray *rows, bool loads, bool stores)
 {
     GArray *first = g_array_new(false, false, sizeof(struct row));
     GLH_EACH (struct row, row, rows)
-        if (first->len < top &&
+        if (first->len < page->top && !(loads && glh_is_negligible(page, row->costs->share)) &&
             ((loads && sum_of(row->costs->loads)) || (stores && sum_of(row->costs->stores))))
             g_array_append_val(first, *row);
     return first;
@@ -150,13 +148,13 @@ static GArray *first_rows(const GArray *rows, guint top, bool loads, bool stores
 static void print_levels(const struct glh_page *page, const char *head, GArray *rows)
 {
     bool simulated = page->profile->source == GLH_SOURCE_SIM;
-    g_autoptr(GArray) costliest = first_rows(rows, page->top, true, simulated);
+    g_autoptr(GArray) costliest = first_rows(page, rows, true, simulated);
     if (costliest->len)
         (simulated ? print_simulated : print_loads)(page, head, costliest);
     if (simulated)
         return;
     g_array_sort(rows, by_stores);
-    g_autoptr(GArray) most_stored = first_rows(rows, page->top, false, true);
+    g_autoptr(GArray) most_stored = first_rows(page, rows, false, true);
     if (most_stored->len)
         print_stores(page, head, most_stored);
 }

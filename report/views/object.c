@@ -97,8 +97,8 @@ static void print_imbalance(const struct glh_page *page, const struct glh_imbala
                       glh_cost(source, spread->most).text, spread->heaviest->name);
 }
 
-static void print_frames(const struct glh_page *page, const struct glh_location *leaf,
-                         const struct glh_stack *stack)
+void glh_print_frames(const struct glh_page *page, const struct glh_location *leaf,
+                      const struct glh_stack *stack)
 {
     g_autoptr(GPtrArray) frames = g_ptr_array_new();
     glh_stack_expand(leaf, stack, frames);
@@ -145,7 +145,7 @@ static void print_allocation_stacks(const struct glh_page *page, const glh_objec
                       glh_exact(stack->allocations).text, glh_plural(stack->allocations),
                       glh_size(stack->bytes).text,
                       glh_percent(glh_ratio(stack->cost, object->costs.cost)).text);
-        print_frames(page, NULL, stack->stack);
+        glh_print_frames(page, NULL, stack->stack);
     }
     print_left_out(page, stacks->len);
 }
@@ -197,7 +197,7 @@ static void print_access_stacks(const struct glh_page *page, const glh_object *o
         const struct glh_path *path = &g_array_index(paths, struct glh_path, i);
         glh_paragraph(page->terminal, GLH_ACCENT, "  ", "%s of the object's cost",
                       glh_percent(glh_ratio(path->cost, object->costs.cost)).text);
-        print_frames(page, path->touch->code, path->callers);
+        glh_print_frames(page, path->touch->code, path->callers);
     }
     print_left_out(page, paths->len);
 }

@@ -68,26 +68,30 @@ static void add_other(glh_grid *grid, const glh_profile *profile, const struct g
     glh_grid_skip(grid, 6);
 }
 
+static bool deserves_row(const struct glh_page *page, const glh_object *object)
+{
+    if (glh_object_is_data(object) && (page->top == G_MAXUINT || page->profile->total.cost <= 0 ||
+                                       keeps_allocator_busy(page->profile, object)))
+        return true;
+    return object->costs.cost > 0 && !glh_is_negligible(page, object->costs.share);
+}
+
 void glh_section_objects(const struct glh_page *page)
 {
     const glh_profile *profile = page->profile;
     g_autoptr(glh_grid) grid = glh_grid_new(page->terminal, 0);
     add_columns(grid, profile);
-    bool with_unsampled = page->top == G_MAXUINT || profile->total.cost <= 0;
     struct glh_costs rest = {0};
     guint shown = 0, left_out = 0;
     GLH_EACH_POINTER (const glh_object, object, profile->objects) {
-        if (!glh_object_is_data(object)) {
-            if (object->costs.cost > 0)
-                add_other(grid, profile, &object->costs, object->name);
-        } else if (shown < page->top && (object->costs.cost > 0 || with_unsampled ||
-                                         keeps_allocator_busy(profile, object))) {
-            add_data(grid, profile, object);
-            shown++;
-        } else {
+        if (!deserves_row(page, object) || (glh_object_is_data(object) && shown++ >= page->top)) {
             rest.cost += object->costs.cost;
             rest.share += object->costs.share;
-            left_out++;
+            left_out += glh_object_is_data(object) || object->costs.cost > 0;
+        } else if (glh_object_is_data(object)) {
+            add_data(grid, profile, object);
+        } else {
+            add_other(grid, profile, &object->costs, object->name);
         }
     }
     g_autofree char *more = g_strdup_printf("%u more; --top=all", left_out);

@@ -23,11 +23,17 @@ void glh_section_object_levels(const struct glh_page *page);
 void glh_section_group_levels(const struct glh_page *page, const char *head,
                               const GPtrArray *groups);
 
+/* A call stack, innermost first, after `leaf` if there is one. */
+void glh_print_frames(const struct glh_page *page, const struct glh_location *leaf,
+                      const struct glh_stack *stack);
+
 /* The command, on one line. */
 void glh_print_title(const struct glh_terminal *terminal, const glh_profile *profile);
 
-/* The warnings that cast doubt on the figures. */
+/* The warnings that cast doubt on the figures; `except` lists kinds, and ends with NULL. */
 void glh_print_warnings(const struct glh_terminal *terminal, const glh_profile *profile);
+void glh_print_warnings_but(const struct glh_terminal *terminal, const glh_profile *profile,
+                            const char *const *except);
 
 /* The columns of a cost, its share and the share's margin, and their three cells. The share is of
  * `whole`, or of the profile for NULL. */
@@ -58,6 +64,12 @@ char *glh_list_lines(const glh_object *object, guint most);
 
 /* "prices.amount", or "prices". */
 char *glh_touch_name(const struct glh_touch *touch);
+
+/* Too small for a row, unless the user asked for more rows. */
+static inline bool glh_is_negligible(const struct glh_page *page, double share)
+{
+    return page->top <= GLH_DEFAULT_TOP && share < 0.001;
+}
 
 static inline enum glh_style glh_share_style(double share)
 {

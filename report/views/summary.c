@@ -91,11 +91,17 @@ static char *list_counters(const GArray *counters, const char *why_not)
     return g_strdelimit(g_string_free(list, false), "_", ' ');
 }
 
-void glh_print_warnings(const struct glh_terminal *terminal, const glh_profile *profile)
+void glh_print_warnings_but(const struct glh_terminal *terminal, const glh_profile *profile,
+                            const char *const *except)
 {
     GLH_EACH (struct glh_warning, warning, profile->warnings)
-        if (!warning->is_note)
+        if (!warning->is_note && !g_strv_contains(except, warning->kind))
             glh_paragraph(terminal, GLH_WARNING, "Warning  ", "%s", warning->text);
+}
+
+void glh_print_warnings(const struct glh_terminal *terminal, const glh_profile *profile)
+{
+    glh_print_warnings_but(terminal, profile, (const char *[]){NULL});
 }
 
 void glh_print_title(const struct glh_terminal *terminal, const glh_profile *profile)
