@@ -48,6 +48,25 @@ static bool has_segment(Elf *elf, uint32_t type)
     return false;
 }
 
+/* These runtimes replace malloc, and refuse to start, or crash, behind another library. */
+static bool has_sanitizer(Elf *elf)
+{
+    static const char *const starters[] = {"__asan_init", "__tsan_init", NULL};
+    GElf_Shdr header;
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
+        if (!gelf_getshdr(section, &header) || header.sh_type != SHT_DYNSYM)
+            continue;
+        GElf_Sym symbol;
+        for (int i = 0; gelf_getsym(elf_getdata(section, NULL), i, &symbol); i++) {
+            const char *name = elf_strptr(elf, header.sh_link, symbol.st_name);
+            if (name && symbol.st_shndx == SHN_UNDEF &&
+                GELF_ST_BIND(symbol.st_info) == STB_GLOBAL && g_strv_contains(starters, name))
+                return true;
+        }
+    }
+    return false;
+}
+
 static char *elf_obstacle(int descriptor, const char *path)
 {
     elf_version(EV_CURRENT);
@@ -57,6 +76,7 @@ static char *elf_obstacle(int descriptor, const char *path)
     bool foreign = is_elf && (header.e_machine != EM_X86_64 || gelf_getclass(elf) != ELFCLASS64);
     /* The loader has no interpreter either, but honours LD_PRELOAD when it is run by name. */
     bool is_static = is_elf && !has_segment(elf, PT_INTERP) && !strstr(path, "/ld-linux");
+    bool sanitized = is_elf && has_sanitizer(elf);
     elf_end(elf);
     if (foreign)
         return g_strdup_printf("%s is not an x86-64 program, so the library cannot be preloaded; "
@@ -65,6 +85,10 @@ static char *elf_obstacle(int descriptor, const char *path)
     if (is_static)
         return g_strdup_printf("%s is statically linked, so the library cannot be preloaded; "
                                "link it without -static",
+                               path);
+    if (sanitized)
+        return g_strdup_printf("%s uses a sanitizer, whose runtime must come before any preloaded "
+                               "library; build it without -fsanitize",
                                path);
     return NULL;
 }

@@ -1,5 +1,6 @@
 """`glheap record`: its options, its checks, and that the program cannot tell it from a shell."""
 import os
+import pty
 import shutil
 import signal
 import subprocess
@@ -95,6 +96,13 @@ def test_a_static_program_or_interpreter_runs_unprofiled():
     assert_runs_unprofiled("./job", because=f"{program} is statically linked")
 
 
+def test_a_program_with_address_sanitizer_runs_unprofiled():
+    program = program_of("int main(void) { return 5; }", "-fsanitize=address")
+    if run(program, status=None).returncode != 5:
+        pytest.skip("AddressSanitizer does not work on this kernel")
+    assert_runs_unprofiled(program, because="without -fsanitize")
+
+
 def test_a_set_uid_program_runs_unprofiled():
     if os.getuid() != 0 or os.statvfs(".").f_flag & os.ST_NOSUID:
         pytest.skip("only root can make a program that is another user's")
@@ -136,6 +144,23 @@ def test_a_signal_to_the_launcher_reaches_the_program(name):
         launcher.send_signal(number)
         assert launcher.wait() == number.value
     assert recordings()
+
+
+def test_ctrl_c_reaches_the_program_once():
+    program = program_of("""#include <signal.h>
+        #include <unistd.h>
+        static volatile int count;
+        static void tally(int number) { count++; }
+        int main(void) { signal(SIGINT, tally); alarm(60); write(1, "", 1);
+            while (!count) usleep(1000);
+            usleep(300000); return 10 + count; }""", "-w")
+    launcher, terminal = pty.fork()
+    if not launcher:
+        os.execv(GLHEAP, [GLHEAP, "record", program])
+    os.read(terminal, 1)
+    os.write(terminal, b"\x03")
+    assert os.waitstatus_to_exitcode(os.waitpid(launcher, 0)[1]) == 11
+    os.close(terminal)
 
 
 def test_the_program_inherits_signal_settings_and_descriptors_unchanged():
