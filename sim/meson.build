@@ -13,7 +13,14 @@ valgrind = dependency('valgrind', required: false, include_type: 'system')
 sim_built = valgrind.found()
 if sim_built
   sim_install_dir = get_option('libexecdir') / 'glheap'
-  executable('glheap-launcher', 'launcher.c', install: true, install_dir: sim_install_dir)
+  # Static, so that LD_PRELOAD passes it by.
+  executable(
+    'glheap-launcher', 'launcher.c',
+    link_args: '-static',
+    override_options: ['b_sanitize=none', 'b_pie=false'],
+    install: true,
+    install_dir: sim_install_dir,
+  )
 
   valgrind_parts = [valgrind.partial_dependency(compile_args: true, includes: true)]
   foreach part : ['coregrind', 'vex', 'gcc-sup']
@@ -34,7 +41,8 @@ if sim_built
     link_args: [
       '-static', '-no-pie', '-nodefaultlibs', '-nostartfiles', '-Wl,-u,_start', '-Wl,--build-id=none',
       '-Wl,-Ttext-segment=' + valgrind.get_variable('valt_load_address'),
-      '-Wl,--wrap=vgModuleLocal_read_debuginfo_dwarf3', '-Wl,--wrap=vgPlain_getenv', '-lgcc',
+      '-Wl,--wrap=vgModuleLocal_read_debuginfo_dwarf3', '-Wl,--wrap=vgPlain_getenv',
+      '-Wl,--wrap=vgPlain_dmsg', '-lgcc',
     ],
     override_options: ['b_sanitize=none', 'b_coverage=false', 'b_lto=false', 'b_pie=false', 'optimization=2'],
     install: true,

@@ -52,7 +52,8 @@ uint64_t glh_monotonic_ns(void)
     return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
 }
 
-/* The linker sends the core's calls to these two. */
+/* The linker sends the core's calls to these. */
+UInt __wrap_vgPlain_dmsg(const HChar *format, ...);
 void __wrap_vgModuleLocal_read_debuginfo_dwarf3(void);
 HChar *__wrap_vgPlain_getenv(const HChar *name), *__real_vgPlain_getenv(const HChar *name);
 
@@ -65,4 +66,15 @@ void __wrap_vgModuleLocal_read_debuginfo_dwarf3(void)
 HChar *__wrap_vgPlain_getenv(const HChar *name)
 {
     return VG_(strcmp)(name, "DEBUGINFOD_URLS") == 0 ? NULL : __real_vgPlain_getenv(name);
+}
+
+/* The library misuses sigprocmask on purpose, to learn whether it can read an address. */
+UInt __wrap_vgPlain_dmsg(const HChar *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    UInt count =
+        VG_(strstr)(format, "sigprocmask") ? 0 : VG_(vmessage)(Vg_DebugMsg, format, arguments);
+    va_end(arguments);
+    return count;
 }

@@ -43,14 +43,19 @@ static struct glh_guest_module *earlier_load(const char *path, const struct glh_
     return NULL;
 }
 
+static bool is_ours(const char *path)
+{
+    const char *name = VG_(strrchr)(path, '/');
+    return VG_(strstr)(name, "/libglheap.so") || VG_(strstr)(name, "/vgpreload_core-");
+}
+
 static struct glh_guest_module *add_module(const char *path, const struct glh_module *record)
 {
     struct glh_guest_module *module = VG_(malloc)(GLH_COST_CENTRE, sizeof *module);
     modules = glh_reserve(modules, &module_capacity, module_count + 1, sizeof *modules);
     modules[module_count++] = module;
-    *module = (struct glh_guest_module){
-        *record, VG_(strdup)(GLH_COST_CENTRE, path), module_count,
-        .is_ours = VG_(strstr)(VG_(strrchr)(path, '/'), "/libglheap.so") != NULL};
+    *module = (struct glh_guest_module){*record, VG_(strdup)(GLH_COST_CENTRE, path), module_count,
+                                        .is_ours = is_ours(path)};
     module->record.id = glh_module_id(module->number);
     write_module(module);
     return module;

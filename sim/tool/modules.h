@@ -9,7 +9,7 @@ struct glh_guest_module {
     char *path;
     uint32_t number;
     bool is_mapped;
-    bool is_ours;                   /* libglheap.so, whose code is not simulated */
+    bool is_ours; /* libglheap.so or Valgrind's own, whose code is not simulated */
     uint64_t tls_offset, tls_bytes; /* below the thread pointer */
 
     /* Read when first needed. */
