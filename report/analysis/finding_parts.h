@@ -4,9 +4,6 @@
 #include "report/analysis/finding.h"
 #include "report/analysis/layout.h"
 
-#define GLH_FACT_HUGE_PAGES_MODE "huge_pages.mode"
-#define GLH_FACT_HUGE_PAGES_ADVISED "huge_pages.advised"
-
 /* A finding needs this share of the cost, and this many samples where that is an estimate. */
 #define GLH_FINDING_SHARE 0.1
 enum { GLH_FINDING_SAMPLES = 20 };

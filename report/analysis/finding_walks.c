@@ -19,7 +19,11 @@ enum {
 /* The loop round the innermost that moves along a cache line, or NULL. */
 static const struct glh_access_loop *column_loop(const struct glh_access_reading *reading)
 {
-    for (size_t i = 1; i < reading->loop_count; i++)
+    uint64_t widest = 0;
+    for (size_t i = 0; i < reading->span_count; i++)
+        widest = MAX(widest, reading->spans[i].bytes);
+    /* A turn that uses half a line is that of an unrolled tile. */
+    for (size_t i = 1; i < reading->loop_count && widest < LINE / 2; i++)
         if (reading->loops[i].motion == GLH_MOVES_BY_CONSTANT &&
             llabs(reading->loops[i].stride) < LINE)
             return &reading->loops[i];

@@ -3,7 +3,7 @@
 #include "report/symbols/access_flow.h"
 
 enum { MAX_FUNCTION_BYTES = 1 << 17, MAX_CALLER_BYTES = 1 << 14, MAX_CALLEE_BYTES = 1 << 11 };
-enum { MAX_NODES = 6000, MAX_DEPTH = 8 };
+enum { MAX_ACCESSOR_BYTES = 192, MAX_ADDED_NODES = 1500, MAX_DEPTH = 8 };
 
 /* One copy of a function. Its last node is where its computed jumps go. */
 struct copy {
@@ -18,6 +18,7 @@ struct splicer {
     glh_binary *binary;
     GHashTable *decoded; /* a function's start -> its steps */
     GHashTable *dispatches;
+    uint32_t node_limit;
 };
 
 static const struct glh_access_step dispatch_step = {.kind = GLH_STEP_JUMP};
@@ -138,7 +139,8 @@ static bool is_stub(const GArray *steps)
     return true;
 }
 
-static void add_callees(struct splicer *splicer, const struct copy *copy, bool only_in_loops)
+static void add_callees(struct splicer *splicer, const struct copy *copy, uint64_t most_bytes,
+                        bool only_in_loops)
 {
     uint32_t loop_start = UINT32_MAX;
     for (uint32_t i = copy->dispatch; i-- > copy->first;) {
@@ -150,13 +152,13 @@ static void add_callees(struct splicer *splicer, const struct copy *copy, bool o
             (only_in_loops && i < loop_start))
             continue;
         struct glh_code code;
-        if (splicer->flow->nodes->len > MAX_NODES || copy->depth >= MAX_DEPTH ||
+        if (splicer->flow->nodes->len > splicer->node_limit || copy->depth >= MAX_DEPTH ||
             is_running(copy, target) || !glh_binary_function(splicer->binary, target, &code) ||
-            code.start != target || code.end - code.start > MAX_CALLEE_BYTES ||
+            code.start != target || code.end - code.start > most_bytes ||
             is_stub(steps_of(splicer, &code)))
             continue;
         struct copy callee = add_copy(splicer, &code, copy, i);
-        add_callees(splicer, &callee, false);
+        add_callees(splicer, &callee, MAX_ACCESSOR_BYTES, false);
     }
 }
 
@@ -186,7 +188,8 @@ bool glh_access_flow_splice(struct glh_access_flow *flow, glh_binary *binary,
             return false;
     }
     flow->innermost = copies[callers].first;
+    splicer.node_limit = flow->nodes->len + MAX_ADDED_NODES;
     for (size_t i = callers + 1; i-- > 0;)
-        add_callees(&splicer, &copies[i], i == 0 && callers > 0);
+        add_callees(&splicer, &copies[i], MAX_CALLEE_BYTES, i == 0);
     return true;
 }

@@ -257,17 +257,31 @@ static const struct glh_sum *on_entry(const struct tracer *tracer, const struct 
     return choice->value;
 }
 
+/* Notes the variables that two edges into a block may disagree on, or that an edge may change. */
+static void find_unsettled(const struct tracer *tracer, const struct glh_block *block,
+                           const struct state *state, bool *is_unsettled)
+{
+    memcpy(is_unsettled, tracer->carried[block->index], tracer->variable_count);
+    GLH_EACH_POINTER (struct glh_block, previous, block->before) {
+        const struct state *exit = &tracer->exits[previous->index];
+        bool is_exit = zero_on_leaving(tracer, previous, block);
+        for (size_t i = 0; !is_latch(previous, block) && i < tracer->variable_count; i++)
+            is_unsettled[i] |= is_exit || exit->variables[i] != state->variables[i];
+    }
+}
+
 static void run_block(struct tracer *tracer, const struct glh_block *block)
 {
     struct state state = {0};
-    const struct glh_block *previous = block->index ? block->before->pdata[0] : NULL;
-    if (previous) /* The search came from it. */
-        state = tracer->exits[previous->index];
-    bool is_plain = previous && block->before->len == 1 && previous->loop == block->loop;
-    for (size_t i = 0; !is_plain && i < tracer->variable_count; i++)
-        state.variables[i] = tracer->carried[block->index][i]
-                                 ? unknown_at(tracer, GLH_UNKNOWN_CARRIED, block, i)->value
-                                 : on_entry(tracer, block, i);
+    if (block->index) /* The search came from the first of those before it. */
+        state = tracer->exits[((struct glh_block *)block->before->pdata[0])->index];
+    bool is_unsettled[MAX_VARIABLES];
+    find_unsettled(tracer, block, &state, is_unsettled);
+    for (size_t i = 0; i < tracer->variable_count; i++)
+        if (is_unsettled[i])
+            state.variables[i] = tracer->carried[block->index][i]
+                                     ? unknown_at(tracer, GLH_UNKNOWN_CARRIED, block, i)->value
+                                     : on_entry(tracer, block, i);
     for (uint32_t node = block->first; node < block->end; node++) {
         tracer->trace->sightings[node].block = block;
         run_node(tracer, &state, node);

@@ -350,9 +350,11 @@ static void gather_from(size_t length, bool is_sorted, bool is_prefetched)
     unsigned *indexes = malloc(8 * MIB * sizeof *indexes);
     for (size_t i = 0; i < 8 * MIB; i++)
         indexes[i] = is_sorted ? i * (length / (8 * MIB)) : xorshift(&seed) % length;
-    SPEND (seconds) {
-        long sum = is_prefetched ? sum_at(subject, indexes, 8 * MIB, 16) : 0;
-        for (size_t i = 0; !is_prefetched && i < 8 * MIB; i++)
+    SPEND (is_prefetched ? seconds : 0)
+        USE(sum_at(subject, indexes, 8 * MIB, 16));
+    SPEND (is_prefetched ? 0 : seconds) {
+        long sum = 0;
+        for (size_t i = 0; i < 8 * MIB; i++)
             sum += subject[indexes[i]];
         USE(sum);
     }
