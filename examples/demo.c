@@ -1,9 +1,9 @@
-/* Dust drifts in the wind and settles on a map. Three of its arrays are used less well than they
- * could be; `make demo` shows which, and docs/tutorial.md mends one. */
+/* Dust drifts in the wind and settles on a map. It uses its data less well than it could in
+ * three ways; `make demo` shows them. */
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { PARTICLES = 400000, SIDE = 3000, STEPS = 120, STEPS_PER_SURVEY = 12 };
+enum { PARTICLES = 400000, SIDE = 4000, STEPS = 100, STEPS_PER_STORM = 20 };
 
 struct particle {
     long id;
@@ -15,13 +15,13 @@ struct particle {
     double mass;
 };
 
-static float wind[1024];
+static int terrain[SIDE * SIDE];
 
-static void drift(struct particle *particles, int step)
+static void drift(struct particle *particles, float wind)
 {
     for (int i = 0; i < PARTICLES; i++) {
         struct particle *particle = &particles[i];
-        particle->x += particle->speed * wind[(i + step) % 1024];
+        particle->x += particle->speed * wind;
         if (particle->x >= SIDE)
             particle->x -= SIDE;
     }
@@ -33,7 +33,7 @@ static void locate(const struct particle *particles, int *cells)
         cells[i] = (int)particles[i].y * SIDE + (int)particles[i].x;
 }
 
-static double mean_height(const double *terrain, const int *cells)
+static double mean_height(const int *cells)
 {
     double total = 0;
     for (int i = 0; i < PARTICLES; i++)
@@ -41,35 +41,31 @@ static double mean_height(const double *terrain, const int *cells)
     return total / PARTICLES;
 }
 
-static void erode(double *terrain)
+static void erode(void)
 {
     for (int x = 0; x < SIDE; x++)
         for (int y = 1; y < SIDE; y++)
-            terrain[y * SIDE + x] += 0.1 * (terrain[(y - 1) * SIDE + x] - terrain[y * SIDE + x]);
+            terrain[y * SIDE + x] += (terrain[(y - 1) * SIDE + x] - terrain[y * SIDE + x]) / 8;
 }
 
 int main(void)
 {
     struct particle *particles = calloc(PARTICLES, sizeof *particles);
-    double *terrain = malloc(sizeof *terrain * SIDE * SIDE);
     int *cells = malloc(sizeof *cells * PARTICLES);
     for (int i = 0; i < PARTICLES; i++)
         particles[i] = (struct particle){i, rand() % SIDE, rand() % SIDE, .speed = 1 + i % 3};
     for (int i = 0; i < SIDE * SIDE; i++)
         terrain[i] = i % 977;
-    for (int i = 0; i < 1024; i++)
-        wind[i] = i % 7;
 
     double height = 0;
     for (int step = 0; step < STEPS; step++) {
-        drift(particles, step);
+        drift(particles, step % 7);
         locate(particles, cells);
-        height += mean_height(terrain, cells);
-        if (step % STEPS_PER_SURVEY == 0)
-            erode(terrain);
+        height += mean_height(cells);
+        if (step % STEPS_PER_STORM == 0)
+            erode();
     }
     printf("the dust flew over ground %.2f m high on average\n", height / STEPS);
     free(cells);
-    free(terrain);
     free(particles);
 }

@@ -1,19 +1,19 @@
-/* One cache line of padding puts each track's line into a set of its own. */
+/* One cache line of padding moves each track's line on to the next set. */
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { TRACKS = 64, FRAMES = 1024, BUFFERS = 12000 };
+enum { TRACKS = 96, FRAMES = 2048, TAKES = 3000 };
 
 struct track {
-    int frames[FRAMES];
+    long frames[FRAMES];
     char padding[64];
 };
 
-static int loudest_of_mix(const struct track *tracks, int track_count)
+static long loudest_of_mix(const struct track *tracks, int track_count)
 {
-    int loudest = 0;
+    long loudest = 0;
     for (int frame = 0; frame < FRAMES; frame++) {
-        int mix = 0;
+        long mix = 0;
         for (int track = 0; track < track_count; track++)
             mix += tracks[track].frames[frame];
         if (mix > loudest)
@@ -25,11 +25,12 @@ static int loudest_of_mix(const struct track *tracks, int track_count)
 int main(void)
 {
     struct track *tracks = calloc(TRACKS, sizeof *tracks);
+    for (int track = 0; track < TRACKS; track++)
+        for (int frame = 0; frame < FRAMES; frame++)
+            tracks[track].frames[frame] = (track + 1) * frame % 199 - 99;
     long total = 0;
-    for (int buffer = 0; buffer < BUFFERS; buffer++) {
-        tracks[buffer % TRACKS].frames[buffer % FRAMES] = buffer % 100;
-        total += loudest_of_mix(tracks, TRACKS);
-    }
-    printf("the mean peak was %.3f\n", (double)total / BUFFERS);
+    for (int take = 0; take < TAKES; take++)
+        total += loudest_of_mix(tracks, TRACKS - take % 8);
+    printf("the mean peak was %.3f\n", (double)total / TAKES);
     free(tracks);
 }

@@ -188,12 +188,21 @@ static uint64_t covered_bytes(const struct glh_use *use, uint64_t stride)
     return count;
 }
 
+static bool has_indexed_span(const struct glh_access_reading *reading)
+{
+    for (size_t i = 0; i < reading->span_count; i++)
+        if (reading->spans[i].is_indexed)
+            return true;
+    return false;
+}
+
 static void set_stride(struct glh_use *use, const struct glh_type *type, uint64_t stride)
 {
     bool is_element = use->pieces->len && type->bytes % stride == 0;
     uint64_t covered = covered_bytes(use, stride);
     if (is_element) { /* Evenly spaced members look like an unrolled loop. */
-        covered = MAX(covered * (type->bytes / stride), use->used_bytes);
+        covered =
+            has_indexed_span(&use->reading) ? use->used_bytes : covered * (type->bytes / stride);
         stride = type->bytes;
     }
     bool is_dense =
@@ -213,9 +222,11 @@ static void set_stride_from_samples(struct glh_use *use, const struct glh_type *
     if (!stride && (!has_columns || spacing > (uint64_t)llabs(use->reading.loops[1].stride) * 2))
         stride = spacing;
     use->pattern = GLH_PATTERN_STRIDE;
-    use->stride_is_from_samples = true;
-    if (stride)
+    /* A stream's samples gather at the start of each line. */
+    if (stride > GLH_CACHE_LINE_BYTES)
         set_stride(use, type, stride);
+    else if (stride)
+        use->pattern = GLH_PATTERN_STREAM;
 }
 
 static void find_pattern(struct glh_use *use, const struct glh_type *type, const glh_trail *trail)
@@ -242,7 +253,15 @@ static bool was_allocated_by(const glh_object *object, const char *module, uint6
     return false;
 }
 
-static void name_index_source(const glh_profile *profile, const struct draft *draft)
+/* An unrolled loop has many copies of the load. */
+static bool is_copy_of(const struct glh_location *code, const struct glh_location *load)
+{
+    return load->column && !load->is_system && code->file == load->file &&
+           code->line == load->line && code->column == load->column;
+}
+
+static void name_index_source(const glh_profile *profile, const glh_object *own,
+                              const struct draft *draft)
 {
     struct glh_use *use = draft->use;
     const struct glh_access_origin *origin = &use->reading.origin;
@@ -251,8 +270,9 @@ static void name_index_source(const glh_profile *profile, const struct draft *dr
     const struct glh_location *load = glh_binary_code(draft->binary, origin->instruction);
     use->index_load = glh_location_of_user(load);
     GLH_EACH_POINTER (struct glh_touch, touch, profile->touches)
-        if (!use->index_source && touch->binary == draft->binary &&
-            touch->code->address == origin->instruction && glh_object_is_data(touch->object))
+        if (!use->index_source && glh_object_is_data(touch->object) &&
+            (touch->code == load || (is_copy_of(touch->code, load) && touch->object != own &&
+                                     touch->object->kind != GLH_OBJECT_STACK)))
             use->index_source = touch->object->name;
     GLH_EACH_POINTER (glh_object, object, profile->objects)
         if (!use->index_source && origin->allocation &&
@@ -279,7 +299,7 @@ static void finish_use(struct survey *survey, const struct draft *draft, double 
     use->footprint =
         MIN(glh_trail_extent(trail) ?: UINT64_MAX, survey->object->size ?: use->block_bytes);
     find_pattern(use, survey->object->type, trail);
-    name_index_source(survey->profile, draft);
+    name_index_source(survey->profile, survey->object, draft);
     g_ptr_array_add(survey->usage->uses, use);
 }
 

@@ -31,7 +31,6 @@ struct glh_use {
     enum glh_pattern pattern;
     enum glh_order order;
     uint64_t stride; /* bytes; 0 unless the pattern is a stride, or if that was not found */
-    bool stride_is_from_samples;
     const char *index_source; /* the object that its index or pointer was loaded from; or NULL */
     const struct glh_location *index_load; /* or NULL */
 

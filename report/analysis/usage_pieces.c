@@ -55,6 +55,14 @@ static void mark_spans(struct glh_use *use, const struct glh_type *type, const G
     }
 }
 
+static int64_t start_of_piece(const GArray *pieces, int64_t offset)
+{
+    GLH_EACH (struct glh_piece, piece, pieces)
+        if (offset >= (int64_t)piece->offset && offset < (int64_t)(piece->offset + piece->bytes))
+            return (int64_t)piece->offset;
+    return offset;
+}
+
 static int by_offset(const void *left, const void *right)
 {
     const struct glh_piece *const *first = left, *const *second = right;
@@ -88,7 +96,8 @@ void glh_use_add_pieces(struct glh_use *use, const glh_object *object, const GAr
     GLH_EACH_POINTER (struct glh_resolved_sample, sample, samples) {
         bool is_array = !type->is_open_ended && sample->block_bytes >= 2 * type->bytes &&
                         (reading->displacement < 0 || sample->block_bytes > 8 * type->bytes);
-        int64_t anchor = sample->type_offset;
+        int64_t anchor =
+            reading->is_wide ? start_of_piece(pieces, sample->type_offset) : sample->type_offset;
         if (anchor < 0 && sample->block_bytes == type->bytes)
             anchor = reading->displacement;
         if (anchor >= 0 && g_hash_table_size(anchors) < MOST_ANCHORS &&

@@ -79,7 +79,7 @@ glh_trail *glh_trail_new(const glh_profile *profile, const uint32_t *ordinals,
     const struct glh_resolved_sample *all = (struct glh_resolved_sample *)profile->samples->data;
     GLH_EACH_POINTER (struct glh_resolved_sample, sample, samples) {
         struct place place = {sample, ordinals[sample - all]};
-        if (sample->address)
+        if (sample->address && !(sample->access & GLH_FAULTED))
             g_array_append_val(trail->places, place);
     }
     rank_places(trail->places);
@@ -204,9 +204,10 @@ uint64_t glh_trail_spacing(const glh_trail *trail)
     }
     if (divisors->len < FEWEST_SPACINGS)
         return 0;
-    /* Five in six sets of three numbers have no other divisor, so the median is the spacing. */
+    /* Five in six sets of three numbers have no other divisor. A low rank still passes over a few
+     * odd moves, and is not misled when most samples fall where a page starts. */
     g_array_sort(divisors, compare_numbers);
-    return g_array_index(divisors, uint64_t, divisors->len / 2);
+    return g_array_index(divisors, uint64_t, divisors->len / 8);
 }
 
 uint64_t glh_trail_row_bytes(const glh_trail *trail, uint64_t block_bytes)

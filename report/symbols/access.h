@@ -54,6 +54,7 @@ struct glh_access_reading {
     uint64_t loop_start; /* tells the first of them from other loops; 0 if there is none */
     struct glh_access_span spans[GLH_ACCESS_SPANS]; /* by offset */
     size_t span_count;
+    bool is_wide;           /* it is such a short loop's, and offsets are from its first turn */
     bool spans_are_partial; /* there are too many, or the pointer goes to code that was not read */
     bool is_prefetched;     /* the code nearby prefetches irregular addresses */
     int64_t displacement;   /* from the pointer, if the address is just that sum; else -1 */

@@ -233,7 +233,7 @@ struct search {
     const struct glh_loop *loop;
     GHashTable *seen;
     const struct glh_unknown *goal;
-    int64_t largest_step;
+    int64_t least_step;
 };
 
 static bool only_steps(struct search *search, const struct glh_unknown *unknown)
@@ -248,7 +248,8 @@ static bool only_steps(struct search *search, const struct glh_unknown *unknown)
         if (!glh_sum_base(input) || input->constant != (int32_t)input->constant ||
             !only_steps(search, glh_sum_base(input)))
             return false;
-        search->largest_step = MAX(search->largest_step, llabs(input->constant));
+        if (input->constant && (!search->least_step || llabs(input->constant) < search->least_step))
+            search->least_step = llabs(input->constant);
     }
     return true;
 }
@@ -285,7 +286,7 @@ static bool is_handed_on(const struct glh_unknown *pointer)
 }
 
 enum glh_motion glh_irregular_motion(struct glh_access_trace *trace, const struct glh_sum *address,
-                                     const struct glh_loop *loop, int64_t *largest_step)
+                                     const struct glh_loop *loop, int64_t *least_step)
 {
     bool is_uneven = true, is_chased = is_handed_on(glh_sum_base(address));
     int64_t step = 0;
@@ -295,13 +296,13 @@ enum glh_motion glh_irregular_motion(struct glh_access_trace *trace, const struc
             continue;
         g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
         struct search search = {trace, loop, seen, term->unknown};
-        is_uneven &= only_steps(&search, term->unknown) && search.largest_step &&
+        is_uneven &= only_steps(&search, term->unknown) && search.least_step &&
                      term->times == (int32_t)term->times;
-        step = is_uneven ? search.largest_step * term->times : 0;
+        step = is_uneven ? search.least_step * term->times : 0;
         g_hash_table_remove_all(seen);
         is_chased |= leads_back(&search, term->unknown, false);
     }
-    *largest_step = step;
+    *least_step = step;
     if (is_uneven)
         return GLH_MOVES_UNEVENLY;
     if (is_chased)

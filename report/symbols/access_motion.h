@@ -13,9 +13,9 @@ const struct glh_sum *glh_stride(struct glh_access_trace *trace, const struct gl
 /* How often a loop turns, or 0 if that is no constant. */
 uint64_t glh_turns(struct glh_access_trace *trace, const struct glh_loop *loop);
 
-/* For an address that has no stride. Sets `*largest_step` if it moves unevenly. */
+/* For an address that has no stride. Sets `*least_step` if it moves unevenly. */
 enum glh_motion glh_irregular_motion(struct glh_access_trace *trace, const struct glh_sum *address,
-                                     const struct glh_loop *loop, int64_t *largest_step);
+                                     const struct glh_loop *loop, int64_t *least_step);
 
 /* The nearest load, different in each turn, from which a value is computed; or NULL. */
 const struct glh_unknown *glh_nearest_load(struct glh_access_trace *trace,

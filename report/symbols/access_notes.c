@@ -4,7 +4,7 @@
 
 #include "report/symbols/access_reading.h"
 
-#define NOTE_FORMAT "{s:o,s:o,s:o,s:b,s:b,s:I,s:I,s:[I,b,I,I]}"
+#define NOTE_FORMAT "{s:o,s:o,s:o,s:b,s:b,s:b,s:I,s:I,s:[I,b,I,I]}"
 #define LOOP_FORMAT "[i,I,I,I]"
 #define SPAN_FORMAT "[I,I,b]"
 
@@ -44,14 +44,15 @@ static bool unpack_spans(json_t *spans, struct glh_access_reading *reading)
 static bool unpack(json_t *answer, struct glh_access_reading *reading)
 {
     json_t *callers, *loops, *spans;
-    int is_partial, is_prefetched, is_pointer;
+    int is_wide, is_partial, is_prefetched, is_pointer;
     json_int_t start, displacement, instruction, global, allocation;
     if (json_unpack(answer, NOTE_FORMAT, "callers", &callers, "loops", &loops, "spans", &spans,
-                    "partial", &is_partial, "prefetched", &is_prefetched, "start", &start,
-                    "displacement", &displacement, "origin", &instruction, &is_pointer, &global,
-                    &allocation))
+                    "wide", &is_wide, "partial", &is_partial, "prefetched", &is_prefetched, "start",
+                    &start, "displacement", &displacement, "origin", &instruction, &is_pointer,
+                    &global, &allocation))
         return false;
     *reading = (struct glh_access_reading){.loop_start = start,
+                                           .is_wide = is_wide,
                                            .spans_are_partial = is_partial,
                                            .is_prefetched = is_prefetched,
                                            .displacement = displacement,
@@ -98,12 +99,12 @@ static json_t *pack(const struct glh_access_path *path, const struct glh_access_
                                                (json_int_t)span->bytes, span->is_indexed));
     }
     const struct glh_access_origin *origin = &reading->origin;
-    return json_pack(NOTE_FORMAT, "callers", callers, "loops", loops, "spans", spans, "partial",
-                     reading->spans_are_partial, "prefetched", reading->is_prefetched, "start",
-                     (json_int_t)reading->loop_start, "displacement",
-                     (json_int_t)reading->displacement, "origin", (json_int_t)origin->instruction,
-                     origin->is_pointer, (json_int_t)origin->global,
-                     (json_int_t)origin->allocation);
+    return json_pack(NOTE_FORMAT, "callers", callers, "loops", loops, "spans", spans, "wide",
+                     reading->is_wide, "partial", reading->spans_are_partial, "prefetched",
+                     reading->is_prefetched, "start", (json_int_t)reading->loop_start,
+                     "displacement", (json_int_t)reading->displacement, "origin",
+                     (json_int_t)origin->instruction, origin->is_pointer,
+                     (json_int_t)origin->global, (json_int_t)origin->allocation);
 }
 
 void glh_reading_remember(glh_binary *binary, const struct glh_access_path *path,

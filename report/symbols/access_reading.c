@@ -319,6 +319,7 @@ bool glh_reading_from_trace(struct glh_access_trace *trace, uint64_t instruction
         subject.element->constant < NEAR_BYTES)
         reading->displacement = subject.element->constant;
 
+    reading->is_wide = subject.element != subject.address;
     subject.reach = MAX(subject.reach, llabs(first->stride));
     reading->spans_are_partial = reading->loop_count == 0;
     g_autoptr(GArray) spans = gather_spans(&subject, &reading->spans_are_partial);

@@ -111,70 +111,59 @@ static bool has_equal_inputs(const struct glh_access_step *step)
            memcmp(&step->inputs[0], &step->inputs[1], sizeof step->inputs[0]) == 0;
 }
 
-/* Widening is taken to keep a value, as it does for any index that does not overflow. */
+enum meaning {
+    OPAQUE,
+    COPY,
+    LOAD,
+    SUM,
+    DIFFERENCE,
+    PRODUCT,
+    SHIFT,
+    UNION,
+    CANCEL,
+    TEST,
+    NEXT,
+    PREVIOUS,
+    NEGATION
+};
+
+/* Widening is taken to keep a value, as it does for any index that does not overflow. A vector
+ * stands for its first lane, which is enough to tell a strided gather from an indexed one. */
+#define IS(mnemonic) [ZYDIS_MNEMONIC_##mnemonic]
+static const uint8_t meanings[ZYDIS_MNEMONIC_MAX_VALUE + 1] = {
+    IS(MOV) = COPY,          IS(MOVD) = COPY,      IS(MOVQ) = COPY,       IS(VMOVD) = COPY,
+    IS(VMOVQ) = COPY,        IS(MOVSXD) = COPY,    IS(CDQE) = COPY,       IS(LEA) = COPY,
+    IS(VMOVDQA) = COPY,      IS(VMOVDQA32) = COPY, IS(VMOVDQA64) = COPY,  IS(VPBROADCASTD) = COPY,
+    IS(VPBROADCASTQ) = COPY, IS(VPMOVSXDQ) = COPY, IS(MOVZX) = LOAD,      IS(MOVSX) = LOAD,
+    IS(ADD) = SUM,           IS(VPADDD) = SUM,     IS(VPADDQ) = SUM,      IS(SUB) = DIFFERENCE,
+    IS(CMP) = DIFFERENCE,    IS(IMUL) = PRODUCT,   IS(VPMULLD) = PRODUCT, IS(VPMULLQ) = PRODUCT,
+    IS(VPMULUDQ) = PRODUCT,  IS(SHL) = SHIFT,      IS(VPSLLD) = SHIFT,    IS(VPSLLQ) = SHIFT,
+    IS(OR) = UNION,          IS(XOR) = CANCEL,     IS(PXOR) = CANCEL,     IS(VPXOR) = CANCEL,
+    IS(XORPS) = CANCEL,      IS(VXORPS) = CANCEL,  IS(TEST) = TEST,       IS(INC) = NEXT,
+    IS(DEC) = PREVIOUS,      IS(NEG) = NEGATION,
+};
+
 static void recognise_arithmetic(const struct instruction *instruction,
                                  struct glh_access_step *step)
 {
+    enum meaning meaning = meanings[instruction->decoded.mnemonic];
     bool with_constant = step->inputs[1].kind == GLH_OPERAND_CONSTANT;
-    switch (instruction->decoded.mnemonic) {
-    case ZYDIS_MNEMONIC_MOVZX:
-    case ZYDIS_MNEMONIC_MOVSX:
-        if (step->memory.bytes)
-            step->kind = GLH_STEP_MOVE;
-        break;
-    case ZYDIS_MNEMONIC_MOV:
-    case ZYDIS_MNEMONIC_MOVD:
-    case ZYDIS_MNEMONIC_MOVQ:
-    case ZYDIS_MNEMONIC_VMOVD:
-    case ZYDIS_MNEMONIC_VMOVQ:
-    case ZYDIS_MNEMONIC_MOVSXD:
-    case ZYDIS_MNEMONIC_CDQE:
-    case ZYDIS_MNEMONIC_LEA:
+    if (meaning == COPY || (meaning == LOAD && step->memory.bytes) ||
+        (meaning == TEST && has_equal_inputs(step)))
         step->kind = GLH_STEP_MOVE;
-        break;
-    case ZYDIS_MNEMONIC_OR: /* clang's way to add to bits that it knows to be clear */
-        if (with_constant)
-            step->kind = GLH_STEP_ADD;
-        break;
-    case ZYDIS_MNEMONIC_ADD:
+    else if (meaning == SUM ||
+             (meaning == UNION && with_constant)) /* clang adds to clear bits so */
         step->kind = GLH_STEP_ADD;
-        break;
-    case ZYDIS_MNEMONIC_SUB:
-    case ZYDIS_MNEMONIC_CMP:
+    else if (meaning == DIFFERENCE || (meaning == CANCEL && has_equal_inputs(step)))
         step->kind = GLH_STEP_SUBTRACT;
-        break;
-    case ZYDIS_MNEMONIC_XOR:
-    case ZYDIS_MNEMONIC_PXOR:
-    case ZYDIS_MNEMONIC_VPXOR:
-    case ZYDIS_MNEMONIC_XORPS:
-    case ZYDIS_MNEMONIC_VXORPS:
-        if (has_equal_inputs(step))
-            step->kind = GLH_STEP_SUBTRACT;
-        break;
-    case ZYDIS_MNEMONIC_TEST:
-        if (has_equal_inputs(step))
-            step->kind = GLH_STEP_MOVE;
-        break;
-    case ZYDIS_MNEMONIC_IMUL:
-        if (instruction->decoded.operand_count_visible > 1)
-            step->kind = GLH_STEP_MULTIPLY;
-        break;
-    case ZYDIS_MNEMONIC_INC:
-        compute_with(step, GLH_STEP_ADD, 1);
-        break;
-    case ZYDIS_MNEMONIC_DEC:
-        compute_with(step, GLH_STEP_ADD, -1);
-        break;
-    case ZYDIS_MNEMONIC_NEG:
+    else if (meaning == PRODUCT && instruction->decoded.operand_count_visible > 1)
+        step->kind = GLH_STEP_MULTIPLY;
+    else if (meaning == SHIFT && with_constant)
+        compute_with(step, GLH_STEP_MULTIPLY, (int64_t)(1ULL << (step->constant & 63)));
+    else if (meaning == NEXT || meaning == PREVIOUS)
+        compute_with(step, GLH_STEP_ADD, meaning == NEXT ? 1 : -1);
+    else if (meaning == NEGATION)
         compute_with(step, GLH_STEP_MULTIPLY, -1);
-        break;
-    case ZYDIS_MNEMONIC_SHL:
-        if (with_constant)
-            compute_with(step, GLH_STEP_MULTIPLY, (int64_t)(1ULL << (step->constant & 63)));
-        break;
-    default:
-        break;
-    }
 }
 
 static enum glh_test test_of(ZydisMnemonic branch)

@@ -49,7 +49,7 @@ char *glh_describe_pattern(const struct glh_use *use)
         g_string_printf(text, "a dependent chase%s",
                         use->order == GLH_IN_ORDER ? ", in the order of the addresses" : "");
     else if (use->pattern == GLH_PATTERN_UNKNOWN)
-        g_string_assign(text, "no loop found that moves it");
+        g_string_assign(text, "no loop moves its address");
     else
         g_string_assign(text, use->pattern == GLH_PATTERN_STREAM ? "a stream" : "random");
     append_index_source(text, use);

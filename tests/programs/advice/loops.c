@@ -49,7 +49,7 @@ static NOINLINE double moments(const struct body *bodies, int count)
 {
     double sum = 0;
     for (int i = 0; i < count; i++)
-        sum += bodies[i].position[2] * bodies[i].mass;
+        sum += bodies[i].position[2] * bodies[i].mass; /* @moments */
     return sum;
 }
 
