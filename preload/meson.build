@@ -1,3 +1,4 @@
+block_map_sources = files('blocks.c', 'memory.c', 'ranges.c')
 preload_sources = files(run_command(list_sources, '.', check: true).stdout().split())
 
 # -fexceptions: operator new throws through our hooks, which must then be left.

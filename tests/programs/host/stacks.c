@@ -1,0 +1,143 @@
+#include "scenario.h"
+
+#include <alloca.h>
+#include <ucontext.h>
+
+static volatile sig_atomic_t handled;
+
+static void *fill_the_stack(void *unused)
+{
+    char *most = alloca(6000);
+    memset(most, 1, 6000);
+    churn(1000);
+    USE(most);
+    return unused;
+}
+
+SCENARIO(a_thread_has_the_least_stack)
+{
+    churn(1);
+    pthread_attr_t attributes;
+    pthread_t thread;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, PTHREAD_STACK_MIN);
+    SHOW(pthread_create(&thread, &attributes, fill_the_stack, NULL) || pthread_join(thread, NULL));
+}
+
+static void on_fibre(void)
+{
+    churn(20);
+    handled++;
+}
+
+SCENARIO(fibres_come_and_go)
+{
+    churn(1);
+    for (int round = 0; round < 60; round++) {
+        static ucontext_t home, fibre;
+        size_t bytes = (size_t)(1 + round % 3) * 4096;
+        getcontext(&fibre);
+        fibre.uc_stack = (stack_t){.ss_sp = fenced(bytes), .ss_size = bytes};
+        fibre.uc_link = &home;
+        makecontext(&fibre, on_fibre, 0);
+        swapcontext(&home, &fibre);
+        munmap(fibre.uc_stack.ss_sp, bytes);
+    }
+    SHOW(handled);
+}
+
+static void use_much_stack(int number)
+{
+    volatile char area[2 << 20];
+    for (size_t at = sizeof area; at > 0; at -= 1024)
+        area[at - 1] = (char)number;
+    churn(100);
+    handled += area[1023] == number;
+}
+
+SCENARIO(a_handler_counts_on_the_ordinary_stack)
+{
+    handle(SIGUSR1, use_much_stack, SA_ONSTACK);
+    for (int round = 0; round < 10; round++)
+        raise(SIGUSR1);
+    SHOW(handled);
+}
+
+static void look_at_own_stack(int number)
+{
+    stack_t now;
+    SPEND (0.02)
+        USE(number);
+    sigaltstack(NULL, &now);
+    handled =
+        now.ss_flags == SS_ONSTACK && (size_t)((char *)&now - (char *)now.ss_sp) < now.ss_size;
+    handled += sigaltstack(&now, NULL) * errno;
+}
+
+SCENARIO(the_alternate_stack_is_the_programs)
+{
+    stack_t now, own = {.ss_sp = fenced(65536), .ss_size = 65536};
+    SHOW((sigaltstack(&own, &now), now.ss_flags));
+    handle(SIGUSR1, look_at_own_stack, SA_ONSTACK);
+    raise(SIGUSR1);
+    SHOW(handled);
+    SHOW(sigaltstack(&(stack_t){.ss_sp = own.ss_sp, .ss_size = 100}, NULL) * errno);
+    SHOW(sigaltstack((stack_t *)8, NULL) * errno);
+    sigaltstack(&(stack_t){.ss_flags = SS_DISABLE}, NULL);
+    munmap(own.ss_sp, own.ss_size);
+    churn(600);
+    SHOW((sigaltstack(NULL, &now), now.ss_flags));
+}
+
+SCENARIO(the_alternate_stack_is_too_small_for_a_sample)
+{
+    stack_t now, own = {.ss_sp = fenced(4096), .ss_size = 2100};
+    SHOW(sigaltstack(&own, NULL));
+    churn(1000);
+    SHOW((sigaltstack(NULL, &now), now.ss_size));
+}
+
+static NOINLINE long descend(int depth)
+{
+    void *block = malloc(8);
+    long below = depth ? descend(depth - 1) : (churn(1000), 0);
+    USE(block);
+    free(block);
+    return below + 1;
+}
+
+SCENARIO(recursion_is_deep)
+{
+    SHOW(descend(100000));
+}
+
+/* Both call malloc with 1 for a frame pointer. The first one's unwind table says that its frame is
+ * a gigabyte long; the second is copied to where there is no table. */
+void *mislead(size_t bytes, void *(*allocate)(size_t));
+extern const char mislead_end[];
+__asm__(".text\n mislead: .cfi_startproc\n push %rbp\n .cfi_def_cfa_offset 0x40000000\n"
+        "mov $1, %ebp\n mov $3000, %ecx\n 1: dec %ecx\n jnz 1b\n call *%rsi\n pop %rbp\n ret\n"
+        ".cfi_endproc\n mislead_end:\n");
+
+static void allocate_through(__typeof__(mislead) *code)
+{
+    int blocks = 0;
+    for (int round = 0; round < 40000; round++) {
+        void *block = code(32, malloc);
+        blocks += block != NULL;
+        free(block);
+    }
+    SHOW(blocks);
+}
+
+SCENARIO(an_unwind_table_is_wrong)
+{
+    allocate_through(mislead);
+}
+
+SCENARIO(code_is_generated)
+{
+    char *code = memcpy(fenced(4096), (void *)mislead, (size_t)(mislead_end - (char *)mislead));
+    mprotect(code, 4096, PROT_READ | PROT_EXEC);
+    allocate_through((__typeof__(mislead) *)code);
+}

@@ -1,0 +1,88 @@
+/* Allocates known amounts in threads, children, a new image and plugins. */
+#include <dlfcn.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <threads.h>
+#include <unistd.h>
+
+#include "workload.h"
+
+enum { THREADS = 40, BLOCKS = 5000 };
+
+static void *handed[THREADS][BLOCKS];
+
+static NOINLINE void work_on(volatile long *table, double seconds)
+{
+    SPEND (seconds)
+        for (int i = 0; i < 10000; i++)
+            __atomic_add_fetch(table, 1, __ATOMIC_SEQ_CST);
+}
+
+static void *produce(void *row)
+{
+    for (int i = 0; i < BLOCKS; i++)
+        ((void **)row)[i] = malloc(48); /* @handed */
+    return NULL;
+}
+
+static int consume(void *row)
+{
+    for (int i = 1; i < BLOCKS; i++)
+        free(((void **)row)[i]);
+    return 0;
+}
+
+static void threads(void)
+{
+    pthread_t producers[THREADS];
+    thrd_t consumers[THREADS];
+    for (int i = 0; i < THREADS; i++)
+        pthread_create(&producers[i], NULL, produce, handed[i]);
+    for (int i = 0; i < THREADS; i++)
+        pthread_join(producers[i], NULL);
+    for (int i = 0; i < THREADS; i++)
+        thrd_create(&consumers[i], consume, handed[i]);
+    for (int i = 0; i < THREADS; i++)
+        thrd_join(consumers[i], NULL);
+}
+
+static void children(char *self)
+{
+    long *inherited = calloc(10, sizeof *inherited); /* @inherited */
+    for (int i = 0; i < 3; i++) {
+        int is_child = i == 2 && fork() == 0;
+        for (int round = 0; round < 20; round++)
+            USE(malloc(10)); /* @both */
+        if (is_child) {
+            work_on(inherited, 0.3);
+            free(inherited);
+            execl(self, self, "replaced", NULL);
+        }
+    }
+    wait(NULL);
+}
+
+static void plugins(void)
+{
+    for (int round = 0; round < 300; round++) {
+        void *plugin = dlopen(round % 2 ? "./second.so" : "./first.so", RTLD_NOW);
+        ((void (*)(int))dlsym(plugin, "allocate"))(20);
+        dlclose(plugin);
+    }
+}
+
+int main(int count, char **words)
+{
+    const char *what = count > 1 ? words[1] : "";
+    if (strcmp(what, "threads") == 0)
+        threads();
+    else if (strcmp(what, "children") == 0)
+        children(words[0]);
+    else if (strcmp(what, "plugins") == 0)
+        plugins();
+    else
+        work_on(calloc(7, sizeof(long)), 0.3); /* @replaced */
+    return 0;
+}

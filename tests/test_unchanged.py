@@ -1,0 +1,70 @@
+"""A program cannot tell that it is profiled."""
+import re
+from pathlib import Path
+
+import pytest
+
+from harness import LIBRARY, PROGRAMS, SHARED, build, need, preloaded, report, run
+
+SCENARIOS = [(source.name, name) for source in sorted((PROGRAMS / "host").glob("*.c*"))
+             for name in re.findall(r"^SCENARIO\((\w+)\)", source.read_text(), re.MULTILINE)]
+SETTINGS = [pytest.param({}, id="default"),
+            pytest.param({"GLHEAP_RATE": "5000"}, id="5000Hz"),
+            pytest.param({"GLHEAP_SOURCE": "faults"}, id="faults", marks=pytest.mark.full)]
+
+
+@pytest.fixture(scope="module")
+def programs(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("host")
+    build("host/plugin.cpp", "-shared", "-fPIC", name=folder / "plugin.so")
+    return {source: build(f"host/{source}", "-Wl,-rpath,$ORIGIN", name=folder / Path(source).stem)
+            for source in {source for source, _ in SCENARIOS}}
+
+
+@pytest.mark.parametrize("settings", SETTINGS)
+@pytest.mark.parametrize("source, scenario", SCENARIOS)
+def test_scenario(programs, source, scenario, settings):
+    native = run(programs[source], scenario, timeout=60)
+    profiled = preloaded(programs[source], scenario, env=settings, timeout=60)
+    if "GLHEAP_SOURCE" in settings and "unprofiled" in profiled.stderr:
+        pytest.skip(profiled.stderr)
+    assert native.stdout and (profiled.stdout, profiled.stderr) == (native.stdout, native.stderr)
+    if "GLHEAP_SOURCE" not in settings:
+        assert any(report(file)["samples"] for file in Path().glob("*.glh"))
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("rate", ["250", "2000"])
+def test_the_shared_programs(rate):
+    need(SHARED / "unchanged")
+    run("bash", SHARED / "unchanged/run", LIBRARY, SHARED / "unchanged", timeout=1500,
+        env={"GLHEAP_RATE": rate, "UNCHANGED_TIMEOUT": "60"})
+
+
+def symbols(which):
+    lines = run("nm", "-D", which, LIBRARY).stdout.splitlines()
+    return {line.split()[-1].split("@")[0] for line in lines if line.split()[-2] != "w"}
+
+
+def test_it_needs_only_libunwind_and_zydis_with_libgcc_ahead_of_them():
+    needed = re.findall(r"NEEDED.*\[(.*?)\.so", run("readelf", "-d", LIBRARY).stdout)
+    assert set(needed) <= {"libgcc_s", "libunwind-x86_64", "libZydis", "libc", "ld-linux-x86-64"}
+    assert needed.index("libgcc_s") < needed.index("libunwind-x86_64")
+
+
+def test_it_exports_only_its_hooks():
+    assert symbols("--defined-only") == set("""
+        malloc calloc realloc reallocarray free memalign aligned_alloc posix_memalign valloc pvalloc
+        mmap mmap64 munmap mremap madvise pthread_create thrd_create sigaltstack sigprocmask pipe2
+        dlclose prctl syscall setuid seteuid setreuid setresuid chroot _exit _Exit glheap_calls_1
+        execve execv execvp execvpe execl execle execlp fexecve execveat""".split())
+
+
+def test_it_imports_nothing_that_allocates_locks_or_does_io():
+    harmless = re.compile(r"""(__)?(mem|str)[a-z_]+ | _Ux86_64_\w+ | Zydis\w+ | _Unwind_Resume
+        | __(errno_location|libc_stack_end|libc_single_threaded|curbrk|stack_chk_fail)
+        | __(gcc_personality_v0|environ) | environ | bcmp | getauxval | sched_getcpu
+        | _dl_find_object | gnu_get_libc_version""", re.VERBOSE)
+    at_start_up = {"dlsym", "dl_iterate_phdr", "__register_atfork", "__cxa_atexit", "on_exit"}
+    imports = symbols("--undefined-only") - at_start_up
+    assert {name for name in imports if not harmless.fullmatch(name) or "dup" in name} == set()

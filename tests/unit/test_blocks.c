@@ -1,0 +1,136 @@
+/* Holds the block map against a plain list, under seeded random work. */
+#include <glib.h>
+
+#include "preload/blocks.h"
+#include "tests/unit/unit.h"
+
+enum { MODEL_BLOCKS = 300, STEPS = 20000 };
+
+struct world {
+    struct glh_blocks map;
+    struct glh_block model[MODEL_BLOCKS];
+    GRand *random;
+    uint64_t alignment, least_extent;
+};
+
+static uint64_t below(struct world *world, uint64_t limit)
+{
+    return ((uint64_t)g_rand_int(world->random) << 32 | g_rand_int(world->random)) % limit;
+}
+
+static uint64_t extent_of(const struct world *world, struct glh_block block)
+{
+    return MAX(block.bytes, world->least_extent);
+}
+
+static struct glh_block model_find(const struct world *world, uintptr_t address)
+{
+    for (const struct glh_block *block = world->model; block < world->model + MODEL_BLOCKS; block++)
+        if (block->owner && address - block->start < MAX(block->bytes, 1))
+            return *block;
+    return (struct glh_block){0};
+}
+
+static bool is_free(const struct world *world, struct glh_block wanted)
+{
+    for (const struct glh_block *block = world->model; block < world->model + MODEL_BLOCKS; block++)
+        if (block->owner && block->start < wanted.start + extent_of(world, wanted) &&
+            wanted.start < block->start + extent_of(world, *block))
+            return false;
+    return true;
+}
+
+/* Sizes of every magnitude, mostly small; often right behind another block, or round the edge of a
+ * leaf and a branch. */
+static struct glh_block random_block(struct world *world)
+{
+    uint64_t bytes = below(world, 1ULL << (1 + below(world, below(world, 4) ? 10 : 41)));
+    struct glh_block other = world->model[below(world, MODEL_BLOCKS)];
+    uintptr_t start = other.owner && below(world, 3)
+                          ? other.start + extent_of(world, other)
+                          : ((1 + below(world, 8)) << 43) - below(world, 2000);
+    start = (start + world->alignment - 1) & -world->alignment;
+    return (struct glh_block){start, MAX(bytes, world->alignment == 1),
+                              1 + (uint32_t)below(world, (1 << GLH_OWNER_BITS) - 1)};
+}
+
+static void assert_same(struct glh_block found, struct glh_block expected)
+{
+    assert_int_equal(found.owner, expected.owner);
+    if (expected.owner) {
+        assert_int_equal(found.start, expected.start);
+        assert_int_equal(found.bytes, expected.bytes);
+    }
+}
+
+static void look_round(struct world *world, struct glh_block block)
+{
+    uintptr_t end = block.start + block.bytes;
+    uintptr_t addresses[] = {block.start - 1, block.start, end - 1, end,
+                             block.start + below(world, block.bytes + 1)};
+    for (size_t i = 0; i < G_N_ELEMENTS(addresses); i++)
+        assert_same(glh_blocks_find(&world->map, addresses[i]), model_find(world, addresses[i]));
+}
+
+static bool strike_out(struct glh_block block, void *context)
+{
+    struct world *world = context;
+    assert_same(block, model_find(world, block.start));
+    for (size_t i = 0; i < MODEL_BLOCKS; i++)
+        if (world->model[i].start == block.start)
+            world->model[i].owner = 0;
+    return true;
+}
+
+static void agree(uint64_t alignment, uint64_t least_extent)
+{
+    struct world world = {.map.tiny_below = least_extent < GLH_TAG_GRANULE ? GLH_TAG_GRANULE : 0,
+                          .random = g_rand_new_with_seed((guint32)alignment),
+                          .alignment = alignment,
+                          .least_extent = least_extent};
+    for (int step = 0; step < STEPS; step++) {
+        struct glh_block *slot = &world.model[below(&world, MODEL_BLOCKS)], block = *slot;
+        if (block.owner) {
+            if (block.bytes > 8)
+                assert_int_equal(glh_blocks_take(&world.map, block.start + 8).owner, 0);
+            assert_same(glh_blocks_take(&world.map, block.start), block);
+            slot->owner = 0;
+        } else if (is_free(&world, block = random_block(&world))) {
+            assert_true(glh_blocks_add(&world.map, block));
+            *slot = block;
+        }
+        look_round(&world, block);
+    }
+    glh_blocks_visit(&world.map, strike_out, &world);
+    for (size_t i = 0; i < MODEL_BLOCKS; i++)
+        assert_int_equal(world.model[i].owner, 0);
+    g_rand_free(world.random);
+}
+
+static void blocks_as_glibc_lays_them(void **state)
+{
+    (void)state;
+    agree(16, 32);
+}
+
+static void blocks_eight_bytes_apart(void **state)
+{
+    (void)state;
+    agree(8, 8);
+}
+
+static void blocks_at_any_address(void **state)
+{
+    (void)state;
+    agree(1, 1);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(blocks_as_glibc_lays_them),
+        cmocka_unit_test(blocks_eight_bytes_apart),
+        cmocka_unit_test(blocks_at_any_address),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
