@@ -2,10 +2,12 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <linux/futex.h>
 #include <signal.h>
 #include <time.h>
 
 #include "format/text.h"
+#include "preload/process.h"
 
 uint64_t glh_clock_ns(int clock)
 {
@@ -34,6 +36,10 @@ void glh_restore_signals(uint64_t mask)
 
 bool glh_can_read(uintptr_t address)
 {
+    /* Valgrind would complain of the usual way. This one compares a word, and wakes nobody. */
+    if (glh_process.extras & GLH_SIMULATED)
+        return GLH_SYSCALL(__NR_futex, address & -4UL, FUTEX_CMP_REQUEUE_PRIVATE, 0, 0,
+                           &glh_process.state, 0) != -EFAULT;
     /* The kernel reads the new mask before it finds that -1 is no way to apply one. */
     return address && GLH_SYSCALL(__NR_rt_sigprocmask, -1, address, NULL, 8) == -EINVAL;
 }

@@ -1,5 +1,6 @@
 #include "preload/targets.h"
 
+#include <string.h>
 #include <sys/resource.h>
 
 #include "preload/allocator.h"
@@ -154,13 +155,23 @@ static void find_address(const struct glh_interruption *interruption, struct glh
     }
 }
 
+/* perf_event samples our handler too. Such a record is read later, far from its instruction. */
+static bool is_our_instruction(const struct glh_interruption *interruption, uintptr_t instruction)
+{
+    if (glh_is_our_code(instruction))
+        return true;
+    const struct glh_loaded *module = glh_module_at(instruction);
+    return module && (strstr(module->path, "/libZydis.") || strstr(module->path, "/libunwind")) &&
+           !glh_module_holds(module, glh_interrupted_registers(interruption->context).pc);
+}
+
 void glh_find_target(const struct glh_interruption *interruption, struct glh_sample *sample)
 {
     const struct glh_thread_state *thread = interruption->thread;
     bool has_address =
         sample->recovery >= GLH_ADDRESS_EXACT && sample->recovery <= GLH_ADDRESS_OBJECT_ONLY;
-    /* perf_event samples our handler too, and what that calls touches the work stack. */
-    if (glh_is_our_code(sample->instruction) || (has_address && glh_is_our_memory(sample->address)))
+    if (is_our_instruction(interruption, sample->instruction) ||
+        (has_address && glh_is_our_memory(sample->address)))
         set_target(sample, GLH_TARGET_GLHEAP, 0, 0);
     else if (thread->hook)
         set_target(sample, GLH_TARGET_ALLOCATOR, written_owner(thread->hook_owner), 0);

@@ -18,8 +18,11 @@ static void *write_samples(void *argument)
     struct job *job = argument;
     g_autoptr(GRand) random = g_rand_new_with_seed(job->tid);
     for (uint64_t i = 0; i < SAMPLES_EACH; i++) {
-        struct glh_sample sample = {.tid = job->tid, .time_ns = i, .period = 1,
-                                    .address = i * job->tid, .source = GLH_SOURCE_TIMER};
+        struct glh_sample sample = {.tid = job->tid,
+                                    .time_ns = i,
+                                    .period = 1,
+                                    .address = i * job->tid,
+                                    .source = GLH_SOURCE_TIMER};
         job->lost += !glh_write_sample(job->writer, &sample, g_rand_int(random));
     }
     return NULL;
