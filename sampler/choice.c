@@ -81,8 +81,8 @@ static void choose_best(const struct glh_wishes *wishes, struct glh_choice *choi
 {
     bool amd = glh_pmu_has((struct glh_pmu){wishes->sysfs, "ibs_op"}, "", "type");
     struct glh_text why_not = GLH_TEXT(choice->status.why_not);
-    choice->needs_proof = try_source(wishes, amd ? &glh_ibs : &glh_pebs, why_not, choice);
-    if (!choice->needs_proof)
+    choice->is_automatic = try_source(wishes, amd ? &glh_ibs : &glh_pebs, why_not, choice);
+    if (!choice->is_automatic)
         choose_timer(wishes, choice);
 }
 

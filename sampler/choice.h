@@ -7,7 +7,7 @@ struct glh_choice {
     const struct glh_perf_source *perf; /* NULL for the POSIX timer */
     struct glh_plan plan;
     uint32_t timer_rate; /* of the POSIX timer, whatever the source */
-    bool needs_proof;    /* hardware that `auto` chose, which may open and yet give nothing */
+    bool is_automatic;   /* hardware that `auto` chose, which may open and yet give nothing */
 };
 
 /* False if a source that was asked for by name cannot be used; status.why_not says why. */

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <string.h>
+#include <sys/prctl.h>
 
 #include "format/syscall_x86_64.h"
 #include "format/text.h"
@@ -67,4 +68,16 @@ uint32_t glh_seccomp_filters(void)
     const char *digits = line + strlen(label);
     uint64_t filters;
     return glh_scan_number(&digits, &filters) ? (uint32_t)filters : GLH_UNKNOWN_FILTERS;
+}
+
+static long noted_mode;
+
+void glh_note_seccomp_mode(void)
+{
+    noted_mode = GLH_SYSCALL(__NR_prctl, PR_GET_SECCOMP);
+}
+
+bool glh_seccomp_mode_changed(void)
+{
+    return GLH_SYSCALL(__NR_prctl, PR_GET_SECCOMP) != noted_mode;
 }

@@ -17,3 +17,8 @@ enum { GLH_UNKNOWN_FILTERS = INT32_MAX };
 
 /* How many seccomp filters the calling thread is under, or GLH_UNKNOWN_FILTERS. */
 uint32_t glh_seccomp_filters(void);
+
+/* Whether the calling thread has come under its first filter since glh_note_seccomp_mode. A runtime
+ * that makes its own system calls can install one unseen. */
+void glh_note_seccomp_mode(void);
+bool glh_seccomp_mode_changed(void);

@@ -6,6 +6,7 @@
 #include <sys/uio.h>
 
 #include "format/syscall_x86_64.h"
+#include "sampler/machine.h"
 
 static atomic_bool may_read_anywhere;
 
@@ -40,11 +41,14 @@ bool glh_read_anywhere(uint64_t address, unsigned bytes, uint64_t *value)
 {
     *value = 0;
     struct iovec to = {value, bytes}, from = {(void *)address, bytes};
-    return may_read_anywhere && GLH_SYSCALL(__NR_process_vm_readv, GLH_SYSCALL(__NR_gettid), &to, 1,
-                                            &from, 1, 0) == bytes;
+    return may_read_anywhere && !glh_seccomp_mode_changed() &&
+           GLH_SYSCALL(__NR_process_vm_readv, GLH_SYSCALL(__NR_gettid), &to, 1, &from, 1, 0) ==
+               bytes;
 }
 
 void glh_allow_reading_anywhere(bool allowed)
 {
+    if (allowed)
+        glh_note_seccomp_mode();
     may_read_anywhere = allowed;
 }

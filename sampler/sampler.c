@@ -2,7 +2,6 @@
 
 #include <stdatomic.h>
 
-#include "format/syscall_x86_64.h"
 #include "sampler/choice.h"
 #include "sampler/machine.h"
 #include "sampler/memory.h"
@@ -20,7 +19,6 @@ static struct glh_choice choice;
 static _Atomic enum standing standing;
 static atomic_uint_fast64_t trial_ns;
 static atomic_bool perf_forbidden;
-static long choosing_process;
 
 struct __attribute__((may_alias)) thread {
     struct glh_timer timer;
@@ -36,8 +34,10 @@ bool glh_sampling_choose(const struct glh_settings *settings, const char *sysfs,
     bool harmless = glh_seccomp_filters() <= harmless_filters && !perf_forbidden;
     glh_allow_reading_anywhere(harmless);
     bool chosen = glh_choose((struct glh_wishes){*settings, sysfs ?: "/sys", harmless}, &choice);
-    standing = choice.needs_proof ? ON_TRIAL : TRUSTED;
-    choosing_process = GLH_SYSCALL(__NR_getpid);
+    if (choice.perf)
+        glh_note_seccomp_mode();
+    standing = choice.is_automatic ? ON_TRIAL : TRUSTED;
+
     return chosen;
 }
 
@@ -62,11 +62,9 @@ static void change_to_timer(enum standing from, const char *cause)
     if (from == ABANDONED || !atomic_compare_exchange_strong(&standing, &from, ABANDONED))
         return;
     struct glh_sampling_status *status = &choice.status;
-    if (status->source != GLH_SOURCE_TIMER) {
-        struct glh_text why_not = GLH_TEXT(status->why_not);
-        glh_text_add(&why_not, glh_source_name(status->source));
-        glh_text_add(&why_not, cause);
-    }
+    struct glh_text why_not = GLH_TEXT(status->why_not);
+    glh_text_add(&why_not, glh_source_name(status->source));
+    glh_text_add(&why_not, cause);
     status->note[0] = '\0';
     status->source = GLH_SOURCE_TIMER;
     status->rate = choice.timer_rate;
@@ -98,11 +96,14 @@ static bool is_silent(void)
 bool glh_sampler_start(struct glh_sampler *sampler)
 {
     struct thread *thread = (struct thread *)sampler;
-    if (choice.perf && perf_forbidden && GLH_SYSCALL(__NR_getpid) != choosing_process)
-        change_to_timer(standing,
-                        " was given up, because this process was forked under a seccomp filter");
-    if (choice.perf && standing != ABANDONED && !perf_forbidden) {
-        bool opened = open_rings(thread);
+    if (choice.perf && !perf_forbidden && glh_seccomp_mode_changed())
+        glh_sampling_forbid_perf();
+    if (perf_forbidden && choice.is_automatic)
+        change_to_timer(standing, " was given up, with its samples, when the program confined "
+                                  "itself (seccomp) and then started a thread or a process");
+    if (choice.perf && standing != ABANDONED) {
+        bool opened = !perf_forbidden && open_rings(thread);
+        /* The POSIX timer can stand in only for a source whose samples are time too. */
         if (opened ? standing == TRUSTED && !is_silent() : choice.perf->source != GLH_SOURCE_TIMER)
             return opened;
     }
@@ -181,8 +182,11 @@ static void serve_rings(struct serving *serving, uint64_t elapsed_ns)
                         "this profile therefore lacks; --source=timer would cover it");
     if (standing == TRUSTED && !is_silent())
         glh_timer_stop(&thread->timer);
-    if (standing == ABANDONED && thread->timer.interval_ns)
-        close_rings(thread);
+    if (standing != ABANDONED)
+        return;
+    close_rings(thread);
+    if (!thread->timer.interval_ns)
+        glh_timer_start(&thread->timer, choice.timer_rate);
 }
 
 static void serve_timer(struct serving *serving, uint64_t elapsed_ns)

@@ -53,7 +53,9 @@ bool glh_sampling_choose(const struct glh_settings *settings, const char *sysfs,
                          uint32_t harmless_filters);
 const struct glh_sampling_status *glh_sampling_status(void);
 
-/* The program is about to confine itself: threads that start from now on get the POSIX timer. */
+/* The program is about to confine itself, so no perf event is opened from now on. When the next
+ * thread starts, `auto` changes to the timer; under a source asked for by name, that thread fails.
+ */
 void glh_sampling_forbid_perf(void);
 
 /* Code was unloaded, so what was decoded at an address may no longer hold. */

@@ -175,6 +175,8 @@ def test_records_in_the_ring_reach_the_report(machine, source):
     assert served(allocated_at(profile, program, "successor")) == {"l1": 30}
     assert far["share"] / near["share"] == pytest.approx(
         (190 * 300 + 10 * 600) * 100 / ((300 * 5 + 50 * 14) * 1000), rel=1e-3)
+    assert (far["tlb_misses"], named(profile, "counters")["hitm"]) == (190, 40)
+    assert near["latency"] == pytest.approx({"mean": (300 * 5 + 50 * 14) / 350, "p95": 14})
     loads = profile["sample_levels"]["load"]
     # IBS follows every operation, in the kernel too; all that a load event gives is a load.
     assert (loads["l1"], loads["l2"], loads["unknown"]) == {"pebs": (336, 53, 9),
@@ -210,6 +212,15 @@ def test_auto_leaves_hardware_that_gives_nothing():
     assert profile["source"] == "timer"
     assert 0.3 < allocated_at(profile, "sources/chase.c", "table")["cost"] < 1
     assert "pebs opened, but gave no usable sample" in all_text("run.glh")
+
+
+def test_program_that_confines_itself_opens_no_more_events():
+    need_source("faults")
+    program = build("sources/confined.c")
+    profile = report(record(program, env=sysfs("faults-as-pebs")))
+    assert profile["source"] == "timer" and "confined itself" in all_text("run.glh")
+    assert allocated_at(profile, "sources/confined.c", "counter")["samples"] > 10
+    assert report(record(program, options=["--source=faults"]))["lost"] == {"threads": 1}
 
 
 @pytest.mark.parametrize("source", ["pebs", "ibs"])

@@ -2,7 +2,10 @@
  * place where an interrupt would find them, and recovery is given the signal's context. */
 #include <asm/processor-flags.h>
 #include <glib.h>
+#include <linux/filter.h>
+#include <linux/seccomp.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <unistd.h>
 
 #include "sampler/memory.h"
@@ -213,6 +216,24 @@ static void threads_share_the_cache(G_GNUC_UNUSED void **state)
     assert_null(g_thread_join(other));
 }
 
+/* In a thread of its own, since a filter is for life. */
+static void *read_under_new_filter(void *cell)
+{
+    struct sock_filter allow_all = BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW);
+    prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0);
+    prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &(struct sock_fprog){1, &allow_all});
+    return glh_read_anywhere((uint64_t)cell, 8, &(uint64_t){0}) ? cell : NULL;
+}
+
+static void unseen_filter_ends_reading_anywhere(G_GNUC_UNUSED void **state)
+{
+    if (prctl(PR_GET_SECCOMP))
+        skip();
+    glh_allow_reading_anywhere(true);
+    assert_true(glh_read_anywhere((uint64_t)&memory, 8, &(uint64_t){0}));
+    assert_null(g_thread_join(g_thread_new(NULL, read_under_new_filter, &memory)));
+}
+
 int main(void)
 {
     const struct CMUnitTest others[] = {
@@ -221,6 +242,7 @@ int main(void)
         cmocka_unit_test(module_code_that_is_hidden_after_caching_is_not_read),
         cmocka_unit_test(unloaded_code_is_forgotten),
         cmocka_unit_test(threads_share_the_cache),
+        cmocka_unit_test(unseen_filter_ends_reading_anywhere),
     };
     struct CMUnitTest by_rule[rules->len];
     for (guint i = 0; i < rules->len; i++) {
