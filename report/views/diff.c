@@ -25,12 +25,12 @@ static struct glh_figure figure_of(const glh_diff *diff, enum glh_quantity quant
     return quantity == GLH_DIFF_PEAK_BYTES ? glh_size(value) : glh_count(value);
 }
 
-/* "+12.5%"; empty for no change, or one from nothing. */
+/* "+12.5%"; empty for next to no change, or one from nothing. */
 static struct glh_figure relative(const struct glh_change *change, enum glh_quantity quantity)
 {
     struct glh_figure figure = {""};
     double percent = 100 * glh_ratio(glh_change_in(change, quantity), change->before[quantity]);
-    if (change->before[quantity] > 0 && percent != 0)
+    if (fabs(percent) >= 0.0005)
         g_snprintf(figure.text, sizeof figure.text, "%+.*f%%",
                    fabs(percent) < 0.1 ? 3 : fabs(percent) < 1000, percent);
     return figure;
