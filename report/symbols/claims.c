@@ -10,7 +10,7 @@ enum { MAX_CALLS = GLH_MAX_DEPTH + GLH_MAX_TAIL_CALLS, SHARED_BY = 2, WIDELY_SHA
 struct claiming {
     glh_symbols *symbols;
     GPtrArray *claims;
-    GHashTable *by_path; /* by the frame of the site and the origin */
+    GHashTable *by_path; /* by the frame of the site */
     GHashTable *callers; /* of each return address, up to WIDELY_SHARED_BY; made on first use */
 };
 
@@ -140,7 +140,7 @@ static const char *where(const struct glh_location *site, const glh_binary *bina
     return glh_intern("%s (%s:%u)", site->function, file, site->line);
 }
 
-static void describe(const struct chain *chain, struct position site, bool is_resized,
+static void describe(const struct chain *chain, struct position site,
                      struct glh_claim *claim)
 {
     struct glh_allocation *allocation = &claim->allocation;
@@ -156,7 +156,7 @@ static void describe(const struct chain *chain, struct position site, bool is_re
         }
     }
     const struct glh_call *call = chain->calls[site.call];
-    const struct glh_receiver *receiver = glh_receiver_at(call, site.level, arrives, is_resized);
+    const struct glh_receiver *receiver = glh_receiver_at(call, site.level, arrives);
     allocation->site = call->levels[site.level].location;
     allocation->is_named = receiver->name;
     allocation->name = receiver->name ?: where(allocation->site, call->binary);
@@ -187,11 +187,11 @@ static struct glh_claim *claim_owner(struct claiming *claiming, const struct glh
     chain.claiming = claiming;
     chain.frames_read = chain.call_count = 0;
     chain.frame_count = glh_recording_stack(recording, owner->stack, chain.frames);
-    bool has_site = call_in(&chain, 0), is_resized = owner->origin == GLH_FROM_REALLOC;
+    bool has_site = call_in(&chain, 0);
     struct position site = has_site ? find_site(&chain) : (struct position){0, 0};
     /* A frame's id stands for all the calls inside it too. */
     uint64_t path = has_site ? (uint64_t)chain.frame_of[site.call]->id << 32 | site.call << 16 |
-                                   site.level << 1 | is_resized
+                                   site.level
                              : 0;
     struct glh_claim *claim =
         name ? NULL : g_hash_table_lookup(claiming->by_path, GSIZE_TO_POINTER(path));
@@ -199,7 +199,7 @@ static struct glh_claim *claim_owner(struct claiming *claiming, const struct glh
         return claim;
     claim = new_claim(claiming);
     if (has_site)
-        describe(&chain, site, is_resized, claim);
+        describe(&chain, site, claim);
     if (owner->origin == GLH_FROM_POOL) /* glheap_declare returns nothing to follow */
         claim->allocation.type = NULL;
     if (name) {

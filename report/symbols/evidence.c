@@ -17,6 +17,7 @@ struct witness {
 struct object {
     GPtrArray *claims, *samples;
     GArray *witnesses;
+ size_t heard; /* samples, of which some gave a witness */
 };
 
 /* How a candidate type would lie in the blocks, and what the witnesses say to that. */
@@ -44,7 +45,8 @@ static bool has_offset(const struct glh_sample *sample)
 static void hear(glh_symbols *symbols, struct object *object, const struct glh_sample *sample,
                  struct glh_claim *claim)
 {
-    uint64_t instruction = sample->instruction;
+    object->heard++;
+ uint64_t instruction = sample->instruction;
     glh_binary *binary = glh_symbols_locate(symbols, sample->module, &instruction);
     const struct glh_typed_access *access =
         binary ? glh_typed_access_at(binary, instruction) : NULL;
@@ -61,7 +63,7 @@ static void hear(glh_symbols *symbols, struct object *object, const struct glh_s
         access->is_indexed && glh_type_field(type, inside, &field) && strpbrk(field.name, "[(");
     if (has_offset(sample) && !is_vague)
         witness.start = sample->offset - inside;
-    g_array_append_val(object->witnesses, witness);
+ g_array_append_val(object->witnesses, witness);
 }
 
 /* A chase's loaded value may have led to another object, so it is heard only if nothing else is. */
@@ -226,8 +228,8 @@ static struct reading weigh(const struct object *object, const struct glh_alloca
     const struct glh_type *type = declared ? declared->type : NULL;
     if (!type || !type->bytes || glh_type_is_byte(type)) {
         struct reading seen = best_seen(object, NULL);
-        bool is_plain =
-            type && object->witnesses->len * 2 <= MIN(object->samples->len, MAX_WITNESSES / 2);
+        /* Bytes stay bytes unless many samples came through wider pointers. */
+ bool is_plain = type && object->witnesses->len * (seen.type ? 4 : 2) <= object->heard;
         return is_plain ? (struct reading){type, declared->first_element} : seen;
     }
     struct reading reading = read_as(object, type, declared->first_element);

@@ -13,7 +13,7 @@ struct hunt {
     const struct glh_call *call;
     const struct glh_level *level;
     struct glh_inquiry inquiry;
-    bool is_resized;
+    bool may_resize;
     enum rank rank;
     const struct glh_step *taker; /* a method that is given the block, as in reset(new T) */
     uint64_t column;              /* of the best declaration */
@@ -82,23 +82,29 @@ static void consider_variable(struct hunt *hunt, const struct glh_event *event,
     offer(hunt, DECLARED_THERE, &target, offset);
 }
 
-static bool is_argument(const struct hunt *hunt, const struct glh_place *pointer)
+/* Whether the call may be a realloc of what a pointer points to. */
+static bool is_resized(const struct hunt *hunt, const struct glh_place *pointer)
 {
     enum { MOST_ARGUMENTS = 3 };
     struct glh_place argument;
     for (size_t i = 0; i < MOST_ARGUMENTS; i++)
-        if (glh_origin_of(&hunt->inquiry, hunt->call->step,
-                          glh_in_register(glh_argument_registers[i]), &argument) &&
+        if (glh_origin_of(&hunt->inquiry, hunt->call->step, glh_in_register(glh_argument_registers[i]), &argument) &&
             !strcmp(argument.text, pointer->text))
             return true;
     return false;
+}
+
+static bool may_resize(const struct glh_call *call)
+{
+    const char *callee = call->step ? glh_callee_symbol(call->binary, call->step) : "";
+    return !g_str_has_suffix(callee, "malloc") && !g_str_has_suffix(callee, "calloc") && !g_str_has_prefix(callee, "_Zn");
 }
 
 static void consider_store(struct hunt *hunt, const struct glh_event *event)
 {
     struct glh_place target;
     if (event->offset == GLH_INEXACT ||
-        hunt->rank > (hunt->is_resized ? DECLARED_THERE : HOLDS_IT_LATER))
+        hunt->rank > (hunt->may_resize ? DECLARED_THERE : HOLDS_IT_LATER))
         return;
     uint32_t line =
         glh_scope_line(hunt->call->binary, event->step->address, hunt->level->scope->function);
@@ -107,7 +113,7 @@ static void consider_store(struct hunt *hunt, const struct glh_event *event)
         return;
     enum rank rank = line == hunt->level->location->line ? ON_THE_LINE : HOLDS_IT_LATER;
     /* `grown = realloc(list->items, ...)` is only on its way back to the member. */
-    if (hunt->is_resized && event->where.slot.base != GLH_CFA && is_argument(hunt, &target))
+    if (hunt->may_resize && event->where.slot.base != GLH_CFA && is_resized(hunt, &target))
         rank = RESIZED_MEMBER;
     offer(hunt, rank, &target, event->offset);
 }
@@ -281,12 +287,11 @@ static const char *class_of(glh_binary *binary, struct glh_scope *scope)
 }
 
 static struct glh_receiver hunt_with_dwarf(const struct glh_call *call,
-                                           const struct glh_level *level, bool arrives,
-                                           bool is_resized)
+                                           const struct glh_level *level, bool arrives)
 {
     struct glh_inquiry inquiry = {call->listing, level->scope,
                                   class_of(call->binary, level->scope)};
-    struct hunt hunt = {call, level, inquiry, is_resized};
+    struct hunt hunt = {call, level, inquiry, may_resize(call)};
     struct glh_place declared = new_place(&hunt);
     if (call->step && arrives)
         follow_block(&hunt);
@@ -319,17 +324,16 @@ static struct glh_receiver hunt_with_symbols(const struct glh_call *call)
     return (struct glh_receiver){0};
 }
 
-const struct glh_receiver *glh_receiver_at(const struct glh_call *call, size_t level, bool arrives,
-                                           bool is_resized)
+const struct glh_receiver *glh_receiver_at(const struct glh_call *call, size_t level, bool arrives)
 {
     const struct glh_level *site = &call->levels[level];
-    void *key = (char *)site + (arrives + 2 * is_resized);
+    void *key = (char *)site + arrives;
     struct glh_receiver *receiver = g_hash_table_lookup(call->binary->receivers, key);
     if (receiver)
         return receiver;
     receiver = glh_keep_new(call->binary->symbolizer, sizeof *receiver);
     if (site->scope)
-        *receiver = hunt_with_dwarf(call, site, arrives, is_resized);
+        *receiver = hunt_with_dwarf(call, site, arrives);
     else if (arrives)
         *receiver = hunt_with_symbols(call);
     g_hash_table_insert(call->binary->receivers, key, receiver);

@@ -11,8 +11,7 @@ struct glh_receiver {
 };
 
 /* `arrives`: the call gives the block itself, and does not just put it in a container. */
-const struct glh_receiver *glh_receiver_at(const struct glh_call *call, size_t level, bool arrives,
-                                           bool is_resized);
+const struct glh_receiver *glh_receiver_at(const struct glh_call *call, size_t level, bool arrives);
 
 /* The same from a declaration on the call's line, and from the line's text. `place` has its binary
  * and home class set. They leave it at the pointer or container, or with only a text. */

@@ -16,6 +16,7 @@ contains
       do i = 1, 10000000
         at = links(at)
       end do
+      if (at < 1) stop
       call cpu_time(now)
     end do
   end subroutine
