@@ -140,8 +140,7 @@ static const char *where(const struct glh_location *site, const glh_binary *bina
     return glh_intern("%s (%s:%u)", site->function, file, site->line);
 }
 
-static void describe(const struct chain *chain, struct position site,
-                     struct glh_claim *claim)
+static void describe(const struct chain *chain, struct position site, struct glh_claim *claim)
 {
     struct glh_allocation *allocation = &claim->allocation;
     bool arrives = true;
@@ -190,9 +189,8 @@ static struct glh_claim *claim_owner(struct claiming *claiming, const struct glh
     bool has_site = call_in(&chain, 0);
     struct position site = has_site ? find_site(&chain) : (struct position){0, 0};
     /* A frame's id stands for all the calls inside it too. */
-    uint64_t path = has_site ? (uint64_t)chain.frame_of[site.call]->id << 32 | site.call << 16 |
-                                   site.level
-                             : 0;
+    uint64_t path =
+        has_site ? (uint64_t)chain.frame_of[site.call]->id << 32 | site.call << 16 | site.level : 0;
     struct glh_claim *claim =
         name ? NULL : g_hash_table_lookup(claiming->by_path, GSIZE_TO_POINTER(path));
     if (claim)

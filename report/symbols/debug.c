@@ -45,6 +45,20 @@ void glh_debug_add_ranges(GArray *entries, Dwarf_Die *die)
             g_array_append_val(entries, entry);
 }
 
+static bool is_c(int language)
+{
+    return language == DW_LANG_C || language == DW_LANG_C89 || language == DW_LANG_C99 ||
+           language == DW_LANG_C11;
+}
+
+static void note_unit(struct glh_debug *debug, Dwarf_Die *root)
+{
+    int language = dwarf_srclang(root);
+    debug->has_other_languages |=
+        language > 0 && language != DW_LANG_Mips_Assembler && !is_c(language);
+    glh_debug_add_ranges(debug->code_units, root);
+}
+
 struct glh_debug *glh_debug_new(Elf *elf)
 {
     Dwarf *dwarf = elf ? dwarf_begin_elf(elf, DWARF_C_READ, NULL) : NULL;
@@ -67,7 +81,7 @@ struct glh_debug *glh_debug_new(Elf *elf)
     Dwarf_Die root;
     for (Dwarf_CU *unit = NULL; !dwarf_get_units(dwarf, unit, &unit, NULL, NULL, &root, NULL);)
         if (root.addr)
-            glh_debug_add_ranges(debug->code_units, &root);
+            note_unit(debug, &root);
     g_array_sort(debug->code_units, glh_range_order);
     if (!debug->code_units->len)
         g_clear_pointer(&debug, glh_debug_free);
@@ -280,18 +294,19 @@ bool glh_debug_parent(struct glh_debug *debug, Dwarf_Die *die, Dwarf_Die *parent
     return false;
 }
 
-static bool has_scoped_names(Dwarf_Die *die)
+bool glh_debug_is_c(struct glh_debug *debug, Dwarf_Die *die)
 {
     Dwarf_Die unit, declaration = glh_die_declaration(die);
     int language = dwarf_diecu(&declaration, &unit, NULL, NULL) ? dwarf_srclang(&unit) : 0;
-    return language != DW_LANG_C && language != DW_LANG_C89 && language != DW_LANG_C99 &&
-           language != DW_LANG_C11 && !glh_die_is_fortran(&declaration);
+    if (language <= 0) /* dwz's shared units do not say */
+        return !debug->has_other_languages;
+    return is_c(language);
 }
 
 const char *glh_debug_name(struct glh_debug *debug, Dwarf_Die *die)
 {
     const char *name = dwarf_diename(die);
-    if (!name || !has_scoped_names(die))
+    if (!name || glh_debug_is_c(debug, die) || glh_die_is_fortran(die))
         return g_intern_string(name);
     g_autoptr(GString) whole = g_string_new(name);
     Dwarf_Die scope = *die;

@@ -10,6 +10,7 @@ struct glh_debug {
     GTree *statics[2];   /* global and thread-local variables of those units, by address */
     GHashTable *records; /* their struct definitions, by bare name */
     bool is_read_whole;
+    bool has_other_languages;  /* than C */
     GHashTable *paths, *types; /* answers, by libdw's pointers */
     GHashTable *functions;     /* struct glh_scope, by entry */
 };
@@ -37,6 +38,8 @@ bool glh_debug_static(struct glh_debug *debug, bool per_thread, uint64_t symbol_
 
 /* The namespace, class, function, module or COMMON block that declares an entry. */
 bool glh_debug_parent(struct glh_debug *debug, Dwarf_Die *die, Dwarf_Die *parent);
+
+bool glh_debug_is_c(struct glh_debug *debug, Dwarf_Die *die);
 
 /* With its C++ scopes; interned. NULL if it has no name. */
 const char *glh_debug_name(struct glh_debug *debug, Dwarf_Die *die);

@@ -17,7 +17,7 @@ struct witness {
 struct object {
     GPtrArray *claims, *samples;
     GArray *witnesses;
- size_t heard; /* samples, of which some gave a witness */
+    size_t heard; /* samples, of which some gave a witness */
 };
 
 /* How a candidate type would lie in the blocks, and what the witnesses say to that. */
@@ -46,7 +46,7 @@ static void hear(glh_symbols *symbols, struct object *object, const struct glh_s
                  struct glh_claim *claim)
 {
     object->heard++;
- uint64_t instruction = sample->instruction;
+    uint64_t instruction = sample->instruction;
     glh_binary *binary = glh_symbols_locate(symbols, sample->module, &instruction);
     const struct glh_typed_access *access =
         binary ? glh_typed_access_at(binary, instruction) : NULL;
@@ -63,7 +63,7 @@ static void hear(glh_symbols *symbols, struct object *object, const struct glh_s
         access->is_indexed && glh_type_field(type, inside, &field) && strpbrk(field.name, "[(");
     if (has_offset(sample) && !is_vague)
         witness.start = sample->offset - inside;
- g_array_append_val(object->witnesses, witness);
+    g_array_append_val(object->witnesses, witness);
 }
 
 /* A chase's loaded value may have led to another object, so it is heard only if nothing else is. */
@@ -229,7 +229,7 @@ static struct reading weigh(const struct object *object, const struct glh_alloca
     if (!type || !type->bytes || glh_type_is_byte(type)) {
         struct reading seen = best_seen(object, NULL);
         /* Bytes stay bytes unless many samples came through wider pointers. */
- bool is_plain = type && object->witnesses->len * (seen.type ? 4 : 2) <= object->heard;
+        bool is_plain = type && object->witnesses->len * (seen.type ? 4 : 2) <= object->heard;
         return is_plain ? (struct reading){type, declared->first_element} : seen;
     }
     struct reading reading = read_as(object, type, declared->first_element);

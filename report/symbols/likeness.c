@@ -14,7 +14,7 @@ static bool starts_with_members(const struct glh_type *type, const struct glh_ty
         return false;
     for (size_t i = 0; i < start->member_count; i++) {
         const struct glh_member *a = &type->members[i], *b = &start->members[i];
-        if (a->name != b->name || a->offset != b->offset || a->type != b->type)
+        if (a->name != b->name || a->offset != b->offset || !glh_type_alike(a->type, b->type))
             return false;
     }
     return true;
@@ -30,6 +30,8 @@ bool glh_type_alike(const struct glh_type *a, const struct glh_type *b)
 {
     if (a == b || a->kind != b->kind || a->bytes != b->bytes || a->member_count != b->member_count)
         return a == b;
+    if (a->element && b->element)
+        return glh_type_alike(a->element, b->element);
     if (a->kind == GLH_TYPE_SCALAR)
         return is_floating(a) == is_floating(b);
     return a->kind == GLH_TYPE_POINTER || starts_with_members(a, b);

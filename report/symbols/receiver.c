@@ -88,7 +88,8 @@ static bool is_resized(const struct hunt *hunt, const struct glh_place *pointer)
     enum { MOST_ARGUMENTS = 3 };
     struct glh_place argument;
     for (size_t i = 0; i < MOST_ARGUMENTS; i++)
-        if (glh_origin_of(&hunt->inquiry, hunt->call->step, glh_in_register(glh_argument_registers[i]), &argument) &&
+        if (glh_origin_of(&hunt->inquiry, hunt->call->step,
+                          glh_in_register(glh_argument_registers[i]), &argument) &&
             !strcmp(argument.text, pointer->text))
             return true;
     return false;
@@ -97,7 +98,8 @@ static bool is_resized(const struct hunt *hunt, const struct glh_place *pointer)
 static bool may_resize(const struct glh_call *call)
 {
     const char *callee = call->step ? glh_callee_symbol(call->binary, call->step) : "";
-    return !g_str_has_suffix(callee, "malloc") && !g_str_has_suffix(callee, "calloc") && !g_str_has_prefix(callee, "_Zn");
+    return !g_str_has_suffix(callee, "malloc") && !g_str_has_suffix(callee, "calloc") &&
+           !g_str_has_prefix(callee, "_Zn");
 }
 
 static void consider_store(struct hunt *hunt, const struct glh_event *event)

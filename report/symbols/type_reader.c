@@ -20,14 +20,6 @@ static bool is_telling_typedef(struct glh_debug *debug, Dwarf_Die *type)
            !glh_debug_parent(debug, type, &parent) || !glh_die_is_record(&parent);
 }
 
-static bool is_c(Dwarf_Die *die)
-{
-    Dwarf_Die unit;
-    int language = dwarf_diecu(die, &unit, NULL, NULL) ? dwarf_srclang(&unit) : 0;
-    return language == DW_LANG_C || language == DW_LANG_C89 || language == DW_LANG_C99 ||
-           language == DW_LANG_C11;
-}
-
 static const char *type_name(struct glh_debug *debug, Dwarf_Die *type, int depth);
 
 static const char *target_name(struct glh_debug *debug, Dwarf_Die *type, int depth)
@@ -46,7 +38,7 @@ static const char *tagged_name(struct glh_debug *debug, Dwarf_Die *type, const c
     const char *name = glh_debug_name(debug, &defined);
     if (!name)
         return glh_intern("%s {...}", keyword);
-    return is_c(type) ? glh_intern("%s %s", keyword, name) : name;
+    return glh_debug_is_c(debug, type) ? glh_intern("%s %s", keyword, name) : name;
 }
 
 static const char *type_name(struct glh_debug *debug, Dwarf_Die *type, int depth)
