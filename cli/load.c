@@ -34,12 +34,14 @@ static gboolean take_phase(const char *option, const char *value, void *data, GE
 void glh_load_add_options(glh_load *load, GOptionContext *context)
 {
     const GOptionEntry entries[] = {
-        {"from", 0, 0, G_OPTION_ARG_STRING, &load->from,
+        {"from", 0, G_OPTION_FLAG_IN_MAIN, G_OPTION_ARG_STRING, &load->from,
          "Only samples from this time after the start on, such as 2 or 1.5s or 10m", "TIME"},
-        {"to", 0, 0, G_OPTION_ARG_STRING, &load->to, "Only samples before this time", "TIME"},
-        {"phase", 0, G_OPTION_FLAG_OPTIONAL_ARG | G_OPTION_FLAG_FILENAME, G_OPTION_ARG_CALLBACK,
-         take_phase, "Only this phase of the program; with no name, each phase apart", "NAME"},
-        {"alone", 0, 0, G_OPTION_ARG_NONE, &load->alone,
+        {"to", 0, G_OPTION_FLAG_IN_MAIN, G_OPTION_ARG_STRING, &load->to,
+         "Only samples before this time", "TIME"},
+        {"phase", 0, G_OPTION_FLAG_IN_MAIN | G_OPTION_FLAG_OPTIONAL_ARG | G_OPTION_FLAG_FILENAME,
+         G_OPTION_ARG_CALLBACK, take_phase,
+         "Only this phase of the program; with no name, each phase apart", "NAME"},
+        {"alone", 0, G_OPTION_FLAG_IN_MAIN, G_OPTION_ARG_NONE, &load->alone,
          "Only the files named, without the other processes of their runs", NULL},
         {NULL}};
     GOptionGroup *group = g_option_group_new(

@@ -16,6 +16,7 @@
 struct packer {
     glh_symbolizer *symbolizer;
     bool by_hand; /* the user asked, and hears of each file */
+    GHashTable *warnings_said;
 };
 
 static GBytes *pack(const struct packer *packer, const char *path, glh_cursor *cursor,
@@ -34,8 +35,9 @@ static GBytes *pack(const struct packer *packer, const char *path, glh_cursor *c
     g_autoptr(glh_symbols) symbols = glh_symbols_new(packer->symbolizer, recording);
     g_autoptr(GBytes) names = glh_symbols_pack(symbols);
     g_autoptr(GPtrArray) warnings = glh_symbols_warnings(symbols);
-    for (size_t i = 0; packer->by_hand && i < warnings->len; i++)
-        glh_say("%s", (const char *)warnings->pdata[i]);
+    GLH_EACH_POINTER (char, warning, warnings)
+        if (packer->by_hand && g_hash_table_add(packer->warnings_said, warning))
+            glh_say("%s", warning);
     return glh_repack(cursor, facts, names);
 }
 
@@ -101,13 +103,14 @@ static bool pack_file(const struct packer *packer, const char *path, const GArra
 static size_t pack_files(const GPtrArray *paths, const GArray *facts, bool by_hand)
 {
     g_autoptr(glh_symbolizer) symbolizer = glh_symbolizer_new();
+    g_autoptr(GHashTable) said = g_hash_table_new(NULL, NULL);
+    const struct packer packer = {symbolizer, by_hand, said};
     size_t failures = 0;
     for (guint i = 0; i < paths->len; i++) {
         g_autoptr(GError) error = NULL;
         if (i > 0)
             glh_progress("packing recording %u of %u", i + 1, paths->len);
-        if (!pack_file(&(struct packer){symbolizer, by_hand}, paths->pdata[i], i ? NULL : facts,
-                       &error)) {
+        if (!pack_file(&packer, paths->pdata[i], i ? NULL : facts, &error)) {
             glh_progress_end();
             glh_say("%s", error->message);
             failures++;

@@ -13,7 +13,8 @@ struct glh_builder {
     GPtrArray *no_pointers;
 
     /* These last only while it is built. */
-    glh_index *allocation_stacks, *portions, *exact_costs, *holdings, *contention, *conflicts;
+    glh_index *portions; /* since glh_portions_flush */
+    glh_index *allocation_stacks, *exact_costs, *holdings, *contention, *conflicts;
     GHashTable *phase_names; /* also of those outside the window */
     GRand *random;
     uint32_t sample_stride; /* one in so many goes into the profile's samples */
@@ -114,20 +115,20 @@ void glh_exact_add(struct glh_part *part);
 void glh_exact_finish(struct glh_builder *builder);
 
 /* groups.c */
-struct glh_group_portion {
-    struct glh_group *group;
-    struct glh_portion portion;
-};
 struct glh_group *glh_part_thread(struct glh_part *part, uint32_t tid);
 struct glh_group *glh_part_phase(struct glh_part *part,
                                  uint32_t phase); /* NULL outside the window */
 struct glh_group *glh_part_rank(struct glh_part *part, int64_t number);
-void glh_group_add_portion(struct glh_builder *builder, struct glh_group *group,
-                           const glh_object *object, double cost);
 void glh_groups_finish(struct glh_builder *builder);
 
+/* portions.c. Sums are flushed after each recording, which keeps their table small and quick. */
+void glh_portions_add(struct glh_builder *builder, struct glh_group *group,
+                      const glh_object *object, double cost);
+void glh_portions_flush(struct glh_builder *builder);
+void glh_portions_finish(struct glh_group *group);
+
 /* imbalance.c */
-void glh_imbalance_finish(struct glh_builder *builder);
+void glh_imbalance_finish(glh_profile *profile);
 
 /* latency.c */
 void glh_latency_finish(glh_profile *profile);

@@ -78,7 +78,7 @@ static void add_row(struct glh_part *part, const uint64_t *cells)
     struct glh_group *groups[] = {phase, glh_part_thread(part, cells[THREAD]), part->rank};
     for (size_t i = 0; i < G_N_ELEMENTS(groups) && groups[i]; i++) {
         glh_costs_add(&groups[i]->costs, &costs);
-        glh_group_add_portion(builder, groups[i], object, costs.cost);
+        glh_portions_add(builder, groups[i], object, costs.cost);
     }
 }
 

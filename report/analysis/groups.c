@@ -72,21 +72,12 @@ struct glh_group *glh_part_rank(struct glh_part *part, int64_t number)
     return group;
 }
 
-void glh_group_add_portion(struct glh_builder *builder, struct glh_group *group,
-                           const glh_object *object, double cost)
-{
-    struct glh_group_portion *sum = glh_index_get(builder->portions, GLH_KEY(group, object));
-    sum->group = group;
-    sum->portion.object = object;
-    sum->portion.cost += cost;
-}
-
 static void add_touch(struct glh_builder *builder, struct glh_group *group,
                       const struct glh_touch *touch)
 {
     glh_costs_add(&group->costs, &touch->costs);
     glh_builder_add_pointer(builder, &group->touches, touch);
-    glh_group_add_portion(builder, group, touch->object, touch->costs.cost);
+    glh_portions_add(builder, group, touch->object, touch->costs.cost);
 }
 
 static const char *untyped_name(glh_profile *profile, const glh_object *object)
@@ -211,18 +202,11 @@ static int compare_numbers(const void *left, const void *right)
     return GLH_ORDER(GROUP(left)->number, GROUP(right)->number);
 }
 
-static int compare_portions(const void *left_pointer, const void *right_pointer)
-{
-    const struct glh_portion *left = left_pointer, *right = right_pointer;
-    return GLH_ORDER(right->cost, left->cost)
-               ?: GLH_ORDER(left->object->index, right->object->index);
-}
-
 static void finish_groups(const glh_profile *profile, const GPtrArray *groups)
 {
     GLH_EACH_POINTER (struct glh_group, group, groups) {
         glh_costs_finish(&group->costs, profile);
-        g_array_sort(group->portions, compare_portions);
+        glh_portions_finish(group);
     }
 }
 
@@ -245,8 +229,7 @@ void glh_groups_finish(struct glh_builder *builder)
         add_by_line(builder, of_objects, touch);
         add_by_function(builder, touch);
     }
-    GLH_EACH_POINTER (struct glh_group_portion, sum, builder->portions->records)
-        glh_builder_append(builder, &sum->group->portions, &sum->portion, sizeof sum->portion);
+    glh_portions_flush(builder);
     finish_groups(profile, of_objects->records);
     GLH_EACH_POINTER (glh_object, object, profile->objects) {
         g_ptr_array_sort(object->fields, compare_costs);

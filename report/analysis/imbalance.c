@@ -1,7 +1,8 @@
 /* How unevenly each object's cost falls on the ranks. */
 #include "report/analysis/builder.h"
 
-static void add_rank(struct glh_imbalance *imbalance, const struct glh_group *rank, double cost)
+static void add_rank(struct glh_imbalance *imbalance, const struct glh_group *rank, double cost,
+                     size_t ranks)
 {
     if (!imbalance->heaviest || cost > imbalance->most) {
         imbalance->heaviest = rank;
@@ -11,22 +12,21 @@ static void add_rank(struct glh_imbalance *imbalance, const struct glh_group *ra
         imbalance->lightest = rank;
         imbalance->least = cost;
     }
-    imbalance->mean += cost;
+    imbalance->mean += cost / (double)ranks;
+    imbalance->ratio = imbalance->mean > 0 ? imbalance->most / imbalance->mean : 1;
 }
 
-void glh_imbalance_finish(struct glh_builder *builder)
+void glh_imbalance_finish(glh_profile *profile)
 {
-    const GPtrArray *ranks = builder->profile->groups[GLH_BY_RANK];
-    GLH_EACH_POINTER (glh_object, object, builder->profile->objects) {
-        struct glh_imbalance *imbalance = &object->imbalance;
-        if (ranks->len == 0 || object->costs.cost <= 0)
-            continue;
-        GLH_EACH_POINTER (const struct glh_group, rank, ranks) {
-            const struct glh_group_portion *sum =
-                glh_index_find(builder->portions, GLH_KEY(rank, object));
-            add_rank(imbalance, rank, sum ? sum->portion.cost : 0);
+    const GPtrArray *ranks = profile->groups[GLH_BY_RANK];
+    GLH_EACH_POINTER (const struct glh_group, rank, ranks) {
+        g_autofree double *costs = g_new0(double, profile->objects->len);
+        GLH_EACH (const struct glh_portion, portion, rank->portions)
+            costs[portion->object->index] = portion->cost;
+        GLH_EACH_POINTER (glh_object, object, profile->objects) {
+            if (object->costs.cost <= 0)
+                break;
+            add_rank(&object->imbalance, rank, costs[object->index], ranks->len);
         }
-        imbalance->mean /= ranks->len;
-        imbalance->ratio = imbalance->mean > 0 ? imbalance->most / imbalance->mean : 1;
     }
 }

@@ -45,7 +45,6 @@ static glh_builder new_builder(glh_profile *profile)
                            .empty = glh_profile_array(profile, 1),
                            .no_pointers = glh_profile_pointers(profile),
                            .allocation_stacks = glh_index_new(sizeof(struct glh_object_stack)),
-                           .portions = glh_index_new(sizeof(struct glh_group_portion)),
                            .exact_costs = glh_index_new(sizeof(struct glh_exact_cost)),
                            .holdings = glh_index_new(sizeof(struct glh_snapshot_holding)),
                            .phase_names = g_hash_table_new(NULL, NULL),
@@ -59,8 +58,8 @@ static glh_builder new_builder(glh_profile *profile)
 
 static void clear_builder(glh_builder *builder)
 {
-    glh_index *indexes[] = {builder->allocation_stacks, builder->portions,   builder->exact_costs,
-                            builder->holdings,          builder->contention, builder->conflicts};
+    glh_index *indexes[] = {builder->allocation_stacks, builder->exact_costs, builder->holdings,
+                            builder->contention, builder->conflicts};
     for (size_t i = 0; i < G_N_ELEMENTS(indexes); i++)
         glh_index_free(indexes[i]);
     g_hash_table_unref(builder->phase_names);
@@ -101,6 +100,7 @@ static void add_part(struct glh_part *part)
         glh_exact_add(part);
     if (part->profile->source == GLH_SOURCE_SIM)
         add_simulation(part);
+    glh_portions_flush(part->builder);
     glh_warnings_add(part);
     part->profile->wall_ns = MAX(part->profile->wall_ns, process->start_ns + process->wall_ns);
 }
@@ -161,7 +161,9 @@ static bool check_window(const glh_builder *builder, GError **error)
 static double rate_reached(const glh_builder *builder)
 {
     const glh_profile *profile = builder->profile;
-    double ns = profile->source == GLH_SOURCE_TIMER ? builder->periods : (double)profile->user_ns;
+    uint64_t cpu_ns =
+        profile->user_ns + (profile->source == GLH_SOURCE_FAULTS ? profile->system_ns : 0);
+    double ns = profile->source == GLH_SOURCE_TIMER ? builder->periods : (double)cpu_ns;
     return ns > 0 && profile->source != GLH_SOURCE_SIM ? builder->samples_taken / ns * 1e9 : 0;
 }
 
@@ -176,7 +178,7 @@ static bool finish(glh_builder *builder, GError **error)
     glh_objects_finish(builder);
     glh_samples_finish(builder);
     glh_groups_finish(builder);
-    glh_imbalance_finish(builder);
+    glh_imbalance_finish(profile);
     glh_latency_finish(profile);
     glh_snapshots_finish(builder);
     glh_sharing_finish(builder);

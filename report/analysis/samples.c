@@ -164,7 +164,7 @@ static void count_in_group(struct glh_part *part, struct glh_group *group,
         return;
     }
     glh_costs_add_sample(&group->costs, part->profile->source, sample);
-    glh_group_add_portion(part->builder, group, sample->touch->object, sample->cost);
+    glh_portions_add(part->builder, group, sample->touch->object, sample->cost);
 }
 
 static void count(struct glh_part *part, struct glh_touch *touch,

@@ -2,7 +2,7 @@
 #include "report/analysis/builder.h"
 
 /* Processes take their snapshots at different times, so several are added at common moments. */
-enum { COMMON_MOMENTS = 512 };
+enum { COMMON_MOMENTS = 256 };
 
 static bool is_in_window(const struct glh_window *window, uint64_t time_ns)
 {
