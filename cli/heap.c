@@ -7,7 +7,7 @@
 
 int glh_heap_command(int argc, char **argv, GError **error)
 {
-    g_auto(glh_load) load = {0};
+    g_auto(glh_load) load = {.totals_only = true};
     g_autofree char *top_text = NULL;
     const GOptionEntry entries[] = {GLH_TOP_OPTION(&top_text), {0}};
     g_autoptr(GOptionContext) context = g_option_context_new("[FILE...]");

@@ -59,7 +59,7 @@ static bool parse_time(const char *option, const char *text, uint64_t *ns, GErro
 
 static bool parse_window(const glh_load *load, struct glh_window *window, GError **error)
 {
-    *window = (struct glh_window){.phase = load->phase};
+    *window = (struct glh_window){.phase = load->phase, .totals_only = load->totals_only};
     if (!parse_time("from", load->from, &window->from_ns, error) ||
         !parse_time("to", load->to, &window->to_ns, error))
         return false;

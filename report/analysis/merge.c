@@ -185,8 +185,10 @@ static bool finish(glh_builder *builder, GError **error)
     if (profile->simulation)
         glh_simulation_finish(profile->simulation);
     glh_warnings_finish(builder);
-    glh_usage_finish(profile);
-    glh_findings_finish(profile);
+    if (!profile->window.totals_only) {
+        glh_usage_finish(profile);
+        glh_findings_finish(profile);
+    }
     return true;
 }
 

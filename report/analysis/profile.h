@@ -270,6 +270,9 @@ struct glh_window {
     uint64_t from_ns;
     uint64_t to_ns;    /* 0 for the end */
     const char *phase; /* NULL for all */
+    /* Twice as quick, for views of objects alone. It leaves out sharing, usage, findings, paths,
+     * the costs by thread, phase and rank, and all but the hardware's samples. */
+    bool totals_only;
 };
 
 typedef struct glh_profile {

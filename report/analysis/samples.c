@@ -167,13 +167,9 @@ static void count_in_group(struct glh_part *part, struct glh_group *group,
     glh_portions_add(part->builder, group, sample->touch->object, sample->cost);
 }
 
-static void count(struct glh_part *part, struct glh_touch *touch,
-                  const struct glh_resolved_sample *sample)
+static void count_in_totals(struct glh_part *part, struct glh_touch *touch,
+                            const struct glh_resolved_sample *sample)
 {
-    struct glh_path *path =
-        glh_index_get(part->builder->paths, GLH_KEY(touch, sample->callers, sample->level));
-    *path = (struct glh_path){touch, sample->callers, sample->level, path->samples + 1,
-                              path->cost + sample->cost};
     part->profile->recoveries[sample->recovery]++;
     part->process->samples++;
     if (part->profile->is_exact) {
@@ -184,6 +180,20 @@ static void count(struct glh_part *part, struct glh_touch *touch,
     glh_costs_add_sample(&touch->costs, part->profile->source, sample);
 }
 
+static void count_in_detail(struct glh_part *part, struct glh_group *thread,
+                            struct glh_group *phase, const struct glh_resolved_sample *sample)
+{
+    struct glh_path *path =
+        glh_index_get(part->builder->paths, GLH_KEY(sample->touch, sample->callers, sample->level));
+    *path = (struct glh_path){sample->touch, sample->callers, sample->level, path->samples + 1,
+                              path->cost + sample->cost};
+    count_in_group(part, thread, sample);
+    count_in_group(part, phase, sample);
+    if (part->rank)
+        count_in_group(part, part->rank, sample);
+}
+
+/* Counts a sample that is in the window. Returns true if it is to be kept as well. */
 static bool resolve(struct glh_part *part, const struct glh_sample *raw,
                     struct glh_resolved_sample *sample)
 {
@@ -208,12 +218,10 @@ static bool resolve(struct glh_part *part, const struct glh_sample *raw,
     weigh(part, raw, sample);
     struct glh_touch *touch = find_touch(part, raw, sample);
     sample->touch = touch;
-    count(part, touch, sample);
-    count_in_group(part, thread, sample);
-    count_in_group(part, phase, sample);
-    if (part->rank)
-        count_in_group(part, part->rank, sample);
-    return true;
+    count_in_totals(part, touch, sample);
+    if (!window->totals_only)
+        count_in_detail(part, thread, phase, sample);
+    return !window->totals_only || glh_is_hardware(raw->source);
 }
 
 static void keep_one_in(GArray *samples, uint32_t stride, GRand *random)
@@ -258,12 +266,13 @@ static int compare_raw_times(const void *left, const void *right)
                      (*(struct glh_sample *const *)right)->time_ns);
 }
 
-static GPtrArray *by_time(const GArray *samples)
+static GPtrArray *in_order(const GArray *samples, bool by_time)
 {
     GPtrArray *sorted = g_ptr_array_sized_new(samples->len);
     GLH_EACH (struct glh_sample, sample, samples)
         g_ptr_array_add(sorted, sample);
-    g_ptr_array_sort(sorted, compare_raw_times);
+    if (by_time)
+        g_ptr_array_sort(sorted, compare_raw_times);
     return sorted;
 }
 
@@ -272,8 +281,9 @@ void glh_samples_add(struct glh_part *part)
     struct glh_builder *builder = part->builder;
     g_autoptr(GArray) samples = g_array_sized_new(false, false, sizeof(struct glh_resolved_sample),
                                                   part->recording->samples->len);
+    bool in_detail = !part->profile->window.totals_only;
     double stands_for = ldexp(1, (int)part->process->thinning);
-    g_autoptr(GPtrArray) raw_samples = by_time(part->recording->samples);
+    g_autoptr(GPtrArray) raw_samples = in_order(part->recording->samples, in_detail);
     GLH_EACH_POINTER (const struct glh_sample, raw, raw_samples) {
         struct glh_resolved_sample sample;
         part->process->wall_ns = MAX(part->process->wall_ns, raw->time_ns);
@@ -286,7 +296,8 @@ void glh_samples_add(struct glh_part *part)
         if (resolve(part, raw, &sample))
             g_array_append_val(samples, sample);
     }
-    glh_sharing_add(part, samples);
+    if (in_detail)
+        glh_sharing_add(part, samples);
     keep(builder, samples);
 }
 
