@@ -147,6 +147,12 @@ def test_annotate_puts_costs_and_fields_at_their_lines(shop):
     assert screen("annotate", f"--prefix-map={shop.parent}/=moved", shop, columns=120) == text
 
 
+def test_annotate_wraps_a_long_line(shop):
+    moved_source()
+    line = (PROGRAMS / SHOP).read_text().splitlines()[line_of(SHOP, "sum_orders") - 1]
+    assert flowed(line) in flowed(screen("annotate", "-I", "moved", shop, columns=60))
+
+
 def test_annotate_narrows_to_one_object(shop):
     moved_source()
     text = screen("annotate", "-I", "moved", "--object=orders", "-C", "0", shop, columns=120)

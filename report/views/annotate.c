@@ -4,7 +4,7 @@
 
 #include "report/views/report_parts.h"
 
-enum { TAB_WIDTH = 8, ITEMS_LISTED = 4, SOURCE_COLUMN = 3 };
+enum { TAB_WIDTH = 8, ITEMS_LISTED = 4, SOURCE_COLUMN = 3, MOST_LINE_BYTES = 500 };
 
 /* A line that has a cost, or where a chosen object comes from. */
 struct mark {
@@ -196,7 +196,7 @@ static void add_line(const struct listing *listing, glh_grid *grid,
         with_tabs_expanded(number <= text->line_count ? text->lines[number - 1] : "");
     add_cost(listing, grid, mark);
     glh_grid_styled(grid, GLH_DIM, "%" G_GUINT64_FORMAT, number);
-    glh_grid_styled(grid, mark ? GLH_BOLD : GLH_PLAIN, "%s", line);
+    glh_grid_styled(grid, mark ? GLH_BOLD : GLH_PLAIN, "%.*s", MOST_LINE_BYTES, line);
     if (mark) {
         g_autofree char *description = describe(mark);
         int indent = MIN((int)strspn(line, " "), listing->terminal->width / 4);
@@ -208,7 +208,7 @@ static void print_source(const struct listing *listing, const struct file *file,
                          const struct glh_source_text *text)
 {
     g_autoptr(glh_grid) grid = new_grid(listing);
-    glh_grid_column(grid, "", GLH_COLUMN_TEXT, 0);
+    glh_grid_column(grid, "", GLH_COLUMN_PROSE, 0);
     g_autoptr(GHashTable) marks = g_hash_table_new(NULL, NULL);
     GLH_EACH_POINTER (struct mark, mark, file->marks)
         g_hash_table_insert(marks, GUINT_TO_POINTER(mark->location->line), mark);

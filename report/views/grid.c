@@ -9,8 +9,9 @@
 enum { GAP = 2, COMFORTABLE_WIDTH = 32, LEAST_WIDTH = 6 };
 
 struct cell {
-    char *text;
+    const char *text;
     enum glh_style style;
+    int hang; /* while it is printed: the indent of its further lines */
 };
 
 struct column {
@@ -172,13 +173,11 @@ static int *lay_out(const glh_grid *grid)
     return widths;
 }
 
-/* What a cell shows on this line. Moves its text on to what is left for the next. */
-static char *take_part(const glh_grid *grid, enum glh_column_kind kind, char **text, int width)
+static char *shortened(const glh_grid *grid, enum glh_column_kind kind, const char *whole,
+                       int width)
 {
-    if (kind == GLH_COLUMN_PROSE)
-        return glh_take_line((const char **)text, width);
-    const char *whole = *text, *dots = grid->terminal->unicode ? "…" : "..";
-    *text += strlen(whole);
+    const char *dots = grid->terminal->unicode ? "…" : "..";
+
     int whole_width = glh_text_width(whole), kept = width - glh_text_width(dots);
     if (whole_width <= width)
         return g_strdup(whole);
@@ -190,6 +189,22 @@ static char *take_part(const glh_grid *grid, enum glh_column_kind kind, char **t
     return g_strdup_printf("%.*s%s%s", (int)(head_end - whole), whole, dots, tail);
 }
 
+/* What a cell shows on this line. Leaves it the rest; indented prose hangs further in. */
+static char *take_part(const glh_grid *grid, enum glh_column_kind kind, struct cell *cell,
+                       int width)
+{
+    if (kind != GLH_COLUMN_PROSE) {
+        char *part = shortened(grid, kind, cell->text, width);
+        cell->text = "";
+        return part;
+    }
+    int hang = cell->hang, indent = (int)strspn(cell->text, " ");
+    if (indent)
+        cell->hang = MIN(indent + 2 * GAP, width / 2);
+    g_autofree char *line = glh_take_line(&cell->text, width - hang);
+    return g_strdup_printf("%*s%s", *line ? hang : 0, "", line);
+}
+
 /* Returns whether a cell has more for another line. */
 static bool print_line(const glh_grid *grid, const int *widths, struct cell *cells, guint count)
 {
@@ -199,7 +214,7 @@ static bool print_line(const glh_grid *grid, const int *widths, struct cell *cel
         if (!widths[i])
             continue;
         enum glh_column_kind kind = column_at(grid, i)->kind;
-        g_autofree char *part = take_part(grid, kind, &cells[i].text, widths[i]);
+        g_autofree char *part = take_part(grid, kind, &cells[i], widths[i]);
         int slack = widths[i] - glh_text_width(part);
         int before = kind == GLH_COLUMN_NUMBER ? slack : 0;
         blanks += before;

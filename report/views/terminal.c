@@ -76,7 +76,7 @@ char *glh_take_line(const char **text, int width)
 {
     const char *start = *text, *end = glh_text_advance(start, MAX(width, 2));
     const char *space = *end ? memrchr(start, ' ', end - start + 1) : NULL;
-    if (space && space > start)
+    if (space && space > start + strspn(start, " "))
         end = space;
     *text = end + strspn(end, " ");
     return g_strchomp(g_strndup(start, end - start));
