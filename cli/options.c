@@ -5,8 +5,27 @@
 #include "format/settings.h"
 #include "report/error.h"
 
+/* GLib takes "-Isrc" for four options, but a compiler's users write it so. */
+static void spell_out_joined_values(char **argv, bool before_a_program)
+{
+    for (char **word = argv + 1; *word && strcmp(*word, "--") != 0; word++) {
+        if (**word != '-' && before_a_program)
+            return;
+        int letter = **word == '-' ? (*word)[1] : 0;
+        const char *name = letter == 'I'   ? "source-dir"
+                           : letter == 'C' ? "context"
+                           : letter == 'o' ? "output"
+                                           : NULL;
+        if (name && (*word)[2]) {
+            g_autofree char *whole = g_strdup_printf("--%s=%s", name, *word + 2);
+            *word = (char *)g_intern_string(whole);
+        }
+    }
+}
+
 char **glh_parse_options(GOptionContext *context, int argc, char **argv, GError **error)
 {
+    spell_out_joined_values(argv, g_option_context_get_strict_posix(context));
     g_autoptr(GError) misuse = NULL;
     if (!g_option_context_parse(context, &argc, &argv, &misuse)) {
         glh_fail(error, "%s; `%s --help` lists the options", misuse->message, g_get_prgname());

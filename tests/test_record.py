@@ -38,7 +38,7 @@ def test_the_default_name_has_the_programs_pid():
 
 
 def test_options_after_the_program_are_its_own():
-    assert glheap("record", "echo", "--rate=0", "--", "-o").stdout == "--rate=0 -- -o\n"
+    assert glheap("record", "echo", "--rate=0", "-ox", "--").stdout == "--rate=0 -ox --\n"
 
 
 def test_options_win_over_variables_and_both_reach_the_library():

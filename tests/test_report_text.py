@@ -99,6 +99,16 @@ def test_the_layout_has_holes_cache_lines_and_costs(shop):
     assert amount[0].endswith("amount;") and float(amount[4].rstrip("%")) > 80
 
 
+def test_the_layout_of_bases_unions_and_flexible_arrays():
+    run = record(build("views/shapes.cpp"), options=["--source=timer"])
+    shape = section(screen("report", "--object=shapes", run), "Layout")
+    assert row(shape, "Tagged /* base */;")[1:3] == ["0", "8"]
+    assert float(row(shape, "union {")[4].rstrip("%")) > 50
+    assert row(shape, "double side;")[1:] == ["8", "8", "as above"]
+    path = section(screen("report", "--object=path", run), "Layout")
+    assert re.search(r"points\[\]; +8 +0 +\d+ ms", path)
+
+
 @pytest.mark.parametrize("wanted", ["ORDERS", "orde", at("orders")])
 def test_an_object_is_found_by_site_or_by_part_of_its_name(shop, wanted):
     chosen = json.loads(glheap("report", "--json", f"--object={wanted}", shop).stdout)["objects"]
@@ -155,7 +165,7 @@ def test_annotate_wraps_a_long_line(shop):
 
 def test_annotate_narrows_to_one_object(shop):
     moved_source()
-    text = screen("annotate", "-I", "moved", "--object=orders", "-C", "0", shop, columns=120)
+    text = screen("annotate", "-Imoved", "--object=orders", "-C0", shop, columns=120)
     assert "@sum_orders" in text and "prices" not in text and "USE(sum)" not in text
     assert re.search(r"@orders \*/\n +\^ orders is allocated here", text)
 

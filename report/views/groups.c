@@ -198,7 +198,8 @@ void glh_section_imbalance(const struct glh_page *page)
     guint shown = 0;
     GLH_EACH_POINTER (const glh_object, object, page->profile->objects) {
         const struct glh_imbalance *spread = &object->imbalance;
-        if (shown == page->top || !glh_object_is_data(object) || spread->most <= 0)
+        if (shown == page->top || !glh_object_is_data(object) || spread->most <= 0 ||
+            glh_is_negligible(page, &object->costs))
             continue;
         glh_grid_cell(grid, "%s", object->name);
         glh_grid_styled(grid, spread->ratio >= 1.25 ? GLH_WARNING : GLH_PLAIN, "%.2fx",

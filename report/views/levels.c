@@ -139,7 +139,7 @@ static GArray *first_rows(const struct glh_page *page, const GArray *rows, bool 
 {
     GArray *first = g_array_new(false, false, sizeof(struct row));
     GLH_EACH (struct row, row, rows)
-        if (first->len < page->top && !(loads && glh_is_negligible(page, row->costs->share)) &&
+        if (first->len < page->top && !(loads && glh_is_negligible(page, row->costs)) &&
             ((loads && sum_of(row->costs->loads)) || (stores && sum_of(row->costs->stores))))
             g_array_append_val(first, *row);
     return first;

@@ -73,7 +73,7 @@ static bool deserves_row(const struct glh_page *page, const glh_object *object)
     if (glh_object_is_data(object) && (page->top == G_MAXUINT || page->profile->total.cost <= 0 ||
                                        keeps_allocator_busy(page->profile, object)))
         return true;
-    return object->costs.cost > 0 && !glh_is_negligible(page, object->costs.share);
+    return object->costs.cost > 0 && !glh_is_negligible(page, &object->costs);
 }
 
 void glh_section_objects(const struct glh_page *page)

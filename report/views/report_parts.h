@@ -66,9 +66,10 @@ char *glh_list_lines(const glh_object *object, guint most);
 char *glh_touch_name(const struct glh_touch *touch);
 
 /* Too small for a row, unless the user asked for more rows. */
-static inline bool glh_is_negligible(const struct glh_page *page, double share)
+static inline bool glh_is_negligible(const struct glh_page *page, const struct glh_costs *costs)
 {
-    return page->top <= GLH_DEFAULT_TOP && share < 0.001;
+    bool is_stray = !page->profile->is_exact && costs->samples < 3 && costs->share < 0.01;
+    return page->top <= GLH_DEFAULT_TOP && (costs->share < 0.001 || is_stray);
 }
 
 static inline enum glh_style glh_share_style(double share)

@@ -1,5 +1,6 @@
 /* A struct as pahole draws it, with each member's cost beside it. */
 #include <inttypes.h>
+#include <string.h>
 
 #include "report/analysis/layout.h"
 #include "report/views/report_parts.h"
@@ -27,6 +28,8 @@ static void add_cost(const struct drawing *drawing, double cost)
 static void add_member(const struct drawing *drawing, const struct glh_layout_row *row, int indent)
 {
     g_autofree char *declaration = glh_member_declaration(row->member);
+    if (row->kind == GLH_LAYOUT_OPEN && g_str_has_suffix(declaration, " {...}"))
+        declaration[strlen(declaration) - strlen(" {...}")] = '\0';
     glh_grid_styled(drawing->grid, row->cost > 0 ? GLH_BOLD : GLH_PLAIN, "%*s%s%s", indent, "",
                     declaration, row->kind == GLH_LAYOUT_OPEN ? " {" : ";");
     if (row->member->bits)
