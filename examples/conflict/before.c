@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { TRACKS = 96, FRAMES = 2048, TAKES = 3000 };
+enum { TRACKS = 96, FRAMES = 2048, TAKES = 8000 };
 
 struct track {
     long frames[FRAMES];

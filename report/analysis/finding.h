@@ -36,10 +36,7 @@ struct glh_finding {
         size_t loops;
         bool can_split; /* else each block is one element, and only the order can help */
     } hot_fields;
-    struct {
-        uint64_t lines;       /* touched before one is used again; 0 if unknown */
-        uint64_t column_step; /* bytes, of the loop that belongs innermost */
-    } walk;                   /* of a layout walk or a conflict */
+    uint64_t lines; /* that a walk touches before it uses one again; 0 if unknown */
     struct {
         uint64_t padding; /* bytes; 0 if no stride is to blame */
         int level;        /* enum glh_sim_level, or -1 unless a simulation counted these: */

@@ -16,24 +16,11 @@ enum {
     CONFLICTING_BYTES = 1024, /* a stride that this divides reaches 4 of L1's 64 sets at most */
 };
 
-/* The loop round the innermost that moves along a cache line, or NULL. */
-static const struct glh_access_loop *column_loop(const struct glh_access_reading *reading)
-{
-    uint64_t widest = 0;
-    for (size_t i = 0; i < reading->span_count; i++)
-        widest = MAX(widest, reading->spans[i].bytes);
-    /* A turn that uses half a line is that of an unrolled tile. */
-    for (size_t i = 1; i < reading->loop_count && widest < LINE / 2; i++)
-        if (reading->loops[i].motion == GLH_MOVES_BY_CONSTANT &&
-            llabs(reading->loops[i].stride) < LINE)
-            return &reading->loops[i];
-    return NULL;
-}
-
 /* Whether the innermost loop may cover only a tile, which loops further out move on. */
-static bool is_tiled(const struct glh_access_reading *reading)
+static bool is_tiled(const struct glh_use *use)
 {
-    const struct glh_access_loop *column = column_loop(reading);
+    const struct glh_access_reading *reading = &use->reading;
+    const struct glh_access_loop *column = use->column_loop;
     bool moves_on = false;
     uint64_t turns = reading->loops[0].turns;
     for (const struct glh_access_loop *loop = column ? column + 1 : reading->loops + 1;
@@ -48,7 +35,7 @@ static bool is_tiled(const struct glh_access_reading *reading)
 static uint64_t lines_between_uses(const struct glh_use *use)
 {
     const struct glh_access_loop *loops = use->reading.loops;
-    const struct glh_access_loop *end = column_loop(&use->reading) ?: loops + 1;
+    const struct glh_access_loop *end = use->column_loop ?: loops + 1;
     uint64_t lines = 1, least_stride = use->stride;
     for (const struct glh_access_loop *loop = loops; loop < end; loop++) {
         lines = loop->turns < GLH_ACCESS_MAX_BYTES / MAX(lines, 1) ? lines * loop->turns : 0;
@@ -62,7 +49,7 @@ static uint64_t lines_between_uses(const struct glh_use *use)
 
 bool glh_use_crosses_rows(const struct glh_use *use)
 {
-    return use->reading.origin.is_pointer && column_loop(&use->reading);
+    return use->reading.origin.is_pointer && use->column_loop;
 }
 
 static bool fills_its_sets(const struct glh_use *use)
@@ -77,8 +64,7 @@ static bool walks_against_layout(const struct glh_use *use)
     bool takes_long_strides = use->pattern == GLH_PATTERN_STRIDE &&
                               use->reading.loops[0].motion <= GLH_MOVES_BY_VARIABLE &&
                               (!use->stride || use->stride >= 2 * LINE);
-    if (!(takes_long_strides || glh_use_crosses_rows(use)) || !column_loop(&use->reading) ||
-        is_tiled(&use->reading))
+    if (!(takes_long_strides || glh_use_crosses_rows(use)) || !use->column_loop || is_tiled(use))
         return false;
     uint64_t lines = lines_between_uses(use);
     if (use->missed_part >= 0)
@@ -87,27 +73,20 @@ static bool walks_against_layout(const struct glh_use *use)
            (!lines || lines > L1_LINES || (lines > LONGEST_TILE && fills_its_sets(use)));
 }
 
-static void describe_walk(struct glh_finding *finding)
-{
-    const struct glh_access_loop *column = column_loop(&finding->use->reading);
-    finding->walk.lines = lines_between_uses(finding->use);
-    finding->walk.column_step = column ? llabs(column->stride) : 0;
-}
-
 void glh_find_layout_walk(glh_profile *profile, struct glh_finding *finding)
 {
     glh_finding_add_uses(finding, walks_against_layout);
     if (finding->use)
-        describe_walk(finding);
+        finding->lines = lines_between_uses(finding->use);
     finding->wants_simulation = profile->source == GLH_SOURCE_TIMER;
 }
 
 /* Its lines would stay in the cache until they are used again, were they spread over the sets. */
 static bool crowds_few_sets(const struct glh_use *use)
 {
-    bool returns = column_loop(&use->reading) || use->reading.loop_count == 1;
+    bool returns = use->column_loop || use->reading.loop_count == 1;
     return use->pattern == GLH_PATTERN_STRIDE && fills_its_sets(use) && returns &&
-           lines_between_uses(use) <= L2_LINES && !is_tiled(&use->reading) &&
+           lines_between_uses(use) <= L2_LINES && !is_tiled(use) &&
            (use->missed_part < 0 || use->missed_part >= 0.5);
 }
 
@@ -192,5 +171,5 @@ void glh_find_conflict(glh_profile *profile, struct glh_finding *finding)
         return;
     finding->line = finding->use->line;
     finding->conflict.padding = has_even_stride(finding->use) ? LINE : 0;
-    describe_walk(finding);
+    finding->lines = lines_between_uses(finding->use);
 }

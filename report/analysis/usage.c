@@ -1,8 +1,6 @@
-#include <stdlib.h>
-
 #include "report/analysis/usage_parts.h"
 
-enum { MOST_OBJECTS = 20, MOST_ACCESSES = 32, FEWEST_PROBES = 10, PAGE_BYTES = 4096 };
+enum { MOST_OBJECTS = 20, MOST_ACCESSES = 32, FEWEST_PROBES = 10 };
 
 static const double least_object_share = 0.005; /* of the profile */
 static const double least_access_part = 0.005;  /* of its object */
@@ -170,80 +168,6 @@ static void weigh_samples(struct glh_use *use, const GPtrArray *samples)
     use->dram_part = cost > 0 ? dram / cost : -1;
 }
 
-/* How many bytes of each stride a turn touches. */
-static uint64_t covered_bytes(const struct glh_use *use, uint64_t stride)
-{
-    if (stride > PAGE_BYTES)
-        return 0;
-    bool is_covered[PAGE_BYTES] = {0};
-    uint64_t count = 0;
-    for (size_t i = 0; i < use->reading.span_count; i++) {
-        const struct glh_access_span *span = &use->reading.spans[i];
-        uint64_t start = span->offset % (int64_t)stride + stride;
-        for (uint64_t at = start; at < start + MIN(span->bytes, stride); at++) {
-            count += !is_covered[at % stride];
-            is_covered[at % stride] = true;
-        }
-    }
-    return count;
-}
-
-static bool has_indexed_span(const struct glh_access_reading *reading)
-{
-    for (size_t i = 0; i < reading->span_count; i++)
-        if (reading->spans[i].is_indexed)
-            return true;
-    return false;
-}
-
-static void set_stride(struct glh_use *use, const struct glh_type *type, uint64_t stride)
-{
-    bool is_element = use->pieces->len && type->bytes % stride == 0;
-    uint64_t covered = covered_bytes(use, stride);
-    if (is_element) { /* Evenly spaced members look like an unrolled loop. */
-        covered =
-            has_indexed_span(&use->reading) ? use->used_bytes : covered * (type->bytes / stride);
-        stride = type->bytes;
-    }
-    bool is_dense =
-        2 * covered >= stride || (use->reading.spans_are_partial && stride <= GLH_CACHE_LINE_BYTES);
-    use->pattern = is_dense ? GLH_PATTERN_STREAM : GLH_PATTERN_STRIDE;
-    use->stride = is_dense ? 0 : stride;
-}
-
-static void set_stride_from_samples(struct glh_use *use, const struct glh_type *type,
-                                    const glh_trail *trail)
-{
-    uint64_t stride = glh_trail_row_bytes(trail, use->block_bytes),
-             spacing = glh_trail_spacing(trail);
-    bool has_columns = use->reading.loops[0].motion == GLH_MOVES_BY_VARIABLE &&
-                       use->reading.loop_count > 1 && use->reading.loops[1].stride;
-    /* Across columns, moves have only the element's size in common. */
-    if (!stride && (!has_columns || spacing > (uint64_t)llabs(use->reading.loops[1].stride) * 2))
-        stride = spacing;
-    use->pattern = GLH_PATTERN_STRIDE;
-    /* A stream's samples gather at the start of each line. */
-    if (stride > GLH_CACHE_LINE_BYTES)
-        set_stride(use, type, stride);
-    else if (stride)
-        use->pattern = GLH_PATTERN_STREAM;
-}
-
-static void find_pattern(struct glh_use *use, const struct glh_type *type, const glh_trail *trail)
-{
-    const struct glh_access_loop *loop = &use->reading.loops[0];
-    if (use->reading.loop_count == 0)
-        use->pattern = GLH_PATTERN_UNKNOWN;
-    else if (loop->stride)
-        set_stride(use, type, llabs(loop->stride));
-    else if (loop->motion == GLH_MOVES_CHASED)
-        use->pattern = GLH_PATTERN_CHASE;
-    else if (loop->motion == GLH_MOVES_BY_VARIABLE || use->order == GLH_IN_ORDER)
-        set_stride_from_samples(use, type, trail);
-    else
-        use->pattern = GLH_PATTERN_RANDOM;
-}
-
 static bool was_allocated_by(const glh_object *object, const char *module, uint64_t call)
 {
     GLH_EACH (struct glh_allocation_stack, allocation, object->stacks)
@@ -268,7 +192,8 @@ static void name_index_source(const glh_profile *profile, const glh_object *own,
     if (!origin->instruction)
         return;
     const struct glh_location *load = glh_binary_code(draft->binary, origin->instruction);
-    use->index_load = glh_location_of_user(load);
+    if (!glh_location_of_user(load)->is_system)
+        use->index_load = glh_location_of_user(load);
     GLH_EACH_POINTER (struct glh_touch, touch, profile->touches)
         if (!use->index_source && glh_object_is_data(touch->object) &&
             (touch->code == load || (is_copy_of(touch->code, load) && touch->object != own &&
@@ -298,7 +223,7 @@ static void finish_use(struct survey *survey, const struct draft *draft, double 
     use->order = glh_trail_order(trail);
     use->footprint =
         MIN(glh_trail_extent(trail) ?: UINT64_MAX, survey->object->size ?: use->block_bytes);
-    find_pattern(use, survey->object->type, trail);
+    glh_use_find_pattern(use, survey->object->type, trail);
     name_index_source(survey->profile, survey->object, draft);
     g_ptr_array_add(survey->usage->uses, use);
 }

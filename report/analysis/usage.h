@@ -31,6 +31,9 @@ struct glh_use {
     enum glh_pattern pattern;
     enum glh_order order;
     uint64_t stride; /* bytes; 0 unless the pattern is a stride, or if that was not found */
+    /* The loop of `reading`, round the innermost, that moves along a cache line; or NULL. */
+    const struct glh_access_loop *column_loop;
+    uint64_t column_step;     /* bytes */
     const char *index_source; /* the object that its index or pointer was loaded from; or NULL */
     const struct glh_location *index_load; /* or NULL */
 

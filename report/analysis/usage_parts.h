@@ -20,6 +20,9 @@ glh_trail *glh_trail_new(const glh_profile *profile, const uint32_t *ordinals,
 void glh_trail_free(glh_trail *trail);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(glh_trail, glh_trail_free)
 
+/* Sets the pattern, the stride and the column loop of a use that has its pieces and its order. */
+void glh_use_find_pattern(struct glh_use *use, const struct glh_type *type, const glh_trail *trail);
+
 enum glh_order glh_trail_order(const glh_trail *trail);
 
 /* From the lowest address to the highest, but for outliers; 0 with too few. */
@@ -27,6 +30,9 @@ uint64_t glh_trail_extent(const glh_trail *trail);
 
 /* The largest number of bytes that most moves are a multiple of; 0 with too few. */
 uint64_t glh_trail_spacing(const glh_trail *trail);
+
+/* The same for all moves. */
+uint64_t glh_trail_grain(const glh_trail *trail);
 
 /* The length of the rows of a block that is walked column after column; 0 if none shows. */
 uint64_t glh_trail_row_bytes(const glh_trail *trail, uint64_t block_bytes);

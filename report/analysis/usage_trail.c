@@ -3,6 +3,7 @@
  * pass, or one row. Random moves cancel out. */
 #include <complex.h>
 #include <math.h>
+#include <stdlib.h>
 
 #include "report/analysis/usage_parts.h"
 
@@ -102,7 +103,8 @@ static const struct place *middle_of(const glh_trail *trail, size_t *count)
 
 static int64_t move_to(const struct place *place)
 {
-    return (int64_t)(place->sample->address - place[-1].sample->address);
+    const struct glh_resolved_sample *from = place[-1].sample, *to = place->sample;
+    return from->offset < 0 || to->offset < 0 ? 0 : to->offset - from->offset;
 }
 
 /* How well the moves agree round a circle of so many bytes, or of ranks for 0: from 1 for equal
@@ -196,10 +198,8 @@ uint64_t glh_trail_spacing(const glh_trail *trail)
     g_autoptr(GArray) divisors = g_array_new(false, false, sizeof(uint64_t));
     for (size_t i = 2; i < moves->len; i++) {
         uint64_t divisor = 0;
-        for (size_t j = i - 2; j <= i; j++) {
-            uint64_t move = g_array_index(moves, uint64_t, j);
-            divisor = common_divisor(divisor, MIN(move, -move));
-        }
+        for (size_t j = i - 2; j <= i; j++)
+            divisor = common_divisor(divisor, llabs(g_array_index(moves, int64_t, j)));
         g_array_append_val(divisors, divisor);
     }
     if (divisors->len < FEWEST_SPACINGS)
@@ -210,21 +210,33 @@ uint64_t glh_trail_spacing(const glh_trail *trail)
     return g_array_index(divisors, uint64_t, divisors->len / 8);
 }
 
+uint64_t glh_trail_grain(const glh_trail *trail)
+{
+    g_autoptr(GArray) moves = moves_of(trail);
+    uint64_t grain = 0;
+    GLH_EACH (int64_t, move, moves)
+        grain = common_divisor(grain, llabs(*move));
+    return grain;
+}
+
 uint64_t glh_trail_row_bytes(const glh_trail *trail, uint64_t block_bytes)
 {
     g_autoptr(GArray) moves = moves_of(trail);
     /* Round a circle that is longer than they vary, any moves agree. */
     uint64_t longest = spread(moves, 0.25), spacing = MAX(glh_trail_spacing(trail), 1);
     uint64_t units = block_bytes / spacing, best = 0;
-    double best_agreement = 0;
-    if (block_bytes % spacing || block_bytes > GLH_ACCESS_MAX_BYTES)
+    if (!units || block_bytes % spacing)
         return 0;
+    /* A stream agrees round a half or a third of its block too, but no better than round it all. */
+    double best_agreement = 0,
+           of_stream = MAX(0, MAX(coherence(trail, 0), coherence(trail, block_bytes)));
     for (uint64_t factor = 2; factor <= units / factor; factor++) {
         for (int side = 0; side < 2 && units % factor == 0; side++) {
             uint64_t row = spacing * (side ? units / factor : factor);
             /* A row's divisors agree nearly as well as the row, and its multiples not at all. */
             double agreement = row <= longest ? coherence(trail, row) : 0;
-            if (agreement > 0 && agreement > best_agreement * (row > best ? 0.8 : 1.25)) {
+            if (agreement > 1.25 * of_stream &&
+                agreement > best_agreement * (row > best ? 0.8 : 1.25)) {
                 best = row;
                 best_agreement = agreement;
             }

@@ -68,10 +68,10 @@ static void word_layout_walk(const struct wording *w)
     say(w->title, "%s is walked against its layout", w->object->name);
     say(w->evidence, "The inner loop %s%s, while an outer one moves by %" PRIu64 " bytes",
         w->use->reading.origin.is_pointer ? "goes to another row in each turn" : "takes ",
-        w->use->reading.origin.is_pointer ? "" : pattern, w->finding->walk.column_step);
-    if (w->finding->walk.lines)
+        w->use->reading.origin.is_pointer ? "" : pattern, w->use->column_step);
+    if (w->finding->lines)
         say(w->evidence, ", so about %s cache lines are fetched before one is used again",
-            glh_count((double)w->finding->walk.lines).text);
+            glh_count((double)w->finding->lines).text);
     say(w->evidence, ".");
     say_where_it_lies(w);
     say(w->change,
@@ -95,12 +95,12 @@ static void word_conflict(const struct wording *w)
             glh_count((double)finding->conflict.misses).text, finding->conflict.level + 1);
     else if (w->use->missed_part >= 0)
         say(w->evidence, "Its %s lines would fit in the cache, yet %s of its accesses missed L1.",
-            glh_count((double)finding->walk.lines).text, glh_percent(w->use->missed_part).text);
+            glh_count((double)finding->lines).text, glh_percent(w->use->missed_part).text);
     else
         say(w->evidence,
             "Its %s lines would fit in the cache, but share %" PRIu64
             " of the 64 sets of a usual L1. The timer cannot count the misses.",
-            glh_count((double)finding->walk.lines).text, 4096 / MIN(stride & -stride, 4096));
+            glh_count((double)finding->lines).text, 4096 / MIN(stride & -stride, 4096));
     if (finding->conflict.objects > 1)
         say(w->evidence, " The same holds for %zu other object%s.", finding->conflict.objects - 1,
             glh_plural(finding->conflict.objects - 1));
@@ -143,7 +143,7 @@ static void word_random_access(const struct wording *w)
     say(w->evidence, ".");
     say_where_it_lies(w);
     say(w->change, "%s about 16 turns ahead, and prefetch the element (__builtin_prefetch)%s.",
-        use->index_load ? "Load the index" : "Work out the index",
+        use->reading.origin.instruction ? "Load the index" : "Work out the index",
         use->used_lines > 1 ? ", once for each cache line used" : "");
     if (w->finding->random_access.huge_pages == GLH_HUGE_PAGES_NOT_ASKED_FOR)
         say(w->change, " It has no huge pages: align it to 2 MiB, and call madvise(MADV_HUGEPAGE) "

@@ -30,7 +30,7 @@ char *glh_list_pieces(const GPtrArray *pieces, size_t count)
 
 static void append_index_source(GString *text, const struct glh_use *use)
 {
-    if (!use->index_load)
+    if (!use->index_source && !use->index_load)
         return;
     g_autofree char *place = glh_place(use->index_load);
     g_string_append_printf(text, ", by %s %s %s",

@@ -1,0 +1,166 @@
+"""Each kind of finding appears on programs with that fault, and on no others."""
+import re
+
+import pytest
+
+from harness import BUILD, ROOT, build, glheap, need, record, report, run
+
+SMALL_CACHES = ["--l1=32K,8,64", "--l2=256K,8,64", "--l3=2M,16,64"]
+
+
+def kinds(profile):
+    return sorted(finding["kind"] for finding in profile["findings"])
+
+
+def only_finding(profile):
+    assert len(profile["findings"]) == 1, profile["findings"]
+    return profile["findings"][0]
+
+
+@pytest.fixture(scope="module")
+def built(tmp_path_factory):
+    """Builds each program once."""
+    folder = tmp_path_factory.mktemp("advice")
+
+    def build_once(source, level="-O2", compiler="gcc"):
+        program = folder / f"{source}-{compiler}{level}"
+        if not program.exists():
+            build(f"advice/{source}", level, compiler=compiler, name=program)
+        return program
+    return build_once
+
+
+def simulated(*command, options=()):
+    need(BUILD / "sim" / "glheap-launcher")
+    glheap("sim", *SMALL_CACHES, *options, "-o", "sim.glh", "--", *command)
+    return report("sim.glh")
+
+
+@pytest.mark.parametrize("kind, name, words", [
+    ("hot-fields", "accounts", "Move balance and daily_rate (16 bytes)"),
+    ("layout-walk", "readings", "a stride of 12,000 bytes"),
+    ("conflict", "tracks", "for a stride of 16,448"),
+    ("pointer-chase", "order", "the pointer that the one before loaded"),
+    ("random-access", "prices", "they come from sales"),
+    ("false-sharing", "traffic", "traffic.received"),
+    ("churn", "items", "by realloc")])
+def test_an_example_has_its_finding_until_it_is_mended(kind, name, words):
+    outputs, profiles = {}, {}
+    for stage in "before", "after":
+        program = build(ROOT / "examples" / kind / f"{stage}.c", "-lm")
+        outputs[stage] = glheap("record", "-o", f"{stage}.glh", "--", program).stdout
+        program.unlink()
+        profiles[stage] = report(f"{stage}.glh")
+    assert outputs["before"] == outputs["after"]
+    assert kind not in kinds(profiles["after"])
+
+    finding = profiles["before"]["findings"][0]
+    assert finding["kind"] == kind and name in finding["object"]
+    assert finding["site"]["file"].endswith("before.c") and 0.1 < finding["share"] <= 1
+    assert re.search(r"\d", finding["evidence"])
+    assert words in f"{finding['evidence']} {finding['change']}"
+    text = " ".join(glheap("report", "before.glh").stdout.split())
+    assert f"Findings 1. {kind}: {finding['title']}" in text and finding["change"] in text
+
+
+SHAPES = {
+    "wide_struct_in_callee": ["hot-fields"],
+    "wide_struct_in_two_loops": ["hot-fields"],
+    "naive_product": ["layout-walk"],
+    "transposition": ["layout-walk"],
+    "rows_of_their_own": ["layout-walk"],
+    "cube_inside_out": ["layout-walk"],
+    "even_rows": ["conflict"],
+    "page_headers": ["conflict"],
+    "scattered_list": ["pointer-chase"],
+    "scattered_tree": ["pointer-chase"],
+    "gather": ["random-access"],
+    "all_members_at_random": ["random-access"],
+    "hash_table_in_huge_pages": ["random-access"],
+    "neighbouring_counters": ["false-sharing"],
+    "short_lived_blocks": ["churn"],
+    "fresh_buffer_each_time": ["churn"],
+}
+WELL_BEHAVED = ["stencil", "blocked_product", "blocked_transposition", "padded_rows",
+                "few_wide_structs", "all_members_streamed", "list_as_allocated", "list_in_an_arena",
+                "small_table", "sorted_gather", "prefetched_gather", "distant_counters",
+                "one_counter", "buffer_for_reading", "lasting_blocks"]
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("shape", SHAPES)
+def test_other_shapes_of_each_kind(built, shape):
+    profile = report(record(built("shapes.c"), shape))
+    assert kinds(profile) == SHAPES[shape]
+    assert profile["findings"][0]["object"] == "subject"
+
+
+@pytest.mark.parametrize("shape", WELL_BEHAVED)
+def test_well_behaved_programs_get_no_finding(built, shape):
+    assert kinds(report(record(built("shapes.c"), shape, "0.4"))) == []
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("compiler, level", [("gcc", "-O0"), ("clang", "-O3")])
+@pytest.mark.parametrize("shape", ["wide_struct_in_callee", "transposition", "scattered_list",
+                                   "blocked_product", "blocked_transposition"])
+def test_other_compilers_change_nothing(built, shape, compiler, level):
+    profile = report(record(built("shapes.c", level, compiler), shape))
+    assert kinds(profile) == SHAPES.get(shape, [])
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("shape, level, wanted", [
+    ("wide_vector", "-O0", ["hot-fields"]), ("nested_vectors", "-O0", ["layout-walk"]),
+    ("large_map", "-O2", ["pointer-chase"]), ("shuffled_pointers", "-O2", ["pointer-chase"]),
+    ("growing_vector", "-O2", ["churn"]), ("sorting", "-O2", [])])
+def test_cxx_containers(built, shape, level, wanted):
+    assert kinds(report(record(built("containers.cpp", level), shape))) == wanted
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("level", ["-O0", "-O2"])
+def test_fortran_is_walked_by_columns(built, level):
+    finding = only_finding(report(record(built("arrays.f90", level), "rows")))
+    assert finding["kind"] == "layout-walk" and "stride of 24,000 bytes" in finding["evidence"]
+    assert "first index" in finding["change"]
+    assert kinds(report(record(built("arrays.f90", level), "columns"))) == []
+
+
+def test_the_timer_leaves_a_conflict_for_the_simulation_to_count(built):
+    program = built("shapes.c")
+    suspected = only_finding(report(record(program, "even_rows", "0.3")))
+    assert "cannot count" in suspected["evidence"]
+    assert suspected["command"] == f"glheap sim --explain -- {program} even_rows 0.3"
+
+    counted = only_finding(simulated(program, "even_rows", "0.3", options=["--explain"]))
+    assert (counted["kind"], counted["padding"], counted["command"]) == ("conflict", 64, None)
+    assert "would have hit in a fully associative cache" in counted["evidence"]
+    assert kinds(simulated(program, "padded_rows", "0.3", options=["--explain"])) == []
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("shape, options, wanted", [
+    ("arrays_in_step", ["--explain"], ["conflict"]), ("wide_struct_in_callee", [], ["hot-fields"]),
+    ("naive_product", [], ["layout-walk"]), ("stencil", ["--explain"], [])])
+def test_simulated_findings(built, shape, options, wanted):
+    assert kinds(simulated(built("shapes.c"), shape, "1", options=options)) == wanted
+
+
+@pytest.mark.full
+def test_huge_pages_are_advised_only_where_there_are_none(built):
+    asked = only_finding(report(record(built("shapes.c"), "hash_table_in_huge_pages")))
+    assert "huge pages" not in asked["change"]
+    mode = run("cat", "/sys/kernel/mm/transparent_hugepage/enabled", status=None).stdout
+    unasked = only_finding(report(record(built("shapes.c"), "gather")))
+    assert ("no huge pages" in unasked["change"]) == ("[madvise]" in mode or "[never]" in mode)
+
+
+def test_the_demo_has_three_findings_costliest_first():
+    findings = report(record(build(ROOT / "examples" / "demo.c")))["findings"]
+    assert {(finding["kind"], finding["object"]) for finding in findings} == {
+        ("hot-fields", "particles"), ("random-access", "terrain"), ("layout-walk", "terrain")}
+    shares = [finding["share"] for finding in findings]
+    assert shares == sorted(shares, reverse=True)
+    hot_fields = next(finding for finding in findings if finding["kind"] == "hot-fields")
+    assert set(hot_fields["order"][:3]) == {"x", "y", "speed"} and len(hot_fields["order"]) == 8
