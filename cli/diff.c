@@ -77,7 +77,7 @@ static int pass_gate(const glh_diff *diff, double limit_percent)
 
 int glh_diff_command(int argc, char **argv, GError **error)
 {
-    g_auto(request) wanted = {.top = CHANGES_SHOWN};
+    g_auto(request) wanted = {.load.totals_only = true, .top = CHANGES_SHOWN};
     char **files = read_request(&wanted, argc, argv, error);
     g_autoptr(glh_profile) old = files ? glh_load_file(&wanted.load, files[0], error) : NULL;
     g_autoptr(glh_profile) new = old ? glh_load_file(&wanted.load, files[1], error) : NULL;

@@ -75,6 +75,14 @@ static void add_row(glh_grid *grid, const glh_comparison *comparison,
     glh_grid_cell(grid, "%s", site);
 }
 
+static guint rows_worth_showing(const glh_comparison *comparison, guint top)
+{
+    guint count = 0;
+    GLH_EACH (const struct glh_compared, row, comparison->rows)
+        count += top == G_MAXUINT || MAX(row->measured.share, row->simulated.share) >= 0.001;
+    return MIN(count, top);
+}
+
 static void print_rows(const struct glh_terminal *terminal, const glh_comparison *comparison,
                        guint top)
 {
@@ -90,7 +98,7 @@ static void print_rows(const struct glh_terminal *terminal, const glh_comparison
     glh_grid_column(grid, "Rank", GLH_COLUMN_NUMBER, 2);
     glh_grid_column(grid, "Served by", GLH_COLUMN_PROSE, 3);
     glh_grid_column(grid, "Site", GLH_COLUMN_NAME, 4);
-    for (guint i = 0; i < MIN(top, comparison->rows->len); i++)
+    for (guint i = 0; i < top; i++)
         add_row(grid, comparison, &g_array_index(comparison->rows, struct glh_compared, i));
     glh_heading(terminal, "Shares of the cost on data");
     glh_grid_print(grid);
@@ -124,6 +132,6 @@ void glh_view_comparison(const struct glh_terminal *terminal, const glh_comparis
     print_source(terminal, "Measured   ", comparison->measured, comparison->measured_coverage);
     print_source(terminal, "Simulated  ", comparison->simulated, comparison->simulated_coverage);
     print_agreement(terminal, comparison);
-    print_rows(terminal, comparison, top);
+    print_rows(terminal, comparison, rows_worth_showing(comparison, top));
     print_differences(terminal, comparison);
 }
