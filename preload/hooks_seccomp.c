@@ -55,6 +55,7 @@ static const struct call usual_calls[] = {
     {__NR_timer_settime, {0, 0, ANY}},
     {__NR_timer_delete},
     {__NR_getrusage, {RUSAGE_SELF, ANY}},
+    {__NR_getrusage, {RUSAGE_THREAD, ANY}},
     {__NR_prlimit64, {0, RLIMIT_AS, 0, ANY}},
     {__NR_prctl, {PR_GET_NAME, ANY}},
     {__NR_tgkill, {0, 1, 0}}, /* the first argument becomes our PID */

@@ -2,6 +2,8 @@
  * unmap the page at any time, and Intel's processors do not wait for a prefetch. */
 #include "preload/probe.h"
 
+#include <sys/resource.h>
+
 #include "format/facts.h"
 #include "preload/output.h"
 #include "preload/owners.h"
@@ -105,6 +107,17 @@ static uintptr_t take_old_address(struct glh_probe_history *history, uint64_t ob
     return 0;
 }
 
+/* The tick that takes a sample may also give the core to another task, and the signal then comes
+ * after that task has wiped the caches. */
+static bool was_preempted(struct glh_probe_history *history)
+{
+    struct rusage usage = {0};
+    GLH_SYSCALL(__NR_getrusage, RUSAGE_THREAD, &usage);
+    long before = history->preemptions;
+    history->preemptions = usage.ru_nivcsw;
+    return usage.ru_nivcsw != before;
+}
+
 void glh_probe(struct glh_probe_history *history, struct glh_sample *sample)
 {
     /* Entries age by CPU time, so that a high rate does not probe lines that are still fresh. */
@@ -113,7 +126,8 @@ void glh_probe(struct glh_probe_history *history, struct glh_sample *sample)
         return;
     history->unlisted_ns = 0;
     uint64_t object = object_of(sample);
-    uintptr_t address = object ? take_old_address(history, object, sample) : 0;
+    uintptr_t address =
+        !was_preempted(history) && object ? take_old_address(history, object, sample) : 0;
     history->entries[history->count++ % GLH_COUNT_OF(history->entries)] =
         (struct glh_probe_entry){sample->address, object};
     if (!address)

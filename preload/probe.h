@@ -7,6 +7,7 @@
 struct glh_probe_history {
     uint64_t count;
     uint64_t unlisted_ns; /* of CPU time since the last entry */
+    long preemptions;     /* as of the last entry */
     struct glh_probe_entry {
         uintptr_t address;
         uint64_t object;

@@ -11,6 +11,7 @@
 #include "preload/file.h"
 #include "preload/heap.h"
 #include "preload/next.h"
+#include "preload/sanitizers.h"
 #include "preload/system.h"
 #include "preload/tallies.h"
 #include "preload/targets.h"
@@ -107,6 +108,10 @@ static bool prepare(void)
 
 static bool start(void)
 {
+    if (glh_has_sanitizer()) {
+        GLH_COMPLAIN("cannot profile a program that was built with a sanitizer", unprofiled);
+        return false;
+    }
     /* A privileged program must not write where its caller's environment says. */
     if (getauxval(AT_SECURE) || glh_variable(GLH_CONFINED_VARIABLE) ||
         !glh_read_environment(&glh_process.settings))

@@ -41,6 +41,16 @@ def test_the_shared_programs(rate):
         env={"GLHEAP_RATE": rate, "UNCHANGED_TIMEOUT": "60"})
 
 
+@pytest.mark.parametrize("sanitizer", ["address", "thread", "leak"])
+def test_a_sanitized_program_runs_unprofiled(sanitizer):
+    program = build("host/resources.c", f"-fsanitize={sanitizer}")
+    native = run(program, "no_descriptor_is_held", status=None)
+    if native.returncode:
+        pytest.skip(f"the sanitizer does not work here: {native.stderr[:200]}")
+    profiled = preloaded(program, "no_descriptor_is_held")
+    assert profiled.stdout == native.stdout and "sanitizer" in profiled.stderr
+
+
 def symbols(which):
     lines = run("nm", "-D", which, LIBRARY).stdout.splitlines()
     return {line.split()[-1].split("@")[0] for line in lines if line.split()[-2] != "w"}
@@ -57,7 +67,7 @@ def test_it_exports_only_its_hooks():
         malloc calloc realloc reallocarray free memalign aligned_alloc posix_memalign valloc pvalloc
         mmap mmap64 munmap mremap madvise pthread_create thrd_create sigaltstack sigprocmask pipe2
         dlclose prctl syscall setuid seteuid setreuid setresuid chroot _exit _Exit glheap_calls_1
-        execve execv execvp execvpe execl execle execlp fexecve execveat""".split())
+        __asan_default_options execve execv execvp execvpe execl execle execlp fexecve execveat""".split())
 
 
 def test_it_imports_nothing_that_allocates_locks_or_does_io():
