@@ -3,7 +3,8 @@ import re
 
 import pytest
 
-from harness import BUILD, ROOT, build, glheap, need, record, report, run
+from harness import ROOT, build, glheap, record, report, run
+from simulated import simulate
 
 SMALL_CACHES = ["--l1=32K,8,64", "--l2=256K,8,64", "--l3=2M,16,64"]
 
@@ -31,9 +32,7 @@ def built(tmp_path_factory):
 
 
 def simulated(*command, options=()):
-    need(BUILD / "sim" / "glheap-launcher")
-    glheap("sim", *SMALL_CACHES, *options, "-o", "sim.glh", "--", *command)
-    return report("sim.glh")
+    return simulate(*command, options=[*SMALL_CACHES, *options])
 
 
 @pytest.mark.parametrize("kind, name, words", [
@@ -142,7 +141,7 @@ def test_the_timer_leaves_a_conflict_for_the_simulation_to_count(built):
 @pytest.mark.full
 @pytest.mark.parametrize("shape, options, wanted", [
     ("arrays_in_step", ["--explain"], ["conflict"]), ("wide_struct_in_callee", [], ["hot-fields"]),
-    ("naive_product", [], ["layout-walk"]), ("stencil", ["--explain"], [])])
+    ("naive_product", [], ["layout-walk"]), ("few_wide_structs", ["--explain"], [])])
 def test_simulated_findings(built, shape, options, wanted):
     assert kinds(simulated(built("shapes.c"), shape, "1", options=options)) == wanted
 

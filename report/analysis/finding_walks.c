@@ -42,6 +42,9 @@ static uint64_t lines_between_uses(const struct glh_use *use)
         if (loop > loops)
             least_stride = MIN(least_stride, (uint64_t)llabs(loop->stride));
     }
+    if (!lines && use->reading.origin.is_pointer && use->block_bytes &&
+        use->footprint / 2 >= use->block_bytes)
+        return use->footprint / use->block_bytes;
     if (lines || !least_stride)
         return lines;
     return MIN(use->block_bytes, use->footprint + use->footprint / 8) / least_stride;
@@ -67,10 +70,12 @@ static bool walks_against_layout(const struct glh_use *use)
     if (!(takes_long_strides || glh_use_crosses_rows(use)) || !use->column_loop || is_tiled(use))
         return false;
     uint64_t lines = lines_between_uses(use);
+    /* A walk over a few rows at once creeps along them, and so is in order. */
+    if (lines ? lines <= LONGEST_TILE : use->order != GLH_SCATTERED)
+        return false;
     if (use->missed_part >= 0)
-        return use->missed_part >= 0.5 && (!lines || lines > LONGEST_TILE);
-    return use->footprint >= BEYOND_L2_BYTES &&
-           (!lines || lines > L1_LINES || (lines > LONGEST_TILE && fills_its_sets(use)));
+        return use->missed_part >= 0.5;
+    return use->footprint >= BEYOND_L2_BYTES && (!lines || lines > L1_LINES || fills_its_sets(use));
 }
 
 void glh_find_layout_walk(glh_profile *profile, struct glh_finding *finding)

@@ -3,7 +3,7 @@
 enum { MOST_OBJECTS = 20, MOST_ACCESSES = 32, FEWEST_PROBES = 10 };
 
 static const double least_object_share = 0.005; /* of the profile */
-static const double least_access_part = 0.005;  /* of its object */
+static const double least_access_share = 0.001; /* of the profile */
 static const double least_use_part = 0.03;      /* of its object */
 static const double least_caller_part = 0.1;    /* of its instruction, to be read on its own */
 
@@ -242,7 +242,8 @@ static void survey_object(struct survey *survey)
         sampled_cost += instruction->cost;
     g_ptr_array_set_size(instructions, MIN(instructions->len, MOST_ACCESSES));
     GLH_EACH_POINTER (struct access, instruction, instructions)
-        if (instruction->binary && instruction->cost > least_access_part * sampled_cost)
+        if (instruction->binary &&
+            instruction->cost * survey->object->costs.share > least_access_share * sampled_cost)
             add_instruction(survey, instruction);
     GLH_EACH (struct draft, draft, survey->drafts) {
         if (draft->use->cost >= least_use_part * sampled_cost)

@@ -1,7 +1,7 @@
 /* The code gives offsets from one access; that access's samples say where it lies in an element. */
 #include "report/analysis/usage_parts.h"
 
-enum { MOST_PIECES = 512, MOST_ANCHORS = 64, DEEPEST_MEMBER = 16 };
+enum { MOST_PIECES = 512, MOST_ANCHORS = 64, DEEPEST_MEMBER = 16, WORD_BYTES = 8 };
 
 static void add_pieces(GArray *pieces, const struct glh_type *type, uint64_t offset,
                        const char *prefix, int depth)
@@ -31,12 +31,20 @@ GArray *glh_pieces_of(const struct glh_type *type)
     return pieces;
 }
 
+static bool is_used(const struct glh_piece *piece, int64_t start, int64_t end)
+{
+    int64_t first = (int64_t)piece->offset, last = first + (int64_t)MAX(piece->bytes, 1);
+    int64_t overlap = MIN(end, last) - MAX(start, first);
+    /* A vector load may take in the end of a long array beside the member that it is for. */
+    bool is_grazed =
+        (start < first || end > last) && overlap <= WORD_BYTES && piece->bytes > 4 * WORD_BYTES;
+    return overlap > 0 && !is_grazed;
+}
+
 static void mark(struct glh_use *use, const GArray *pieces, int64_t start, int64_t end)
 {
     GLH_EACH (struct glh_piece, piece, pieces)
-        if ((int64_t)piece->offset < end &&
-            start < (int64_t)(piece->offset + MAX(piece->bytes, 1)) &&
-            !g_ptr_array_find(use->pieces, piece, NULL))
+        if (is_used(piece, start, end) && !g_ptr_array_find(use->pieces, piece, NULL))
             g_ptr_array_add(use->pieces, piece);
 }
 

@@ -25,8 +25,8 @@ uint32_t *glh_sample_ordinals(const glh_profile *profile)
     g_autoptr(GHashTable) counts = g_hash_table_new(NULL, NULL);
     uint32_t *ordinals = g_new(uint32_t, profile->samples->len), *ordinal = ordinals;
     GLH_EACH (struct glh_resolved_sample, sample, profile->samples) {
-        /* Threads of different processes can be one group. */
-        void *key = (char *)sample->thread + ((uint64_t)sample->process << 48);
+        /* Linux's thread IDs have 22 bits, and recur in other processes. */
+        void *key = GSIZE_TO_POINTER((uint64_t)sample->process << 22 ^ sample->thread->number);
         *ordinal = GPOINTER_TO_UINT(g_hash_table_lookup(counts, key)) + 1;
         g_hash_table_insert(counts, key, GUINT_TO_POINTER(*ordinal++));
     }

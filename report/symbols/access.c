@@ -4,10 +4,10 @@
 
 #include "report/symbols/access_reading.h"
 
-enum { KEPT_TRACES = 16, LINE_BYTES = 64, SHORT_LOOP_TURNS = 64, HOT_PATHS = 200 };
+enum { KEPT_TRACES = 16, LINE_BYTES = 64, SHORT_LOOP_TURNS = 64, HOT_PATHS = 64 };
 
 /* A path with less of the samples is too cool to be worth reading. */
-static const double hot_share = 0.0005;
+static const double hot_share = 0.002;
 
 struct kept_trace {
     glh_binary *binary;

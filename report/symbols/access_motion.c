@@ -10,7 +10,8 @@ static void *key_of(enum question question, const struct glh_unknown *unknown,
                     const struct glh_loop *loop)
 {
     uint64_t block = loop ? loop->header->index : 0;
-    return GSIZE_TO_POINTER((uint64_t)unknown->serial << 32 | block << 2 | question);
+    /* GLib hashes the low half alone. */
+    return GSIZE_TO_POINTER(block << 32 | unknown->serial << 2 | question);
 }
 
 static bool recall(const struct glh_access_trace *trace, void *key, const struct glh_sum **answer)

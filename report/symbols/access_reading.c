@@ -9,6 +9,7 @@ enum {
     SHORT_LOOP_BYTES = 256, /* a loop over no more is over one element's array member */
     NEAR_BYTES = 4096,      /* constant addresses further apart are taken for different globals */
     MAX_UNROLLING = 32,
+    MAX_JOINS = 10,
 };
 
 /* The access that was asked about. */
@@ -250,6 +251,34 @@ static bool has_term(const struct glh_sum *value, const struct glh_unknown *unkn
     return has_terms_of(value, unknown->value);
 }
 
+/* The branches of an unrolled loop's prologue all lead from one base, so the first will do. */
+static void find_base(struct glh_access_trace *trace, const struct glh_sum *address,
+                      struct glh_access_origin *origin, int joins)
+{
+    address = glh_settle(trace, address);
+    bool has_base = false;
+    const struct glh_sum *joined = NULL;
+    GLH_EACH_TERM(term, address)
+    {
+        const struct glh_unknown *base = term->unknown;
+        if (term->times != 1 || base->kind == GLH_UNKNOWN_TURN)
+            continue;
+        has_base = true;
+        const struct glh_access_step *step = glh_flow_node(trace->flow, base->node)->step;
+        if (base->kind == GLH_UNKNOWN_RESULT)
+            origin->allocation = step->address + step->length - 1;
+        else if (base->kind == GLH_UNKNOWN_LOAD && base->operands[0]->count == 0)
+            origin->global = base->operands[0]->constant;
+        else if (base->kind == GLH_UNKNOWN_CHOICE && joins)
+
+            joined = base->inputs->pdata[0];
+    }
+    if (joined && !origin->allocation && !origin->global)
+        find_base(trace, joined, origin, joins - 1);
+    if (!has_base)
+        origin->global = address->constant;
+}
+
 static struct glh_access_origin origin_of(const struct subject *subject)
 {
     const struct glh_access_flow *flow = subject->trace->flow;
@@ -259,22 +288,7 @@ static struct glh_access_origin origin_of(const struct subject *subject)
     struct glh_access_origin origin = {.instruction = step->address,
                                        .is_pointer = has_term(subject->address, load) &&
                                                      step->memory.bytes == sizeof(void *)};
-    const struct glh_sum *address = glh_settle(subject->trace, load->operands[0]);
-    bool has_base = false;
-    GLH_EACH_TERM(term, address)
-    {
-        const struct glh_unknown *base = term->unknown;
-        if (term->times != 1 || base->kind == GLH_UNKNOWN_TURN)
-            continue;
-        has_base = true;
-        step = glh_flow_node(flow, base->node)->step;
-        if (base->kind == GLH_UNKNOWN_RESULT)
-            origin.allocation = step->address + step->length - 1;
-        else if (base->kind == GLH_UNKNOWN_LOAD && base->operands[0]->count == 0)
-            origin.global = base->operands[0]->constant;
-    }
-    if (!has_base)
-        origin.global = address->constant;
+    find_base(subject->trace, load->operands[0], &origin, MAX_JOINS);
     return origin;
 }
 

@@ -190,7 +190,7 @@ static const struct glh_sum *along(const struct tracer *tracer, const struct glh
                                    const struct glh_block *to, size_t variable)
 {
     const struct glh_sum *value = variable_in(tracer, &tracer->exits[from->index], variable);
-    const struct glh_sum *zero = zero_on_leaving(tracer, from, to);
+    const struct glh_sum *zero = from->loop == to->loop ? NULL : zero_on_leaving(tracer, from, to);
     if (!zero)
         return value;
     GLH_EACH_TERM(known, zero)
