@@ -138,16 +138,21 @@ def test_anonymous_mappings_that_the_kernel_joined_stay_apart():
         "[anonymous 0x70000000]": 1, "[anonymous 0x6fff0000]": 2}
 
 
+def symbol(program, name):
+    return int(re.search(rf"(\S+) \w {name}\b", run("nm", program).stdout)[1], 16)
+
+
 def run_of_program(program, bias=0x5555_0000_0000):
-    """Two samples in the global `reserve`, of which only the program's code and bss are mapped."""
+    """Two samples of main calling touch on `reserve`. Only the code and the bss are mapped."""
     headers = run("readelf", "-lnW", program).stdout
     offset, address, size = (int(number, 16) for number in re.search(
         r"LOAD +(\S+) (\S+) \S+ (\S+) \S+ R E", headers).groups())
-    reserve = int(re.search(r"(\S+) b reserve", run("nm", program).stdout)[1], 16)
-    data = perf.PerfData()
+    reserve = symbol(program, "reserve")
+    data = perf.PerfData(perf.USUAL | perf.CALLCHAIN)
     data.map(bias + address, -(-size // 4096) * 4096, program, offset=offset, code=True)
     data.map(bias + reserve + 4096 & -4096, 1 << 20, "//anon")
-    data.sample(bias + reserve + 10000, ip=bias + address, count=2)
+    data.sample(bias + reserve + 10000, ip=bias + symbol(program, "touch"),
+                callers=[bias + symbol(program, "main") + 1], count=2)
     data.build_ids[program] = bytes.fromhex(re.search(r"Build ID: (\w+)", headers)[1])
     return data
 
@@ -156,6 +161,8 @@ def test_globals_are_named_only_from_the_binary_that_ran():
     program = build("sources/faults.c", "-pie", "-fPIE", "-Wl,--build-id")
     content = run_of_program(program).as_file()
     assert samples_by_name(imported(content)) == {"reserve": 2}
+    glheap("export", "--format=folded", "run.glh", "-o", "stacks")
+    assert Path("stacks").read_text().startswith("main;touch;")
     build("sources/faults.c", "-pie", "-fPIE", "-Wl,--build-id", "-O1")
     assert [name[:10] for name in samples_by_name(imported(content))] == ["[anonymous"]
 
