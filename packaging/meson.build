@@ -6,6 +6,7 @@ foreach folder : ['libdir', 'libexecdir']
   add_project_arguments('-DGLH_@0@_FROM_BINDIR="@1@"'.format(folder.to_upper(), path.stdout().strip()), language: 'c')
 endforeach
 
+install_headers('../include/glheap.h', '../include/glheap.f90')
 install_data('glheap.bash', rename: 'glheap', install_dir: get_option('datadir') / 'bash-completion/completions')
 
 configure_file(

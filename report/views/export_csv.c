@@ -41,7 +41,7 @@ static void write_object(const glh_profile *profile, const glh_object *object, j
     g_string_append_printf(out, "%.15g,%.9g,", object->costs.cost, object->costs.share);
     write_count(object->costs.samples, out);
     write_count(object->heap.allocations, out);
-    write_count(object->heap.bytes, out);
+    write_count(object->variable ? object->size : object->heap.bytes, out);
     write_count(object->heap.peak_bytes, out);
     write_count(object->heap.live_bytes, out);
     g_string_append_printf(out, "%s,", glh_sharing_name(object->sharing.kind));

@@ -27,7 +27,7 @@ function axis(title, format, more = {}) {
 /* Its ticks lie on powers of two, so that they read as round numbers. */
 function bytesAxis(title, most, more = {}) {
   const stepSize = 2 ** Math.max(0, Math.ceil(Math.log2(most / 7)));
-  return axis(title, size, { min: 0, ticks: { stepSize }, ...more });
+  return axis(title, size, { min: 0, suggestedMax: most, ticks: { stepSize }, ...more });
 }
 
 function timeAxis(profile) {

@@ -1,11 +1,15 @@
 /* exported compareView */
 /* global el, card, note, prose, objectLink, Table, levelBar, levelLegend, percent */
+/* global warningsCard */
 /* Measured beside simulated, object by object. */
 "use strict";
 
+/* For a row that is no one object, such as all the stacks. */
+const NO_LEVELS = { levels: {}, level_costs: {} };
+
 function sideColumns(profile, head, longest) {
   const side = (row) => row[profile.role];
-  const object = (row) => profile.objects[side(row).object];
+  const object = (row) => profile.objects[side(row).object] || NO_LEVELS;
   const share = (row) => [percent(side(row).share),
     side(row).margin > 0 && el("small.dim", ` ± ${percent(side(row).margin)}`)];
   return [
@@ -13,14 +17,15 @@ function sideColumns(profile, head, longest) {
     { head: "Rank", kind: "number.spare", show: (row) => `${side(row).rank || ""}` },
     {
       head: "By level", kind: "bars",
-      show: (row) => object(row) && levelBar(profile, object(row), side(row).share / longest),
+      show: (row) => levelBar(profile, object(row), side(row).share / longest),
     },
   ];
 }
 
 function compareView(profile, { profiles: [measured, simulated], comparison }) {
-  const { rows } = comparison;
-  const longest = Math.max(...rows.flatMap((row) => [row.measured.share, row.simulated.share]));
+  const larger = (row) => Math.max(row.measured.share, row.simulated.share);
+  const rows = comparison.rows.filter((row) => larger(row) >= 0.001);
+  const longest = Math.max(...rows.map(larger));
   const other = profile === measured ? simulated : measured;
   const link = (row) => {
     const shown = profile.objects[row[profile.role].object] ? profile : other;
@@ -31,11 +36,13 @@ function compareView(profile, { profiles: [measured, simulated], comparison }) {
     ...sideColumns(measured, "Measured", longest), ...sideColumns(simulated, "Simulated", longest),
     { head: "Why they differ", kind: "prose", show: (row) => prose(row.explanation || "") },
   ], rows);
-  return card("Measured beside simulated",
+  return [warningsCard(measured), card("Measured beside simulated",
     el("p", el("strong.stake", percent(comparison.agreement)), " of the cost falls on the same ",
-      `objects. Sampling error alone would allow ${percent(comparison.sampling_ceiling)}.`),
-    note("Shares are among the program's data alone, which is ",
-      `${percent(comparison.measured_coverage)} of the measured ${measured.measure} and `,
-      `${percent(comparison.simulated_coverage)} of the ${simulated.measure}.`),
-    el("div.row.steps", levelLegend(measured), levelLegend(simulated)), table.element);
+      "objects. With this many samples, a perfect model would reach about ",
+      `${percent(comparison.sampling_ceiling)}.`),
+    note("Shares are among the program's data alone, which has ",
+      `${percent(comparison.measured_coverage)} of the measured cost and `,
+      `${percent(comparison.simulated_coverage)} of the simulated. `,
+      "Objects under 0.1% are left out."),
+    el("div.row.steps", levelLegend(measured), levelLegend(simulated)), table.element)];
 }

@@ -4,6 +4,7 @@
 "use strict";
 
 const COLOURED_LEVELS = ["l1", "lfb", "l2", "l3", "cache", "dram", "remote"];
+const RESIDENCY = "Residency, estimated by probes:";
 
 function levelColour(key) {
   return `--level-${COLOURED_LEVELS.includes(key) ? key : "unknown"}`;
@@ -39,15 +40,15 @@ function levelLegend(profile) {
     costFractions(profile, object).map(([key]) => key)));
   const probed = profile.source === "timer";
   if (!keys.length && !probed) return null;
-  return el("div.row.dim", probed ? "Residency, estimated by probes:" : "Cost by level:",
+  return el("div.row.dim", probed ? RESIDENCY : "Cost by level:",
     keys.map((key) => el("span", swatch(levelColour(key)), levelName(key))),
     probed && el("span", swatch(levelColour("unknown")), "not probed"));
 }
 
 function levelList(profile, object) {
   const parts = fractions(object.levels);
-  const counted = { timer: "Probes", sim: "Accesses" }[profile.source] || "Samples";
-  return parts.length > 0 && el("div.row", el("span.dim", `${counted} by level:`),
+  const counted = { timer: RESIDENCY, sim: "Accesses by level:" }[profile.source];
+  return parts.length > 0 && el("div.row", el("span.dim", counted || "Samples by level:"),
     parts.map(([key, fraction]) => el("span", swatch(levelColour(key)),
       `${levelName(key)} ${percent(fraction)} `,
       el("span.dim", `(${count(object.levels[key])})`))));

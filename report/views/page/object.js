@@ -36,7 +36,7 @@ function summaryCard(profile, object) {
       note(object.kind, object.type && [" · ", el("code", object.type)], where),
     figureList(profile, object), levelList(profile, object),
     profile.findings.filter((finding) => finding.object_index === object.index)
-      .map((finding) => findingCard(profile, finding)));
+      .map((finding) => findingCard(profile, finding, true)));
 }
 
 function usageCard({ detail: { usage } }) {
@@ -64,8 +64,7 @@ function mapCard(profile, { detail: { map } }) {
   return card("Accesses by offset and time", note(text),
     chart(text, {
       type: "scatter", data: { datasets }, legend: true, tooltip: { label: describe },
-      options: { scales: { x: timeAxis(profile), y: bytesAxis("offset", map.bytes,
-        { max: map.bytes }) } },
+      options: { scales: { x: timeAxis(profile), y: bytesAxis("offset", map.bytes) } },
     }));
 }
 

@@ -1,24 +1,24 @@
-/* exported overviewView, findingCard */
+/* exported overviewView, findingCard, warningsCard */
 /* global el, card, note, prose, objectLink, Table, levelBar, levelLegend, dramFraction */
 /* global dramText, size, count, exact, percent, cost, costHead, place */
 /* What the page opens on: warnings, findings and the table of objects. */
 "use strict";
 
-function findingCard(profile, finding) {
-  return el("article.finding",
-    el("div.row", el("h3", finding.title),
-      objectLink(profile, finding.object_index, finding.object),
-      el("span.dim.code", place(finding.site)),
-      el("span", el("strong", percent(finding.share)), ` of ${finding.share_of}`)),
-    el("p", prose(finding.evidence)),
+function findingCard(profile, finding, isOpen) {
+  return el("details.finding", { open: isOpen && "" },
+    el("summary", el("strong", finding.title), " ", el("span.dim.code", place(finding.site)),
+      el("span.at-stake", el("strong", percent(finding.share)), ` of ${finding.share_of}`)),
+    el("p", objectLink(profile, finding.object_index, finding.object), ": ",
+      prose(finding.evidence)),
     el("p", el("strong", "Change: "), prose(finding.change)),
     finding.command && el("p", el("strong", "To confirm: "), el("code", finding.command)));
 }
 
+/* Only the first starts open, so that the objects are on the first screen too. */
 function findingsCard(profile) {
-  const { findings } = profile;
-  return card("Findings", findings.length ? findings.map((one) => findingCard(profile, one))
-    : note("None: no costly object shows a pattern with a known remedy."));
+  const findings = profile.findings.map((one, index) => findingCard(profile, one, index === 0));
+  return card("Findings", findings.length ? findings
+    : note("None: no costly object shows a fault that glheap knows."));
 }
 
 function warningsCard(profile) {
@@ -30,7 +30,7 @@ function warningsCard(profile) {
 function notesCard(profile) {
   const notes = [
     `A share is a part of ${profile.measure}.`,
-    profile.why_not && `No better source was used: ${profile.why_not}`,
+    profile.why_not && `No better source was used: ${profile.why_not}.`,
     ...profile.warnings.filter((warning) => warning.is_note).map((warning) => warning.text),
   ];
   return card("About these figures", notes.filter(Boolean).map((text) => note(prose(text))));
@@ -63,8 +63,8 @@ function objectColumns(profile) {
     { head: "By level", kind: "bars", show: (row) => levelBar(profile, row, row.share / longest) },
     number(costHead(profile), "spare", (row) => row.cost, (value) => cost(profile, value)),
     {
-      head: "From DRAM", kind: "number.spare", key: dramFraction,
-      show: (row) => dramText(profile, row),
+      head: profile.source === "timer" ? "In DRAM" : "From DRAM", kind: "number.spare",
+      key: dramFraction, show: (row) => dramText(profile, row),
     },
     number("Size", "", (row) => row.size, size),
     number("Allocations", "spare", (row) => row.allocations, count),
