@@ -6,6 +6,7 @@
 #include <stdarg.h>
 
 #include "preload/environment.h"
+#include "preload/leaks.h"
 #include "preload/next.h"
 #include "preload/output.h"
 #include "preload/process.h"
@@ -71,7 +72,9 @@ static int replace_image(struct image image)
     bool can_skid = glh_sampler_can_skid(&glh_self->sampler);
     if (can_skid)
         glh_on_work_stack(stop_sampler, &glh_self->sampler);
+    glh_leaks_note_exec(true);
     int result = forward(image);
+    glh_leaks_note_exec(false);
     if (can_skid)
         glh_on_work_stack(start_sampler, &glh_self->sampler);
     return result;

@@ -58,7 +58,7 @@ GLH_EXPORT int posix_memalign(void **block, size_t alignment, size_t bytes)
 {
     GLH_HOOK = glh_before_allocation(GLH_THIS_CALL(), GLH_FROM_MALLOC, bytes);
     int error = glh_next.posix_memalign(block, alignment, bytes);
-    glh_after_allocation(&hook, error ? NULL : *block, bytes);
+    glh_after_fresh_allocation(&hook, error ? NULL : *block, bytes);
     return error;
 }
 

@@ -1,5 +1,6 @@
 /* The calls that start threads, unload code, give up rights and end the process. */
 #include "preload/heap.h"
+#include "preload/leaks.h"
 #include "preload/next.h"
 #include "preload/output.h"
 #include "preload/process.h"
@@ -95,7 +96,9 @@ KEEP_OUTPUT_BEFORE(chroot, (const char *path), path)
 
 GLH_EXPORT void _exit(int status)
 {
-    glh_process_end();
+    struct glh_departure departure;
+    glh_note_departure(&departure, GLH_THIS_CALL());
+    glh_process_end(&departure);
     GLH_NEXT(_exit)(status);
     __builtin_unreachable();
 }

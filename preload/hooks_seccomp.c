@@ -10,6 +10,7 @@
 #include <time.h>
 
 #include "preload/filter.h"
+#include "preload/leaks.h"
 #include "preload/next.h"
 #include "preload/process.h"
 #include "preload/system.h"
@@ -87,6 +88,19 @@ static const struct call file_calls[] = {
     {__NR_uname, {ANY}},
 };
 
+/* The leak scan needs these too. */
+static const struct call scan_calls[] = {
+    {__NR_openat, {AT_FDCWD, ANY, O_RDONLY | O_CLOEXEC}},
+    {__NR_read, {3, ANY, ANY}},
+    {__NR_pread64, {3, ANY, ANY, ANY}},
+    {__NR_getdents64, {3, ANY, ANY}},
+    {__NR_close, {3}},
+    {__NR_mincore, {ANY, ANY, ANY}},
+    {__NR_process_vm_readv, {1, ANY, 1, ANY, 1}},
+    {__NR_rt_tgsigqueueinfo, {1, 1, GLH_SIGNAL, ANY}},
+    {__NR_futex, {ANY, 129 /* FUTEX_WAKE_PRIVATE */}},
+};
+
 static bool permits(const struct sock_fprog *filter, const struct call *calls, size_t count,
                     bool may_fail)
 {
@@ -138,6 +152,8 @@ static void before_confinement(const struct sock_fprog *filter)
     }
     glh_process_keep_output();
     glh_process.files_forbidden |= !PERMITS(filter, file_calls, true);
+    if (!PERMITS(filter, scan_calls, false))
+        glh_leaks_forbid();
 }
 
 static void before_prctl(long option, long mode, long filter)

@@ -10,11 +10,14 @@
 #include "preload/environment.h"
 #include "preload/file.h"
 #include "preload/heap.h"
+#include "preload/leaks.h"
 #include "preload/next.h"
 #include "preload/sanitizers.h"
 #include "preload/system.h"
 #include "preload/tallies.h"
 #include "preload/targets.h"
+
+int __cxa_atexit(void (*handler)(void *), void *argument, void *module);
 
 struct glh_process glh_process;
 struct glh_liveness glh_liveness;
@@ -65,6 +68,7 @@ static bool begin_recording(void)
 static void describe_process(void)
 {
     glh_modules_write();
+    glh_leaks_start();
     if (glh_allocator_is_hidden())
         glh_output_fact(GLH_FACT_OWN_MALLOC, NULL, 1);
     if (glh_process.extras & GLH_SIMULATED)
@@ -92,6 +96,13 @@ static bool choose_source(void)
     return false;
 }
 
+/* If it crashed with no file, nobody would know that it was not scanned. */
+static void keep_output_for_leaks(void)
+{
+    if (glh_process.settings.leaks)
+        glh_output_keep();
+}
+
 static bool prepare(void)
 {
     if (!choose_source() || !glh_rules_start())
@@ -100,6 +111,8 @@ static bool prepare(void)
     glh_allocator_start();
     glh_targets_start();
     describe_process();
+    if (glh_environment.incidental)
+        keep_output_for_leaks();
     long error = glh_environment.incidental ? 0 : glh_output_keep();
     if (error)
         GLH_COMPLAIN("cannot write ", glh_file_path(), ": ", reason_for(error), unprofiled);
@@ -135,6 +148,7 @@ static bool restart_in_child(void)
     if (!begin_recording())
         return false;
     describe_process();
+    keep_output_for_leaks();
     glh_threads_after_fork();
     if (!(glh_process.extras & GLH_SIMULATED))
         return true;
@@ -201,6 +215,7 @@ void glh_process_settle(void)
 
 void glh_process_step_aside(const char *why)
 {
+    glh_leaks_forbid();
     if (why) {
         glh_output_fact(GLH_FACT_NOTE_PREFIX "stopped", why, 0);
         glh_process_settle();
@@ -224,14 +239,23 @@ void glh_process_keep_output(void)
 }
 
 /* Nothing is torn down: exit handlers allocate after this, and are counted. */
-void glh_process_end(void)
+void glh_process_end(const struct glh_departure *departure)
 {
     /* A child of clone that never called us has nothing to end. */
     if (!glh_liveness.recording || !glh_process_ready_here())
         return;
     glh_process_settle();
     __atomic_or_fetch(&glh_output.writer.header->flags, GLH_ENDED, __ATOMIC_RELEASE);
-    glh_output_drop_if_idle();
+    if (!glh_leaks_scan(departure))
+        glh_output_drop_if_idle();
+}
+
+static void end_in_handler(void)
+{
+    struct glh_departure departure;
+    glh_note_departure(&departure, GLH_THIS_CALL());
+    departure.is_exit_handler = true;
+    glh_process_end(&departure);
 }
 
 static void after_fork_in_parent(void)
@@ -250,10 +274,15 @@ __attribute__((constructor)) static void at_load(void)
         return;
     glh_own_work(true);
     pthread_atfork(glh_rules_before_fork, after_fork_in_parent, after_fork_in_child);
+    if (glh_process.settings.leaks)
+        at_quick_exit(end_in_handler);
     glh_own_work(false);
 }
 
 __attribute__((destructor)) static void at_exit(void)
 {
-    glh_process_end();
+    /* A handler that is added now, and for no module, runs after the last destructor. */
+    if (!glh_process.settings.leaks || !glh_liveness.recording ||
+        __cxa_atexit((void (*)(void *))end_in_handler, NULL, NULL) != 0)
+        end_in_handler();
 }

@@ -7,7 +7,7 @@
 enum glh_state { GLH_UNSTARTED, GLH_STARTING, GLH_RUNNING, GLH_STOPPED };
 
 /* Reasons to leave the fast path when a block comes or goes. */
-enum glh_extra { GLH_SIMULATED = 1, GLH_HAS_POOLS = 2 };
+enum glh_extra { GLH_SIMULATED = 1, GLH_HAS_POOLS = 2, GLH_WIPES_BLOCKS = 4 };
 
 extern GLH_PRIVATE struct glh_process {
     uint32_t state;
@@ -44,7 +44,10 @@ void glh_process_keep_output(void);
 
 /* Brings the recording up to date before an exit or an exec. */
 void glh_process_settle(void);
-void glh_process_end(void);
+
+/* At an exit. See glh_note_departure. */
+struct glh_departure;
+void glh_process_end(const struct glh_departure *departure);
 
 /* The innermost block that holds an address, and its layer. */
 struct glh_block glh_block_at(uintptr_t address, enum glh_layer *layer);

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <sys/single_threaded.h>
 
+#include "preload/leak_threads.h"
 #include "preload/process.h"
 #include "preload/samples.h"
 
@@ -34,7 +35,8 @@ static void pass_on(int number, siginfo_t *info, void *context)
 static void handle(int number, siginfo_t *info, void *context)
 {
     if (info->si_code != SI_TIMER && (info->si_code < POLL_IN || info->si_code > POLL_HUP)) {
-        pass_on(number, info, context);
+        if (!glh_thread_hold_if_asked(info, context))
+            pass_on(number, info, context);
         return;
     }
     struct glh_thread_state *thread = glh_self;

@@ -2,6 +2,7 @@
 #pragma once
 #include "preload/callers.h"
 #include "preload/heap.h"
+#include "preload/leak_wipe.h"
 #include "preload/process.h"
 #include "preload/tallies.h"
 
@@ -117,14 +118,27 @@ GLH_INLINE void *glh_after_reallocation(const struct glh_hook *hook, struct glh_
 /* The hook is left even if the allocator throws. */
 #define GLH_HOOK __attribute__((cleanup(glh_leave))) struct glh_hook hook
 
+/* As glh_after_allocation, for a block whose contents are not yet the program's. */
+GLH_INLINE void *glh_after_fresh_allocation(const struct glh_hook *hook, void *start,
+                                            uint64_t bytes)
+{
+    if (glh_wipes(hook->thread))
+        glh_wipe(start, 0, bytes);
+    return glh_after_allocation(hook, start, bytes);
+}
+
 /* The body of a hook that returns a new block. */
 #define GLH_RETURN_ALLOCATED(origin, bytes, allocation)                                            \
     GLH_HOOK = glh_before_allocation(GLH_THIS_CALL(), origin, bytes);                              \
-    return glh_after_allocation(&hook, allocation, bytes)
+    return (origin) == GLH_FROM_CALLOC ? glh_after_allocation(&hook, allocation, bytes)            \
+                                       : glh_after_fresh_allocation(&hook, allocation, bytes)
 
 #define GLH_RETURN_REALLOCATED(start, bytes, reallocation)                                         \
     GLH_HOOK = glh_before_allocation(GLH_THIS_CALL(),                                              \
                                      (start) ? GLH_FROM_REALLOC : GLH_FROM_MALLOC, bytes);         \
+    bool wipes = glh_wipes(hook.thread);                                                           \
+    uint64_t kept = wipes ? glh_before_move(start) : 0;                                            \
     struct glh_block old =                                                                         \
         (start) && glh_liveness.recording ? glh_untag(start) : (struct glh_block){0};              \
-    return glh_after_reallocation(&hook, old, reallocation, bytes)
+    void *moved = glh_after_reallocation(&hook, old, reallocation, bytes);                         \
+    return wipes ? glh_after_move(moved, kept, bytes) : moved

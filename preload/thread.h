@@ -30,6 +30,7 @@ struct glh_thread_state {
     uintptr_t name_page; /* the last one from which glheap.h passed a readable name */
     uint64_t random;
     bool in_handler, on_work_stack, announced;
+    bool moves_block; /* it is within realloc; only with --leaks */
     stack_t own_alternate_stack;
     stack_t programs_alternate_stack; /* what it believes it has, while ours is installed */
     void *routine, *argument;         /* for the thread to start with */
