@@ -1,6 +1,7 @@
 #include "cli/commands.h"
 #include "cli/counters.h"
 #include "cli/launch.h"
+#include "cli/leaks.h"
 #include "report/error.h"
 #include "report/read/recording.h"
 
@@ -45,13 +46,17 @@ int glh_record_command(int argc, char **argv, GError **error)
         "Without -o the file is glheap.PROGRAM.PID.glh. The exit status is the program's.");
     g_autoptr(glh_launch) launch = glh_launch_new();
     glh_launch_add_options(launch, context, NULL);
+    g_auto(glh_leak_options) leaks = {0};
+    glh_leak_options_add(&leaks, context);
     char **command = glh_launch_parse(launch, context, argc, argv, error);
-    if (!command || !glh_launch_prepare(launch, command, error) || !check_source(launch, error))
+    if (!command || !glh_leak_options_store(&leaks, launch, error) ||
+        !glh_launch_prepare(launch, command, error) || !check_source(launch, error))
         return GLH_EXIT_ERROR;
     if (launch->obstacle)
         glh_say("running unprofiled: %s", launch->obstacle);
     if (!run(launch, error))
         return GLH_EXIT_ERROR;
+    glh_leaks_announce(launch);
     glh_launch_announce(launch);
     return glh_launch_pass_status(launch);
 }

@@ -1,7 +1,9 @@
 #include "report/views/report.h"
 #include "cli/commands.h"
+#include "cli/leaks.h"
 #include "cli/load.h"
 #include "cli/options.h"
+#include "report/analysis/leaks.h"
 #include "report/analysis/selection.h"
 #include "report/error.h"
 #include "report/views/json.h"
@@ -10,6 +12,7 @@ enum { BY_OBJECT = GLH_GROUPING_COUNT, GROUPS_SHOWN = 20 };
 
 typedef struct request {
     glh_load load;
+    glh_leak_options leaks;
     char *by_text, *object, *top_text;
     gboolean json;
     int by; /* enum glh_grouping, or BY_OBJECT */
@@ -19,6 +22,7 @@ typedef struct request {
 static void clear_request(request *wanted)
 {
     glh_load_clear(&wanted->load);
+    glh_leak_options_clear(&wanted->leaks);
     g_free(wanted->by_text);
     g_free(wanted->object);
     g_free(wanted->top_text);
@@ -44,7 +48,7 @@ static bool parse_by(request *wanted, GError **error)
 
 static bool check_request(request *wanted, GError **error)
 {
-    if (!parse_by(wanted, error))
+    if (!parse_by(wanted, error) || !glh_leak_options_read(&wanted->leaks, error))
         return false;
     if (wanted->object && wanted->by != BY_OBJECT)
         return glh_fail(error,
@@ -66,6 +70,8 @@ static char **read_request(request *wanted, int argc, char **argv, GError **erro
          "Show one object in full, by its name or its FILE:LINE", "NAME"},
         GLH_TOP_OPTION(&wanted->top_text),
         {"json", 0, 0, G_OPTION_ARG_NONE, &wanted->json, "Print everything as JSON"},
+        {"fail-on-leak", 0, 0, G_OPTION_ARG_NONE, &wanted->leaks.fail,
+         "Exit 1 if a block was lost; needs record --leaks"},
         {0},
     };
     g_autoptr(GOptionContext) context = g_option_context_new("[FILE...]");
@@ -73,6 +79,7 @@ static char **read_request(request *wanted, int argc, char **argv, GError **erro
                                  "Lists the data structures that cost most, and what to change.\n"
                                  "With no FILE it takes the newest run here; several are merged.");
     g_option_context_add_main_entries(context, entries, NULL);
+    glh_leak_options_add(&wanted->leaks, context);
     glh_load_add_options(&wanted->load, context);
     char **files = glh_parse_options(context, argc, argv, error);
     return files && check_request(wanted, error) ? files : NULL;
@@ -124,6 +131,7 @@ int glh_report_command(int argc, char **argv, GError **error)
     g_autoptr(glh_profile) profile = files ? glh_load_profile(&wanted.load, files, error) : NULL;
     if (!profile)
         return GLH_EXIT_ERROR;
+    glh_leaks_suppress(profile, wanted.leaks.patterns);
     g_autoptr(GPtrArray) chosen = NULL;
     if (wanted.object && !(chosen = glh_select_objects(profile, wanted.object, error)))
         return GLH_EXIT_ERROR;
@@ -131,5 +139,6 @@ int glh_report_command(int argc, char **argv, GError **error)
         print_json(profile, chosen);
     else
         print_text(&wanted, profile, chosen);
-    return glh_load_status(profile, error);
+    int status = glh_load_status(profile, error);
+    return !status && wanted.leaks.fail ? glh_leaks_gate(profile, error) : status;
 }

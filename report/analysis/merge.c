@@ -3,6 +3,7 @@
 
 #include "report/analysis/builder.h"
 #include "report/analysis/finding.h"
+#include "report/analysis/leaks.h"
 #include "report/analysis/simulation.h"
 #include "report/analysis/survey.h"
 #include "report/analysis/usage.h"
@@ -101,6 +102,7 @@ static void add_part(struct glh_part *part)
     if (part->profile->source == GLH_SOURCE_SIM)
         add_simulation(part);
     glh_portions_flush(part->builder);
+    glh_leaks_add(part);
     glh_warnings_add(part);
     part->profile->wall_ns = MAX(part->profile->wall_ns, process->start_ns + process->wall_ns);
 }
@@ -184,6 +186,7 @@ static bool finish(glh_builder *builder, GError **error)
     glh_sharing_finish(builder);
     if (profile->simulation)
         glh_simulation_finish(profile->simulation);
+    glh_leaks_finish(profile);
     glh_warnings_finish(builder);
     if (!profile->window.totals_only) {
         glh_usage_finish(profile);

@@ -4,6 +4,7 @@
 #include "format/settings.h"
 #include "report/analysis/costs.h"
 #include "report/views/finding.h"
+#include "report/views/leaks.h"
 #include "report/views/simulation.h"
 
 enum { JSON_VERSION = 1, MOST_PORTIONS = 10 };
@@ -163,6 +164,8 @@ json_t *glh_json_profile(const glh_profile *profile)
                   "misuse", facts_of(profile->misuses, false), "addresses", recoveries_of(profile),
                   "heap", heap, "processes", processes_of(profile), "findings",
                   glh_json_findings(profile), "objects", objects, "by", groupings_of(profile)));
+    if (profile->leak_scan)
+        json_object_set_new(root, "leaks", glh_json_leak_scan(profile));
     if (profile->simulation)
         json_object_set_new(root, "simulation", glh_simulation_json(profile));
     return root;

@@ -1,6 +1,7 @@
 /* One object in full. */
 #include <string.h>
 
+#include "report/views/leaks.h"
 #include "report/views/report_parts.h"
 #include "report/views/simulation.h"
 #include "report/views/usage.h"
@@ -218,6 +219,7 @@ void glh_view_object(const struct glh_terminal *terminal, const glh_profile *pro
     glh_view_simulated_object(terminal, profile, object, top);
     if (glh_object_is_data(object))
         glh_section_sharing_of(&page, object);
+    glh_section_leaks_of(&page, object);
     print_allocation_stacks(&page, object);
     print_access_stacks(&page, object);
 }

@@ -1,4 +1,5 @@
 #include "report/views/finding.h"
+#include "report/views/leaks.h"
 #include "report/views/report_parts.h"
 #include "report/views/simulation.h"
 
@@ -13,6 +14,7 @@ void glh_view_report(const struct glh_terminal *terminal, const glh_profile *pro
     glh_section_sharing(&page);
     glh_section_imbalance(&page);
     glh_section_phases(&page);
+    glh_section_leaks(&page);
     glh_view_notes(terminal, profile);
     glh_paragraph(terminal, GLH_DIM, "- ",
                   "For more: report --object=NAME, report --by=field, annotate, heap.");
