@@ -73,7 +73,8 @@ void glh_leaks_announce(const glh_launch *launch)
 {
     if (!launch->settings.leaks || !launch->files->len)
         return;
-    g_autoptr(glh_profile) profile = glh_profile_load(launch->files, NULL, NULL, NULL);
+    g_autoptr(glh_profile) profile =
+        glh_profile_load(launch->files, &(struct glh_window){.totals_only = true}, NULL, NULL);
     if (!profile || !profile->leak_scan)
         return;
     const struct glh_unscanned *gap = glh_leaks_gap(profile);
