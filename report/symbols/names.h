@@ -1,35 +1,34 @@
-/* The layout of packed names: one JSON object, compressed with zstd.
+/* The layout of packed names: a GVariant of type (uaya{s(uat)}), compressed with zstd.
  *
- * Records are arrays. They refer to an earlier record of a table by its place from 1, with 0 for
- * none. Released layouts only grow, by trailing cells and new members; a cell that is missing is 0.
- *
- *   version      1
- *   strings      text with C escapes, since it need not be UTF-8
- *   types        [kind, name, bytes, element, is_fortran, is_open_ended, members]
- *                a member: [name, type, offset, bytes, bit_offset, bits, is_base]
- *   locations    [function, file, line, column, module, address, is_system, caller]
- *   variables    [key, name, is_named, start, bytes, type, declared]
- *   allocations  [key, name, is_named, site, type, first_element, is_header]
- *   owners       [id, allocation, id, allocation, ...]
- *   modules      [id, built_ns, [location, ...], [[space, start, end, variable], ...],
- *                 [[address, note], ...]]
- *   warnings     [string, ...]
- */
+ * It holds a version, texts that each end in 0, and tables by name: the cells in a row, then all
+ * the cells. A cell refers to a row of another table by its place from 1, with 0 for none. Released
+ * layouts only grow, by trailing cells and new tables; a cell that is missing is 0. */
 #pragma once
+
+#define GLH_NAMES_VARIANT "(uaya{s(uat)})"
 
 enum { GLH_NAMES_VERSION = 1 };
 
 enum glh_names_table {
-    GLH_STRINGS,
-    GLH_TYPES,
-    GLH_LOCATIONS,
-    GLH_VARIABLES,
-    GLH_ALLOCATIONS,
+    GLH_NAMED_STRINGS,     /* offset in the texts */
+    GLH_NAMED_TYPES,       /* kind name bytes element is_fortran is_open_ended members count */
+    GLH_NAMED_LOCATIONS,   /* function file line column module address is_system caller */
+    GLH_NAMED_VARIABLES,   /* key name is_named start bytes type declared */
+    GLH_NAMED_ALLOCATIONS, /* key name is_named site type first_element is_header */
+    GLH_NAMED_MEMBERS,     /* name type offset bytes bit_offset bits is_base */
+    GLH_NAMED_OWNERS,      /* id allocation */
+    GLH_NAMED_MODULES,     /* id built_ns */
+    GLH_NAMED_CODE,        /* module location */
+    GLH_NAMED_SPANS,       /* module space start end variable */
+    GLH_NAMED_NOTES,       /* module address json */
+    GLH_NAMED_WARNINGS,    /* string */
     GLH_NAMES_TABLES
 };
 
 static inline const char *glh_names_key(enum glh_names_table table)
 {
-    static const char *const keys[] = {"strings", "types", "locations", "variables", "allocations"};
+    static const char *const keys[GLH_NAMES_TABLES] = {
+        "strings", "types",   "locations", "variables", "allocations", "members",
+        "owners",  "modules", "code",      "spans",     "notes",       "warnings"};
     return keys[table];
 }

@@ -7,7 +7,14 @@
 #include "report/symbols/type_reader.h"
 
 /* How surely something is the receiver. Among equals the nearest wins. */
-enum rank { NOT_FOUND, HOLDS_IT_LATER, ON_THE_LINE, DECLARED_THERE, RESIZED_MEMBER };
+enum rank {
+    NOT_FOUND,
+    DECLARED_LATER,
+    HOLDS_IT_LATER,
+    ON_THE_LINE,
+    DECLARED_THERE,
+    RESIZED_MEMBER
+};
 
 struct hunt {
     const struct glh_call *call;
@@ -19,6 +26,7 @@ struct hunt {
     uint64_t column;              /* of the best declaration */
     struct glh_receiver found;
     struct glh_receiver widest; /* the most derived type that anything gives the block */
+    bool is_constructed; /* so `widest` is no mere cast, which may hold for only some blocks */
     bool types_conflict, is_borrowed;
 };
 
@@ -27,12 +35,13 @@ static struct glh_place new_place(const struct hunt *hunt)
     return (struct glh_place){.binary = hunt->call->binary, .home_class = hunt->inquiry.home_class};
 }
 
-static void offer_type(struct hunt *hunt, const struct glh_type *type, int64_t offset)
+static void offer_type(struct hunt *hunt, const struct glh_type *type, int64_t offset, bool is_this)
 {
     struct glh_receiver *widest = &hunt->widest;
     if (!type || glh_type_is_byte(type) || offset == GLH_INEXACT ||
         (widest->type && offset != widest->offset))
         return;
+    hunt->is_constructed |= is_this;
     if (!widest->type || glh_type_extends(type, widest->type))
         *widest = (struct glh_receiver){NULL, type, offset};
     else if (!glh_type_has_at(widest->type, 0, type))
@@ -66,14 +75,16 @@ static void consider_variable(struct hunt *hunt, const struct glh_event *event,
     }
     int64_t offset = event->offset == GLH_INEXACT ? GLH_INEXACT : event->offset - target.offset;
     if (!offset && !target.is_doubtful)
-        offer_type(hunt, glh_place_type(&target), offset);
+        offer_type(hunt, glh_place_type(&target), offset, !strcmp(target.text, "this"));
     if (live->scope->function != home || (offset < 0 && offset != GLH_INEXACT))
         return;
     Dwarf_Die *variable = &live->binding->variable;
     uint64_t column = glh_die_number(variable, DW_AT_decl_column, 0);
-    if (glh_die_number(variable, DW_AT_decl_line, 0) != site->line ||
-        (site->column && column > site->column) || dwarf_tag(variable) != DW_TAG_variable) {
-        offer(hunt, HOLDS_IT_LATER, &target, offset);
+    uint64_t line = glh_die_number(variable, DW_AT_decl_line, 0);
+    if (line != site->line || (site->column && column > site->column) ||
+        dwarf_tag(variable) != DW_TAG_variable) {
+        target.is_borrowed = line > site->line;
+        offer(hunt, target.is_borrowed ? DECLARED_LATER : HOLDS_IT_LATER, &target, offset);
         return;
     }
     if (hunt->rank == DECLARED_THERE && column > hunt->column)
@@ -133,7 +144,7 @@ static void consider_callee(struct hunt *hunt, const struct glh_event *event)
         callee = callee->parent;
     if (callee && glh_die_follow(&callee->die, DW_AT_object_pointer, &self) &&
         glh_die_bare_type(&self, &pointer))
-        offer_type(hunt, glh_type_of(hunt->call->binary, &pointer), event->offset);
+        offer_type(hunt, glh_type_of(hunt->call->binary, &pointer), event->offset, true);
 }
 
 static void follow_block(struct hunt *hunt)
@@ -274,7 +285,7 @@ static void settle_type(struct hunt *hunt)
     if (!widest->type || hunt->types_conflict)
         return;
     if (!found->type || glh_type_is_byte(found->type) ||
-        (found->type->member_count && glh_type_extends(widest->type, found->type) &&
+        (hunt->is_constructed && glh_type_extends(widest->type, found->type) &&
          widest->offset == found->offset))
         *found = (struct glh_receiver){found->name, widest->type, widest->offset};
 }

@@ -14,6 +14,31 @@ static enum trouble trouble_of(const glh_binary *binary)
     return binary->identity.flags & GLH_MODULE_PROGRAM ? STRIPPED_PROGRAM : STRIPPED_LIBRARY;
 }
 
+static bool is_site_in(glh_symbols *symbols, uint32_t owner, const glh_binary *binary)
+{
+    const struct glh_location *site = glh_symbols_allocation(symbols, owner)->site;
+    return site && site->module == binary->path;
+}
+
+/* Whether a hundredth of the samples or of the heap's bytes is a binary's. */
+static bool has_weight(glh_symbols *symbols, const struct glh_module *module,
+                       const glh_binary *binary)
+{
+    enum { ONE_IN = 100, FEWEST_BYTES = 1 << 20 };
+    const glh_recording *recording = symbols->recording;
+    uint64_t samples = 0, bytes = 0, all_bytes = 0;
+    GLH_EACH (struct glh_sample, sample, recording->samples)
+        samples += sample->target != GLH_TARGET_GLHEAP &&
+                   (sample->module == module->id || (sample->target == GLH_TARGET_BLOCK &&
+                                                     is_site_in(symbols, sample->owner, binary)));
+    GLH_EACH (struct glh_tally, tally, recording->tallies) {
+        all_bytes += tally->bytes;
+        bytes += is_site_in(symbols, tally->owner, binary) ? tally->bytes : 0;
+    }
+    return samples > recording->samples->len / ONE_IN ||
+           bytes > MAX(all_bytes / ONE_IN, FEWEST_BYTES);
+}
+
 static char *list_names(GPtrArray *names)
 {
     enum { SHOWN = 3 };
@@ -45,7 +70,8 @@ static void warn_of(glh_symbols *symbols, enum trouble trouble, GPtrArray *warni
     GLH_EACH (struct glh_module, module, symbols->recording->modules) {
         const glh_binary *binary =
             g_hash_table_lookup(symbols->binaries, GUINT_TO_POINTER(module->id));
-        if (trouble_of(binary) != trouble)
+        if (trouble_of(binary) != trouble || ((trouble == STRIPPED_LIBRARY || binary->is_runtime) &&
+                                              !has_weight(symbols, module, binary)))
             continue;
         const char *name = trouble <= MISSING ? binary->path : binary->name;
         if (!g_ptr_array_find(names, name, NULL))
