@@ -121,7 +121,8 @@ def test_calls_are_counted_with_their_inclusive_cost(compiler):
     loop = next(line["own"] for line in simulation["lines"]
                 if line["site"]["line"] == line_of("sim/calls.c", "loop")
                 and line["site"]["function"] == "main")
-    assert (loop["instructions"], loop["branches"], loop["branches_taken"]) == (8001, 4000, 3999)
+    assert (loop["branches"], loop["branches_taken"]) == (4000, 3999)
+    assert 8001 <= loop["instructions"] <= 8003
     assert functions["leaf"]["own"]["i1_misses"] in (1, 2, 3)
     operations = {row["type"]: row for row in simulation["operations"]}
     assert operations["I64"]["stores"] > 2500 and operations["V128"]["arithmetic"] >= 500

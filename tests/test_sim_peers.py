@@ -9,7 +9,7 @@ from harness import build, need, run
 from simulated import simulate, total_levels
 
 SQL = """CREATE TABLE t(id INTEGER PRIMARY KEY, name TEXT);
-WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 20000)
+WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 1500)
 INSERT INTO t SELECT i, printf('%x-%0200d', i * 2654435761 % 1000003, i) FROM n;
 CREATE INDEX by_name ON t(name);
 SELECT count(DISTINCT substr(name, 1, 4)) FROM t;"""
@@ -17,25 +17,40 @@ COMMANDS = {"gzip": ["gzip", "-kf", "words"], "xz": ["xz", "-2", "-T1", "-kf", "
             "sqlite": ["sqlite3", ":memory:", SQL]}
 
 
-def peer(tool, command):
-    """The totals of a Valgrind tool's file by event, with its text."""
+def valgrind(tool, command):
+    """The text of a Valgrind tool's file, and its totals by event."""
     need("valgrind")
     run("valgrind", f"--tool={tool}", f"--{tool}-out-file=peer.out", "--D1=32768,8,64",
         f"--cache-sim={'yes' if tool == 'cachegrind' else 'no'}", *command)
     text = Path("peer.out").read_text()
     events, totals = (re.search(rf"^{key}: (.*)", text, re.M)[1].split()
                       for key in ("events", "summary"))
-    return dict(zip(events, map(int, totals))), text
+    return text, dict(zip(events, map(int, totals)))
 
 
 def test_the_librarys_own_accesses_are_not_counted():
-    Path("churn.c").write_text("""#include <stdlib.h>
-        int main(void) { for (int i = 0; i < 200000; i++) free(*(void *volatile[]){malloc(40)}); }""")
-    program = build(Path("churn.c").resolve())
-    totals, _ = peer("cachegrind", [program])
-    # Cachegrind also counts the dynamic loader's start.
-    assert sum(total_levels(simulate(program))) == pytest.approx(totals["Dr"] + totals["Dw"],
-                                                                 rel=0.02)
+    program = build("sim/churn.c")
+
+    def accesses(blocks):
+        totals = valgrind("cachegrind", [program, blocks])[1]
+        return sum(total_levels(simulate(program, blocks))), totals["Dr"] + totals["Dw"]
+
+    (ours, theirs), (our_start, their_start) = accesses("21000"), accesses("01000")
+    assert ours - our_start == theirs - their_start > 20000 * 10
+
+
+def our_counts(command):
+    profile = simulate(*command, options=["--l1=32K,8,64", "--calls"])
+    simulation = profile["simulation"]
+    return (sum(total_levels(profile)[1:]), simulation["total"]["instructions"],
+            sum(call["calls"] for call in simulation["calls"]))
+
+
+def their_counts(command):
+    caches = valgrind("cachegrind", command)[1]
+    text, totals = valgrind("callgrind", command)
+    return (caches["D1mr"] + caches["D1mw"], totals["Ir"],
+            sum(map(int, re.findall(r"^calls=(\d+)", text, re.M))))
 
 
 @pytest.mark.full
@@ -45,13 +60,11 @@ def test_misses_instructions_and_calls_are_within_one_percent(name):
     need(command[0])
     chosen = random.Random(1)
     words = [chosen.randbytes(chosen.randint(1, 5)).hex() for _ in range(5000)]
-    Path("words").write_text(" ".join(chosen.choices(words, k=150000)))
-    profile = simulate(*command, options=["--l1=32K,8,64", "--calls"])
+    Path("words").write_text(" ".join(chosen.choices(words, k=30000)))
 
-    totals, _ = peer("cachegrind", command)
-    assert sum(total_levels(profile)[1:]) == pytest.approx(totals["D1mr"] + totals["D1mw"], rel=0.01)
-    totals, text = peer("callgrind", command)
-    simulation = profile["simulation"]
-    assert simulation["total"]["instructions"] == pytest.approx(totals["Ir"], rel=0.01)
-    calls = sum(map(int, re.findall(r"^calls=(\d+)", text, re.M)))
-    assert sum(call["calls"] for call in simulation["calls"]) == pytest.approx(calls, rel=0.01)
+    # Only the peers count the dynamic loader's start, which would show in runs as short as these.
+    def past_the_start(counts):
+        return [whole - start
+                for whole, start in zip(counts(command), counts([command[0], "--version"]))]
+
+    assert past_the_start(our_counts) == pytest.approx(past_the_start(their_counts), rel=0.01)

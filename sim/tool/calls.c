@@ -1,6 +1,5 @@
 #include "sim/tool/calls.h"
 
-#include "sim/tool/code_x86_64.h"
 #include "sim/tool/trace.h"
 
 /* Functions that jump to one another for ever, as an interpreter's do, must not fill the stack. */
@@ -77,7 +76,6 @@ struct glh_site_head *glh_fetch_site_of(glh_place_id place, uint32_t bytes,
     site->head.last_byte = (uint8_t)(bytes ? bytes - 1 : 0);
     site->is_stub = VG_(DebugInfo_sect_kind)(NULL, address) == Vg_SectPLT;
     site->is_entry = VG_(get_fnname_if_entry)(VG_(current_DiEpoch)(), address, &name);
-    site->is_stub |= !site->is_entry && glh_is_jump_stub(address, bytes);
     site->operations = *operations;
     return &site->head;
 }
