@@ -74,7 +74,7 @@ struct glh_touch glh_near_search(struct glh_near_cache *cache, uint64_t line, ui
 
 static size_t group_bytes(const struct glh_layout *layout)
 {
-    return layout->sets * (layout->ways > GLH_LANE_COUNT ? 2 : 1) * sizeof(struct glh_way_group);
+    return layout->sets * glh_far_groups(layout) * sizeof(struct glh_way_group);
 }
 
 void glh_far_init(struct glh_far_cache *cache, struct glh_shape shape)
@@ -144,7 +144,6 @@ SPECIALISED struct glh_touch touch_groups(struct glh_far_cache *cache, uint64_t 
     uint64_t number = glh_set_of(&cache->layout, line);
     uint32_t first_slot = (uint32_t)number * cache->layout.ways;
     struct glh_way_group *set = cache->groups + number * groups;
-    __builtin_prefetch(cache->lines + first_slot + cache->layout.ways / 2);
     int held = find_way(set, groups, cache->lines + first_slot, line);
     if (held >= 0) {
         renew(set, groups, (int8_t)(set[held / GLH_LANE_COUNT].ages[held % GLH_LANE_COUNT] ^ held));

@@ -82,6 +82,24 @@ struct glh_far_cache {
     uint64_t clock;                   /* of that one */
 };
 
+static inline uint32_t glh_far_groups(const struct glh_layout *layout)
+{
+    return layout->ways > GLH_LANE_COUNT ? 2 : 1;
+}
+
 void glh_far_init(struct glh_far_cache *cache, struct glh_shape shape);
 void glh_far_destroy(struct glh_far_cache *cache);
 struct glh_touch glh_far_touch(struct glh_far_cache *cache, uint64_t line);
+
+/* Starts to bring what a touch of this line will need into the real cache. */
+static inline void glh_far_prefetch(const struct glh_far_cache *cache, uint64_t line)
+{
+    if (cache->many_ways)
+        return;
+    uint64_t set = glh_set_of(&cache->layout, line);
+    uint32_t ways = cache->layout.ways, groups = glh_far_groups(&cache->layout);
+    __builtin_prefetch(cache->groups + set * groups);
+    __builtin_prefetch(&cache->groups[set * groups + groups - 1].ages);
+    __builtin_prefetch(cache->lines + set * ways + ways / 2);
+    __builtin_prefetch(cache->lines + set * ways + ways - 1);
+}

@@ -25,8 +25,7 @@ static bool hits(const struct glh_hierarchy *hierarchy, enum glh_sim_level level
     return touch.hit;
 }
 
-static inline __attribute__((always_inline)) enum glh_sim_level
-fetch_line(struct glh_hierarchy *hierarchy, uint64_t line)
+static enum glh_sim_level fetch_line(struct glh_hierarchy *hierarchy, uint64_t line)
 {
     if (hits(hierarchy, GLH_SIM_L1, line,
              glh_near_touch(&hierarchy->l1, line, glh_tick(&hierarchy->clock))))
@@ -46,8 +45,8 @@ static inline bool misses_tlb(struct glh_hierarchy *hierarchy, uint64_t page)
     return !glh_near_touch(&hierarchy->tlb, page, glh_tick(&hierarchy->clock)).hit;
 }
 
-static __attribute__((noinline)) struct glh_outcome access_lines(struct glh_hierarchy *hierarchy,
-                                                                 uint64_t first, uint64_t last)
+struct glh_outcome glh_hierarchy_access(struct glh_hierarchy *hierarchy, uint64_t first,
+                                        uint64_t last)
 {
     struct glh_outcome outcome = {GLH_SIM_L1, false};
     unsigned shift = hierarchy->tlb.layout.line_shift;
@@ -61,12 +60,40 @@ static __attribute__((noinline)) struct glh_outcome access_lines(struct glh_hier
     return outcome;
 }
 
-struct glh_outcome glh_hierarchy_access(struct glh_hierarchy *hierarchy, uint64_t first,
-                                        uint64_t last)
+void glh_hierarchy_settle(struct glh_hierarchy *hierarchy)
+{
+    unsigned l2_shift = hierarchy->l2.layout.line_shift, l3_shift = hierarchy->l3.layout.line_shift;
+    struct glh_waiting *first = hierarchy->waiting, *missed = first;
+    for (struct glh_waiting *miss = first; miss < first + hierarchy->waiting_count; miss++) {
+        if (glh_far_touch(&hierarchy->l2, miss->address >> l2_shift).hit) {
+            miss->levels[GLH_SIM_L2]++;
+        } else {
+            glh_far_prefetch(&hierarchy->l3, miss->address >> l3_shift);
+            *missed++ = *miss;
+        }
+    }
+    for (struct glh_waiting *miss = first; miss < missed; miss++)
+        miss->levels[GLH_SIM_DRAM - glh_far_touch(&hierarchy->l3, miss->address >> l3_shift).hit]++;
+    hierarchy->waiting_count = 0;
+}
+
+bool glh_hierarchy_access_later(struct glh_hierarchy *hierarchy, uint64_t first, uint64_t last,
+                                uint64_t levels[GLH_SIM_LEVELS])
 {
     uint64_t line = first >> hierarchy->l1.layout.line_shift;
-    if (line != last >> hierarchy->l1.layout.line_shift)
-        return access_lines(hierarchy, first, last);
-    bool tlb_miss = misses_tlb(hierarchy, first >> hierarchy->tlb.layout.line_shift);
-    return (struct glh_outcome){fetch_line(hierarchy, line), tlb_miss};
+    if (line != last >> hierarchy->l1.layout.line_shift) {
+        glh_hierarchy_settle(hierarchy);
+        struct glh_outcome outcome = glh_hierarchy_access(hierarchy, first, last);
+        levels[outcome.level]++;
+        return outcome.tlb_miss;
+    }
+    if (glh_near_touch(&hierarchy->l1, line, glh_tick(&hierarchy->clock)).hit) {
+        levels[GLH_SIM_L1]++;
+    } else {
+        glh_far_prefetch(&hierarchy->l2, first >> hierarchy->l2.layout.line_shift);
+        hierarchy->waiting[hierarchy->waiting_count++] = (struct glh_waiting){first, levels};
+        if (hierarchy->waiting_count == GLH_MAX_WAITING)
+            glh_hierarchy_settle(hierarchy);
+    }
+    return misses_tlb(hierarchy, first >> hierarchy->tlb.layout.line_shift);
 }

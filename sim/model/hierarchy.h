@@ -7,12 +7,21 @@
 typedef void glh_observer(void *data, enum glh_sim_level level, uint64_t line,
                           struct glh_touch touch);
 
+enum { GLH_MAX_WAITING = 32 };
+
 struct glh_hierarchy {
     uint64_t clock;
     glh_observer *observer; /* may be NULL */
     void *observer_data;
     struct glh_far_cache l2, l3;
     struct glh_near_cache l1, tlb;
+
+    /* Misses of L1 that have yet to go further. */
+    struct glh_waiting {
+        uint64_t address;
+        uint64_t *levels;
+    } waiting[GLH_MAX_WAITING];
+    size_t waiting_count;
 };
 
 struct glh_outcome {
@@ -28,6 +37,13 @@ void glh_hierarchy_destroy(struct glh_hierarchy *hierarchy);
 /* The bytes from `first` to `last`, both included. */
 struct glh_outcome glh_hierarchy_access(struct glh_hierarchy *hierarchy, uint64_t first,
                                         uint64_t last);
+
+/* The same without an observer, for a loop. It returns whether the TLB missed, and counts the level
+ * in `levels` by the next glh_hierarchy_settle, which must come before any other kind of access.
+ * Misses that go on together wait for the real memory together. */
+bool glh_hierarchy_access_later(struct glh_hierarchy *hierarchy, uint64_t first, uint64_t last,
+                                uint64_t levels[GLH_SIM_LEVELS]);
+void glh_hierarchy_settle(struct glh_hierarchy *hierarchy);
 
 /* Does what glh_hierarchy_access would for most hits in both L1 and the TLB, without the observer,
  * or else does nothing and returns false. A loop keeps `*clock` and the shifts in registers. */

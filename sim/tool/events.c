@@ -1,22 +1,17 @@
 #include "sim/tool/events.h"
 
 #include "sim/tool/calls.h"
+#include "sim/tool/objects.h"
 #include "sim/tool/samples.h"
 #include "sim/tool/trace.h"
 
-enum { USUAL_LINE_SHIFT = 6, USUAL_PAGE_SHIFT = 12 };
+enum { USUAL_LINE_SHIFT = 6, USUAL_PAGE_SHIFT = 12, LOOK_AHEAD = 8 };
 
 struct glh_event glh_events[GLH_BATCH_EVENTS + GLH_MAX_BLOCK_EVENTS];
 struct glh_event *glh_event_cursor;
 
 static struct glh_event *batch_start;
 static uint64_t until_sample, sample_period;
-
-static struct glh_outcome simulate(struct glh_site *site, uint64_t address)
-{
-    return glh_simulator_access(&glh_run.simulator, site->row, address,
-                                address + site->head.last_byte);
-}
 
 static inline __attribute__((always_inline)) void run_accesses(const struct glh_event *event,
                                                                const struct glh_event *end,
@@ -28,7 +23,10 @@ static inline __attribute__((always_inline)) void run_accesses(const struct glh_
     for (; event < end; event++) {
         struct glh_site *site = (struct glh_site *)event->site;
         uint64_t address = event->value;
-        glh_site_bind(site, address);
+        if (__builtin_expect(!glh_site_is_bound(site, address), 0)) {
+            glh_objects_prefetch(event[LOOK_AHEAD].value);
+            glh_site_bind(site, address);
+        }
         if (__builtin_expect(glh_hierarchy_try_hit(caches, address, address + site->head.last_byte,
                                                    line_shift, page_shift, &clock),
                              1)) {
@@ -36,10 +34,12 @@ static inline __attribute__((always_inline)) void run_accesses(const struct glh_
             continue;
         }
         caches->clock = clock;
-        simulate(site, address);
+        site->row->tlb_misses += glh_hierarchy_access_later(
+            caches, address, address + site->head.last_byte, site->row->levels);
         clock = caches->clock;
     }
     caches->clock = clock;
+    glh_hierarchy_settle(caches);
 }
 
 static struct glh_outcome run_access(const struct glh_event *event)
@@ -49,8 +49,10 @@ static struct glh_outcome run_access(const struct glh_event *event)
         glh_trace_access(site, event->value);
         return (struct glh_outcome){0};
     }
-    glh_site_bind(site, event->value);
-    struct glh_outcome outcome = simulate(site, event->value);
+    if (!glh_site_is_bound(site, event->value))
+        glh_site_bind(site, event->value);
+    struct glh_outcome outcome = glh_simulator_access(&glh_run.simulator, site->row, event->value,
+                                                      event->value + site->head.last_byte);
     if (glh_run.counts_calls)
         glh_calls_count_access(site->access, outcome);
     return outcome;

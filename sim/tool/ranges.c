@@ -1,6 +1,10 @@
 #include "sim/tool/ranges.h"
 
-enum { PAGE_BYTES = GLH_SMALL_RANGE_BYTES };
+enum {
+    PAGE_BYTES = GLH_SMALL_RANGE_BYTES,
+    SECTOR_BYTES = 128,
+    SECTORS = PAGE_BYTES / SECTOR_BYTES
+};
 
 /* The small ranges that start in a page, by offset. */
 struct page {
@@ -9,6 +13,7 @@ struct page {
         uint32_t owner;
     } * ranges;
     uint32_t count, capacity;
+    uint16_t before[SECTORS]; /* how many start before each sector */
 };
 
 static struct page *page_at(const struct glh_ranges *ranges, uint64_t address)
@@ -19,12 +24,25 @@ static struct page *page_at(const struct glh_ranges *ranges, uint64_t address)
 /* How many of a page's ranges start at or before an offset. */
 static uint32_t count_up_to(const struct page *page, uint64_t offset)
 {
-    if (!page || !page->count)
+    if (!page)
         return 0;
-    const struct small *first = page->ranges;
-    for (uint32_t left = page->count; left > 1; left -= left / 2)
-        first += first[left / 2].offset <= offset ? left / 2 : 0;
-    return (uint32_t)(first - page->ranges) + (first->offset <= offset);
+    uint32_t count = page->before[offset / SECTOR_BYTES];
+    while (count < page->count && page->ranges[count].offset <= offset)
+        count++;
+    return count;
+}
+
+static void recount_after(struct page *page, uint16_t offset, int16_t change)
+{
+    for (int16_t sector = 0; sector < (int16_t)SECTORS; sector++)
+        page->before[sector] += sector > (int16_t)(offset / SECTOR_BYTES) ? change : 0;
+}
+
+void glh_ranges_prefetch(const struct glh_ranges *ranges, uint64_t address)
+{
+    const struct page *page = page_at(ranges, address);
+    if (page)
+        __builtin_prefetch(page->ranges + page->before[address % PAGE_BYTES / SECTOR_BYTES]);
 }
 
 static void add_small(struct glh_ranges *ranges, struct glh_range range)
@@ -41,6 +59,7 @@ static void add_small(struct glh_ranges *ranges, struct glh_range range)
     for (uint32_t i = page->count++; i > at; i--)
         page->ranges[i] = page->ranges[i - 1];
     page->ranges[at] = small;
+    recount_after(page, small.offset, 1);
 }
 
 static uint64_t remove_small(struct glh_ranges *ranges, uint64_t start)
@@ -53,6 +72,7 @@ static uint64_t remove_small(struct glh_ranges *ranges, uint64_t start)
     for (; at < page->count; at++)
         page->ranges[at - 1] = page->ranges[at];
     page->count--;
+    recount_after(page, start % PAGE_BYTES, -1);
     return bytes;
 }
 

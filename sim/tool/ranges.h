@@ -47,3 +47,5 @@ bool glh_ranges_find(const struct glh_ranges *ranges, uint64_t address, struct g
 /* Whether a small range has ever started in this address's page, or a large one starts later in it.
  */
 bool glh_ranges_are_near(const struct glh_ranges *ranges, uint64_t address);
+
+void glh_ranges_prefetch(const struct glh_ranges *ranges, uint64_t address);

@@ -47,7 +47,7 @@ static void remember_words(struct glh_span span, uint64_t address, uint64_t toke
         glh_word_tokens[word % GLH_WORD_TOKENS] = token | word >> GLH_WORD_TOKEN_BITS;
 }
 
-void glh_site_rebind(struct glh_site *site, uint64_t address)
+void glh_site_bind(struct glh_site *site, uint64_t address)
 {
     struct glh_object_at object = glh_object_at(address);
     uint64_t token = (uint64_t)object.token << 32;

@@ -31,17 +31,15 @@ extern uint64_t glh_word_tokens[GLH_WORD_TOKENS];
 /* The same site for the same arguments, for good. */
 struct glh_site *glh_site_of(glh_place_id place, uint32_t size, uint8_t access, int frame_step);
 
-void glh_site_rebind(struct glh_site *site, uint64_t address);
-
-/* Binds the site to the object at an address. */
-static inline void glh_site_bind(struct glh_site *site, uint64_t address)
+/* True if the site is known to be bound to the object at an address. */
+static inline bool glh_site_is_bound(const struct glh_site *site, uint64_t address)
 {
-    if (__builtin_expect(address - site->start >= site->bytes &&
-                             glh_word_tokens[address / 8 % GLH_WORD_TOKENS] !=
-                                 (site->token | address >> (GLH_WORD_TOKEN_BITS + 3)),
-                         0))
-        glh_site_rebind(site, address);
+    return address - site->start < site->bytes ||
+           glh_word_tokens[address / 8 % GLH_WORD_TOKENS] ==
+               (site->token | address >> (GLH_WORD_TOKEN_BITS + 3));
 }
+
+void glh_site_bind(struct glh_site *site, uint64_t address);
 
 /* Call when these addresses change their object. */
 void glh_sites_forget(struct glh_span span, bool ends_lasting_spans);

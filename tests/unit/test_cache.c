@@ -70,12 +70,26 @@ static uint64_t random_address(GRand *random, const uint64_t *recent, uint64_t s
     }
 }
 
-static struct glh_outcome model_access(struct glh_hierarchy *model, uint64_t first, uint64_t last)
+static bool is_quick_hit(struct glh_hierarchy *model, uint64_t first, uint64_t last)
 {
-    if (glh_hierarchy_try_hit(model, first, last, model->l1.layout.line_shift,
-                              model->tlb.layout.line_shift, &model->clock))
-        return (struct glh_outcome){GLH_SIM_L1, false};
-    return glh_hierarchy_access(model, first, last);
+    return glh_hierarchy_try_hit(model, first, last, model->l1.layout.line_shift,
+                                 model->tlb.layout.line_shift, &model->clock);
+}
+
+/* Counts the access in `levels` in any of the model's three ways, and returns the TLB's miss. */
+static bool model_access(struct glh_hierarchy *model, uint64_t first, uint64_t last,
+                         bool is_at_once, uint64_t *levels)
+{
+    if (is_at_once) {
+        glh_hierarchy_settle(model);
+        struct glh_outcome outcome = glh_hierarchy_access(model, first, last);
+        levels[outcome.level]++;
+        return outcome.tlb_miss;
+    }
+    if (!is_quick_hit(model, first, last))
+        return glh_hierarchy_access_later(model, first, last, levels);
+    levels[GLH_SIM_L1]++;
+    return false;
 }
 
 static void compare_on(GRand *random, struct glh_geometry geometry, uint64_t *served)
@@ -86,17 +100,20 @@ static void compare_on(GRand *random, struct glh_geometry geometry, uint64_t *se
     for (int i = 0; i <= GLH_CACHE_TLB; i++)
         caches[i] =
             (struct plain){geometry.caches[i], g_new0(GQueue, glh_shape_sets(geometry.caches[i]))};
-    uint64_t recent[RECENT] = {0};
+    uint64_t recent[RECENT] = {0}, levels[ACCESSES][GLH_SIM_LEVELS] = {0};
+    uint64_t expected_levels[ACCESSES][GLH_SIM_LEVELS] = {0};
     for (int i = 0; i < ACCESSES; i++) {
         uint64_t first = random_address(random, recent, geometry.caches[GLH_CACHE_L3].bytes);
-        uint64_t last = first + (1U << g_rand_int_range(random, 0, 7)) - 1;
+        uint64_t last = first + (i % 500 < 250 ? 0 : (1U << g_rand_int_range(random, 0, 7)) - 1);
         recent[i % RECENT] = first;
         struct glh_outcome expected = plain_access(caches, first, last);
-        struct glh_outcome outcome = model_access(model, first, last);
-        assert_int_equal(outcome.level, expected.level);
-        assert_int_equal(outcome.tlb_miss, expected.tlb_miss);
-        served[outcome.level]++;
+        assert_int_equal(model_access(model, first, last, i % 1000 < 200, levels[i]),
+                         expected.tlb_miss);
+        expected_levels[i][expected.level]++;
+        served[expected.level]++;
     }
+    glh_hierarchy_settle(model);
+    assert_memory_equal(levels, expected_levels, sizeof levels);
     for (int i = 0; i <= GLH_CACHE_TLB; i++) {
         for (uint64_t set = 0; set < glh_shape_sets(caches[i].shape); set++)
             g_queue_clear(&caches[i].sets[set]);
