@@ -34,15 +34,15 @@ static void print_caches(const struct glh_terminal *terminal, const glh_simulati
     glh_grid_print(grid);
 }
 
-static void print_limits(const struct glh_terminal *terminal, const glh_simulation *simulation)
+char *glh_simulation_limits(const glh_simulation *simulation)
 {
     const uint64_t *cycles = simulation->cycles;
-    glh_paragraph(terminal, GLH_DIM, "",
-                  "The model is LRU, and charges %lu, %lu, %lu and %lu cycles for L1, L2, L3 and "
-                  "DRAM. It leaves out prefetching, overlapping misses, write-backs, the time of "
-                  "TLB misses, the kernel, and coherence: threads take turns on one set of caches. "
-                  "So streams cost less than it says, and contended lines more.",
-                  cycles[GLH_SIM_L1], cycles[GLH_SIM_L2], cycles[GLH_SIM_L3], cycles[GLH_SIM_DRAM]);
+    return g_strdup_printf(
+        "The model is LRU, and charges %lu, %lu, %lu and %lu cycles for L1, L2, L3 and "
+        "DRAM. It leaves out prefetching, overlapping misses, write-backs, the time of "
+        "TLB misses, the kernel, and coherence: threads take turns on one set of caches. "
+        "So streams cost less than it says, and contended lines more.",
+        cycles[GLH_SIM_L1], cycles[GLH_SIM_L2], cycles[GLH_SIM_L3], cycles[GLH_SIM_DRAM]);
 }
 
 void glh_view_simulation(const struct glh_terminal *terminal, const glh_profile *profile, guint top)
@@ -51,7 +51,8 @@ void glh_view_simulation(const struct glh_terminal *terminal, const glh_profile 
         return;
     struct glh_page page = {terminal, profile, top};
     print_caches(terminal, profile->simulation);
-    print_limits(terminal, profile->simulation);
+    g_autofree char *limits = glh_simulation_limits(profile->simulation);
+    glh_paragraph(terminal, GLH_DIM, "", "%s", limits);
     if (profile->simulation->is_explained)
         glh_section_explanation(&page);
     glh_section_calls(&page);

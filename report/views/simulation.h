@@ -9,6 +9,9 @@
 void glh_view_simulation(const struct glh_terminal *terminal, const glh_profile *profile,
                          guint top);
 
+/* Sentences on what the model charges and what it leaves out, as a new string. */
+char *glh_simulation_limits(const struct glh_simulation *simulation);
+
 /* Why one object missed, by line, and what evicted it. */
 void glh_view_simulated_object(const struct glh_terminal *terminal, const glh_profile *profile,
                                const glh_object *object, guint top);

@@ -91,8 +91,10 @@ void glh_far_init(struct glh_far_cache *cache, struct glh_shape shape);
 void glh_far_destroy(struct glh_far_cache *cache);
 struct glh_touch glh_far_touch(struct glh_far_cache *cache, uint64_t line);
 
-/* Starts to bring what a touch of this line will need into the real cache. */
-static inline void glh_far_prefetch(const struct glh_far_cache *cache, uint64_t line)
+/* Starts to bring what a touch of this line will need into the real cache. Unless it is inlined
+ * early, gcc finds that it has no effect and drops it. */
+static inline __attribute__((always_inline)) void
+glh_far_prefetch(const struct glh_far_cache *cache, uint64_t line)
 {
     if (cache->many_ways)
         return;

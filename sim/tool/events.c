@@ -1,7 +1,6 @@
 #include "sim/tool/events.h"
 
 #include "sim/tool/calls.h"
-#include "sim/tool/objects.h"
 #include "sim/tool/samples.h"
 #include "sim/tool/trace.h"
 
@@ -24,7 +23,7 @@ static inline __attribute__((always_inline)) void run_accesses(const struct glh_
         struct glh_site *site = (struct glh_site *)event->site;
         uint64_t address = event->value;
         if (__builtin_expect(!glh_site_is_bound(site, address), 0)) {
-            glh_objects_prefetch(event[LOOK_AHEAD].value);
+            glh_sites_prefetch(event[LOOK_AHEAD].value);
             glh_site_bind(site, address);
         }
         if (__builtin_expect(glh_hierarchy_try_hit(caches, address, address + site->head.last_byte,

@@ -65,6 +65,12 @@ void glh_site_bind(struct glh_site *site, uint64_t address)
     remember_words(object.alike, address, token);
 }
 
+void glh_sites_prefetch(uint64_t address)
+{
+    __builtin_prefetch(&glh_word_tokens[address / WORD_BYTES % GLH_WORD_TOKENS]);
+    glh_objects_prefetch(address);
+}
+
 static void forget_spans(bool lasting_too)
 {
     for (size_t list = 0; list <= lasting_too; list++) {

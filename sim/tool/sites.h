@@ -41,6 +41,9 @@ static inline bool glh_site_is_bound(const struct glh_site *site, uint64_t addre
 
 void glh_site_bind(struct glh_site *site, uint64_t address);
 
+/* One access that needs binding makes it likely that an address a little later will too. */
+void glh_sites_prefetch(uint64_t address);
+
 /* Call when these addresses change their object. */
 void glh_sites_forget(struct glh_span span, bool ends_lasting_spans);
 
