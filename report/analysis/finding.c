@@ -2,12 +2,10 @@
 
 enum {
     SMALL_BLOCK_BYTES = 1024,
+    BEYOND_CACHES_BYTES = 48 << 20,
     /* An ordered pass over less can be so quick that the timer's samples look scattered. */
     TIMER_ORDER_BYTES = 12 << 20,
 };
-
-/* Contention also slows accesses that no sample catches at it. */
-static const double least_contended_share = GLH_FINDING_SHARE / 2;
 
 void glh_finding_add_uses(struct glh_finding *finding, bool (*shows)(const struct glh_use *use))
 {
@@ -26,6 +24,12 @@ void glh_finding_add_uses(struct glh_finding *finding, bool (*shows)(const struc
         finding->share = 0;
 }
 
+/* A thread that shares its core gets few probes, and then the size must tell. */
+bool glh_use_waits_for_dram(const struct glh_use *use)
+{
+    return use->dram_part < 0 ? use->footprint >= BEYOND_CACHES_BYTES : use->dram_part >= 0.5;
+}
+
 static bool waits_on_scattered_lines(const struct glh_use *use)
 {
     bool is_probed = use->far_part < 0;
@@ -38,7 +42,8 @@ static bool chases_pointers(const struct glh_use *use)
     bool is_dependent = use->pattern == GLH_PATTERN_CHASE ||
                         (use->pattern == GLH_PATTERN_RANDOM && use->reading.origin.is_pointer);
     return is_dependent && use->block_bytes && use->block_bytes <= SMALL_BLOCK_BYTES &&
-           waits_on_scattered_lines(use) && MAX(use->far_part, use->dram_part) >= 0.5;
+           waits_on_scattered_lines(use) &&
+           (use->dram_part < 0 || MAX(use->far_part, use->dram_part) >= 0.5);
 }
 
 static void find_pointer_chase(G_GNUC_UNUSED glh_profile *profile, struct glh_finding *finding)
@@ -49,7 +54,7 @@ static void find_pointer_chase(G_GNUC_UNUSED glh_profile *profile, struct glh_fi
 static bool reads_at_random(const struct glh_use *use)
 {
     return use->pattern == GLH_PATTERN_RANDOM && use->block_bytes > SMALL_BLOCK_BYTES &&
-           waits_on_scattered_lines(use) && use->dram_part >= 0.5;
+           waits_on_scattered_lines(use) && glh_use_waits_for_dram(use);
 }
 
 static enum glh_huge_pages huge_pages_of(const glh_profile *profile)
@@ -112,13 +117,28 @@ static void (*const rules[GLH_FINDING_KIND_COUNT])(glh_profile *, struct glh_fin
     [GLH_FINDING_CHURN] = glh_find_churn,
 };
 
+static double share_of_kind(const glh_profile *profile, enum glh_object_kind kind)
+{
+    GLH_EACH_POINTER (glh_object, object, profile->objects)
+        if (object->kind == kind)
+            return object->costs.share;
+    return 0;
+}
+
+/* Thresholds are parts of the program's own cost, which is all but glheap's. */
 static bool is_worth_telling(const glh_profile *profile, const struct glh_finding *finding)
 {
-    if (finding->kind == GLH_FINDING_FALSE_SHARING)
-        return finding->share >= least_contended_share;
     /* Page faults say nothing of the caches. */
-    return finding->share >= GLH_FINDING_SHARE &&
-           (profile->source != GLH_SOURCE_FAULTS || finding->kind == GLH_FINDING_CHURN);
+    if (!(finding->share > 0) ||
+        (profile->source == GLH_SOURCE_FAULTS && finding->kind != GLH_FINDING_CHURN))
+        return false;
+    double least = GLH_FINDING_SHARE * (1 - share_of_kind(profile, GLH_OBJECT_GLHEAP));
+    /* Contention also slows accesses that no sample catches at it, and a loop's churn can be
+     * spread over several objects. */
+    bool is_part_of_more = finding->kind == GLH_FINDING_FALSE_SHARING ||
+                           (finding->kind == GLH_FINDING_CHURN &&
+                            share_of_kind(profile, GLH_OBJECT_ALLOCATOR) >= 2 * least);
+    return finding->share >= (is_part_of_more ? least / 2 : least);
 }
 
 static int costliest_first(const void *left, const void *right)

@@ -1,7 +1,13 @@
 /* churn: time in the allocator, or in the kernel as it hands out the same pages again and again. */
 #include "report/analysis/finding_parts.h"
 
-enum { FEWEST_BLOCKS = 8, TURNOVER = 4, PAGE_BYTES = 4096, LARGE_BLOCK_BYTES = 16 << 10 };
+enum {
+    FEWEST_BLOCKS = 8,
+    FEWEST_SAMPLES = 8,
+    TURNOVER = 4,
+    PAGE_BYTES = 4096,
+    LARGE_BLOCK_BYTES = 16 << 10
+};
 
 /* What a fault can take, with the clearing of its page and the unmapping. It keeps other time in
  * the kernel, such as that of reading files, from being blamed on faults. */
@@ -89,9 +95,8 @@ void glh_find_churn(glh_profile *profile, struct glh_finding *finding)
     finding->line = object->site;
     finding->churn.grows =
         is_reallocated(heap) || heap->largest_block / 3 > heap->bytes / heap->allocations;
-    bool is_churned =
-        turns_over(object) || (is_reallocated(heap) && heap->frees > heap->allocations / 2);
-    if (is_churned && object->allocator_samples >= GLH_FINDING_SAMPLES &&
+    bool is_churned = turns_over(object) || (is_reallocated(heap) && heap->frees >= FEWEST_BLOCKS);
+    if (is_churned && object->allocator_samples >= FEWEST_SAMPLES &&
         profile->source != GLH_SOURCE_FAULTS)
         finding->share = object->allocator_cost / profile->total.cost;
     find_refaulting(profile, finding);

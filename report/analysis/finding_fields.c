@@ -33,7 +33,7 @@ static bool would_gain(const struct glh_use *use, uint64_t element_bytes)
     uint64_t fewest_lines = (use->used_bytes + GLH_CACHE_LINE_BYTES - 1) / GLH_CACHE_LINE_BYTES;
     bool would_fit = is_array(use, element_bytes) && use->used_bytes * 4 <= element_bytes &&
                      use->footprint / element_bytes * use->used_bytes <= CACHED_BYTES;
-    return use->pattern != GLH_PATTERN_UNKNOWN && is_far && use->dram_part >= 0.5 &&
+    return use->pattern != GLH_PATTERN_UNKNOWN && is_far && glh_use_waits_for_dram(use) &&
            (would_fit || use->used_lines > fewest_lines);
 }
 

@@ -16,5 +16,7 @@ void glh_find_churn(glh_profile *profile, struct glh_finding *finding);
 /* Adds up the object's loops that show something, if they have enough samples. */
 void glh_finding_add_uses(struct glh_finding *finding, bool (*shows)(const struct glh_use *use));
 
+bool glh_use_waits_for_dram(const struct glh_use *use);
+
 /* Whether a use walks down a column of rows that are blocks of their own. */
 bool glh_use_crosses_rows(const struct glh_use *use);

@@ -1,6 +1,6 @@
 #include "report/analysis/usage_parts.h"
 
-enum { MOST_OBJECTS = 20, MOST_ACCESSES = 32, FEWEST_PROBES = 10 };
+enum { MOST_OBJECTS = 20, MOST_ACCESSES = 32, FEWEST_PROBES = 5 };
 
 static const double least_object_share = 0.005; /* of the profile */
 static const double least_access_share = 0.001; /* of the profile */
@@ -91,7 +91,7 @@ static bool belongs(const struct draft *draft, const struct access *access,
 {
     const struct glh_use *use = draft->use;
     bool is_same_line = use->line->file == line->file && use->line->line == line->line &&
-                        use->line->function == line->function;
+                        use->line->column == line->column && use->line->function == line->function;
     bool is_same_loop = draft->binary == access->binary && reading->loop_start &&
                         use->reading.loop_start == reading->loop_start;
     return (is_same_loop || is_same_line) && !use->reading.loop_count == !reading->loop_count &&

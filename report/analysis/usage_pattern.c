@@ -83,6 +83,14 @@ static void find_column_loop(struct glh_use *use, const glh_trail *trail)
     }
 }
 
+/* A compiler can make two loops of a binary search, one for each way that it goes. */
+static bool is_chase(const struct glh_access_reading *reading)
+{
+    return reading->loops[0].motion == GLH_MOVES_CHASED ||
+           (reading->loops[0].motion == GLH_MOVES_COMPUTED && reading->loop_count > 1 &&
+            reading->loops[1].motion == GLH_MOVES_CHASED);
+}
+
 void glh_use_find_pattern(struct glh_use *use, const struct glh_type *type, const glh_trail *trail)
 {
     const struct glh_access_loop *loop = &use->reading.loops[0];
@@ -90,7 +98,7 @@ void glh_use_find_pattern(struct glh_use *use, const struct glh_type *type, cons
         use->pattern = GLH_PATTERN_UNKNOWN;
     else if (loop->stride)
         set_stride(use, type, llabs(loop->stride));
-    else if (loop->motion == GLH_MOVES_CHASED)
+    else if (is_chase(&use->reading))
         use->pattern = GLH_PATTERN_CHASE;
     else if (loop->motion == GLH_MOVES_BY_VARIABLE || use->order == GLH_IN_ORDER)
         set_stride_from_samples(use, type, trail);

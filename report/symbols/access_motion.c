@@ -255,26 +255,39 @@ static bool only_steps(struct search *search, const struct glh_unknown *unknown)
     return true;
 }
 
-static bool leads_back(struct search *search, const struct glh_unknown *unknown, bool has_loaded);
+/* What a chase passes on its way from an address to the next. */
+enum { A_LOAD = 1, A_TURN = 2 };
 
-static bool any_leads_back(struct search *search, const GPtrArray *values, bool has_loaded)
+static bool leads_back(struct search *search, const struct glh_unknown *unknown, unsigned passed);
+
+static bool value_leads_back(struct search *search, const struct glh_sum *value, unsigned passed)
 {
-    GLH_EACH_POINTER (struct glh_sum, value, values)
-        GLH_EACH_TERM(term, value)
-    if ((has_loaded && term->unknown == search->goal) ||
-        leads_back(search, term->unknown, has_loaded))
+    GLH_EACH_TERM(term, value)
+    if ((passed == (A_LOAD | A_TURN) && term->unknown == search->goal) ||
+        leads_back(search, term->unknown, passed))
         return true;
     return false;
 }
 
-static bool leads_back(struct search *search, const struct glh_unknown *unknown, bool has_loaded)
+static bool any_leads_back(struct search *search, const GPtrArray *values, unsigned passed)
+{
+    GLH_EACH_POINTER (struct glh_sum, value, values)
+        if (value_leads_back(search, value, passed))
+            return true;
+    return false;
+}
+
+static bool leads_back(struct search *search, const struct glh_unknown *unknown, unsigned passed)
 {
     if (!varies(search->trace, unknown, search->loop) ||
-        !g_hash_table_add(search->seen, (char *)unknown + has_loaded))
+        !g_hash_table_add(search->seen, (char *)unknown + passed))
         return false;
-    has_loaded |= unknown->kind == GLH_UNKNOWN_LOAD;
-    return any_leads_back(search, unknown->inputs, has_loaded) ||
-           any_leads_back(search, unknown->conditions, has_loaded);
+    bool is_own = unknown->kind == GLH_UNKNOWN_CARRIED && unknown->block == search->loop->header;
+    passed |= (unknown->kind == GLH_UNKNOWN_LOAD ? A_LOAD : 0) | (is_own ? A_TURN : 0);
+    /* What an inner loop leaves behind depends on when it stops. */
+    return any_leads_back(search, unknown->inputs, passed) ||
+           any_leads_back(search, unknown->conditions, passed) ||
+           (!is_own && unknown->turns_on && value_leads_back(search, unknown->turns_on, passed));
 }
 
 /* As in `node = successor(node)`, where the function is another binary's. */
@@ -301,7 +314,7 @@ enum glh_motion glh_irregular_motion(struct glh_access_trace *trace, const struc
                      term->times == (int32_t)term->times;
         step = is_uneven ? search.least_step * term->times : 0;
         g_hash_table_remove_all(seen);
-        is_chased |= leads_back(&search, term->unknown, false);
+        is_chased |= leads_back(&search, term->unknown, 0);
     }
     *least_step = step;
     if (is_uneven)

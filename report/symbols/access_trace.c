@@ -233,6 +233,8 @@ static void add_alternatives(const struct tracer *tracer, struct glh_unknown *un
             continue;
         g_ptr_array_add(unknown->inputs,
                         (void *)along(tracer, previous, unknown->block, unknown->tag));
+        if (backward)
+            unknown->turns_on = exit->condition;
         if (is_chosen && exit->condition)
             g_ptr_array_add(unknown->conditions, (void *)exit->condition);
     }

@@ -26,6 +26,8 @@ static void say_where_it_lies(const struct wording *w)
         say(w->evidence, ", and %s of %" PRIu64 " probes found the object in DRAM",
             glh_percent(use->dram_part).text,
             w->object->costs.probes_in_cache + w->object->costs.probes_in_dram);
+    else
+        say(w->evidence, "; too few probes were taken to tell where it lay");
     say(w->evidence, ".");
 }
 
@@ -136,7 +138,8 @@ static void word_pointer_chase(const struct wording *w)
 static void word_random_access(const struct wording *w)
 {
     const struct glh_use *use = w->use;
-    say(w->title, "%s is read at random from DRAM", w->object->name);
+    say(w->title, "%s is read at random, and %s", w->object->name,
+        use->dram_part < 0 ? "is too large for the caches" : "from DRAM");
     say(w->evidence, "The addresses are scattered, and none depends on an earlier one's data");
     if (use->index_source)
         say(w->evidence, ": they come from %s", use->index_source);
