@@ -156,6 +156,9 @@ static void describe(const struct chain *chain, struct position site, struct glh
     }
     const struct glh_call *call = chain->calls[site.call];
     const struct glh_receiver *receiver = glh_receiver_at(call, site.level, arrives);
+    const struct glh_step *first = chain->calls[0]->step;
+    claim->is_array_new =
+        first && g_str_has_prefix(glh_callee_symbol(chain->calls[0]->binary, first), "_Zna");
     allocation->site = call->levels[site.level].location;
     allocation->is_named = receiver->name;
     allocation->name = receiver->name ?: where(allocation->site, call->binary);
@@ -244,6 +247,16 @@ static void make_keys(GPtrArray *claims)
     }
 }
 
+/* `new[]` puts the length before elements that have a destructor, and asks for no other spare
+ * bytes. */
+static void skip_array_length(struct glh_claim *claim)
+{
+    struct glh_allocation *allocation = &claim->allocation;
+    if (claim->is_array_new && allocation->type && allocation->type->bytes &&
+        !allocation->first_element)
+        allocation->first_element = (int64_t)(claim->largest_block % allocation->type->bytes);
+}
+
 GHashTable *glh_claim_owners(glh_symbols *symbols, GPtrArray *claims)
 {
     g_autoptr(GHashTable) by_path = g_hash_table_new(NULL, NULL);
@@ -253,9 +266,13 @@ GHashTable *glh_claim_owners(glh_symbols *symbols, GPtrArray *claims)
         g_hash_table_insert(by_owner, GUINT_TO_POINTER(owner->id), claim_owner(&claiming, owner));
     GLH_EACH (struct glh_tally, tally, symbols->recording->tallies) {
         struct glh_claim *claim = g_hash_table_lookup(by_owner, GUINT_TO_POINTER(tally->owner));
-        if (claim)
-            claim->bytes += tally->bytes;
+        if (!claim)
+            continue;
+        claim->bytes += tally->bytes;
+        claim->largest_block = MAX(claim->largest_block, tally->largest_block);
     }
+    GLH_EACH_POINTER (struct glh_claim, claim, claims)
+        skip_array_length(claim);
     make_keys(claims);
     g_clear_pointer(&claiming.callers, g_hash_table_unref);
     return by_owner;

@@ -73,6 +73,7 @@ struct glh_debug *glh_debug_new(Elf *elf)
                     g_tree_new_full(address_order, NULL, NULL, g_free)},
         .records =
             g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_array_unref),
+        .commons = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free),
         .paths = g_hash_table_new(NULL, NULL),
         .types = g_hash_table_new(NULL, NULL),
         .functions = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)glh_scope_free),
@@ -95,6 +96,7 @@ void glh_debug_free(struct glh_debug *debug)
     g_tree_unref(debug->statics[0]);
     g_tree_unref(debug->statics[1]);
     g_hash_table_unref(debug->records);
+    g_hash_table_unref(debug->commons);
     g_hash_table_unref(debug->paths);
     g_hash_table_unref(debug->types);
     g_hash_table_unref(debug->functions);
@@ -102,14 +104,18 @@ void glh_debug_free(struct glh_debug *debug)
     g_free(debug);
 }
 
+static void add_static(GTree *statics, uint64_t address, Dwarf_Die *variable)
+{
+    if (!g_tree_lookup(statics, GSIZE_TO_POINTER(address)))
+        g_tree_insert(statics, GSIZE_TO_POINTER(address), g_memdup2(variable, sizeof *variable));
+}
+
 static void note_static(struct glh_debug *debug, Dwarf_Die *variable)
 {
     bool per_thread = false;
     uint64_t address = 0;
-    if (glh_static_address(variable, &address, &per_thread) &&
-        !g_tree_lookup(debug->statics[per_thread], GSIZE_TO_POINTER(address)))
-        g_tree_insert(debug->statics[per_thread], GSIZE_TO_POINTER(address),
-                      g_memdup2(variable, sizeof *variable));
+    if (glh_static_address(variable, &address, &per_thread))
+        add_static(debug->statics[per_thread], address, variable);
 }
 
 static void note_record(struct glh_debug *debug, Dwarf_Die *record)
@@ -125,7 +131,15 @@ static void note_record(struct glh_debug *debug, Dwarf_Die *record)
     g_array_append_val(namesakes, *record);
 }
 
-static struct unit *read_unit(struct glh_debug *debug, Dwarf_Die *die);
+static void note_common(struct glh_debug *debug, Dwarf_Die *block)
+{
+    Dwarf_Attribute attribute;
+    const char *symbol =
+        dwarf_formstring(dwarf_attr(block, DW_AT_linkage_name, &attribute)) ?: dwarf_diename(block);
+    if (symbol && !g_hash_table_contains(debug->commons, symbol))
+        g_hash_table_insert(debug->commons, (char *)symbol, g_memdup2(block, sizeof *block));
+}
+
 static uint64_t read_children(struct reading *reading, Dwarf_Die *die, int parent, int depth);
 
 static uint64_t read_container(struct reading *reading, Dwarf_Die *die, int parent, int depth)
@@ -158,7 +172,9 @@ static uint64_t read_entry(struct reading *reading, Dwarf_Die *die, int parent, 
         return read_container(reading, die, parent, depth);
     case DW_TAG_namespace:
     case DW_TAG_module:
+        return read_container(reading, die, parent, depth);
     case DW_TAG_common_block:
+        note_common(reading->debug, die);
         return read_container(reading, die, parent, depth);
     case DW_TAG_lexical_block:
         return read_children(reading, die, parent, depth);
@@ -265,12 +281,45 @@ static void read_units_that_mention(struct glh_debug *debug, bool in_address_tab
         read_unit_at(debug, in_address_table, at - start);
 }
 
-bool glh_debug_static(struct glh_debug *debug, bool per_thread, uint64_t symbol_start,
+static void read_fortran_units(struct glh_debug *debug, const char *common)
+{
+    GLH_EACH (struct glh_code_entry, unit, debug->code_units)
+        if (!g_hash_table_contains(debug->commons, common) && glh_die_is_fortran(&unit->die))
+            read_unit(debug, &unit->die);
+}
+
+/* When it optimises, gfortran gives the members no addresses. They lie in order, each aligned to
+ * its element. */
+static void lay_out_common(struct glh_debug *debug, GTree *statics, const struct glh_symbol *symbol)
+{
+    enum { MOST_ALIGNED = 8 };
+    read_fortran_units(debug, symbol->name);
+    Dwarf_Die *block = g_hash_table_lookup(debug->commons, symbol->name), type, element;
+    uint64_t address = symbol->range.start;
+    GLH_EACH_CHILD (member, block) {
+        if (!glh_die_bare_type(&member, &type))
+            break;
+        if (dwarf_tag(&type) != DW_TAG_array_type || !glh_die_bare_type(&type, &element))
+            element = type;
+        uint64_t alignment = dwarf_tag(&element) == DW_TAG_string_type
+                                 ? 1
+                                 : CLAMP(glh_die_bytes(&element), 1, MOST_ALIGNED);
+        address += -address % alignment;
+        add_static(statics, address, &member);
+        address += glh_die_bytes(&type);
+    }
+}
+
+bool glh_debug_static(struct glh_debug *debug, bool per_thread, const struct glh_symbol *symbol,
                       uint64_t address, Dwarf_Die *variable, uint64_t *start)
 {
-    read_units_that_mention(debug, true, per_thread, symbol_start);
-    read_units_that_mention(debug, false, per_thread, symbol_start);
-    GTreeNode *node = static_in(debug->statics[per_thread], symbol_start, address);
+    GTree *statics = debug->statics[per_thread];
+    uint64_t first = symbol->range.start;
+    read_units_that_mention(debug, true, per_thread, first);
+    read_units_that_mention(debug, false, per_thread, first);
+    if (g_str_has_suffix(symbol->name, "_") && !static_in(statics, first, first))
+        lay_out_common(debug, statics, symbol);
+    GTreeNode *node = static_in(statics, first, address);
     if (node) {
         *variable = *(Dwarf_Die *)g_tree_node_value(node);
         *start = (uintptr_t)g_tree_node_key(node);

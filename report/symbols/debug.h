@@ -1,7 +1,7 @@
 /* A binary's DWARF. A unit is read when something in it is first needed. */
 #pragma once
 #include "report/symbols/dies.h"
-#include "report/symbols/ranges.h"
+#include "report/symbols/image.h"
 
 struct glh_debug {
     Dwarf *dwarf;
@@ -9,6 +9,7 @@ struct glh_debug {
     GHashTable *units;   /* those that were read */
     GTree *statics[2];   /* global and thread-local variables of those units, by address */
     GHashTable *records; /* their struct definitions, by bare name */
+    GHashTable *commons; /* their COMMON blocks, by symbol */
     bool is_read_whole;
     bool has_other_languages;  /* than C */
     GHashTable *paths, *types; /* answers, by libdw's pointers */
@@ -31,9 +32,8 @@ void glh_debug_add_ranges(GArray *entries, Dwarf_Die *die);
 bool glh_debug_unit(struct glh_debug *debug, uint64_t address, Dwarf_Die *unit);
 bool glh_debug_function(struct glh_debug *debug, uint64_t address, Dwarf_Die *function);
 
-/* The last global or thread-local variable that starts at or before `address`. If the units read
- * so far have none from `symbol_start` on, reads those that mention that address. */
-bool glh_debug_static(struct glh_debug *debug, bool per_thread, uint64_t symbol_start,
+/* The last global or thread-local variable of a symbol that starts at or before `address`. */
+bool glh_debug_static(struct glh_debug *debug, bool per_thread, const struct glh_symbol *symbol,
                       uint64_t address, Dwarf_Die *variable, uint64_t *start);
 
 /* The namespace, class, function, module or COMMON block that declares an entry. */

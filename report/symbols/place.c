@@ -38,8 +38,7 @@ bool glh_place_in_global(struct glh_place *place, uint64_t address)
     uint64_t start = 0;
     if (!symbol)
         return false;
-    if (!debug ||
-        !glh_debug_static(debug, false, symbol->range.start, address, &variable, &start)) {
+    if (!debug || !glh_debug_static(debug, false, symbol, address, &variable, &start)) {
         reset(place, glh_symbol_name(symbol->name), address - symbol->range.start);
         return true;
     }

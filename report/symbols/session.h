@@ -16,7 +16,8 @@ struct glh_symbols {
 struct glh_claim {
     struct glh_allocation allocation;
     bool is_in_container; /* so the type is certain */
-    uint64_t bytes;
+    bool is_array_new;
+    uint64_t bytes, largest_block;
     const struct glh_allocation *answer;
 };
 

@@ -51,8 +51,8 @@ static const struct glh_variable *in_symbol(glh_binary *binary, uint64_t space,
     struct glh_span span = {space, symbol->range.start, symbol->range.end};
     Dwarf_Die die;
     uint64_t start = 0;
-    if (binary->debug && glh_debug_static(binary->debug, space == GLH_SPACE_THREAD,
-                                          symbol->range.start, address, &die, &start)) {
+    if (binary->debug &&
+        glh_debug_static(binary->debug, space == GLH_SPACE_THREAD, symbol, address, &die, &start)) {
         struct glh_variable variable = describe(binary, &die, start);
         if (!variable.bytes || variable.type->is_open_ended)
             variable.bytes = symbol->range.end - start;
