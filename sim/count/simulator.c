@@ -3,7 +3,7 @@
 #include "format/perf_data_source.h"
 #include "sim/model/memory.h"
 
-enum { LEAST_PERIOD = 64, SAMPLES_PER_E_FOLDING = 8192, THREAD_SHIFT = 32, ACCESS_SHIFT = 62 };
+enum { LEAST_PERIOD = 64, SAMPLES_PER_E_FOLDING = 4096, THREAD_SHIFT = 32, ACCESS_SHIFT = 62 };
 
 const uint32_t glh_level_cycles[GLH_SIM_LEVELS] = {4, 14, 50, 250};
 

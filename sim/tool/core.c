@@ -1,8 +1,11 @@
 #include "sim/tool/core.h"
 
+#include <linux/mman.h>
+
+#include "format/syscall_x86_64.h"
 #include "sim/model/memory.h"
 
-enum { MAPPED_FROM_BYTES = 64 << 10 };
+enum { MAPPED_FROM_BYTES = 64 << 10, HUGE_PAGE_BYTES = 2 << 20 };
 
 /* Between the mappings that Valgrind gives the program and its own, which start at 64 GiB. */
 #define BRK_START (48ULL << 30)
@@ -17,6 +20,9 @@ void *glh_sim_allocate(size_t bytes)
         VG_(printf)("glheap: the simulator ran out of memory; try smaller caches or input\n");
         VG_(exit)(2);
     }
+    /* A last-level cache is touched all over, and would crowd the real TLB. */
+    if (bytes >= HUGE_PAGE_BYTES)
+        GLH_SYSCALL(__NR_madvise, sr_Res(mapped), bytes, MADV_HUGEPAGE);
     return (void *)sr_Res(mapped);
 }
 
