@@ -58,9 +58,11 @@ static void run_access(struct replay *replay, const struct glh_trace_entry *entr
 static void run_fetch(struct replay *replay, const struct glh_trace_entry *entry)
 {
     replay->last_fetch = glh_place_at(0, entry->address);
-    glh_count_fetch(
-        glh_simulator_code_row(&replay->simulator, replay->last_fetch),
-        glh_simulator_fetch(&replay->simulator, entry->address, entry->address + entry->bytes - 1));
+    struct glh_code_counts *counts = glh_simulator_code_row(&replay->simulator, replay->last_fetch);
+    if (!counts->executed)
+        glh_trace_label_address(replay->names, replay->last_fetch);
+    glh_count_fetch(counts, glh_simulator_fetch(&replay->simulator, entry->address,
+                                                entry->address + entry->bytes - 1));
 }
 
 static void run_entry(struct replay *replay, const struct glh_trace_entry *entry)

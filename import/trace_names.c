@@ -86,6 +86,12 @@ static void write_label(glh_trace_names *names, glh_place_id place, struct glh_w
         (uint64_t[]){place, glh_trace_string(names, function), glh_trace_string(names, library)});
 }
 
+void glh_trace_label_address(glh_trace_names *names, glh_place_id place)
+{
+    g_autofree char *text = g_strdup_printf("0x%lx", place);
+    write_label(names, place, (struct glh_word){text, strlen(text)});
+}
+
 glh_place_id glh_trace_function(glh_trace_names *names, const struct glh_trace_entry *access)
 {
     glh_place_id *place = glh_counts_at(&names->functions, key_of(access->function, 0));

@@ -73,8 +73,11 @@ def test_a_gleipnir_traces_variables_are_its_objects():
 
 
 def test_fetches_are_counted_apart():
-    total = replay(TRACES["Lackey"])["simulation"]["total"]
-    assert (total["instructions"], total["i1_misses"]) == (2, 1)
+    simulation = replay(TRACES["Lackey"])["simulation"]
+    assert (simulation["total"]["instructions"], simulation["total"]["i1_misses"]) == (2, 1)
+    reads = {line["site"]["function"]: sum(line["own"]["reads"].values())
+             for line in simulation["lines"]}
+    assert reads == {"0x401ab70": 2, "0x401ab73": 3}
 
 
 def test_a_long_trace_is_read_from_a_pipe_or_compressed():

@@ -108,6 +108,7 @@ static void read_symbols(const struct file *file, const Elf64_Shdr *table,
     }
 }
 
+/* Reads where the sections start, and the symbols of this type of table if there is one. */
 static bool read_table(const char *path, uint32_t type, struct glh_borders *borders[2])
 {
     struct file file;
@@ -116,12 +117,16 @@ static bool read_table(const char *path, uint32_t type, struct glh_borders *bord
     bool found = false;
     Elf64_Shdr section;
     for (size_t i = 0;
-         !found && i < file.header.e_shnum &&
+         i < file.header.e_shnum &&
          read_at(&file, file.header.e_shoff + i * sizeof section, &section, sizeof section);
-         i++)
-        found = section.sh_type == type;
-    if (found)
-        read_symbols(&file, &section, borders);
+         i++) {
+        if ((section.sh_flags & (SHF_ALLOC | SHF_TLS)) == SHF_ALLOC)
+            add_border(borders[0], section.sh_addr);
+        if (section.sh_type == type) {
+            read_symbols(&file, &section, borders);
+            found = true;
+        }
+    }
     close_file(&file);
     return found;
 }

@@ -9,7 +9,8 @@
 bool glh_elf_describe(const char *path, uint64_t address, uint64_t file_offset,
                       struct glh_module *module);
 
-/* Rising offsets, from 0. Each stretch between two is a variable or a gap between variables. */
+/* Rising offsets, from 0. Each stretch between two is a variable or a section's gap between them.
+ */
 struct glh_borders {
     uint64_t *offsets;
     uint32_t count, capacity;

@@ -4,6 +4,9 @@
 
 enum { WORD_BYTES = 8, REMEMBERED_BYTES = 64 };
 
+/* Matches no entry of glh_word_tokens, not even an empty one. */
+#define NO_TOKEN UINT64_MAX
+
 uint64_t glh_word_tokens[GLH_WORD_TOKENS];
 
 static struct glh_counts sites = GLH_COUNTS_OF(struct glh_site);
@@ -15,6 +18,7 @@ struct glh_site *glh_site_of(glh_place_id place, uint32_t size, uint8_t access, 
         glh_counts_at(&sites, (struct glh_key){place, size << 8 | access, (uint64_t)frame_step});
     site->head = (struct glh_site_head){GLH_SITE_ACCESS, (uint8_t)(size - 1)};
     site->access = access;
+    site->token = site->row ? site->token : NO_TOKEN;
     site->frame_step = (int8_t)frame_step;
     return site;
 }
@@ -96,6 +100,6 @@ void glh_sites_unbind(void)
     for (; first_bound; first_bound = first_bound->next_bound) {
         hand_in_hits(first_bound);
         first_bound->row = NULL;
-        first_bound->token = 0;
+        first_bound->token = NO_TOKEN;
     }
 }
