@@ -92,6 +92,15 @@ def test_a_run_covers_its_descendants_once_each():
     assert report("run.8.1.glh")["samples"] == 200
 
 
+def test_a_missing_binary_is_told_once_and_only_for_processes_that_matter():
+    for pid, count in [(1, 5), (2, 200), (3, 200)]:
+        made = Made(7, CHILD if pid > 1 else glh.ENDED, pid=pid)
+        made.add(glh.MODULES, 1, made.string(f"/absent/{pid}"), 0, 0x9000, 0, 0, 1, 0, b"", 0, 0)
+        made.spend("a", count, module=1).write(f"{pid}.glh")
+    told = [item["text"] for item in report("1.glh")["warnings"] if item["kind"] == "symbols"]
+    assert len(told) == 1 and "/absent/2" in told[0]
+
+
 def test_times_count_from_the_start_of_the_run():
     family()
     assert report("--from=2", "run.glh")["samples"] == 200

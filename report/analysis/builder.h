@@ -15,7 +15,8 @@ struct glh_builder {
     /* These last only while it is built. */
     glh_index *portions; /* since glh_portions_flush */
     glh_index *allocation_stacks, *exact_costs, *holdings, *contention, *conflicts;
-    GHashTable *phase_names; /* also of those outside the window */
+    GHashTable *phase_names;     /* also of those outside the window */
+    GHashTable *symbol_warnings; /* by process */
     GRand *random;
     uint32_t sample_stride; /* one in so many goes into the profile's samples */
     uint64_t cycles[GLH_LEVEL_COUNT];

@@ -49,6 +49,8 @@ static glh_builder new_builder(glh_profile *profile)
                            .exact_costs = glh_index_new(sizeof(struct glh_exact_cost)),
                            .holdings = glh_index_new(sizeof(struct glh_snapshot_holding)),
                            .phase_names = g_hash_table_new(NULL, NULL),
+                           .symbol_warnings = g_hash_table_new_full(
+                               NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref),
                            .random = g_rand_new_with_seed(1),
                            .sample_stride = 1};
     for (enum glh_grouping by = 0; by < GLH_GROUPING_COUNT; by++)
@@ -64,6 +66,7 @@ static void clear_builder(glh_builder *builder)
     for (size_t i = 0; i < G_N_ELEMENTS(indexes); i++)
         glh_index_free(indexes[i]);
     g_hash_table_unref(builder->phase_names);
+    g_hash_table_unref(builder->symbol_warnings);
     g_rand_free(builder->random);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(glh_builder, clear_builder)

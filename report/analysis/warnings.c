@@ -99,9 +99,27 @@ void glh_warnings_add(struct glh_part *part)
     if (process->being_written)
         glh_profile_warn(profile, "being-written",
                          "The program is still running: these are its figures so far.");
-    g_autoptr(GPtrArray) sentences = glh_symbols_warnings(part->symbols);
-    GLH_EACH_POINTER (const char, sentence, sentences)
-        glh_profile_warn(profile, "symbols", "%s", sentence);
+    g_hash_table_insert(part->builder->symbol_warnings, part->process,
+                        glh_symbols_warnings(part->symbols));
+}
+
+/* A launcher's or a shell's binaries hardly matter, and each rank words the same trouble anew. */
+static void warn_of_symbols(const struct glh_builder *builder)
+{
+    enum { OPENING_BYTES = 20 };
+    glh_profile *profile = builder->profile;
+    g_autoptr(GHashTable) openings = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    double most = 0;
+    GLH_EACH (const struct glh_process, process, profile->processes)
+        most = MAX(most, process->cost);
+    GLH_EACH (const struct glh_process, process, profile->processes) {
+        const GPtrArray *sentences = g_hash_table_lookup(builder->symbol_warnings, process);
+        if (!sentences || process->cost < most / 10)
+            continue;
+        GLH_EACH_POINTER (const char, sentence, sentences)
+            if (g_hash_table_add(openings, g_strndup(sentence, OPENING_BYTES)))
+                glh_profile_warn(profile, "symbols", "%s", sentence);
+    }
 }
 
 static void warn_of_few_samples(glh_profile *profile)
@@ -229,6 +247,7 @@ void glh_warnings_finish(struct glh_builder *builder)
     glh_profile *profile = builder->profile;
     warn_of_few_samples(profile);
     warn_of_the_clock(builder);
+    warn_of_symbols(builder);
     warn_of_counts(profile, "lost", profile->losses);
     warn_of_counts(profile, "misuse", profile->misuses);
     note_processes(profile);

@@ -32,7 +32,7 @@ def real():
 
 seeds = [filled(Made(rate=250, user_ns=SECOND, **{"lost.samples": 1, "counter.cycles": 5})),
          filled(Made(source="pebs"), source=glh.PEBS, data_source=LOAD["l3"] | HITM, latency=70),
-         filled(simulated({"a": (9, 8, 7, 6, 5)}), source=glh.SIM, data_source=LOAD["l2"])]
+         filled(simulated({"a": (9, 8, 7, 6, 5)}), source=glh.SIM, data_source=LOAD["l2"]), real()]
 for number, seed in enumerate(seeds):
     seed.flags |= glh.PACKED
     for seed.run_id in range(3):
