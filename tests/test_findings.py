@@ -112,7 +112,8 @@ def test_other_compilers_change_nothing(built, shape, compiler, level):
 @pytest.mark.parametrize("shape, level, wanted", [
     ("wide_vector", "-O0", ["hot-fields"]), ("nested_vectors", "-O0", ["layout-walk"]),
     ("large_map", "-O2", ["pointer-chase"]), ("shuffled_pointers", "-O2", ["pointer-chase"]),
-    ("growing_vector", "-O2", ["churn"]), ("sorting", "-O2", [])])
+    ("growing_vector", "-O2", ["churn"]), ("sorting", "-O2", []),
+    ("binary_search", "-O2", [])])
 def test_cxx_containers(built, shape, level, wanted):
     assert kinds(report(record(built("containers.cpp", level), shape))) == wanted
 

@@ -117,7 +117,7 @@ static void (*const rules[GLH_FINDING_KIND_COUNT])(glh_profile *, struct glh_fin
     [GLH_FINDING_CHURN] = glh_find_churn,
 };
 
-static double share_of_kind(const glh_profile *profile, enum glh_object_kind kind)
+double glh_share_of_row(const glh_profile *profile, enum glh_object_kind kind)
 {
     GLH_EACH_POINTER (glh_object, object, profile->objects)
         if (object->kind == kind)
@@ -132,12 +132,12 @@ static bool is_worth_telling(const glh_profile *profile, const struct glh_findin
     if (!(finding->share > 0) ||
         (profile->source == GLH_SOURCE_FAULTS && finding->kind != GLH_FINDING_CHURN))
         return false;
-    double least = GLH_FINDING_SHARE * (1 - share_of_kind(profile, GLH_OBJECT_GLHEAP));
+    double least = GLH_FINDING_SHARE * (1 - glh_share_of_row(profile, GLH_OBJECT_GLHEAP));
     /* Contention also slows accesses that no sample catches at it, and a loop's churn can be
      * spread over several objects. */
     bool is_part_of_more = finding->kind == GLH_FINDING_FALSE_SHARING ||
                            (finding->kind == GLH_FINDING_CHURN &&
-                            share_of_kind(profile, GLH_OBJECT_ALLOCATOR) >= 2 * least);
+                            glh_share_of_row(profile, GLH_OBJECT_ALLOCATOR) >= 2 * least);
     return finding->share >= (is_part_of_more ? least / 2 : least);
 }
 

@@ -58,5 +58,8 @@ struct glh_findings {
     size_t count;
 };
 
+/* The share of a row that is no data, such as the allocator's. */
+double glh_share_of_row(const glh_profile *profile, enum glh_object_kind kind);
+
 /* Call it last. */
 void glh_findings_finish(glh_profile *profile);

@@ -144,11 +144,25 @@ static void add_instruction(struct survey *survey, const struct access *instruct
         add_access(survey, access);
 }
 
-static void weigh_samples(struct glh_use *use, const GPtrArray *samples)
+static int by_block_bytes(const void *left, const void *right)
 {
-    double block_bytes = 0, reads = 0, told = 0, missed = 0, cost = 0, far = 0, dram = 0;
+    return GLH_ORDER((*(struct glh_resolved_sample *const *)left)->block_bytes,
+                     (*(struct glh_resolved_sample *const *)right)->block_bytes);
+}
+
+/* Sorts the samples. */
+static uint64_t median_block_bytes(GPtrArray *samples)
+{
+    g_ptr_array_sort(samples, by_block_bytes);
+    const struct glh_resolved_sample *median = samples->pdata[samples->len / 2];
+    return MIN(median->block_bytes, GLH_ACCESS_MAX_BYTES);
+}
+
+static void weigh_samples(struct glh_use *use, GPtrArray *samples)
+{
+    double reads = 0, told = 0, missed = 0, cost = 0, far = 0, dram = 0;
     GLH_EACH_POINTER (struct glh_resolved_sample, sample, samples) {
-        block_bytes += (double)sample->block_bytes;
+
         reads += (sample->access & GLH_READ) != 0;
         if (sample->level == GLH_LEVEL_UNKNOWN)
             continue;
@@ -161,7 +175,7 @@ static void weigh_samples(struct glh_use *use, const GPtrArray *samples)
             sample->level >= GLH_LEVEL_DRAM && sample->level <= GLH_LEVEL_OTHER ? sample->cost : 0;
     }
     use->samples = samples->len;
-    use->block_bytes = (uint64_t)MIN(block_bytes / samples->len, GLH_ACCESS_MAX_BYTES);
+    use->block_bytes = median_block_bytes(samples);
     use->read_part = reads / samples->len;
     use->missed_part = told > 0 ? missed / told : -1;
     use->far_part = cost > 0 ? far / cost : -1;

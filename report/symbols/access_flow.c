@@ -72,7 +72,7 @@ static void search(struct glh_access_flow *flow, struct glh_block *block, uint32
     g_ptr_array_add(flow->blocks, block);
 }
 
-static bool descends_from(const struct glh_block *block, const struct glh_block *ancestor)
+bool glh_block_descends_from(const struct glh_block *block, const struct glh_block *ancestor)
 {
     return block->entered >= ancestor->entered && block->left <= ancestor->left;
 }
@@ -80,7 +80,7 @@ static bool descends_from(const struct glh_block *block, const struct glh_block 
 /* Gives `loop` all that leads to `block` from its header. Inner loops are already known. */
 static void gather_loop(struct glh_loop *loop, struct glh_block *block)
 {
-    if (!descends_from(block, loop->header))
+    if (!glh_block_descends_from(block, loop->header))
         return;
     struct glh_loop *known = block->loop;
     while (known && known->outer)
@@ -100,7 +100,7 @@ static void gather_loop(struct glh_loop *loop, struct glh_block *block)
 static void find_loop(struct glh_access_flow *flow, struct glh_block *header)
 {
     GLH_EACH_POINTER (struct glh_block, latch, header->before) {
-        if (!descends_from(latch, header))
+        if (!glh_block_descends_from(latch, header))
             continue;
         if (!header->loop) {
             header->loop = g_new0(struct glh_loop, 1);

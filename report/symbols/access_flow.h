@@ -49,5 +49,8 @@ static inline struct glh_node *glh_flow_node(const struct glh_access_flow *flow,
     return &g_array_index(flow->nodes, struct glh_node, index);
 }
 
+/* In the depth-first search, which came to a block from the first of those before it. */
+bool glh_block_descends_from(const struct glh_block *block, const struct glh_block *ancestor);
+
 /* Every block lies in the NULL loop. */
 bool glh_loop_holds(const struct glh_loop *loop, const struct glh_block *block);

@@ -277,6 +277,20 @@ static bool any_leads_back(struct search *search, const GPtrArray *values, unsig
     return false;
 }
 
+/* What an inner loop leaves behind depends on when it stops. */
+static bool exit_leads_back(struct search *search, const struct glh_loop *loop, unsigned passed)
+{
+    if (!g_hash_table_add(search->seen, (char *)loop + passed))
+        return false;
+    GLH_EACH_POINTER (struct glh_block, block, search->trace->flow->blocks) {
+        const struct glh_sum *condition = search->trace->sightings[block->end - 1].condition;
+        if (block->loop == loop && condition && leaves(block, loop) &&
+            value_leads_back(search, condition, passed))
+            return true;
+    }
+    return false;
+}
+
 static bool leads_back(struct search *search, const struct glh_unknown *unknown, unsigned passed)
 {
     if (!varies(search->trace, unknown, search->loop) ||
@@ -284,10 +298,10 @@ static bool leads_back(struct search *search, const struct glh_unknown *unknown,
         return false;
     bool is_own = unknown->kind == GLH_UNKNOWN_CARRIED && unknown->block == search->loop->header;
     passed |= (unknown->kind == GLH_UNKNOWN_LOAD ? A_LOAD : 0) | (is_own ? A_TURN : 0);
-    /* What an inner loop leaves behind depends on when it stops. */
     return any_leads_back(search, unknown->inputs, passed) ||
            any_leads_back(search, unknown->conditions, passed) ||
-           (!is_own && unknown->turns_on && value_leads_back(search, unknown->turns_on, passed));
+           (unknown->kind == GLH_UNKNOWN_CARRIED && !is_own &&
+            exit_leads_back(search, unknown->block->loop, passed));
 }
 
 /* As in `node = successor(node)`, where the function is another binary's. */

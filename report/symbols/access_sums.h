@@ -23,11 +23,10 @@ struct glh_unknown {
     const struct glh_sum *operands[GLH_STEP_INPUTS];
 
     uint32_t serial;
-    uint32_t node;                  /* of a load or a result */
-    GPtrArray *inputs;              /* struct glh_sum: its operands, or what it chooses among */
-    GPtrArray *conditions;          /* struct glh_sum: what the choice among them depends on */
-    const struct glh_sum *turns_on; /* what its loop tests last before it turns again; or NULL */
-    const struct glh_sum *value;    /* the unknown alone */
+    uint32_t node;               /* of a load or a result */
+    GPtrArray *inputs;           /* struct glh_sum: its operands, or what it chooses among */
+    GPtrArray *conditions;       /* struct glh_sum: what the choice among them depends on */
+    const struct glh_sum *value; /* the unknown alone */
 };
 
 struct glh_term {

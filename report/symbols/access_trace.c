@@ -222,22 +222,32 @@ static const struct glh_sum *agreed(const struct tracer *tracer, const struct gl
     return common;
 }
 
+static void add_condition(const struct tracer *tracer, struct glh_unknown *unknown,
+                          const struct glh_block *block)
+{
+    if (tracer->exits[block->index].condition)
+        g_ptr_array_add(unknown->conditions, (void *)tracer->exits[block->index].condition);
+}
+
 static void add_alternatives(const struct tracer *tracer, struct glh_unknown *unknown,
                              bool backward)
 {
     bool is_chosen = !agreed(tracer, unknown->block, unknown->tag, backward);
+    const struct glh_block *fork = NULL; /* where the ways to the block part */
     g_ptr_array_set_size(unknown->conditions, 0);
     GLH_EACH_POINTER (struct glh_block, previous, unknown->block->before) {
-        const struct state *exit = &tracer->exits[previous->index];
         if (is_latch(previous, unknown->block) != backward)
             continue;
         g_ptr_array_add(unknown->inputs,
                         (void *)along(tracer, previous, unknown->block, unknown->tag));
-        if (backward)
-            unknown->turns_on = exit->condition;
-        if (is_chosen && exit->condition)
-            g_ptr_array_add(unknown->conditions, (void *)exit->condition);
+        while (fork && !glh_block_descends_from(previous, fork))
+            fork = fork->before->pdata[0];
+        fork = fork ?: previous;
+        if (is_chosen)
+            add_condition(tracer, unknown, previous);
     }
+    if (is_chosen && fork)
+        add_condition(tracer, unknown, fork);
 }
 
 static struct glh_unknown *unknown_at(const struct tracer *tracer, enum glh_unknown_kind kind,

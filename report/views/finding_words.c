@@ -212,8 +212,13 @@ static void word_churn(const struct wording *w)
             glh_count((double)w->profile->page_faults).text,
             glh_seconds((double)w->profile->system_ns / 1e9).text);
     else
-        say(w->evidence, "%" PRIu64 " samples fell in the allocator as it served them.",
-            w->object->allocator_samples);
+        say(w->evidence,
+            "%" PRIu64 " samples fell in the allocator as it served them: %s of the cost without "
+                       "glheap's own.",
+            w->object->allocator_samples,
+            glh_percent(
+                glh_ratio(w->finding->share, 1 - glh_share_of_row(w->profile, GLH_OBJECT_GLHEAP)))
+                .text);
     if (grows)
         say(w->change,
             "Reserve the full size at once (the largest block had %s), or grow by doubling; and "

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <map>
 #include <memory>
+#include <numeric>
 #include <random>
 #include <string>
 #include <vector>
@@ -75,6 +76,16 @@ void growing_vector()
     }
 }
 
+void binary_search()
+{
+    std::vector<uint64_t> subject(1 << 24);
+    std::iota(subject.begin(), subject.end(), 0);
+    uint64_t state = 1;
+    SPEND (seconds / 2)
+        for (int i = 0; i < 1000; i++)
+            USE(*std::lower_bound(subject.begin(), subject.end(), xorshift(&state) >> 40));
+}
+
 void sorting()
 {
     std::vector<uint64_t> subject(4000000);
@@ -91,6 +102,7 @@ int main(int, char **argv)
     const std::map<std::string, void (*)()> programs = {
         {"wide_vector", wide_vector},       {"nested_vectors", nested_vectors},
         {"large_map", large_map},           {"shuffled_pointers", shuffled_pointers},
-        {"growing_vector", growing_vector}, {"sorting", sorting}};
+        {"growing_vector", growing_vector}, {"sorting", sorting},
+        {"binary_search", binary_search}};
     programs.at(argv[1])();
 }
