@@ -100,15 +100,14 @@ static void wipe(struct glh_chunk *chunk)
 /* Returns an emptied slot of a lane that was thinned away and that no writer is inside, or 0. */
 static uint32_t claim_thinned(struct glh_writer *writer)
 {
-    uint32_t slots = LOAD(writer->slots), first = LOAD(writer->next_reused);
+    uint32_t slots = (uint32_t)(LOAD(writer->header->used_bytes) / GLH_SLOT_BYTES);
+    uint32_t first = LOAD(writer->next_reused);
     for (uint32_t i = 0; i < slots; i++) {
         uint32_t slot = (first + i) % slots, state = LOAD(writer->slot_states[slot]);
         if ((state & PINS) || !is_thinned_away(writer, state) ||
             !SWAP_IF(writer->slot_states[slot], &state, 0))
             continue;
         STORE(writer->next_reused, slot);
-        if (state >> SERIES_SHIFT == GLH_SERIES_HEAP + 1)
-            ADD(writer->heap_slots, -1U);
         wipe(chunk_at(writer, slot));
         return slot;
     }
@@ -136,10 +135,15 @@ static bool samples_can_give_way(const struct glh_writer *writer)
 static uint32_t claim_slot(struct glh_writer *writer)
 {
     uint32_t thinning = LOAD(writer->header->thinning[GLH_SERIES_SAMPLES]);
-    uint32_t slot =
-        thinning || LOAD(writer->header->thinning[GLH_SERIES_HEAP]) ? claim_thinned(writer) : 0;
+    uint32_t thinnings = thinning + LOAD(writer->header->thinning[GLH_SERIES_HEAP]);
+    /* Only a thinning frees slots, so a search that found none need not be repeated before one. */
+    uint32_t slot = thinnings != LOAD(writer->exhausted_at) ? claim_thinned(writer) : 0;
+    if (slot)
+        return slot;
+    STORE(writer->exhausted_at, thinnings);
+    slot = claim_fresh(writer);
     if (!slot)
-        slot = claim_fresh(writer);
+        slot = claim_thinned(writer); /* a writer may have been inside one */
     if (!slot && samples_can_give_way(writer)) {
         glh_writer_thin(writer, GLH_SERIES_SAMPLES, thinning);
         slot = claim_thinned(writer);
@@ -163,8 +167,6 @@ static bool advance(struct glh_writer *writer, struct glh_stream *stream, uint32
     STORE(writer->slot_states[slot], state);
     if (!state)
         ADD(writer->lasting_slots, 1);
-    else if (stream->kind == GLH_CHUNK_HEAP)
-        ADD(writer->heap_slots, 1);
 
     /* A full chunk would count as the program's memory. Tallies and facts are still written to. */
     if (SWAP_IF(stream->slot, &full, slot) && full && writer->file_backed &&

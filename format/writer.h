@@ -18,9 +18,9 @@ struct glh_writer {
     uint32_t *slot_states;
     uint32_t slots; /* drops to the slots in use when the disk is full */
     uint32_t lasting_slots;
-    uint32_t heap_slots;
     uint32_t last_table;
     uint32_t next_reused;
+    uint32_t exhausted_at; /* the sum of the thinnings when no slot was left to reuse */
     bool file_backed; /* reserve disk space before each chunk, and drop full ones from memory */
     bool disk_full;
     struct glh_stream streams[GLH_CHUNK_ROWS];

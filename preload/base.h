@@ -10,6 +10,7 @@
 #define GLH_EXPORT __attribute__((visibility("default")))
 #define GLH_PRIVATE __attribute__((visibility("hidden"))) /* data, reached without the GOT */
 #define GLH_INLINE static inline __attribute__((always_inline))
+#define GLH_RARE __attribute__((cold))
 #define GLH_LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define GLH_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 #define GLH_COUNT_OF(array) (sizeof(array) / sizeof *(array))

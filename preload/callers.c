@@ -63,19 +63,14 @@ static struct glh_known_owner *owner_by_walking(struct glh_thread_state *thread,
 struct glh_known_owner *glh_owner_of_call(struct glh_thread_state *thread,
                                           const struct glh_call *call, enum glh_origin origin)
 {
-    struct glh_hint *hint = glh_hint_for(thread, call);
-    const struct glh_path *path = glh_path_find(hint->path, call, &thread->window);
+    const struct glh_path *path = glh_path_find(call, &thread->window);
     if (!path)
         return owner_by_walking(thread, call, origin);
     struct glh_known_owner *owner = path->owner;
     if (owner->origin != origin || owner->made_in != glh_process.generation)
         owner = glh_owner_for(owner->stack, NULL, origin);
-    if (owner && path->origin != origin)
-        path = owner->path;
-    if (!owner || !path)
-        return owner_by_walking(thread, call, origin);
-    struct glh_tally *tally = glh_make_own_tally(thread, owner);
+    struct glh_tally *tally = owner ? glh_make_own_tally(thread, owner) : NULL;
     if (tally)
-        *hint = (struct glh_hint){path, tally};
+        glh_hint_add(&thread->hints, call, path, tally, origin);
     return owner;
 }

@@ -10,7 +10,7 @@ enum {
     FILE_BYTES_A_ROW = 32 * 1024, /* so that all the snapshots take about a tenth of the file */
     LEAST_BATCH = 32 * 1024,
     TICKS_BETWEEN_CLOCKS = 1 << 21, /* about a millisecond */
-    NS_A_TALLY = 4000,              /* between snapshots: keeps their cost under 1% */
+    NS_A_TALLY = 25000,             /* between snapshots: keeps their cost under 1% */
 };
 
 static const uint64_t first_interval_ns = 10 * GLH_MILLISECOND;

@@ -6,7 +6,7 @@ void glh_heap_start(void);
 
 /* Adds the thread's growth to the total, and notes a new peak. Threads do so in batches, so that
  * they seldom touch a shared line. The caller is the thread, or the thread is dead. */
-void glh_heap_publish(struct glh_thread_state *thread);
+GLH_RARE void glh_heap_publish(struct glh_thread_state *thread);
 
 /* Bytes have moved between owners: if the heap is at its peak, the peak shows them moved. */
 void glh_heap_renew_peak(struct glh_thread_state *thread);

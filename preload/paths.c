@@ -2,33 +2,41 @@
 
 #include "preload/memory.h"
 #include "preload/owners.h"
+#include "preload/thread.h"
 
 enum { WALKS_BEFORE_A_PATH = 8 };
 
-static const uint64_t out_of_reach = 1ULL << 62;
-
-const struct glh_path *glh_path_find(const struct glh_path *guess, const struct glh_call *call,
-                                     const struct glh_window *window)
+/* The index of the first check from `at` on that fails or lies past `reach`, or the count. */
+static uint32_t first_failure(const struct glh_path *path, const struct glh_call *call,
+                              uintptr_t reach, uint32_t at)
 {
-    const struct glh_path *path = guess;
-    if (!path || !glh_path_is_readable(path, call, window)) {
-        const struct glh_node *innermost = glh_node_find(NULL, call->return_address);
-        path = innermost ? GLH_LOAD(innermost->path) : NULL;
-    }
+    for (const struct glh_check *check = path->checks + at; at < path->count; at++, check++)
+        if (check->offset >= reach || glh_checked_word(check, call) !=
+                                          check->value + (check->is_pointer ? (uintptr_t)call : 0))
+            break;
+    return at;
+}
+
+const struct glh_path *glh_path_find(const struct glh_call *call, const struct glh_window *window)
+{
+    if ((uintptr_t)call < window->low || (uintptr_t)call >= window->high)
+        return NULL;
+    uintptr_t reach = window->high - (uintptr_t)call;
+    const struct glh_node *node = glh_node_find(NULL, call->return_address);
     /* Where the stack leaves a path, go on along one that has the frame found there. */
-    for (uint32_t matched = 0, turns = 0; path && glh_path_is_readable(path, call, window);
-         turns++) {
-        uint32_t at = glh_path_mismatch(path, call, matched);
+    for (uint32_t known = 0;;) {
+        const struct glh_path *path = node ? GLH_LOAD(node->path) : NULL;
+        if (!path || path->is_retired)
+            return NULL;
+        uint32_t at = first_failure(path, call, reach, known);
         if (at == path->count)
             return path;
-        if (path->checks[at].is_pointer || (turns && at == matched))
+        const struct glh_check *failed = &path->checks[at];
+        if (at == known || failed->is_pointer || failed->offset >= reach)
             return NULL;
-        const struct glh_node *node =
-            glh_node_find(path->inner_frames[at], glh_checked_word(&path->checks[at], call));
-        path = node ? GLH_LOAD(node->path) : NULL;
-        matched = at;
+        node = glh_node_find(path->inner_frames[at], glh_checked_word(failed, call));
+        known = at;
     }
-    return NULL;
 }
 
 void glh_trail_add(struct glh_trail *trail, const struct glh_call *call, uintptr_t slot,
@@ -45,15 +53,11 @@ void glh_trail_add(struct glh_trail *trail, const struct glh_call *call, uintptr
     trail->checks[trail->count++] = (struct glh_check){value, (uint32_t)offset, is_pointer};
 }
 
-static uint64_t span_of(const struct glh_path *path)
+static bool has_unloaded_code(const struct glh_node *stack)
 {
-    for (const struct glh_node *node = path->owner->stack; node; node = node->inner)
-        if (node->rule->module->unloaded)
-            return out_of_reach;
-    uint64_t span = 0;
-    for (uint32_t i = 0; i < path->count; i++)
-        span = GLH_MAX(span, path->checks[i].offset + sizeof(uintptr_t));
-    return span;
+    while (stack && !stack->rule->module->unloaded)
+        stack = stack->inner;
+    return stack;
 }
 
 static struct glh_path *path_along(const struct glh_trail *trail, struct glh_known_owner *owner)
@@ -63,16 +67,13 @@ static struct glh_path *path_along(const struct glh_trail *trail, struct glh_kno
     if (!path)
         return NULL;
     struct glh_node **inner_frames = (struct glh_node **)(path->checks + trail->count);
-    *path = (struct glh_path){.count = trail->count,
-                              .origin = owner->origin,
-                              .owner = owner,
-                              .inner_frames = inner_frames};
+    *path = (struct glh_path){
+        .count = (uint16_t)trail->count, .owner = owner, .inner_frames = inner_frames};
     for (uint32_t i = 0; i < trail->count; i++) {
         path->checks[i] = trail->checks[i];
-        path->has_pointers |= trail->checks[i].is_pointer;
+        path->span = GLH_MAX(path->span, trail->checks[i].offset);
         inner_frames[i] = trail->inner_frames[i];
     }
-    path->span = span_of(path);
     return path;
 }
 
@@ -84,7 +85,7 @@ void glh_path_offer(const struct glh_trail *trail, struct glh_known_owner *owner
     if (!owner->path)
         GLH_STORE(owner->path, path_along(trail, owner));
     for (struct glh_node *node = owner->stack; node && owner->path; node = node->inner)
-        if (!node->path || node->path->span == out_of_reach)
+        if (!node->path || node->path->is_retired)
             GLH_STORE(node->path, owner->path);
 }
 
@@ -94,6 +95,8 @@ void glh_paths_review(void)
         const struct glh_known_owner *owner = glh_owner_with_id(id);
         struct glh_path *path = owner ? (struct glh_path *)GLH_LOAD(owner->path) : NULL;
         if (path)
-            GLH_STORE(path->span, span_of(path));
+            GLH_STORE(path->is_retired, has_unloaded_code(owner->stack));
     }
+    GLH_EACH_LINKED (struct glh_thread_state, thread, &glh_threads)
+        glh_hints_forget(&thread->hints);
 }

@@ -15,45 +15,21 @@ struct glh_check {
 };
 
 struct glh_path {
-    uint64_t span; /* of the stack that it reads; out of reach while its code is unloaded */
-    uint32_t count;
-    uint8_t origin;
-    bool has_pointers;
+    uint32_t span; /* the largest offset */
+    uint16_t count;
+    bool is_retired; /* while some of its code is unloaded */
     struct glh_known_owner *owner;
     struct glh_node *const *inner_frames; /* for each check, the stack that is known before it */
     struct glh_check checks[];
 };
-
-GLH_INLINE bool glh_path_is_readable(const struct glh_path *path, const struct glh_call *call,
-                                     const struct glh_window *window)
-{
-    return (uintptr_t)call >= window->low && (uintptr_t)call + path->span <= window->high;
-}
 
 GLH_INLINE uintptr_t glh_checked_word(const struct glh_check *check, const struct glh_call *call)
 {
     return *(const uintptr_t *)((const char *)call + check->offset);
 }
 
-/* The index of the first check from `first` on that fails, or the count. */
-GLH_INLINE uint32_t glh_path_mismatch(const struct glh_path *path, const struct glh_call *call,
-                                      uint32_t first)
-{
-    const struct glh_check *check = path->checks + first, *end = path->checks + path->count;
-    if (path->has_pointers)
-        while (check < end && glh_checked_word(check, call) ==
-                                  check->value + (check->is_pointer ? (uintptr_t)call : 0))
-            check++;
-    else
-        while (check < end && glh_checked_word(check, call) == check->value)
-            check++;
-    return (uint32_t)(check - path->checks);
-}
-
-/* The path that the stack is on, starting from a guess, which may be NULL. NULL if none is known.
- */
-const struct glh_path *glh_path_find(const struct glh_path *guess, const struct glh_call *call,
-                                     const struct glh_window *window);
+/* The path that the stack is on, or NULL if none is known. */
+const struct glh_path *glh_path_find(const struct glh_call *call, const struct glh_window *window);
 
 /* The words that a walk has read so far. */
 struct glh_trail {
@@ -70,5 +46,6 @@ void glh_trail_add(struct glh_trail *trail, const struct glh_call *call, uintptr
 /* Makes a path of a whole trail, once its owner has been walked to often enough. */
 void glh_path_offer(const struct glh_trail *trail, struct glh_known_owner *owner);
 
-/* Retires the paths through unloaded modules, and restores those whose modules are back. */
+/* Retires the paths through unloaded modules, and restores those whose modules are back.
+ * Drops every hint. */
 void glh_paths_review(void);

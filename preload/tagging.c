@@ -30,8 +30,11 @@ struct glh_tally *glh_find_owner(struct glh_thread_state *thread, const struct g
         is_small ? owner_of_small_blocks() : glh_owner_of_call(thread, call, origin);
     struct glh_tally *tally = owner ? glh_make_own_tally(thread, owner) : NULL;
     thread->hook_owner = owner ? owner->id : 0;
-    if (is_small)
-        thread->small_blocks = tally;
+    if (is_small && tally) {
+        thread->small_blocks = &thread->small_blocks_hint;
+        thread->small_blocks->tally = tally;
+        thread->small_blocks->owner = owner->id;
+    }
     return tally;
 }
 

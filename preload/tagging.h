@@ -12,13 +12,13 @@ struct glh_hook {
     struct glh_tally *tally; /* the thread's own, for the new block; or NULL */
 };
 
-struct glh_thread_state *glh_enter_slowly(const struct glh_call *call);
+GLH_RARE struct glh_thread_state *glh_enter_slowly(const struct glh_call *call);
 struct glh_tally *glh_find_owner(struct glh_thread_state *thread, const struct glh_call *call,
                                  enum glh_origin origin, uint64_t bytes);
-void glh_tag_slowly(struct glh_thread_state *thread, struct glh_block block);
-void glh_count_free_slowly(struct glh_thread_state *thread, struct glh_block block);
-void glh_withdraw_block(struct glh_block block);
-void glh_announce_block(struct glh_block block, enum glh_layer layer);
+GLH_RARE void glh_tag_slowly(struct glh_thread_state *thread, struct glh_block block);
+GLH_RARE void glh_count_free_slowly(struct glh_thread_state *thread, struct glh_block block);
+GLH_RARE void glh_withdraw_block(struct glh_block block);
+GLH_RARE void glh_announce_block(struct glh_block block, enum glh_layer layer);
 
 /* NULL if the library is not recording, or the call comes from within the allocator. */
 GLH_INLINE struct glh_thread_state *glh_enter(const struct glh_call *call)
@@ -45,13 +45,15 @@ GLH_INLINE struct glh_hook glh_before_allocation(const struct glh_call *call,
     struct glh_hook hook = {glh_enter(call)};
     if (GLH_UNLIKELY(!hook.thread))
         return hook;
-    hook.tally = bytes < glh_process.settings.min_block
-                     ? hook.thread->small_blocks
-                     : glh_hinted_tally(hook.thread, call, origin);
-    if (GLH_LIKELY(hook.tally))
-        hook.thread->hook_owner = hook.tally->owner;
-    else
+    const struct glh_hint *hint = bytes < glh_process.settings.min_block
+                                      ? hook.thread->small_blocks
+                                      : glh_hint_find(&hook.thread->hints, call, origin);
+    if (GLH_LIKELY(hint)) {
+        hook.tally = hint->tally;
+        hook.thread->hook_owner = hint->owner;
+    } else {
         hook.tally = glh_find_owner(hook.thread, call, origin, bytes);
+    }
     return hook;
 }
 

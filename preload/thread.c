@@ -155,7 +155,7 @@ void glh_threads_after_fork(void)
         thread->growth = thread->least_growth = thread->most_growth = 0;
         thread->tid = UNUSED;
         thread->in_handler = thread->on_work_stack = false;
-        GLH_SYSCALL(__NR_madvise, thread->hints,
+        GLH_SYSCALL(__NR_madvise, &thread->hints,
                     sizeof *thread - offsetof(struct glh_thread_state, hints), MADV_DONTNEED);
     }
     if (glh_self)

@@ -3,18 +3,12 @@
 #pragma once
 #include <signal.h>
 
-#include "preload/paths.h"
+#include "preload/hints.h"
 #include "preload/probe.h"
 #include "preload/ranges.h"
 #include "sampler/sampler.h"
 
-enum { GLH_MAX_THREADS = 4096, GLH_HINT_BITS = 10, GLH_TALLY_PAGE_BITS = 9 };
-
-/* The path and tally of the last allocation with the same caller and stack pointer. */
-struct glh_hint {
-    const struct glh_path *path;
-    struct glh_tally *tally;
-};
+enum { GLH_MAX_THREADS = 4096, GLH_TALLY_PAGE_BITS = 9 };
 
 struct glh_thread_state {
     struct glh_link link;
@@ -37,9 +31,9 @@ struct glh_thread_state {
     struct glh_sampler sampler;
 
     /* From here on, what a forked child must forget. */
-    _Alignas(GLH_PAGE) struct glh_hint hints[1 << GLH_HINT_BITS];
+    _Alignas(GLH_PAGE) struct glh_hints hints;
     struct glh_tally **tally_pages[1 << (GLH_OWNER_BITS - GLH_TALLY_PAGE_BITS)];
-    struct glh_tally *small_blocks; /* those under --min-block */
+    struct glh_hint small_blocks_hint, *small_blocks; /* those under --min-block */
     struct glh_probe_history probes;
     struct glh_trail trail;
 };
