@@ -32,6 +32,11 @@ GLH_INLINE struct glh_block glh_tagged_block(uintptr_t address, uint32_t tag)
                               (tag >> 2) % GLH_SMALL_BYTES, tag >> (GLH_TAG_SIZE_BITS + 2)};
 }
 
+GLH_INLINE bool glh_tag_is_for(uint32_t tag, uintptr_t start)
+{
+    return ((tag ^ start >> 3) & 3) == 0;
+}
+
 GLH_INLINE uint32_t *glh_small_tag_at(const struct glh_blocks *blocks, uintptr_t start)
 {
     if (GLH_UNLIKELY(start & (-(1ULL << GLH_ADDRESS_BITS) | 7)))
@@ -45,7 +50,7 @@ struct glh_block glh_blocks_take_rest(struct glh_blocks *blocks, uintptr_t start
 /* The common case of glh_blocks_add; false if this is another. */
 GLH_INLINE bool glh_blocks_add_small(struct glh_blocks *blocks, struct glh_block block)
 {
-    if (block.bytes >= GLH_SMALL_BYTES || block.bytes < blocks->tiny_below)
+    if (GLH_UNLIKELY(block.bytes >= GLH_SMALL_BYTES || block.bytes < blocks->tiny_below))
         return false;
     uint32_t *tag = glh_small_tag_at(blocks, block.start);
     if (GLH_LIKELY(tag))
@@ -64,7 +69,7 @@ GLH_INLINE struct glh_block glh_blocks_take(struct glh_blocks *blocks, uintptr_t
 {
     uint32_t *entry = glh_small_tag_at(blocks, start);
     uint32_t tag = entry ? __atomic_load_n(entry, __ATOMIC_RELAXED) : 0;
-    if (GLH_UNLIKELY(!tag || (tag & 3) != (start >> 3 & 3)))
+    if (GLH_UNLIKELY(!tag || !glh_tag_is_for(tag, start)))
         return glh_blocks_take_rest(blocks, start);
     __atomic_store_n(entry, 0, __ATOMIC_RELAXED);
     return glh_tagged_block(start, tag);

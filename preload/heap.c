@@ -29,31 +29,34 @@ void glh_heap_start(void)
     heap = (__typeof__(heap)){0};
 }
 
-/* Leaves each heap owner's live bytes in its snapshot_bytes, and returns the sum. */
-static int64_t add_up(void)
+/* Lists the owners that hold heap blocks, each with its live bytes in snapshot_bytes. */
+static struct glh_known_owner *list_holders(void)
 {
-    int64_t total = 0;
-    for (uint32_t number = glh_tally_count(); number > 0; number--) {
+    struct glh_known_owner *holders = NULL;
+    for (uint32_t number = 1, count = glh_tally_count(); number <= count; number++) {
         const struct glh_tally *tally = glh_tally_at(number);
         int64_t held = tally ? (int64_t)(GLH_LOAD(tally->bytes) - GLH_LOAD(tally->freed_bytes)) : 0;
         struct glh_known_owner *owner = held ? glh_owner_with_id(tally->owner) : NULL;
-        if (owner && glh_is_heap_origin(owner->origin)) {
-            owner->snapshot_bytes += held;
-            total += held;
+        if (!owner || !glh_is_heap_origin(owner->origin))
+            continue;
+        if (!owner->is_in_snapshot) {
+            owner->is_in_snapshot = true;
+            owner->snapshot_bytes = 0;
+            owner->next_in_snapshot = holders;
+            holders = owner;
         }
+        owner->snapshot_bytes += held;
     }
-    return total;
+    return holders;
 }
 
 /* The power of two from which the owners are few enough to have a row each. */
-static int64_t least_listed_bytes(void)
+static int64_t least_listed_bytes(const struct glh_known_owner *holders)
 {
     uint32_t by_magnitude[64] = {0};
-    for (uint32_t id = glh_last_owner_id(); id > 0; id--) {
-        const struct glh_known_owner *owner = glh_owner_with_id(id);
-        if (owner && owner->snapshot_bytes > 0)
+    for (const struct glh_known_owner *owner = holders; owner; owner = owner->next_in_snapshot)
+        if (owner->snapshot_bytes > 0)
             by_magnitude[63 - __builtin_clzll((uint64_t)owner->snapshot_bytes)]++;
-    }
     uint64_t room = GLH_MIN(glh_output.bytes / FILE_BYTES_A_ROW, MOST_ROWS);
     unsigned magnitude = 62;
     for (; magnitude > 0 && by_magnitude[magnitude - 1] <= room; magnitude--)
@@ -61,21 +64,23 @@ static int64_t least_listed_bytes(void)
     return 1LL << magnitude;
 }
 
+static void write_row(uint32_t snapshot, uint32_t owner, uint64_t now_ns, int64_t bytes)
+{
+    struct glh_heap_row row = {snapshot, owner, now_ns, (uint64_t)GLH_MAX(bytes, 0)};
+    glh_write_heap_row(&glh_output.writer, &row);
+}
+
 static void write_rows(uint32_t snapshot, uint64_t now_ns)
 {
-    int64_t total = add_up(), least = least_listed_bytes();
-    struct glh_heap_row row = {.snapshot = snapshot, .time_ns = now_ns};
-    for (row.owner = glh_last_owner_id(); row.owner > 0; row.owner--) {
-        struct glh_known_owner *owner = glh_owner_with_id(row.owner);
-        if (!owner || !owner->snapshot_bytes)
-            continue;
-        row.live_bytes = (uint64_t)owner->snapshot_bytes;
+    struct glh_known_owner *holders = list_holders();
+    int64_t total = 0, least = least_listed_bytes(holders);
+    for (struct glh_known_owner *owner = holders; owner; owner = owner->next_in_snapshot) {
         if (owner->snapshot_bytes >= least)
-            glh_write_heap_row(&glh_output.writer, &row);
-        owner->snapshot_bytes = 0;
+            write_row(snapshot, owner->id, now_ns, owner->snapshot_bytes);
+        total += owner->snapshot_bytes;
+        owner->is_in_snapshot = false;
     }
-    row.live_bytes = (uint64_t)GLH_MAX(total, 0);
-    glh_write_heap_row(&glh_output.writer, &row);
+    write_row(snapshot, 0, now_ns, total);
 }
 
 void glh_heap_snapshot(void)

@@ -58,7 +58,7 @@ void glh_hint_add(struct glh_hints *hints, const struct glh_call *call, const st
         struct glh_check_group *group = number ? &hints->further[index][number - 1] : &hint->first;
         /* The last check fills the group. */
         for (unsigned i = 0; i < GLH_GROUP_CHECKS; i++, done++) {
-            const struct glh_check *check = &path->checks[GLH_MIN(done, path->count - 1)];
+            const struct glh_check *check = &path->checks[GLH_MIN(done, path->count - 1U)];
             group->halves[i] = (uint32_t)glh_checked_word(check, call);
             group->words[i] = (uint16_t)(check->offset / sizeof(uintptr_t));
         }
@@ -66,6 +66,7 @@ void glh_hint_add(struct glh_hints *hints, const struct glh_call *call, const st
     hint->tally = tally;
     hint->owner = tally->owner;
     hint->origin = origin;
+    hint->plain_origin = groups == 1 ? origin : 0;
     hint->further_groups = (uint8_t)(groups - 1);
     GLH_STORE(hint->call, call);
 }

@@ -8,7 +8,7 @@
 enum {
     GLH_HINT_BITS = 9,
     GLH_HINT_TURNS = 4,
-    GLH_GROUP_CHECKS = 17,
+    GLH_GROUP_CHECKS = 16,
     GLH_FURTHER_GROUPS = 2, /* for frame pointers, which double the checks, and deeper stacks */
 };
 
@@ -24,6 +24,7 @@ struct glh_hint {
     uint32_t owner;
     uint8_t origin;
     uint8_t further_groups;
+    uint16_t plain_origin; /* the origin if there are no further groups, so that one test serves */
     struct glh_check_group first;
 };
 
@@ -64,7 +65,8 @@ GLH_INLINE struct glh_hint *glh_hint_find(struct glh_hints *hints, const struct 
                                           enum glh_origin origin)
 {
     struct glh_hint *hint = &hints->hints[glh_hint_index(glh_first_hint_key(call))];
-    if (GLH_LIKELY(hint->call == call && hint->origin == origin && !hint->further_groups &&
+    __asm__("" : "+r"(hint)); /* or gcc works the address out anew for some of the checks */
+    if (GLH_LIKELY(hint->call == call && hint->plain_origin == origin &&
                    !glh_group_difference(&hint->first, call)))
         return hint;
     return glh_hint_search(hints, call, origin);

@@ -13,7 +13,11 @@ struct glh_known_owner {
     struct glh_name *name;
     const struct glh_path *path;
     struct glh_tally *shared_tally;
-    int64_t snapshot_bytes; /* scratch space of heap.c */
+    /* Scratch space of heap.c. */
+    struct glh_known_owner *next_in_snapshot;
+    int64_t snapshot_bytes;
+    bool is_in_snapshot;
+
     uint32_t id;
     /* A forked child makes new owners, which is how it tells inherited blocks from its own. */
     uint32_t made_in, written_in;

@@ -16,9 +16,13 @@ struct glh_sparse {
 GLH_INLINE void *glh_sparse_find(const struct glh_sparse *array, uint64_t index, size_t entry_bytes)
 {
     void ***branches = GLH_LOAD(array->branches);
-    void **leaves = branches ? GLH_LOAD(branches[index >> GLH_BRANCH_BITS]) : NULL;
-    char *leaf = leaves ? GLH_LOAD(leaves[(index >> GLH_LEAF_BITS) % GLH_LEAF_ENTRIES]) : NULL;
-    return leaf ? leaf + index % GLH_LEAF_ENTRIES * entry_bytes : NULL;
+    if (GLH_UNLIKELY(!branches))
+        return NULL;
+    void **leaves = GLH_LOAD(branches[index >> GLH_BRANCH_BITS]);
+    if (GLH_UNLIKELY(!leaves))
+        return NULL;
+    char *leaf = GLH_LOAD(leaves[(index >> GLH_LEAF_BITS) % GLH_LEAF_ENTRIES]);
+    return GLH_LIKELY(leaf) ? leaf + index % GLH_LEAF_ENTRIES * entry_bytes : NULL;
 }
 
 /* The entry, or NULL if there is no memory for it. */

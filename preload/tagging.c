@@ -2,6 +2,7 @@
 
 #include "preload/next.h"
 #include "preload/pools.h"
+#include "preload/quick.h"
 
 struct glh_thread_state *glh_enter_slowly(const struct glh_call *call)
 {
@@ -71,4 +72,10 @@ void glh_count_free_slowly(struct glh_thread_state *thread, struct glh_block blo
 {
     if (glh_tally_change(thread, block.owner, 0, 0, 1, (int64_t)block.bytes) && glh_self)
         glh_heap_shrink(glh_self, block.bytes);
+}
+
+void *glh_finish_allocation(struct glh_tally *tally, void *start, uint64_t bytes)
+{
+    GLH_HOOK = {glh_self, tally};
+    return glh_after_allocation(&hook, start, bytes);
 }

@@ -38,6 +38,15 @@ GLH_INLINE void glh_leave(struct glh_hook *hook)
         hook->thread->hook = NULL;
 }
 
+GLH_INLINE const struct glh_hint *glh_hint_for(struct glh_thread_state *thread,
+                                               const struct glh_call *call, enum glh_origin origin,
+                                               uint64_t bytes)
+{
+    return GLH_UNLIKELY(bytes < glh_process.settings.min_block)
+               ? thread->small_blocks
+               : glh_hint_find(&thread->hints, call, origin);
+}
+
 /* The owner is found first, so that time in the allocator can be charged to it. */
 GLH_INLINE struct glh_hook glh_before_allocation(const struct glh_call *call,
                                                  enum glh_origin origin, uint64_t bytes)
@@ -45,9 +54,7 @@ GLH_INLINE struct glh_hook glh_before_allocation(const struct glh_call *call,
     struct glh_hook hook = {glh_enter(call)};
     if (GLH_UNLIKELY(!hook.thread))
         return hook;
-    const struct glh_hint *hint = bytes < glh_process.settings.min_block
-                                      ? hook.thread->small_blocks
-                                      : glh_hint_find(&hook.thread->hints, call, origin);
+    const struct glh_hint *hint = glh_hint_for(hook.thread, call, origin, bytes);
     if (GLH_LIKELY(hint)) {
         hook.tally = hint->tally;
         hook.thread->hook_owner = hint->owner;

@@ -9,7 +9,7 @@
 GLH_INLINE struct glh_tally *glh_own_tally(const struct glh_thread_state *thread, uint32_t owner)
 {
     struct glh_tally **page = thread->tally_pages[owner >> GLH_TALLY_PAGE_BITS];
-    return page ? page[owner % (1 << GLH_TALLY_PAGE_BITS)] : NULL;
+    return GLH_LIKELY(page) ? page[owner % (1 << GLH_TALLY_PAGE_BITS)] : NULL;
 }
 
 /* As glh_own_tally, but makes it if there is room. */
@@ -33,7 +33,8 @@ GLH_INLINE void glh_tally_allocation(struct glh_tally *tally, uint64_t bytes)
     tally->bytes += bytes;
     int64_t held = (int64_t)(tally->bytes - tally->freed_bytes);
     tally->most_bytes = (uint64_t)GLH_MAX(held, (int64_t)tally->most_bytes);
-    tally->largest_block = GLH_MAX(bytes, tally->largest_block);
+    if (GLH_UNLIKELY(bytes > tally->largest_block))
+        tally->largest_block = bytes;
 }
 
 GLH_INLINE void glh_tally_free(struct glh_tally *tally, uint64_t bytes)
