@@ -271,7 +271,6 @@ void glh_view_annotation(const struct glh_terminal *terminal, const glh_profile 
     if (!marks->len)
         glh_paragraph(terminal, GLH_PLAIN, "", "No line has a cost; record a longer run.");
     else if (marks->len > annotation->top)
-        glh_paragraph(terminal, GLH_DIM, "",
-                      "These are the %u costliest of %u lines; --top=all shows every one.",
-                      annotation->top, marks->len);
+        glh_paragraph(terminal, GLH_DIM, "", "(%u more with less cost; --top=all)",
+                      marks->len - annotation->top);
 }
