@@ -33,8 +33,8 @@ def test_the_page_is_one_file_with_the_reports_objects(recordings):
 
 
 def test_source_can_be_left_out(recordings):
-    assert "total += orders[i].price" in write_page(recordings.timer).read_text()
-    assert "total += orders[i].price" not in write_page(recordings.timer, "--no-source").read_text()
+    assert "at += orders[at].price" in write_page(recordings.timer).read_text()
+    assert "at += orders[at].price" not in write_page(recordings.timer, "--no-source").read_text()
 
 
 def test_moved_source_is_named_as_missing_until_it_is_found():
