@@ -156,7 +156,8 @@ def test_pprofs_total_and_labels_are_ours(recordings, kind):
         assert "данные" in pprof(file, "-tags")
         return
     orders = whole_cost(profile, [named(profile, "orders")])
-    for label in "object=^orders$", "type=^struct order$":
+    site = f"site=^shop.c:{line_of(SHOP, 'orders')}$"
+    for label in "object=^orders$", "type=^struct order$", site:
         text = pprof(file, "-top", "-nodefraction=0", *unit, f"-tagfocus={label}")
         assert re.search(rf"accounting for {orders}\D", text), text
     assert re.search(r" takings.*\n +main\n", pprof(file, "-traces"))

@@ -229,6 +229,8 @@ def test_measured_stands_beside_simulated(show, recordings):
     compared = json.loads(glheap("compare", "--json", recordings.timer, recordings.sim).stdout)
     assert [row[0] for row in rows[:2]] == [item["name"] for item in compared["objects"][:2]]
     page.click("#sources button", "Simulated")
+    page.click(".tab", "Objects")
+    assert "leaves out prefetching" in page.all("main")[0].text
     page.click("td a", "orders")
     assert "modelled cycles" in page.texts("#summary")[0] and page.texts("#name") == ["orders"]
 
@@ -242,6 +244,26 @@ def test_the_page_opens_on_the_findings(show):
     page.all(".finding a")[0].click()
     page.settle()
     assert page.texts("#name") == [findings[0]["object"]]
+
+
+@pytest.mark.full
+def test_contention_shows_both_sides(show):
+    made = Made()
+    for tid, access in (1, glh.WRITE), (2, glh.READ):
+        made.spend("counters", 250, tid * 1000, tid=tid, cpu=tid, instruction=0x1000 + tid,
+                   address=0x10000 + 8 * tid, offset=8 * tid, access=access)
+    page = show(made.write(Path("shared.glh")))
+    assert page.texts("td .badge") == ["false sharing"]
+    page.click(NAMES, "counters")
+    sides = page.rows("False sharing")[0][1:]
+    assert sorted(side.split()[0] for side in sides) == ["reads", "writes"]
+
+
+@pytest.mark.full
+def test_a_recording_with_nothing_in_it_says_so(show):
+    page = show(Made().write(Path("empty.glh")))
+    assert page.texts(".tab") == ["Objects"] and page.texts(NAMES) == []
+    assert "samples" in page.texts("[aria-label='Warnings']")[0]
 
 
 @pytest.mark.full

@@ -7,6 +7,7 @@
 #include "report/error.h"
 #include "report/export_pprof.pb-c.h"
 #include "report/views/export.h"
+#include "report/views/report_parts.h"
 
 #define MESSAGE(TYPE, ...)                                                                         \
     {                                                                                              \
@@ -105,8 +106,10 @@ static void write_sample(struct writer *writer, const struct glh_path *path)
         locations[--at] = location_id(writer, stack->call);
 
     const glh_object *object = path->touch->object;
+    g_autofree char *site = glh_place(object->site);
     const char *const texts[][2] = {
         {"object", object->name},
+        {"site", *site ? g_intern_string(site) : "unknown"},
         {"kind", glh_object_kind_name(object->kind)},
         {"type", object->type ? object->type->name : "unknown"},
         {"field", path->touch->field ? path->touch->field->name : "unknown"},

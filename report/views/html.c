@@ -2,6 +2,7 @@
 #include "report/analysis/simulation.h"
 #include "report/views/finding.h"
 #include "report/views/html_private.h"
+#include "report/views/simulation.h"
 
 enum { LONGEST_TEXT = 600, MOST_WARNINGS = 30, MOST_COMPARED = 100 };
 
@@ -84,6 +85,9 @@ static json_t *profile_data(const glh_profile *profile, glh_sources *sources)
                         glh_json_count(window->to_ns ? window->to_ns : profile->wall_ns));
     json_object_set_new(data, "is_window", json_boolean(window->from_ns || window->to_ns));
     json_object_set_new(data, "phase", glh_html_text(window->phase));
+    g_autofree char *model =
+        profile->simulation ? glh_simulation_limits(profile->simulation) : NULL;
+    json_object_set_new(data, "model", glh_html_text(model));
     json_object_set_new(data, "warnings", warnings(profile));
     json_object_set_new(data, "findings", glh_json_findings(profile));
     json_object_set_new(data, "heap", glh_html_heap(profile));

@@ -27,8 +27,9 @@ static json_t *contender(const struct glh_contender *side)
     }
     if (side->threads->len > MOST_THREADS_NAMED)
         g_string_append_printf(threads, " and %u more", side->threads->len - MOST_THREADS_NAMED);
-    return json_pack("{so sb so so}", "what", glh_html_text(what), "writes", side->writes, "line",
-                     glh_html_location(touch->line), "threads", glh_html_text(threads->str));
+    return json_pack("{so si sb so so}", "what", glh_html_text(what), "byte", side->byte_in_line,
+                     "writes", side->writes, "line", glh_html_location(touch->line), "threads",
+                     glh_html_text(threads->str));
 }
 
 static json_t *sharing_data(const struct glh_sharing *sharing)

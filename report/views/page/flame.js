@@ -4,6 +4,7 @@
 "use strict";
 
 const NARROWEST_BOX = 0.002;
+const NARROWEST_LABEL = 0.02;
 const BOX_HEIGHT = 22;
 
 /* The rows are [parent, name, cost, object], parents first and siblings costliest first. */
@@ -62,6 +63,7 @@ class Flame {
       onmouseenter: () => this.status.replaceChildren(this.describe(node)),
       onkeydown: (event) => this.move(event, node),
     });
+    box.classList.toggle("narrow", width < NARROWEST_LABEL);
     this.boxes.set(node, box);
     this.depth = Math.max(this.depth, depth);
     return styled(box,
@@ -108,6 +110,7 @@ function flameView(profile) {
   const flame = new Flame(profile);
   return card("Flame graph",
     note("Callers are on top, and each stack ends in the objects that it touched (◆). ",
-      "Choose a function to zoom in, or an object to open it. The arrow keys move."),
+      "Choose a function to zoom in, or an object to open it. The arrow keys move. A stack ",
+      "that is deeper than the recording's ", el("code", "--depth"), " starts part of the way in."),
     flame.status, flame.element);
 }

@@ -44,7 +44,7 @@ function layoutRow(row) {
   return el(isGap(row) ? "tr.dim" : row.share >= 0.1 ? "tr.hot" : "tr",
     el("td.number", `${row.offset}`), el("td.number", `${row.bytes}`),
     styled(el("td.code.cut.short", { title: row.name }, rowName(row)), indent),
-    el("td.code.cut.short.dim", { title: row.type }, row.type),
+    el("td.code.cut.short.dim.spare", { title: row.type }, row.type),
     el("td.number", row.share > 0 && percent(row.share)),
     el("td.bars.short", row.share > 0 &&
       bar([{ fraction: row.share, colour: "--level-dram" }], percent(row.share))));
@@ -54,8 +54,8 @@ function layoutCard({ type, detail: { layout } }) {
   if (!layout) return null;
   const { rows, bytes, unplaced } = layout;
   const lines = Math.ceil(bytes / CACHE_LINE);
-  const heads = [["Offset", "number"], ["Bytes", "number"], ["Member"], ["Type"],
-    ["Share", "number"], [""]];
+  const heads = [["Offset", "number"], ["Bytes", "number"], ["Member"],
+    ["Type", "spare"], ["Share", "number"], [""]];
   return card("Layout",
     note(el("code", type), ` takes ${exact(bytes)} bytes`, lines > 1 && ` in ${lines} cache lines`,
       ". Shares are of this object."),

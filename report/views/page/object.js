@@ -43,7 +43,7 @@ function usageCard({ detail: { usage } }) {
   return usage && card("How it is used", usage.text && note(usage.text),
     el("table", el("tbody", usage.loops.map((loop) => el("tr",
       el("td.number", percent(loop.share)),
-      el("td.code.cut.short", place(loop.site) || loop.site && loop.site.function),
+      el("td.code.cut", place(loop.site) || loop.site && loop.site.function),
       el("td.sentence", loop.text))))));
 }
 
@@ -54,7 +54,7 @@ function mapCard(profile, { detail: { map } }) {
     return {
       label: levelName(name), data: map.series[name].map(([x, y]) => ({ x, y })),
       pointRadius: map.shown > 500 ? 2 : 3, pointStyle: POINT_SHAPES[index],
-      backgroundColor: shade, borderColor: shade,
+      backgroundColor: shade, borderColor: shade, clip: false,
     };
   });
   const describe = ({ dataset, parsed }) =>
@@ -78,14 +78,17 @@ function stackCard(title, { stacks, left_out: more }, describe) {
 }
 
 function stackCards(object) {
-  const caller = ({ frames }) => {
-    const own = frames.filter((frame) => !frame.is_system);
+  /* Allocating stacks all start with the same wrappers, so they are named from the site on. */
+  const caller = ({ frames }, from) => {
+    const start = Math.max(0, frames.findIndex((frame) => from && place(frame) === place(from)));
+    const own = frames.slice(start).filter((frame) => !frame.is_system);
     const names = (own.length ? own : frames).slice(0, 2).map((frame) => frame.function);
     return el("span.code", names.join(" ← "));
   };
   const share = (stack) => el("strong", percent(object.cost && stack.cost / object.cost), " ");
   return [
-    stackCard("Allocated from", object.detail.allocated, (stack) => [share(stack), caller(stack),
+    stackCard("Allocated from", object.detail.allocated, (stack) => [share(stack),
+      caller(stack, object.site),
       el("span.dim", ` · ${exact(stack.allocations)} × ${size(stack.bytes / stack.allocations)}`)]),
     stackCard("Accessed from", object.detail.accessed, (stack) => [share(stack), caller(stack)]),
   ];
@@ -95,7 +98,7 @@ function sharingCard({ sharing }) {
   if (!sharing) return null;
   const side = (one) => el("td.prose", one.writes ? "writes " : "reads ", el("code", one.what),
     " in ", el("code", one.line.function), " ", el("span.dim", place(one.line)),
-    el("br"), el("span.dim", one.threads));
+    el("br"), el("span.dim", `byte ${one.byte} of the line; ${one.threads}`));
   return card(sharing.kind === "false" ? "False sharing" : "True sharing",
     note(`Threads contend for ${exact(sharing.cache_lines)} cache `,
       sharing.cache_lines === 1 ? "line." : "lines."),

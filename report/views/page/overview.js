@@ -30,6 +30,7 @@ function warningsCard(profile) {
 function notesCard(profile) {
   const notes = [
     `A share is a part of ${profile.measure}.`,
+    profile.model,
     profile.why_not && `No better source was used: ${profile.why_not}.`,
     ...profile.warnings.filter((warning) => warning.is_note).map((warning) => warning.text),
   ];
@@ -49,7 +50,7 @@ function isFilled(value) {
 function objectColumns(profile) {
   const longest = profile.objects.length && profile.objects[0].share || 1;
   const text = (head, kind, key) => ({
-    head, kind, key, alphabetic: true, show: (row) => el("span", { title: key(row) }, key(row)),
+    head, kind, key, alphabetic: true, show: (row) => el("bdi", { title: key(row) }, key(row)),
   });
   const number = (head, kind, key, format) =>
     ({ head, kind: `number.${kind}`, key, show: (row) => key(row) > 0 && format(key(row)) });
@@ -66,11 +67,11 @@ function objectColumns(profile) {
       head: profile.source === "timer" ? "In DRAM" : "From DRAM", kind: "number.spare",
       key: dramFraction, show: (row) => dramText(profile, row),
     },
-    number("Size", "", (row) => row.size, size),
-    number("Allocations", "spare", (row) => row.allocations, count),
-    text("Kind", "dim.spare", (row) => (row.kind === "other" ? "" : row.kind)),
+    number("Size", "spare", (row) => row.size, size),
+    number("Allocations", "extra", (row) => row.allocations, count),
+    text("Kind", "dim.extra", (row) => (row.kind === "other" ? "" : row.kind)),
     text("Type", "code.cut.short", (row) => row.type || ""),
-    text("Site", "code.cut.short.dim", (row) => place(row.site)),
+    text("Site", "code.cut.short.tail.dim", (row) => place(row.site)),
   ].filter(({ key }, index) => index < 3 || profile.objects.some((row) => isFilled(key(row))));
 }
 
