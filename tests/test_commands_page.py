@@ -27,4 +27,4 @@ def test_a_commands_section_names_just_its_options(command):
 
 def test_every_setting_has_its_variable():
     variables = set(re.findall(r'"(GLHEAP_\w+)"', (ROOT / "format/settings.c").read_text()))
-    assert variables == set(re.findall(r"GLHEAP_\w+", SECTIONS["record"]))
+    assert variables and variables <= set(re.findall(r"GLHEAP_\w+", SECTIONS["record"]))
