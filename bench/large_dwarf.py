@@ -9,6 +9,7 @@ from measure import GLHEAP, LIBRARY, Command, cost_of, medians, print_table
 
 DWARF_BYTES = 100_000_000
 STRUCTS, MEMBERS = 1500, 24
+CASES = {"usual": "long", "a struct defined in the last unit": "struct hidden"}
 
 MAIN = """
 #include <stdlib.h>
@@ -55,8 +56,8 @@ def measure(compiler: str, folder: Path) -> list[list[str]]:
     unit = compile_unit(compiler, folder, "filler", filler())
     units = [unit] * (DWARF_BYTES // info_bytes(unit) + 1)
     last = compile_unit(compiler, folder, "last", LAST)
-    rows = []
-    for case, kind in {"usual": "long", "a struct defined in the last unit": "struct hidden"}.items():
+    rows: list[list[str]] = []
+    for case, kind in CASES.items():
         program, recording = folder / "program", folder / f"{len(rows)}.glh"
         first = compile_unit(compiler, folder, "main", MAIN % kind)
         subprocess.run([compiler, first, *units, last, "-o", program], check=True)

@@ -98,7 +98,7 @@ def test_packed_recording_needs_no_binary():
 
 def test_damaged_packed_names_are_read_again_from_the_binary():
     recording = glh.Recording.read(record(build(SOURCE)))
-    recording.chunks = [chunk._replace(payload=chunk.payload[:100] + b"?" + chunk.payload[101:][::-1])
+    recording.chunks = [chunk._replace(payload=chunk.payload[:100] + chunk.payload[100:][::-1])
                         if chunk.kind == glh.NAMES else chunk for chunk in recording.chunks]
     profile = report(recording.write("damaged.glh"))
     assert "damaged" in warnings_of(profile)

@@ -149,6 +149,8 @@ static void describe(const struct chain *chain, struct position site, struct glh
         const struct glh_call *call = chain->calls[i];
         for (size_t level = 0; level < (i < site.call ? call->level_count : site.level); level++)
             allocation->type = allocation->type ?: call->levels[level].element;
+        claim->is_array_new |=
+            call->step && g_str_has_prefix(glh_callee_symbol(call->binary, call->step), "_Zna");
         if (i < site.call) {
             arrives &= call->hands_on;
             offset = add_offsets(offset, call->flow.returned_offset);
@@ -156,9 +158,6 @@ static void describe(const struct chain *chain, struct position site, struct glh
     }
     const struct glh_call *call = chain->calls[site.call];
     const struct glh_receiver *receiver = glh_receiver_at(call, site.level, arrives);
-    const struct glh_step *first = chain->calls[0]->step;
-    claim->is_array_new =
-        first && g_str_has_prefix(glh_callee_symbol(chain->calls[0]->binary, first), "_Zna");
     allocation->site = call->levels[site.level].location;
     allocation->is_named = receiver->name;
     allocation->name = receiver->name ?: where(allocation->site, call->binary);

@@ -211,11 +211,9 @@ static bool declared_claim(const struct object *object, const struct glh_claim *
         const struct glh_type *type = claim->allocation.type;
         if (!type)
             continue;
-        if (!*best)
-            *best = claim;
-        else if (claim->is_in_container || (*best)->is_in_container)
+        if (*best && (claim->is_in_container || (*best)->is_in_container))
             *best = outranks(claim, *best) ? claim : *best;
-        else if (glh_type_extends((*best)->allocation.type, type))
+        else if (!*best || glh_type_extends((*best)->allocation.type, type))
             *best = claim;
         else if (!is_kin(type, (*best)->allocation.type))
             return false;

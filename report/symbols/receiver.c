@@ -151,7 +151,7 @@ static void follow_block(struct hunt *hunt)
 {
     g_autoptr(GArray) events = g_array_new(FALSE, FALSE, sizeof(struct glh_event));
     g_autoptr(GArray) live = g_array_new(FALSE, FALSE, sizeof(struct glh_live));
-    const struct glh_step *step = NULL;
+    uint64_t address = 0;
     glh_call_follow(hunt->call, events);
     GLH_EACH (struct glh_event, event, events) {
         if (event->kind == GLH_STORED)
@@ -162,9 +162,9 @@ static void follow_block(struct hunt *hunt)
             hunt->taker = event->step;
         if (event->kind != GLH_HELD)
             continue;
-        if (event->step != step)
+        if (event->step->address != address)
             glh_scope_live(hunt->call->binary, event->step->address, hunt->level->scope, live);
-        step = event->step;
+        address = event->step->address;
         GLH_EACH (struct glh_live, variable, live)
             consider_variable(hunt, event, variable);
     }

@@ -32,7 +32,7 @@ const struct glh_allocation *glh_allocation_intern(glh_symbolizer *symbolizer,
                                                    const struct glh_allocation *draft);
 
 /* NULL for a module that the recording lacks. Sets `address` to the one in the file. */
-glh_binary *glh_symbols_locate(glh_symbols *symbols, uint32_t module, uint64_t *address);
+glh_binary *glh_symbols_locate(glh_symbols *symbols, uint32_t id, uint64_t *address);
 
 /* The answers so far as bytes, and back. Reading fails if the bytes are damaged or newer. */
 GBytes *glh_names_write(glh_symbols *symbols);

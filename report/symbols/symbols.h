@@ -99,8 +99,8 @@ GBytes *glh_symbols_pack(glh_symbols *symbols);
 
 /* Questions to one binary, by addresses in its file: those in memory less the bias. */
 
-/* NULL for a module that the recording lacks. */
-glh_binary *glh_symbols_binary(glh_symbols *symbols, uint32_t module);
+/* By a module's id; NULL if the recording lacks it. */
+glh_binary *glh_symbols_binary(glh_symbols *symbols, uint32_t id);
 /* For use with no recording. Never NULL. */
 glh_binary *glh_symbolizer_open(glh_symbolizer *symbolizer, const char *path);
 
