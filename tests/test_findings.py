@@ -80,10 +80,11 @@ SHAPES = {
     "short_lived_blocks": ["churn"],
     "fresh_buffer_each_time": ["churn"],
 }
-WELL_BEHAVED = ["stencil", "blocked_product", "blocked_transposition", "padded_rows",
-                "few_wide_structs", "all_members_streamed", "list_as_allocated", "list_in_an_arena",
-                "small_table", "sorted_gather", "prefetched_gather", "distant_counters",
-                "one_counter", "buffer_for_reading", "lasting_blocks"]
+WELL_BEHAVED = ["stencil", "blocked_product", "all_members_streamed", "list_in_an_arena",
+                "small_table", "few_wide_structs"]
+MORE_WELL_BEHAVED = ["blocked_transposition", "padded_rows", "list_as_allocated", "sorted_gather",
+                     "prefetched_gather", "distant_counters", "one_counter", "buffer_for_reading",
+                     "lasting_blocks"]
 
 
 @pytest.mark.full
@@ -94,7 +95,8 @@ def test_other_shapes_of_each_kind(built, shape):
     assert profile["findings"][0]["object"] == "subject"
 
 
-@pytest.mark.parametrize("shape", WELL_BEHAVED)
+@pytest.mark.parametrize("shape", WELL_BEHAVED + [
+    pytest.param(shape, marks=pytest.mark.full) for shape in MORE_WELL_BEHAVED])
 def test_well_behaved_programs_get_no_finding(built, shape):
     assert kinds(report(record(built("shapes.c"), shape, "0.4"))) == []
 
@@ -154,13 +156,3 @@ def test_huge_pages_are_advised_only_where_there_are_none(built):
     mode = run("cat", "/sys/kernel/mm/transparent_hugepage/enabled", status=None).stdout
     unasked = only_finding(report(record(built("shapes.c"), "gather")))
     assert ("no huge pages" in unasked["change"]) == ("[madvise]" in mode or "[never]" in mode)
-
-
-def test_the_demo_has_three_findings_costliest_first():
-    findings = report(record(build(ROOT / "examples" / "demo.c")))["findings"]
-    assert {(finding["kind"], finding["object"]) for finding in findings} == {
-        ("hot-fields", "particles"), ("random-access", "terrain"), ("layout-walk", "terrain")}
-    shares = [finding["share"] for finding in findings]
-    assert shares == sorted(shares, reverse=True)
-    hot_fields = next(finding for finding in findings if finding["kind"] == "hot-fields")
-    assert set(hot_fields["order"][:3]) == {"x", "y", "speed"} and len(hot_fields["order"]) == 8

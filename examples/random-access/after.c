@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 
-enum { PRODUCTS = 1 << 26, SALES = 1 << 22, DAYS = 5, AHEAD = 16, HUGE_PAGE = 2 << 20 };
+enum { PRODUCTS = 1 << 26, SALES = 1 << 22, DAYS = 3, AHEAD = 16, HUGE_PAGE = 2 << 20 };
 
 static double takings(const float *prices, const int *sales)
 {

@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { PRODUCTS = 1 << 26, SALES = 1 << 22, DAYS = 5 };
+enum { PRODUCTS = 1 << 26, SALES = 1 << 22, DAYS = 3 };
 
 static double takings(const float *prices, const int *sales)
 {

@@ -34,7 +34,8 @@ struct glh_finding {
         size_t hot_count;
         uint64_t hot_bytes;
         size_t loops;
-        bool can_split; /* else each block is one element, and only the order can help */
+        bool order_helps; /* some loop would touch fewer lines */
+        bool can_split;   /* else each block is one element, and only the order can help */
     } hot_fields;
     uint64_t lines; /* that a walk touches before it uses one again; 0 if unknown */
     struct {

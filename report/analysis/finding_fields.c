@@ -22,6 +22,11 @@ static bool is_array(const struct glh_use *use, uint64_t element_bytes)
     return use->block_bytes >= 8 * element_bytes;
 }
 
+static bool is_spread_out(const struct glh_use *use)
+{
+    return use->used_lines > (use->used_bytes + GLH_CACHE_LINE_BYTES - 1) / GLH_CACHE_LINE_BYTES;
+}
+
 /* A walk fetches less once the struct is split. Irregular accesses fetch a line each anyway, so
  * they gain only from touching fewer lines, or from what is left fitting in the cache. */
 static bool would_gain(const struct glh_use *use, uint64_t element_bytes)
@@ -30,11 +35,10 @@ static bool would_gain(const struct glh_use *use, uint64_t element_bytes)
     bool is_walk = use->pattern == GLH_PATTERN_STREAM || use->pattern == GLH_PATTERN_STRIDE;
     if (is_walk && is_array(use, element_bytes))
         return is_far && use->stride <= 2 * element_bytes;
-    uint64_t fewest_lines = (use->used_bytes + GLH_CACHE_LINE_BYTES - 1) / GLH_CACHE_LINE_BYTES;
     bool would_fit = is_array(use, element_bytes) && use->used_bytes * 4 <= element_bytes &&
                      use->footprint / element_bytes * use->used_bytes <= CACHED_BYTES;
     return use->pattern != GLH_PATTERN_UNKNOWN && is_far && glh_use_waits_for_dram(use) &&
-           (would_fit || use->used_lines > fewest_lines);
+           (would_fit || is_spread_out(use));
 }
 
 static uint64_t alignment_of(const struct glh_piece *piece)
@@ -64,8 +68,10 @@ static void propose_order(glh_profile *profile, struct glh_finding *finding, con
 {
     GPtrArray *order =
         glh_profile_keep(profile, g_ptr_array_new(), (GDestroyNotify)g_ptr_array_unref);
-    GLH_EACH_POINTER (struct glh_use, use, uses)
+    GLH_EACH_POINTER (struct glh_use, use, uses) {
         add_group(order, use->pieces);
+        finding->hot_fields.order_helps |= is_spread_out(use);
+    }
     finding->hot_fields.order = order;
     finding->hot_fields.hot_count = order->len;
     GLH_EACH_POINTER (struct glh_piece, piece, order)

@@ -31,14 +31,33 @@ static void say_where_it_lies(const struct wording *w)
     say(w->evidence, ".");
 }
 
+static void advise_on_members(const struct wording *w, const char *used)
+{
+    const GPtrArray *order = w->finding->hot_fields.order;
+    size_t hot_count = w->finding->hot_fields.hot_count;
+    uint64_t hot_bytes = w->finding->hot_fields.hot_bytes;
+    g_autofree char *hot = glh_list_pieces(order, hot_count),
+                    *all = glh_list_pieces(order, order->len);
+    if (!w->finding->hot_fields.can_split)
+        say(w->change, "Put the members that are used together side by side: %s.", all);
+    else if (2 * hot_bytes > w->object->type->bytes)
+        say(w->change,
+            "Give each loop's members an array of their own, starting with %s. Keep them together "
+            "in this order: %s.",
+            used, all);
+    else
+        say(w->change, "Move %s (%" PRIu64 " bytes) to an array of %s own. %s: %s.", hot, hot_bytes,
+            hot_count > 1 ? "their" : "its",
+            w->finding->hot_fields.order_helps ? "Failing that, order the members"
+                                               : "Only a split helps; the members, hot ones first",
+            all);
+}
+
 static void word_hot_fields(const struct wording *w)
 {
     const struct glh_type *type = w->object->type;
-    const GPtrArray *order = w->finding->hot_fields.order;
-    size_t loops = w->finding->hot_fields.loops, hot_count = w->finding->hot_fields.hot_count;
+    size_t loops = w->finding->hot_fields.loops;
     g_autofree char *used = glh_list_pieces(w->use->pieces, w->use->pieces->len);
-    g_autofree char *hot = glh_list_pieces(order, hot_count),
-                    *all = glh_list_pieces(order, order->len);
     g_autofree char *pattern = glh_describe_pattern(w->use);
     say(w->title, "the hot loop%s little of each element of %s", loops > 1 ? "s use" : " uses",
         w->object->name);
@@ -50,17 +69,7 @@ static void word_hot_fields(const struct wording *w)
     say_where_it_lies(w);
     if (loops > 1)
         say(w->evidence, " %zu other loop%s few too.", loops - 1, loops > 2 ? "s use" : " uses");
-    if (!w->finding->hot_fields.can_split)
-        say(w->change, "Put the members that are used together side by side: %s.", all);
-    else if (2 * w->finding->hot_fields.hot_bytes > type->bytes)
-        say(w->change,
-            "Give each loop's members an array of their own, starting with %s; or order them %s.",
-            used, all);
-    else
-        say(w->change,
-            "Move %s (%" PRIu64
-            " bytes) to an array of %s own. Failing that, order the members %s.",
-            hot, w->finding->hot_fields.hot_bytes, hot_count > 1 ? "their" : "its", all);
+    advise_on_members(w, used);
 }
 
 static void word_layout_walk(const struct wording *w)
@@ -138,8 +147,8 @@ static void word_pointer_chase(const struct wording *w)
 static void word_random_access(const struct wording *w)
 {
     const struct glh_use *use = w->use;
-    say(w->title, "%s is read at random, and %s", w->object->name,
-        use->dram_part < 0 ? "is too large for the caches" : "from DRAM");
+    say(w->title, "%s is read at random%s", w->object->name,
+        use->dram_part < 0 ? ", and is too large for the caches" : " from DRAM");
     say(w->evidence, "The addresses are scattered, and none depends on an earlier one's data");
     if (use->index_source)
         say(w->evidence, ": they come from %s", use->index_source);
@@ -214,7 +223,7 @@ static void word_churn(const struct wording *w)
     else
         say(w->evidence,
             "%" PRIu64 " samples fell in the allocator as it served them: %s of the cost without "
-                       "glheap's own.",
+            "glheap's own.",
             w->object->allocator_samples,
             glh_percent(
                 glh_ratio(w->finding->share, 1 - glh_share_of_row(w->profile, GLH_OBJECT_GLHEAP)))
