@@ -57,7 +57,8 @@ def test_usage_outlives_the_binary_and_is_shown():
 
     usage = named(profile, "weighed")["usage"]
     loop = usage["loops"][0]
-    assert (usage["element_cache_lines"], loop["used_cache_lines"], loop["used_bytes"]) == (4, 2, 32)
+    assert usage["element_cache_lines"] == 4
+    assert (loop["used_cache_lines"], loop["used_bytes"]) == (2, 32)
     assert loop["site"]["line"] == line_of("advice/loops.c", "moments")
     text = " ".join(glheap("report", "--object=weighed", recording).stdout.split())
     assert "takes 4 cache lines" in text

@@ -223,7 +223,7 @@ uint64_t glh_trail_row_bytes(const glh_trail *trail, uint64_t block_bytes)
 {
     g_autoptr(GArray) moves = moves_of(trail);
     /* Round a circle that is longer than they vary, any moves agree. */
-    uint64_t longest = spread(moves, 0.25), spacing = MAX(glh_trail_spacing(trail), 1);
+    uint64_t longest = spread(moves, 0.25), spacing = glh_trail_spacing(trail) ?: 1;
     uint64_t units = block_bytes / spacing, best = 0;
     if (!units || block_bytes % spacing)
         return 0;

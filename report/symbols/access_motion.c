@@ -296,7 +296,7 @@ static bool leads_back(struct search *search, const struct glh_unknown *unknown,
     if (!varies(search->trace, unknown, search->loop) ||
         !g_hash_table_add(search->seen, (char *)unknown + passed))
         return false;
-    bool is_own = unknown->kind == GLH_UNKNOWN_CARRIED && unknown->block == search->loop->header;
+    bool is_own = unknown->kind == GLH_UNKNOWN_CARRIED && unknown->block->loop == search->loop;
     passed |= (unknown->kind == GLH_UNKNOWN_LOAD ? A_LOAD : 0) | (is_own ? A_TURN : 0);
     return any_leads_back(search, unknown->inputs, passed) ||
            any_leads_back(search, unknown->conditions, passed) ||
