@@ -46,7 +46,7 @@ static void run_access(struct replay *replay, const struct glh_trace_entry *entr
         entry->function.length ? glh_trace_function(replay->names, entry) : replay->last_fetch,
         glh_trace_subject(replay->names, entry), replay->phase,
         entry->thread <= GLH_SIM_MAX_THREADS ? (uint32_t)MAX(entry->thread, 1) : 0, entry->access};
-    struct glh_access_counts *row = glh_simulator_row(&replay->simulator, accessor);
+    struct glh_access_counts *row = glh_simulator_row(&replay->simulator, &accessor);
     struct glh_outcome outcome = glh_simulator_access(&replay->simulator, row, entry->address,
                                                       entry->address + entry->bytes - 1);
     if (++replay->accesses == replay->next_sample)

@@ -47,7 +47,8 @@ void glh_trace_names_free(glh_trace_names *names)
 }
 
 /* Two names are looked up for each line, so 128 bits of hash stand in for comparing them. */
-static struct glh_key key_of(struct glh_word text, uint64_t kind)
+static inline __attribute__((always_inline)) struct glh_key key_of(struct glh_word text,
+                                                                   uint64_t kind)
 {
     struct glh_key key = {0, 0, text.length << 8 | kind};
     for (size_t at = 0; at < text.length; at += sizeof(uint64_t)) {

@@ -157,13 +157,13 @@ static inline void split_name(struct glh_trace_entry *entry)
 /* A C++ function's name can hold blanks, so the variable is read from the end. */
 static const char *parse_names(struct cursor in, struct glh_trace_entry *entry)
 {
-    struct cursor rest = in;
+    struct cursor rest = {MIN(in.at + strcspn(in.at, " \t"), in.end), in.end};
     struct glh_word name = take_last_word(&rest);
     entry->origin = origin_of_tag(take_last_word(&rest));
     if (entry->origin) {
         entry->name = name;
         split_name(entry);
-        in = rest;
+        in.end = rest.end;
     }
     entry->function = (struct glh_word){in.at, (size_t)(in.end - in.at)};
     return entry->function.length ? NULL : "a function after the segment";
@@ -278,7 +278,10 @@ const char *glh_trace_parse(enum glh_trace_format *format, const char *line, con
     end_word(&in);
     while (in.end > in.at && is_blank(in.end[-1]))
         in.end--;
-    *entry = (struct glh_trace_entry){GLH_ENTRY_NOTHING};
+    /* Zeroing the whole entry would take an eighth of the time. */
+    entry->kind = GLH_ENTRY_NOTHING;
+    entry->function.length = entry->name.length = entry->offset = 0;
+    entry->has_offset = false;
     if (in.at == in.end || is_remark(in.at))
         return NULL;
     if (*format == GLH_FORMAT_UNKNOWN)

@@ -46,7 +46,8 @@ struct glh_trace_entry {
 
 const char *glh_trace_format_name(enum glh_trace_format format);
 
-/* The line is terminated at `end`. An unknown format is set by the first line that tells. Returns
+/* The line is terminated at `end`. `entry` starts as zeros, and is used for every line. An
+ * unknown format is set by the first line that tells. Returns
  * NULL, or what the line should have had. */
 const char *glh_trace_parse(enum glh_trace_format *format, const char *line, const char *end,
                             struct glh_trace_entry *entry);

@@ -35,7 +35,8 @@ I  0401ab73,2
 ==7== Exit code:       0
 """,
     "Dinero": "2 401ab70\n0 ab00\n1 0xab40 a remark\n0 ab04\n0 ab80\n0 ab4b\n0 abc0\n",
-    "Dinero extended": "i 401ab70 3\nr ab00 4\nw 0xab40 0x4\nr ab04 4\nr ab80 a\nr ab48 4\nr abbe 4\n",
+    "Dinero extended":
+        "i 401ab70 3\nr ab00 4\nw 0xab40 0x4\nr ab04 4\nr ab80 a\nr ab48 4\nr abbe 4\n",
 }
 FORMS = {
     "clean": lambda text: text,

@@ -98,7 +98,8 @@ def test_line_use_evictions_and_the_timeline(counted):
 def test_the_text_explains_and_states_the_models_limits(counted):
     text = " ".join(glheap("report", counted[2]).stdout.split())
     for phrase in ("Capacity", "Which object evicts which", "Misses per cache set", "over the run",
-                   "prefetching", "coherence", "inclusive cost", f"counts.c:{line_of(COUNTS, 'walk')}"):
+                   "prefetching", "coherence", "inclusive cost",
+                   f"counts.c:{line_of(COUNTS, 'walk')}"):
         assert phrase in text
     assert "Where it misses" in glheap("report", "--object=medium", counted[2]).stdout
 
@@ -116,7 +117,8 @@ def test_calls_are_counted_with_their_inclusive_cost(compiler):
     assert twice["inclusive_instructions"] == twice["own"]["instructions"] + 100 * 1000
     assert descend["inclusive_instructions"] == descend["own"]["instructions"]
     assert sum(call["calls"] for call in simulation["calls"]
-               if call["site"]["function"] == "main" and "malloc" in call["callee"]["function"]) == 500
+               if call["site"]["function"] == "main"
+               and "malloc" in call["callee"]["function"]) == 500
 
     loop = next(line["own"] for line in simulation["lines"]
                 if line["site"]["line"] == line_of("sim/calls.c", "loop")
@@ -190,8 +192,8 @@ def test_the_geometry_comes_from_sysfs():
         for name, value in zip(names, (*values, 64)):
             (folder / name).write_text(f"{value}\n")
     found = simulate("true", options=[], env={"GLHEAP_SYSFS": "sys"})["simulation"]["caches"]
-    assert [(found[name]["bytes"] >> 10, found[name]["ways"]) for name in ("i1", "l1", "l2", "l3")] \
-        == [(64, 4), (48, 12), (1280, 20), (24576, 16)]
+    shapes = [(found[name]["bytes"] >> 10, found[name]["ways"]) for name in "i1 l1 l2 l3".split()]
+    assert shapes == [(64, 4), (48, 12), (1280, 20), (24576, 16)]
 
 
 def test_without_the_simulator_sim_says_what_to_install():

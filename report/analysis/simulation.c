@@ -71,7 +71,7 @@ void glh_sim_read(const struct glh_sim_source *source, const char *name, const c
     g_auto(GStrv) wanted = g_strsplit(columns, " ", -1);
     guint count = g_strv_length(wanted);
     g_autofree int *indexes = g_new(int, count);
-    g_autofree uint64_t *cells = g_new(uint64_t, count);
+    g_autofree uint64_t *cells = g_new0(uint64_t, count);
     for (guint i = 0; i < count; i++)
         indexes[i] = glh_table_column(table, wanted[i]);
     for (size_t row = 0; row < table->row_count; row++) {

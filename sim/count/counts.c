@@ -10,25 +10,9 @@ struct glh_slab {
     uint64_t words[];
 };
 
-static struct glh_counted **bucket_of(const struct glh_counts *counts, struct glh_key key)
-{
-    uint64_t hash = key.a * 0x9e3779b97f4a7c15ULL + key.b * 0xc2b2ae3d27d4eb4fULL +
-                    key.c * 0x165667b19e3779f9ULL;
-    return &counts->buckets[hash >> (__builtin_clzll(counts->bucket_count) + 1)];
-}
-
-void *glh_counts_find(const struct glh_counts *counts, struct glh_key key)
-{
-    for (struct glh_counted *row = counts->count ? *bucket_of(counts, key) : NULL; row;
-         row = row->next)
-        if (!((row->key.a ^ key.a) | (row->key.b ^ key.b) | (row->key.c ^ key.c)))
-            return row->values;
-    return NULL;
-}
-
 static void link_row(struct glh_counts *counts, struct glh_counted *row)
 {
-    struct glh_counted **bucket = bucket_of(counts, row->key);
+    struct glh_counted **bucket = glh_bucket_of(counts, row->key);
     row->next = *bucket;
     *bucket = row;
 }
@@ -82,11 +66,8 @@ static struct glh_counted *new_row(struct glh_counts *counts)
     return (struct glh_counted *)&slab->words[slab->used_words - words];
 }
 
-void *glh_counts_at(struct glh_counts *counts, struct glh_key key)
+void *glh_counts_add(struct glh_counts *counts, struct glh_key key)
 {
-    void *found = glh_counts_find(counts, key);
-    if (found)
-        return found;
     if (counts->count++ >= counts->bucket_count / 2)
         grow(counts);
     struct glh_counted *row = new_row(counts);

@@ -28,11 +28,34 @@ struct glh_counts {
         .words = (sizeof(type) + 7) / 8                                                            \
     }
 
-/* NULL if there is no such row. */
-void *glh_counts_find(const struct glh_counts *counts, struct glh_key key);
+static inline struct glh_counted **glh_bucket_of(const struct glh_counts *counts,
+                                                 struct glh_key key)
+{
+    uint64_t hash = key.a * 0x9e3779b97f4a7c15ULL + key.b * 0xc2b2ae3d27d4eb4fULL +
+                    key.c * 0x165667b19e3779f9ULL;
+    return &counts->buckets[hash >> (__builtin_clzll(counts->bucket_count) + 1)];
+}
 
-/* Adds a row of zeros if there is none. */
-void *glh_counts_at(struct glh_counts *counts, struct glh_key key);
+/* NULL if there is no such row. Inline, since passing a key through memory takes longer. */
+static inline __attribute__((always_inline)) void *glh_counts_find(const struct glh_counts *counts,
+                                                                   struct glh_key key)
+{
+    for (struct glh_counted *row = counts->count ? *glh_bucket_of(counts, key) : NULL; row;
+         row = row->next)
+        if (!((row->key.a ^ key.a) | (row->key.b ^ key.b) | (row->key.c ^ key.c)))
+            return row->values;
+    return NULL;
+}
+
+/* Adds a row of zeros for a key that has none. */
+void *glh_counts_add(struct glh_counts *counts, struct glh_key key);
+
+static inline __attribute__((always_inline)) void *glh_counts_at(struct glh_counts *counts,
+                                                                 struct glh_key key)
+{
+    void *row = glh_counts_find(counts, key);
+    return row ? row : glh_counts_add(counts, key);
+}
 
 /* In no useful order, but in the same one each run. */
 void glh_counts_each(const struct glh_counts *counts,

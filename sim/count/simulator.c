@@ -48,12 +48,12 @@ void glh_simulator_attach(struct glh_simulator *simulator, struct glh_writer *wr
 }
 
 struct glh_access_counts *glh_simulator_row(struct glh_simulator *simulator,
-                                            struct glh_accessor accessor)
+                                            const struct glh_accessor *accessor)
 {
-    uint64_t context = accessor.phase | (uint64_t)accessor.thread << THREAD_SHIFT |
-                       (uint64_t)accessor.access << ACCESS_SHIFT;
+    uint64_t context = accessor->phase | (uint64_t)accessor->thread << THREAD_SHIFT |
+                       (uint64_t)accessor->access << ACCESS_SHIFT;
     return glh_counts_at(&simulator->accesses,
-                         (struct glh_key){accessor.place, accessor.subject, context});
+                         (struct glh_key){accessor->place, accessor->subject, context});
 }
 
 static struct glh_accessor accessor_of(struct glh_key key)
@@ -76,9 +76,6 @@ enum glh_sim_level glh_simulator_fetch(struct glh_simulator *simulator, uint64_t
         code = simulator->code = glh_sim_allocate(sizeof *code);
         glh_hierarchy_init(code, &simulator->geometry, GLH_CACHE_CODE);
     }
-    if (glh_hierarchy_try_hit(code, first, last, code->l1.layout.line_shift,
-                              code->tlb.layout.line_shift, &code->clock))
-        return GLH_SIM_L1;
     return glh_hierarchy_access(code, first, last).level;
 }
 

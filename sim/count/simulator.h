@@ -41,7 +41,7 @@ void glh_simulator_attach(struct glh_simulator *simulator, struct glh_writer *wr
 
 /* Valid until the next glh_simulator_move_accesses. */
 struct glh_access_counts *glh_simulator_row(struct glh_simulator *simulator,
-                                            struct glh_accessor accessor);
+                                            const struct glh_accessor *accessor);
 
 /* Simulates an access, and counts it in its row. */
 static inline struct glh_outcome glh_simulator_access(struct glh_simulator *simulator,

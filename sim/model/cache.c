@@ -33,14 +33,19 @@ void glh_near_destroy(struct glh_near_cache *cache)
     glh_sim_free(cache->slots, slot_count(&cache->layout) * sizeof *cache->slots);
 }
 
-/* The least time in a set, plus its way. */
+static inline uint64_t least(uint64_t a, uint64_t b)
+{
+    return a < b ? a : b;
+}
+
+/* The least time in a set, plus its way. Four chains of comparisons run side by side. */
 SPECIALISED uint64_t oldest_in(const struct glh_way *set, uint32_t ways)
 {
-    uint64_t oldest = UINT64_MAX;
+    uint64_t oldest[4] = {UINT64_MAX, UINT64_MAX, UINT64_MAX, UINT64_MAX};
 #pragma GCC unroll 12
     for (uint32_t way = 0; way < ways; way++)
-        oldest = set[way].used_at + way < oldest ? set[way].used_at + way : oldest;
-    return oldest;
+        oldest[way % 4] = least(oldest[way % 4], set[way].used_at + way);
+    return least(least(oldest[0], oldest[1]), least(oldest[2], oldest[3]));
 }
 
 SPECIALISED struct glh_touch search_ways(struct glh_near_cache *cache, uint64_t line, uint64_t now,

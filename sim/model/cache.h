@@ -22,7 +22,7 @@ static inline uint64_t glh_set_of(const struct glh_layout *layout, uint64_t line
 /* A line keeps its slot for as long as it stays. */
 struct glh_touch {
     uint32_t slot;
-    bool hit;
+    uint32_t hit; /* as a bool, it would be packed into a register at some cost */
 };
 
 /* For a cache that nearly always hits. A hint names the slot, so that a hit in any way is one

@@ -49,6 +49,10 @@ struct glh_outcome glh_hierarchy_access(struct glh_hierarchy *hierarchy, uint64_
                                         uint64_t last)
 {
     struct glh_outcome outcome = {GLH_SIM_L1, false};
+    if (!hierarchy->observer &&
+        glh_hierarchy_try_hit(hierarchy, first, last, hierarchy->l1.layout.line_shift,
+                              hierarchy->tlb.layout.line_shift, &hierarchy->clock))
+        return outcome;
     unsigned shift = hierarchy->tlb.layout.line_shift;
     for (uint64_t page = first >> shift; page <= last >> shift; page++)
         outcome.tlb_miss |= misses_tlb(hierarchy, page);

@@ -14,6 +14,7 @@ struct file {
 
 static bool read_at(const struct file *file, uint64_t offset, void *to, size_t bytes)
 {
+    VG_(memset)(to, 0, bytes);
     return GLH_SYSCALL(__NR_pread64, file->descriptor, to, bytes, offset) == (long)bytes;
 }
 

@@ -163,7 +163,7 @@ static bool find_small(const struct glh_ranges *ranges, uint64_t address, struct
         page = page_at(ranges, base);
         at = page ? page->count : 0;
     }
-    if (at) {
+    if (page && at) {
         struct small small = page->ranges[at - 1];
         *found = (struct glh_range){base + small.offset, small.bytes, small.owner};
         if (holds(ranges, *found, address, alike))

@@ -38,8 +38,8 @@ static void bind_to(struct glh_site *site, glh_subject subject)
         first_bound = site;
     }
     site->row = glh_simulator_row(
-        &glh_run.simulator, (struct glh_accessor){glh_counts_key(site).a, subject, glh_run.phase,
-                                                  glh_run.thread->listed_tid, site->access});
+        &glh_run.simulator, &(struct glh_accessor){glh_counts_key(site).a, subject, glh_run.phase,
+                                                   glh_run.thread->listed_tid, site->access});
 }
 
 static void remember_words(struct glh_span span, uint64_t address, uint64_t token)

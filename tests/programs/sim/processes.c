@@ -48,6 +48,7 @@ static int follow(const char *self)
 static void allow_writing(int number)
 {
     (void)number;
+    // NOLINTNEXTLINE(bugprone-signal-handler): it is a plain system call on Linux
     mprotect(guarded, 4096, PROT_READ | PROT_WRITE);
 }
 
