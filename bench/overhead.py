@@ -1,4 +1,4 @@
-"""What the preloaded library costs, beside heaptrack and DHAT. Name some works to run only those."""
+"""What the preloaded library costs, beside heaptrack and DHAT. Arguments choose the works."""
 import os
 import shutil
 import sys

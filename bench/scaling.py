@@ -29,23 +29,25 @@ def allocation_row(program: Path, load: tuple[int, ...]) -> list[str]:
     return [*(f"{number:,}" for number in load[:3]), f"{native:.0f}", f"{profiled - native:+.0f}"]
 
 
+def start_up_row(name: str, native: Command, profiled: Command) -> list[str]:
+    before, after = medians({"native": native, "profiled": profiled}).values()
+    return [name, f"{(after.cpu_seconds - before.cpu_seconds) * 1000 / SPAWNS:.2f}",
+            f"{(after.wall_seconds - before.wall_seconds) * 1000 / SPAWNS:.2f}"]
+
+
 def start_up(spawns: Path) -> None:
-    words = [str(spawns), str(SPAWNS), "/usr/bin/env"]
-    setting = f"LD_PRELOAD={LIBRARY}"
-    costs = medians({"native": Command([*words, "/bin/true"]),
-                     "A first process, which writes a file": Command([*words, setting, "/bin/true"])})
-    costs |= medians({"plain": Command([*words[:2], "/bin/true"]),
-                      "A child that takes no sample": Command([*words[:2], "/bin/true"], PRELOADED)})
-    native, first, plain, child = costs.items()
-    print_table(["Start-up", "Extra CPU ms", "Extra wall ms"],
-                [[name, f"{(cost.cpu_seconds - base.cpu_seconds) * 1000 / SPAWNS:.2f}",
-                  f"{(cost.wall_seconds - base.wall_seconds) * 1000 / SPAWNS:.2f}"]
-                 for (name, cost), (_, base) in ((first, native), (child, plain))])
+    again = [str(spawns), str(SPAWNS)]
+    print_table(["Start-up", "Extra CPU ms", "Extra wall ms"], [
+        start_up_row("A first process, which writes a file",
+                     Command([*again, "/usr/bin/env", "/bin/true"]),
+                     Command([*again, "/usr/bin/env", f"LD_PRELOAD={LIBRARY}", "/bin/true"])),
+        start_up_row("A child that takes no sample", Command([*again, "/bin/true"]),
+                     Command([*again, "/bin/true"], PRELOADED))])
 
 
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
-        start_up(compile_program(BENCH / "programs/spawns.c", Path(folder)))
+        start_up(compile_program(BENCH / "programs/spawns.c", Path(folder), "-D_GNU_SOURCE"))
         program = compile_program(BENCH / "programs/pairs.c", Path(folder))
         print_table(["Threads", "Live blocks", "Bytes", "Native ns a pair", "With glheap"],
                     [allocation_row(program, load) for load in LOADS])

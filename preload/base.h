@@ -61,6 +61,7 @@ static inline void glh_push(struct glh_link *head, struct glh_link *entry)
 #define GLH_BUCKET(buckets, key)                                                                   \
     (&(buckets)[glh_mix(key) >> (64 - __builtin_ctzll(GLH_COUNT_OF(buckets)))])
 
-// NOLINTNEXTLINE(bugprone-macro-parentheses): declares a variable
+// NOLINTBEGIN(bugprone-macro-parentheses): declares a variable
 #define GLH_EACH_LINKED(type, item, head)                                                          \
     for (type *item = GLH_LOAD((head)->next); item; item = item->link.next)
+// NOLINTEND(bugprone-macro-parentheses)

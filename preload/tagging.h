@@ -125,7 +125,7 @@ GLH_INLINE void *glh_after_reallocation(const struct glh_hook *hook, struct glh_
 }
 
 /* The hook is left even if the allocator throws. */
-#define GLH_HOOK __attribute__((cleanup(glh_leave))) struct glh_hook hook
+#define GLH_HOOK __attribute__((cleanup(glh_leave), unused)) struct glh_hook hook
 
 /* As glh_after_allocation, for a block whose contents are not yet the program's. */
 GLH_INLINE void *glh_after_fresh_allocation(const struct glh_hook *hook, void *start,

@@ -41,7 +41,7 @@ all: writer.o settings.o
 \t@gcc -O2 -I{ROOT} -c $< -o $@
 """
 SCRIPTS = {
-    "bash": "for i in {1..60000}; do n=$((n + i % 7)); done; trap 'echo caught' USR1; kill -USR1 $$;"
+    "bash": "for i in {1..60000}; do n=$((n + i % 7)); done; trap 'echo got' USR1; kill -USR1 $$;"
             "echo $n $(seq 9 | (tac) | tr -d '\\n'); sleep 0.1 & wait $!; echo $?",
     "git": "git init -q . && seq 400000 | split -l 2000 && git add . && git write-tree &&"
            "git -c user.name=n -c user.email=e commit -qm one && git gc -q && git status --short",
@@ -149,7 +149,8 @@ def test_libseccomp_installs_a_filter_that_allows_little():
 
 def test_the_mpi_example_under_mpirun():
     need("mpicc", "mpirun")
-    run("mpicc", "-O2", "-g", f"-I{ROOT}/include", ROOT / "examples/mpi-arena/arena.c", "-o", "arena")
+    run("mpicc", "-O2", "-g", f"-I{ROOT}/include", ROOT / "examples/mpi-arena/arena.c",
+        "-o", "arena")
     options = ["--allow-run-as-root", "--oversubscribe", "--mca", "btl", "self,vader", "--mca",
                "oob_tcp_if_include", "lo"]
     run("mpirun", *options, "-n", 3, "-x", f"LD_PRELOAD={LIBRARY}", "-x", "GLHEAP_OUTPUT=%r.glh",

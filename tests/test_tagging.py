@@ -16,6 +16,10 @@ def counts(profile, source, mark):
     return item["allocations"], item["bytes"], item["live_bytes"]
 
 
+def build_every_way():
+    return build("tagging/every_way.c", "-fno-builtin", "-D_GNU_SOURCE")
+
+
 def profile_on(allocator, *command):
     if allocator:
         need(Path(allocator))
@@ -25,7 +29,7 @@ def profile_on(allocator, *command):
 
 @pytest.mark.parametrize("allocator", ALLOCATORS)
 def test_every_way_to_allocate(allocator):
-    profile = profile_on(allocator, build("tagging/every_way.c", "-fno-builtin"))
+    profile = profile_on(allocator, build_every_way())
     sizes = {"tiny": 3, "small": 511, "medium": 70001, "calloc": 77, "memalign": 100, "valloc": 33,
              "aligned_alloc": 640, "posix_memalign": 55, "reallocarray": 3000}
     expected = {mark: (100, 100 * size, 10 * size) for mark, size in sizes.items()}
@@ -87,8 +91,7 @@ def test_plugins_that_take_turns_at_one_address():
 
 
 def test_small_blocks_can_be_counted_together():
-    program = build("tagging/every_way.c", "-fno-builtin")
-    profile = report(record(program, options=["--min-block=60"]))
+    profile = report(record(build_every_way(), options=["--min-block=60"]))
     assert named(profile, "small blocks")["bytes"] == 100 * (3 + 33 + 20 + 55)
     assert counts(profile, "every_way.c", "calloc") == (100, 7700, 770)
     tiny = line_of("tagging/every_way.c", "tiny")

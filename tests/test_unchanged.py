@@ -67,7 +67,8 @@ def test_it_exports_only_its_hooks():
         malloc calloc realloc reallocarray free memalign aligned_alloc posix_memalign valloc pvalloc
         mmap mmap64 munmap mremap madvise pthread_create thrd_create sigaltstack sigprocmask pipe2
         dlclose prctl syscall setuid seteuid setreuid setresuid chroot _exit _Exit glheap_calls_1
-        __asan_default_options execve execv execvp execvpe execl execle execlp fexecve execveat""".split())
+        __asan_default_options execve execv execvp execvpe execl execle execlp
+        fexecve execveat""".split())
 
 
 def test_it_imports_nothing_that_allocates_locks_or_does_io():

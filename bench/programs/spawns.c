@@ -2,8 +2,7 @@
 #include <spawn.h>
 #include <stdlib.h>
 #include <sys/wait.h>
-
-extern char **environ;
+#include <unistd.h>
 
 int main(int argc, char **argv)
 {

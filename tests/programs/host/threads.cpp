@@ -98,11 +98,13 @@ static void give_up()
 
 SCENARIO(new_calls_its_handler_and_throws)
 {
-    static volatile size_t too_much = SIZE_MAX / 4;
+    static volatile size_t too_much = SIZE_MAX / 8;
     for (int round = 0; round < 3; round++) {
         std::set_new_handler(give_up);
         try {
-            USE(new char[too_much]); // NOLINT(clang-analyzer-cplusplus.NewDeleteLeaks): it throws
+            std::string text;
+            text.reserve(too_much);
+            USE(text.data());
         } catch (const std::bad_alloc &) {
             SHOW(round);
         }

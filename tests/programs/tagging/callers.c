@@ -43,7 +43,7 @@ static NOINLINE void interrupted(void)
 
 int main(void)
 {
-    signal(SIGUSR1, on_signal);
+    sigaction(SIGUSR1, &(struct sigaction){.sa_handler = on_signal}, NULL);
     for (size_t round = 0; round < 1000; round++) {
         size_t room = 16 + round / 100 % 3 * 160;
         USE(get(1));                     /* @a */

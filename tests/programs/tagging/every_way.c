@@ -1,5 +1,4 @@
 /* Allocates a known number of bytes in every way that C has. */
-#define _GNU_SOURCE
 #include <malloc.h>
 #include <stdlib.h>
 #include <sys/mman.h>
