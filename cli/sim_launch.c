@@ -17,7 +17,6 @@ static const char *const core_options[] = {
     "--trace-children=yes",
     "--fair-sched=yes", /* or a thread that spins can keep the others waiting */
     "--vgdb=no",
-    "--max-threads=1100",
     NULL};
 
 static char *find_launcher(GError **error)

@@ -23,8 +23,8 @@ static bool fail_to_write(const char *path, GError **error)
 glh_trace_file *glh_trace_file_open(const char *path, bool append, GError **error)
 {
     int flags = O_WRONLY | O_CREAT | O_CLOEXEC | (append ? O_APPEND : O_TRUNC);
-    int descriptor =
-        g_str_equal(path, "-") ? fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0) : open(path, flags, 0600);
+    bool is_stdout = g_str_equal(path, "-");
+    int descriptor = is_stdout ? fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0) : open(path, flags, 0600);
     FILE *stream = descriptor < 0 ? NULL : fdopen(descriptor, "w");
     if (!stream) {
         fail_to_write(path, error);
@@ -33,7 +33,7 @@ glh_trace_file *glh_trace_file_open(const char *path, bool append, GError **erro
     /* Whole lines go out at once, so that processes that share stdout do not split each other's. */
     setvbuf(stream, NULL, _IONBF, 0);
     glh_trace_file *file = g_new(glh_trace_file, 1);
-    *file = (glh_trace_file){g_strdup(path), stream,
+    *file = (glh_trace_file){g_strdup(is_stdout ? "stdout" : path), stream,
                              g_str_has_suffix(path, ".zst") ? ZSTD_createCCtx() : NULL};
     return file;
 }

@@ -116,7 +116,7 @@ static const struct glh_variable *variable_of(const glh_trace_code *code,
     bool is_local = access->target == GLH_TARGET_STACK;
     const struct module *module =
         module_numbered(code, is_local ? glh_place_module(access->holder) : access->holder);
-    if (module && is_local)
+    if (module && is_local && location_at(code, access->holder)->file)
         return glh_binary_local(module->binary, glh_place_address(access->holder) - module->bias,
                                 offset);
     if (module && access->target == GLH_TARGET_GLOBAL)
