@@ -27,9 +27,10 @@ def time_opening(folder: Path) -> None:
                                     "--screenshot", f"{folder.as_uri()}/{view}"])
                      for view in ["empty.html", "page.html", "page.html#measured/object/0",
                                   "page.html#measured/flame"]}, 3)
-    empty = costs["empty.html"].wall_seconds
-    print_table(["Opening", "Wall", "Above the empty page"],
-                [[view, f"{cost.wall_seconds:.2f} s", f"{cost.wall_seconds - empty:.2f} s"]
+    empty = costs.pop("empty.html")
+    print_table(["Opening, above an empty page", "CPU", "Wall"],
+                [[view, f"{cost.cpu_seconds - empty.cpu_seconds:.2f} s",
+                  f"{cost.wall_seconds - empty.wall_seconds:.2f} s"]
                  for view, cost in costs.items()])
 
 

@@ -6,7 +6,8 @@
 
 enum {
     MOST_POINTS = 2000,
-    MOST_SERIES = 7, /* the page has as many colours */
+    MOST_POINTS_IF_CHEAP = 200, /* under 1% of the cost */
+    MOST_SERIES = 7,            /* the page has as many colours */
     MOST_SNAPSHOTS = 500,
     MOST_BARS = 256,
 };
@@ -29,7 +30,8 @@ json_t *glh_html_map(const glh_object *object)
         }
     }
     json_t *series = json_object();
-    size_t shown = MIN(placed->len, MOST_POINTS);
+    size_t shown =
+        MIN(placed->len, object->costs.share < 0.01 ? MOST_POINTS_IF_CHEAP : MOST_POINTS);
     for (size_t i = 0; i < shown; i++) {
         const struct glh_resolved_sample *sample = placed->pdata[i * placed->len / shown];
         if (!json_object_get(series, series_of(sample)))
