@@ -15,7 +15,7 @@ _glheap_value() {
     --source) _glheap_offer 'auto pebs ibs timer faults' ;;
     --by) _glheap_offer 'object type field line function thread phase rank' ;;
     --format) _glheap_offer 'callgrind cachegrind massif pprof folded csv' ;;
-    -o | --output) _filedir ;;
+    -o | --output | --suppressions) _filedir ;;
     -I | --source-dir) _filedir -d ;;
     *) "$split" ;;
     esac
