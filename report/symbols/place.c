@@ -109,7 +109,10 @@ static bool enter_member(struct glh_place *place, Dwarf_Die *record, Dwarf_Die *
     const char *name = dwarf_diename(member);
     if (!glh_die_follow(member, DW_AT_type, &place->type))
         return false;
-    if (name && !place->is_in_library)
+    /* gfortran wraps a polymorphic argument in a struct of its own. */
+    if (!g_strcmp0(name, "_data") && glh_die_is_fortran(record))
+        place->is_pointee = false;
+    else if (name && !place->is_in_library)
         name_member(place, record, name, &place->type);
     return true;
 }

@@ -13,7 +13,7 @@ module mesh
   type(patch) :: inlet
 contains
   subroutine prepare(part, n)
-    type(patch), intent(inout) :: part
+    class(patch), intent(inout) :: part
     integer, intent(in) :: n
     allocate(part%flux(n)) ! @ part%flux real
     part%flux = 1
