@@ -49,18 +49,17 @@ static void set_stride(struct glh_use *use, const struct glh_type *type, uint64_
 static void set_stride_from_samples(struct glh_use *use, const struct glh_type *type,
                                     const glh_trail *trail)
 {
-    uint64_t stride = glh_trail_row_bytes(trail, use->block_bytes),
-             spacing = glh_trail_spacing(trail);
-    bool has_columns = use->reading.loops[0].motion == GLH_MOVES_BY_VARIABLE &&
-                       use->reading.loop_count > 1 && use->reading.loops[1].stride;
-    /* Across columns, moves have only the element's size in common. */
-    if (!stride && (!has_columns || spacing > (uint64_t)llabs(use->reading.loops[1].stride) * 2))
-        stride = spacing;
-    use->pattern = GLH_PATTERN_STRIDE;
-    /* A stream's samples gather at the start of each line. */
+    const struct glh_access_loop *loops = use->reading.loops;
+    uint64_t stride = glh_trail_row_bytes(trail, use->block_bytes) ?: glh_trail_spacing(trail);
+    /* Samples gather at the start of each line, so a shorter spacing is a stream's. But it is also
+     * all that moves from one column to another have in common. */
+    bool has_columns = loops[0].motion == GLH_MOVES_BY_VARIABLE && use->reading.loop_count > 1 &&
+                       loops[1].stride && use->order != GLH_IN_ORDER;
     if (stride > GLH_CACHE_LINE_BYTES)
         set_stride(use, type, stride);
-    else if (stride)
+    else if (loops[0].motion == GLH_MOVES_BY_VARIABLE && (!stride || has_columns))
+        use->pattern = GLH_PATTERN_STRIDE;
+    else
         use->pattern = GLH_PATTERN_STREAM;
 }
 
