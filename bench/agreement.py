@@ -49,8 +49,8 @@ def programs(folder: Path) -> dict[str, list[Word]]:
 
 
 def row_for(name: str, result: dict[str, Any]) -> list[str]:
-    rows = result["objects"]
-    worst = max(rows, key=lambda row: abs(row["difference"]))
+    rows: list[dict[str, Any]] = result["objects"]
+    worst = max(rows, key=lambda row: abs(float(row["difference"])))
     first = next(row for row in rows if row["measured"]["rank"] == 1)
     return [name, f"{result['measured']['samples']:,}", f"{result['measured']['coverage']:.0%}",
             f"{result['agreement']:.0%}", f"{result['sampling_ceiling']:.0%}",

@@ -5,7 +5,7 @@ import random
 import pytest
 from pytest import approx
 
-from harness import glheap, named, refusal, report
+from harness import TESTS, glheap, named, refusal, report
 from made import ACCESSES, HITM, LOAD, SECOND, STORE, TICK, TLB_MISS, Made, glh, simulated, warnings
 
 
@@ -100,6 +100,23 @@ def test_a_simulation_is_exact_whatever_its_samples_say():
     estimated = report("--to=1", "a.glh")
     assert (estimated["exact"], estimated["cost"]) == (False, 120000)
     assert "estimated" in warnings(estimated)
+
+
+def test_a_simulations_samples_divide_its_exact_cost_among_fields():
+    real = glh.Recording.read(TESTS / "recordings/v1-packed.glh")
+    like = next(sample for sample in map(glh.Sample._make, real.records(glh.SAMPLES))
+                if sample.target == glh.BLOCK and sample.recovery == glh.EXACT)
+    real.drop(glh.SAMPLES)
+    real.fact("source", "sim")
+    real.fact("sim.cycles.l1", 4)
+    real.samples(like._replace(source=glh.SIM, offset=offset) for offset in (0, 8, 24))
+    real.table("accesses", ACCESSES, 8, [
+        (glh.BLOCK, like.owner, 0, like.module, like.instruction + step, 0, 1, glh.READ, count,
+         0, 0, 0, 0) for step, count in [(0, 1000), (1, 7)]])
+    fields = named(report(real.write("a.glh")), "table")["fields"]
+    counts = {field["name"]: field["levels"]["l1"] for field in fields}
+    assert counts == approx({"key": 333, "value": 667, "(unknown offset)": 7}, abs=1)
+    assert sum(counts.values()) == 1007
 
 
 def test_heap_counts_add_over_threads_and_owners():
