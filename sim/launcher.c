@@ -7,10 +7,19 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "format/settings.h"
+
 #define TOOL_NAME "glheap-amd64-linux"
 #define PADDING_VARIABLE "GLHEAP_PADDING"
 
 enum { PADDED_BYTES = 16 << 10 };
+
+static void move_to_end(const char *name)
+{
+    const char *value = getenv(name);
+    if (value && unsetenv(name) == 0)
+        setenv(name, value, 1);
+}
 
 /* The program's stack starts below its environment. Padding that to a round size keeps the stack
  * at the same addresses, and so the counts the same, whatever the output is called. */
@@ -18,6 +27,8 @@ static void pad_environment(void)
 {
     static char padding[PADDED_BYTES];
     unsetenv(PADDING_VARIABLE);
+    move_to_end(GLH_RUN_VARIABLE);
+    move_to_end("GLHEAP_OUTPUT");
     size_t bytes = 0;
     for (char **variable = environ; *variable; variable++)
         bytes += strlen(*variable) + 1 + sizeof *variable;

@@ -16,6 +16,7 @@ if sim_built
   # Static, so that LD_PRELOAD passes it by.
   executable(
     'glheap-launcher', 'launcher.c',
+    include_directories: root,
     link_args: '-static',
     override_options: ['b_sanitize=none', 'b_pie=false'],
     install: true,

@@ -91,8 +91,8 @@ def test_line_use_evictions_and_the_timeline(counted):
     total = simulation["total"]
     assert (sum(stretch["dram"] for stretch in simulation["timeline"])
             == total["reads"]["dram"] + total["writes"]["dram"])
-    first, middle = simulation["timeline"][5], simulation["timeline"][-20]
-    assert first["dram"] * 7 == first["l1"] and middle["dram"] == 0
+    streaming = [part for part in simulation["timeline"] if part["dram"] * 7 == part["l1"]]
+    assert len(streaming) >= 10 and simulation["timeline"][-5]["dram"] == 0
 
 
 def test_the_text_explains_and_states_the_models_limits(counted):

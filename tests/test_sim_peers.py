@@ -62,7 +62,7 @@ def test_misses_instructions_and_calls_are_within_one_percent(name):
     words = [chosen.randbytes(chosen.randint(1, 5)).hex() for _ in range(5000)]
     Path("words").write_text(" ".join(chosen.choices(words, k=30000)))
 
-    # Only the peers count the dynamic loader's start, which would show in runs as short as these.
+    # Loading our library and those that it needs would show in runs as short as these.
     def past_the_start(counts):
         return [whole - start
                 for whole, start in zip(counts(command), counts([command[0], "--version"]))]

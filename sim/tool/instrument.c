@@ -167,6 +167,8 @@ static void start_instruction(struct translation *t, const IRSB *in, Int mark)
     t->place = glh_place_at(module ? module->number : 0, address);
     t->next_address = address + in->stmts[mark]->Ist.IMark.len;
     t->is_ours = module && module->is_ours;
+    if (t->is_ours)
+        glh_run.stage = GLH_AFTER_LOADING;
     if (glh_run_follows_code() && !t->is_ours)
         add_fetch(t, in, mark);
 }

@@ -178,6 +178,14 @@ static void note_mapping(Addr start, SizeT bytes, Bool readable, Bool writable, 
         glh_modules_note_code(start);
 }
 
+static void note_later_mapping(Addr start, SizeT bytes, Bool readable, Bool writable,
+                               Bool executable, ULong debug_info)
+{
+    if (glh_run.stage == GLH_BEFORE_LOADING && executable)
+        glh_run.stage = GLH_LOADING;
+    note_mapping(start, bytes, readable, writable, executable, debug_info);
+}
+
 static void note_unmap(Addr start, SizeT bytes)
 {
     glh_modules_note_unmap((struct glh_span){start, VG_PGROUNDUP(start + bytes)});
@@ -240,7 +248,7 @@ static void describe_tool(void)
     VG_(track_start_client_code)(start_code);
     VG_(track_stop_client_code)(stop_code);
     VG_(track_new_mem_startup)(note_mapping);
-    VG_(track_new_mem_mmap)(note_mapping);
+    VG_(track_new_mem_mmap)(note_later_mapping);
     VG_(track_die_mem_munmap)(note_unmap);
     VG_(track_pre_thread_ll_create)(glh_trace_thread);
     VG_(track_pre_thread_ll_exit)(glh_thread_exit);

@@ -23,7 +23,6 @@ static void write_module(struct glh_guest_module *module)
         return;
     module->record.path = glh_write_string(writer, module->path);
     glh_write(writer, GLH_CHUNK_MODULES, &module->record);
-    glh_trace_module(module->number, module->record.bias, module->path);
 }
 
 void glh_modules_write(void)
@@ -58,6 +57,7 @@ static struct glh_guest_module *add_module(const char *path, const struct glh_mo
                                         .is_ours = is_ours(path)};
     module->record.id = glh_module_id(module->number);
     write_module(module);
+    glh_trace_module(module->number, module->record.bias, module->path);
     return module;
 }
 

@@ -13,10 +13,15 @@ struct glh_guest_thread {
     struct glh_call_stack *calls; /* with --calls or a trace */
 };
 
+/* Before there is a recording, only the loading of libraries is counted. What comes earlier reads
+ * the environment, and what comes later is our library's own start. */
+enum glh_stage { GLH_BEFORE_LOADING, GLH_LOADING, GLH_AFTER_LOADING };
+
 struct glh_run {
     struct glh_simulator simulator;
     bool counts_calls, is_traced;
     bool is_paused;
+    enum glh_stage stage;
     uint32_t phase;
     uint32_t depth;
     uint64_t origin_ns;
@@ -34,7 +39,8 @@ static inline struct glh_writer *glh_run_writer(void)
 
 static inline bool glh_run_is_counting(void)
 {
-    return glh_run_writer() && !glh_run.is_paused && !glh_run.thread->own_work;
+    return (glh_run_writer() || glh_run.stage == GLH_LOADING) && !glh_run.is_paused &&
+           !glh_run.thread->own_work;
 }
 
 /* Whether every instruction is an event, and not only every access. */

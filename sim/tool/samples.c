@@ -79,6 +79,8 @@ void glh_take_sample(const struct glh_site *site, uint64_t address, struct glh_o
                      uint64_t period, int frames_since)
 {
     static struct stack stack;
+    if (!glh_run_writer())
+        return;
     unwind(&stack, glh_counts_key(site).a, frames_since);
     struct glh_object_at object = glh_object_at(address);
     struct glh_sample sample = {.tid = glh_run.thread->tid,
