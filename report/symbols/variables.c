@@ -114,23 +114,29 @@ const struct glh_variable *glh_binary_thread_local(glh_binary *binary, uint64_t 
     return find_static(binary, GLH_SPACE_THREAD, offset);
 }
 
+/* Narrows `gap` to end at the variables on either side of the offset, if none holds it. */
 static const struct glh_variable *in_scope(glh_binary *binary, struct glh_scope *scope,
-                                           uint64_t code, int64_t offset)
+                                           int64_t offset, struct glh_span *gap)
 {
+    uint64_t code = gap->space;
     GLH_EACH (struct glh_binding, binding, glh_scope_bindings(scope)) {
         if (binding->storage != GLH_IN_MEMORY || !glh_range_holds(binding->range, code))
             continue;
         struct glh_slot slot = glh_slot_in_frame(binary, code, binding->slot);
-        if (slot.base != GLH_CFA || (uint64_t)(offset - slot.offset) >= binding->bytes ||
+        struct glh_span span = {code, slot.offset, slot.offset + binding->bytes};
+        if (slot.base != GLH_CFA || !dwarf_diename(&binding->variable) ||
             glh_is_unborn(binary, code, &(struct glh_live){binding, scope}))
             continue;
-        struct glh_variable variable =
-            describe(binary, &binding->variable, slot.offset - binding->piece_offset);
-        variable.declared.function = glh_debug_name(binary->debug, &scope->function->die);
-        if (variable.name)
-            return keep_variable(binary,
-                                 (struct glh_span){code, slot.offset, slot.offset + binding->bytes},
-                                 variable);
+        if (offset < span.start) {
+            gap->end = MIN(gap->end, span.start);
+        } else if (offset >= span.end) {
+            gap->start = MAX(gap->start, span.end);
+        } else {
+            struct glh_variable variable =
+                describe(binary, &binding->variable, slot.offset - binding->piece_offset);
+            variable.declared.function = glh_debug_name(binary->debug, &scope->function->die);
+            return keep_variable(binary, span, variable);
+        }
     }
     return NULL;
 }
@@ -141,15 +147,16 @@ const struct glh_variable *glh_binary_local(glh_binary *binary, uint64_t code, i
     const struct glh_span *span = glh_binary_span(binary, code, offset);
     if (span)
         return span->variable;
+    struct glh_span gap = {code, INT64_MIN, INT64_MAX};
     for (struct glh_scope *scope = glh_scope_at(binary, code); scope; scope = scope->parent) {
-        const struct glh_variable *variable = in_scope(binary, scope, code, offset);
+        const struct glh_variable *variable = in_scope(binary, scope, offset, &gap);
         if (variable)
             return variable;
     }
     const struct glh_location *frame = glh_binary_code(binary, code);
     while (frame->caller)
         frame = frame->caller;
-    return keep_variable(binary, (struct glh_span){code, offset, offset + (offset < INT64_MAX)},
+    return keep_variable(binary, gap,
                          (struct glh_variable){.name = glh_intern("stack of %s", frame->function),
                                                .declared = {.function = frame->function,
                                                             .is_system = frame->is_system}});
