@@ -58,6 +58,15 @@ def test_uninstall_removes_what_was_installed_and_nothing_else(tmp_path):
 
 
 @pytest.mark.full
+def test_meson_uninstalls_its_own_installation(tmp_path):
+    run("meson", "install", "-C", BUILD, "--no-rebuild", "--destdir", tmp_path / "stage")
+    assert list(Path("stage").rglob("libglheap.so"))
+    make("install", f"PREFIX={tmp_path}/other")
+    run("ninja", "-C", BUILD, "uninstall")
+    assert files_under("stage") == set() and INSTALLED <= files_under("other")
+
+
+@pytest.mark.full
 def test_pkg_config_finds_the_header_in_a_moved_tree(tmp_path):
     need("pkg-config")
     make("install", f"PREFIX={tmp_path}/first")
