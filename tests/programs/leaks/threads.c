@@ -19,10 +19,11 @@ static sem_t ready;
 
 static APART void fill_living(void)
 {
-    local = calloc(1, 110);                              /* @local */
-    pthread_setspecific(keys[0], calloc(1, 120));        /* @key */
-    pthread_setspecific(keys[KEYS - 1], calloc(1, 130)); /* @late_key */
-    keep_in_plugin(calloc(1, 140));                      /* @plugin_local */
+    local = calloc(1, 110);                       /* @local */
+    pthread_setspecific(keys[0], calloc(1, 120)); /* @key */
+    void *late = calloc(1, 130);                  /* @late_key */
+    pthread_setspecific(keys[KEYS - 1], late);
+    keep_in_plugin(calloc(1, 140)); /* @plugin_local */
 }
 
 static APART void lose_deep_in_stack(void)
@@ -39,8 +40,8 @@ static void *sleep_for_ever(void *argument)
     sigfillset(&all);
     pthread_sigmask(SIG_BLOCK, &all, NULL);
     void *volatile held = calloc(1, 160); /* @on_stack */
-    fill_living();
     lose_deep_in_stack();
+    fill_living();
     scrub();
     sem_post(&ready);
     pause();
@@ -74,11 +75,13 @@ static void *finish(void *argument)
 static APART void run_threads(void)
 {
     pthread_t thread;
-    pthread_create(&thread, NULL, sleep_for_ever, calloc(1, 210)); /* @argument */
+    void *argument = calloc(1, 210); /* @argument */
+    pthread_create(&thread, NULL, sleep_for_ever, argument);
     pthread_create(&thread, NULL, spin, NULL);
     sem_wait(&ready);
     sem_wait(&ready);
-    pthread_create(&thread, NULL, finish, calloc(1, 220)); /* @dead_argument */
+    void *dead_argument = calloc(1, 220); /* @dead_argument */
+    pthread_create(&thread, NULL, finish, dead_argument);
     pthread_join(thread, NULL);
     fill_living();
 }
