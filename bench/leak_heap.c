@@ -1,6 +1,7 @@
 /* Leaves a heap of argv[1] blocks, linked at random, of which a quarter is lost. */
 #include <stdint.h>
 #include <stdlib.h>
+#include <string.h>
 
 struct node {
     struct node *next, *other;
@@ -18,9 +19,11 @@ int main(int argc, char **argv)
         random = random * 6364136223846793005ULL + 1442695040888963407ULL;
         nodes[i] = malloc(sizeof(struct node));
         *nodes[i] = (struct node){i && i != reachable ? nodes[i - 1] : NULL,
-                                  i ? nodes[(random >> 24) % i] : NULL, {random, i}};
+                                  i ? nodes[(random >> 24) % i] : NULL,
+                                  {random, i}};
     }
     kept = nodes[reachable - 1];
-    free(nodes);
+    explicit_bzero(nodes,
+                   count * sizeof(struct node *)); /* freed, it would hide the scan's memory */
     return 0;
 }

@@ -7,7 +7,7 @@ import synthetic as glh
 from full_recording import filled, record_seed
 from measure import BENCH, GLHEAP, LIBRARY, Command, Word, compile_program, medians, print_table
 
-SIZES = [250_000, 1_000_000, 4_000_000, 16_000_000]
+SIZES = [250_000, 1_000_000, 4_000_000, 8_000_000]
 PEER_SIZE = 1_000_000
 ROUNDS = 3
 OWNERS = 50_000
@@ -45,14 +45,15 @@ def peers(program: Path, folder: Path) -> None:
 
 def full_of_leaks(folder: Path) -> Path:
     """A 64 MiB recording with two rows of leaks for each of many call stacks."""
-    recording = filled(record_seed(folder), 52 << 20)
+    recording = filled(record_seed(folder), 57 << 20)
     stacks = [stack for _, stack, _, _ in recording.records(glh.OWNERS) if stack]
     frames = list(recording.records(glh.FRAMES))
     frame = max(record[0] for record in frames)
     first = max(record[0] for record in recording.records(glh.OWNERS)) + 1
     for index in range(OWNERS):
         _, _, address, module, _ = frames[index // len(stacks)]
-        recording.add(glh.FRAMES, frame + 1 + index, stacks[index % len(stacks)], address, module, 0)
+        inner = stacks[index % len(stacks)]
+        recording.add(glh.FRAMES, frame + 1 + index, inner, address, module, 0)
     for index in range(OWNERS):
         recording.add(glh.OWNERS, first + index, frame + 1 + index, 0, glh.MALLOC)
     for index in range(OWNERS):

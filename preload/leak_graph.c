@@ -4,7 +4,7 @@
 #include "preload/leak_memory.h"
 #include "preload/process.h"
 
-enum { PAGE_SHIFT = __builtin_ctz(GLH_PAGE), CHUNK_ALIGNMENT = 16 };
+enum { CHUNK_ALIGNMENT = 16 };
 
 #define NO_BLOCK UINT32_MAX
 
@@ -28,8 +28,9 @@ static bool add_block(struct glh_block block, void *blocks)
 static void index_pages(struct glh_graph *graph)
 {
     for (uint32_t i = 0; i < graph->blocks.count && !glh_scan_lacks_memory; i++) {
-        struct page *page = glh_sparse_make(
-            &graph->pages, PAGE_SHIFT, graph->blocks.items[i].start >> PAGE_SHIFT, sizeof *page);
+        struct page *page =
+            glh_sparse_make(&graph->pages, GLH_PAGE_SHIFT,
+                            graph->blocks.items[i].start >> GLH_PAGE_SHIFT, sizeof *page);
         if (!page)
             glh_scan_lacks_memory = true;
         else if (!page->count++)
@@ -61,6 +62,18 @@ const struct glh_known_owner *glh_graph_owner(const struct glh_graph *graph, siz
     return owner && owner->made_in == glh_process.generation ? owner : NULL;
 }
 
+/* Neighbours tend to be of one size, so a guess costs one cache miss where bisection costs four. */
+GLH_INLINE size_t rank_in_page(const struct glh_span *blocks, const struct page *page,
+                               uintptr_t address)
+{
+    size_t rank = page->first + address % GLH_PAGE * page->count / GLH_PAGE;
+    while (rank > page->first && blocks[rank - 1].start > address)
+        rank--;
+    while (rank < page->first + page->count && blocks[rank].start <= address)
+        rank++;
+    return rank;
+}
+
 /* A block of no bytes holds its start. */
 GLH_INLINE uint32_t block_at(const struct glh_graph *graph, uintptr_t address)
 {
@@ -68,10 +81,10 @@ GLH_INLINE uint32_t block_at(const struct glh_graph *graph, uintptr_t address)
     size_t count = graph->blocks.count;
     if (!count || address < blocks[0].start || address > blocks[count - 1].end)
         return NO_BLOCK;
-    const struct page *page = glh_sparse_find(&graph->pages, address >> PAGE_SHIFT, sizeof *page);
-    size_t rank = page && page->count
-                      ? page->first + glh_spans_rank(blocks + page->first, page->count, address)
-                      : glh_spans_rank(blocks, count, address);
+    const struct page *page =
+        glh_sparse_find(&graph->pages, address >> GLH_PAGE_SHIFT, sizeof *page);
+    size_t rank = page && page->count ? rank_in_page(blocks, page, address)
+                                      : glh_spans_rank(blocks, count, address);
     const struct glh_span *block = &blocks[rank - 1];
     return address < block->end || address == block->start ? (uint32_t)rank - 1 : NO_BLOCK;
 }
@@ -107,16 +120,25 @@ static void from_reachable(uintptr_t address, const uintptr_t *words, size_t cou
     }
 }
 
-/* The header of one of glibc's chunks begins in the last word of the block before it. */
+/* The free chunk at the end of glibc's first heap. Its size is its second word. */
+static bool is_top_chunk(const struct glh_graph *graph, uintptr_t chunk)
+{
+    struct glh_span heap = graph->maps->heap;
+    return glh_span_holds(heap, chunk) &&
+           heap.end - chunk - (glh_peek(chunk + GLH_WORD) & -(uintptr_t)CHUNK_ALIGNMENT) < GLH_PAGE;
+}
+
+/* A chunk's header begins in the last word of the block before it. And after the pointer to the top
+ * chunk comes one to where a chunk was last split, which may be anywhere by now. */
 static void from_libc(uintptr_t address, const uintptr_t *words, size_t count, void *context)
 {
     const struct glh_graph *graph = context;
-    for (const uintptr_t *word = words; word < words + count; word++) {
+    for (const uintptr_t *word = words; word < words + count; word++, address += GLH_WORD) {
         uint32_t block = block_at(graph, *word);
-        if (block == NO_BLOCK)
+        if (block == NO_BLOCK || is_top_chunk(graph, glh_peek(address - GLH_WORD)))
             continue;
         struct glh_span span = graph->blocks.items[block];
-        if (*word == span.start || *word % CHUNK_ALIGNMENT || span.end - *word > sizeof *word)
+        if (*word == span.start || *word % CHUNK_ALIGNMENT || span.end - *word > GLH_WORD)
             from_reachable(address, word, 1, context);
     }
 }

@@ -6,12 +6,7 @@
 #include "preload/sparse.h"
 #include "preload/system.h"
 
-enum {
-    WORD = sizeof(uintptr_t),
-    PAGE_SHIFT = __builtin_ctz(GLH_PAGE),
-    BATCH_PAGES = 512,
-    FEW_PAGES = 4 * GLH_PAGE
-};
+enum { BATCH_PAGES = 512, FEW_PAGES = 4 * GLH_PAGE };
 
 static const uint64_t present_or_swapped = 3ULL << 62;
 
@@ -44,12 +39,13 @@ static bool is_readable(uintptr_t address)
 {
     if (address >> GLH_ADDRESS_BITS)
         return false;
-    bool *known = glh_sparse_find(&readable_pages, address >> PAGE_SHIFT, sizeof *known);
+    bool *known = glh_sparse_find(&readable_pages, address >> GLH_PAGE_SHIFT, sizeof *known);
     if (known && *known)
         return true;
     if (!glh_can_read(address))
         return false;
-    known = glh_sparse_make(&readable_pages, PAGE_SHIFT, address >> PAGE_SHIFT, sizeof *known);
+    known =
+        glh_sparse_make(&readable_pages, GLH_PAGE_SHIFT, address >> GLH_PAGE_SHIFT, sizeof *known);
     if (known)
         *known = true;
     return true;
@@ -58,20 +54,20 @@ static bool is_readable(uintptr_t address)
 uintptr_t glh_peek(uintptr_t address)
 {
     uintptr_t word = 0;
-    if (address % WORD)
+    if (address % GLH_WORD)
         return 0;
     if (copies)
-        return copy(address, &word, WORD) ? word : 0;
+        return copy(address, &word, GLH_WORD) ? word : 0;
     return is_readable(address) ? *(const uintptr_t *)address : 0;
 }
 
 static void visit_page(uintptr_t page, struct glh_span span, glh_word_visitor *visit, void *context)
 {
-    uintptr_t buffer[GLH_PAGE / WORD];
-    uintptr_t start = (GLH_MAX(span.start, page) + WORD - 1) & -(uintptr_t)WORD;
-    uintptr_t end = GLH_MIN(span.end, page + GLH_PAGE) & -(uintptr_t)WORD;
+    uintptr_t buffer[GLH_PAGE / GLH_WORD];
+    uintptr_t start = (GLH_MAX(span.start, page) + GLH_WORD - 1) & -GLH_WORD;
+    uintptr_t end = GLH_MIN(span.end, page + GLH_PAGE) & -GLH_WORD;
     if (start < end && (copies ? copy(start, buffer, end - start) : is_readable(start)))
-        visit(start, copies ? buffer : (const uintptr_t *)start, (end - start) / WORD, context);
+        visit(start, copies ? buffer : (const uintptr_t *)start, (end - start) / GLH_WORD, context);
 }
 
 /* A process that has changed its user may not read its page map. mincore misses swapped pages. */

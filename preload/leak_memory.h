@@ -2,6 +2,9 @@
 #pragma once
 #include "preload/leak_spans.h"
 
+#define GLH_WORD sizeof(uintptr_t)
+enum { GLH_PAGE_SHIFT = __builtin_ctz(GLH_PAGE) };
+
 /* `is_still` says that no other thread can unmap anything. False if nothing can be read. */
 bool glh_reading_begin(bool is_still);
 void glh_reading_end(void);

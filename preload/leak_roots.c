@@ -14,7 +14,7 @@
 
 extern void *__libc_stack_end;
 
-enum { WORD = sizeof(uintptr_t), ARENA_BYTES = 64 << 20 };
+enum { ARENA_BYTES = 64 << 20 };
 
 struct search {
     struct glh_graph *graph;
@@ -46,9 +46,8 @@ static void leave_out_arenas(struct search *search, struct glh_span mapping)
     for (; heap < mapping.end; heap += ARENA_BYTES) {
         if (glh_ranges_find(&glh_process.mappings, heap, heap + 1).owner)
             continue;
-        uintptr_t arena = glh_peek(heap), before = glh_peek(heap + WORD);
-        uintptr_t used = glh_peek(heap + 2 * (size_t)WORD),
-                  writable = glh_peek(heap + 3 * (size_t)WORD);
+        uintptr_t arena = glh_peek(heap), before = glh_peek(heap + GLH_WORD);
+        uintptr_t used = glh_peek(heap + 2 * GLH_WORD), writable = glh_peek(heap + 3 * GLH_WORD);
         if (arena > ARENA_BYTES && arena % ARENA_BYTES <= 64 && before % ARENA_BYTES == 0 && used &&
             used <= writable && writable <= ARENA_BYTES && writable % GLH_PAGE == 0)
             add_hole(search, (struct glh_span){heap, heap + writable});
@@ -86,8 +85,8 @@ static const struct glh_scanned_thread *thread_with_pointer(uintptr_t pointer)
 /* A control block ends its stack's mapping, and has that mapping's start and size side by side. */
 static struct glh_span stack_of(uintptr_t control)
 {
-    for (uintptr_t at = control; at < control + GLH_PAGE; at += WORD) {
-        struct glh_span stack = {glh_peek(at), glh_peek(at) + glh_peek(at + WORD)};
+    for (uintptr_t at = control; at < control + GLH_PAGE; at += GLH_WORD) {
+        struct glh_span stack = {glh_peek(at), glh_peek(at) + glh_peek(at + GLH_WORD)};
         if (stack.start && (stack.start | stack.end) % GLH_PAGE == 0 &&
             glh_span_holds(stack, control) && stack.end - control <= 2 * (size_t)GLH_PAGE)
             return stack;
@@ -108,7 +107,7 @@ static void note_stack(struct search *search, uintptr_t control)
     if (!stack.start || glh_ranges_find(&glh_process.mappings, control, control + 1).owner ||
         module_at((void *)control).start)
         return;
-    uintptr_t table = glh_peek(control + GLH_TCB_DTV * (size_t)WORD);
+    uintptr_t table = glh_peek(control + GLH_TCB_DTV * GLH_WORD);
     glh_spans_add(&search->dead_tables, table, table);
     if (search->is_still) /* or else it may be that of a thread that did not answer */
         glh_spans_add(&search->dead_stacks, stack.start, stack.end);
@@ -118,9 +117,9 @@ static void note_stack(struct search *search, uintptr_t control)
 static void find_stacks(uintptr_t address, const uintptr_t *words, size_t count, void *search)
 {
     uintptr_t canary = ((const uintptr_t *)glh_thread_pointer())[GLH_TCB_CANARY];
-    for (size_t i = -address % GLH_TCB_ALIGNMENT / WORD; i + GLH_TCB_CANARY < count;
-         i += GLH_TCB_ALIGNMENT / WORD) {
-        uintptr_t self = address + i * WORD;
+    for (size_t i = -address % GLH_TCB_ALIGNMENT / GLH_WORD; i + GLH_TCB_CANARY < count;
+         i += GLH_TCB_ALIGNMENT / GLH_WORD) {
+        uintptr_t self = address + i * GLH_WORD;
         if (words[i] == self && words[i + GLH_TCB_SELF] == self &&
             words[i + GLH_TCB_CANARY] == canary)
             note_stack(search, self);
@@ -198,7 +197,7 @@ static void add_mappings(struct search *search)
     GLH_EACH_SPAN (mapping, &maps->files)
         visit_pieces(search, *mapping, add_root);
     visit_pieces(search, maps->first_stack, add_root);
-    /* Without a randomised layout, the program's last data and the heap are one mapping. */
+    /* Without a randomised layout, the program's last data may be listed as the heap. */
     glh_graph_add_root(
         search->graph,
         (struct glh_span){maps->heap.start,
@@ -237,7 +236,7 @@ static void add_threads(struct glh_graph *graph)
             glh_graph_add_root(graph, thread->registers[i]);
         glh_graph_keep(graph, thread->lowest_live); /* a stack may be a block */
         glh_graph_keep(graph, thread->thread_pointer);
-        glh_graph_keep(graph, glh_peek(thread->thread_pointer + GLH_TCB_DTV * (size_t)WORD));
+        glh_graph_keep(graph, glh_peek(thread->thread_pointer + GLH_TCB_DTV * GLH_WORD));
     }
     GLH_EACH_LINKED (struct glh_thread_state, record, &glh_threads)
         add_record(graph, record);

@@ -32,9 +32,9 @@ def made(rows, state=DONE):
 def test_the_text_names_each_site_and_its_stack():
     said = glheap("record", "--leaks", "-o", "run.glh", "--", build("leaks/shapes.c")).stderr
     large = f"shapes.c:{line_of('leaks/shapes.c', 'large')}"
-    assert f"1,057,028 bytes in 34 blocks leaked, most through {large}" in said
+    assert f"1,060,028 bytes in 35 blocks leaked, most through {large}" in said
     text = glheap("report", "run.glh").stdout.split("Leaks at exit")[1]
-    assert re.search(r"\n  lost +1,056,272 +14\n  indirectly lost +756 +20\n", text)
+    assert re.search(r"\n  lost +1,059,272 +15\n  indirectly lost +756 +20\n", text)
     assert re.search(rf"{large} +1.00 MiB", text) and re.search(rf"lose_plain +{large}\n", text)
     place = f"--object=shapes.c:{line_of('leaks/shapes.c', 'list')}"
     assert "24 bytes in 1 block lost, which holds 716 B more" in glheap(
@@ -64,7 +64,7 @@ def test_a_name_stays_text():
 
 
 def test_patterns_match_as_leaksanitizers_do():
-    recording, everything = leaky("shapes.c"), 1056272 + 756 + 270
+    recording, everything = leaky("shapes.c"), 1059272 + 756 + 270
     cases = {"lose_ring": 80, "se_rin": 80, "^lose_ring$": 80, "^se_ring": 0, "lose_rin$": 0,
              "lo*ring": 80, "lose_?ing": 0, "LOSE_RING": 0, "keep_middles": 490, "main": everything,
              "leaks/shapes.c": everything, "libc.so": everything, "*": everything,

@@ -19,7 +19,7 @@ EXPECTED = {
         "counted": (0, 0, 0, 248), "in_mapping": (0, 0, 0, 310), "in_raw_mapping": (0, 0, 0, 320),
         "in_shared_mapping": (0, 0, 0, 330), "in_unmapped": (340, 0, 0, 0),
         "in_freed": (410, 0, 0, 0), "in_recycled": (420, 0, 0, 0), "in_regrown": (430, 0, 0, 0),
-        "last": (5000, 0, 0, 0)},
+        "last": (5000, 0, 0, 0), "over_split": (3000, 0, 0, 0)},
     "threads.c": {
         "local": (0, 0, 0, 220), "key": (0, 0, 0, 240), "late_key": (0, 0, 0, 260),
         "plugin_local": (0, 0, 0, 280), "dead_frame": (150, 0, 0, 0), "on_stack": (0, 0, 0, 160),
@@ -32,7 +32,7 @@ EXPECTED = {
         "whole": (0, 0, 800, 0), "new_cells": (0, 0, 0, 72), "finer": (0, 0, 0, 160)},
     "clean.c": {},
 }
-TOTALS = {"shapes.c": (1056272, 756, 270), "threads.c": (940, 0, 0), "objects.cpp": (80, 272, 0),
+TOTALS = {"shapes.c": (1059272, 756, 270), "threads.c": (940, 0, 0), "objects.cpp": (80, 272, 0),
           "grid.f90": (1840, 5120, 800), "clean.c": (0, 0, 0)}
 
 

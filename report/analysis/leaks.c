@@ -193,7 +193,7 @@ char *glh_unscanned_text(const struct glh_unscanned *unscanned)
         [GLH_SCAN_NO_PROC] =
             "it could not open /proc at exit: that is not mounted, or no descriptor was free",
         [GLH_SCAN_NO_MEMORY] =
-            "there was no memory for the scan, which needs about 33 bytes a block",
+            "there was no memory for the scan, which needs up to 40 bytes a block",
         [GLH_SCAN_NO_ROOM] = "its recording was full; raise --max-size",
         [GLH_SCAN_STATE_COUNT] = "of a cause that only a newer glheap can name",
     };

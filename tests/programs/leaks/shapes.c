@@ -92,6 +92,19 @@ static APART void lose_behind_stale_pointers(void)
     kept[7] = malloc(600);
 }
 
+/* glibc remembers where it last split a free chunk, and this block grows over that place. */
+static APART void lose_over_a_split(void)
+{
+    void *whole = malloc(3000), *fence = malloc(3000);
+    USE(whole);
+    USE(fence);
+    free(whole);
+    void *part = malloc(900);
+    USE(part);
+    USE(realloc(part, 3000)); /* @over_split */
+    free(fence);
+}
+
 int main(void)
 {
     puts("begun");
@@ -103,6 +116,7 @@ int main(void)
     lose_behind_stale_pointers();
     /* The allocator's pointer to its free space lies in this block's last word. */
     USE(malloc(5000)); /* @last */
+    lose_over_a_split();
     scrub();
     return 0;
 }
