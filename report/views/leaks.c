@@ -1,16 +1,15 @@
 #include "report/views/leaks.h"
 
-enum { STACKS_IN_BRIEF = 3 };
+enum { IN_BRIEF = 3 };
 
 static const struct {
     const char *head, *words;
     enum glh_style style;
-    int spare;
 } kinds[GLH_LEAK_KIND_COUNT] = {
-    [GLH_LEAK_LOST] = {"Lost", "lost", GLH_BAD, 0},
-    [GLH_LEAK_INDIRECT] = {"Indirectly", "indirectly lost", GLH_BAD, 1},
-    [GLH_LEAK_POSSIBLE] = {"Possibly", "possibly lost", GLH_WARNING, 2},
-    [GLH_LEAK_REACHABLE] = {"Reachable", "still reachable", GLH_DIM, 3},
+    [GLH_LEAK_LOST] = {"Lost", "lost", GLH_BAD},
+    [GLH_LEAK_INDIRECT] = {"Indirectly", "indirectly lost", GLH_BAD},
+    [GLH_LEAK_POSSIBLE] = {"Possibly", "possibly lost", GLH_WARNING},
+    [GLH_LEAK_REACHABLE] = {"Reachable", "still reachable", GLH_DIM},
 };
 
 char *glh_leak_amount(struct glh_leak_total total)
@@ -43,35 +42,51 @@ static void print_totals(const struct glh_page *page, const struct glh_leak_tota
     glh_grid_print(grid);
 }
 
-static int compare_objects(const void *left_pointer, const void *right_pointer)
+static int by_leaked_bytes(const void *left_pointer, const void *right_pointer)
 {
     const struct glh_leak_total *left = (*(glh_object *const *)left_pointer)->leaks;
     const struct glh_leak_total *right = (*(glh_object *const *)right_pointer)->leaks;
     return GLH_ORDER(glh_leaked(right).bytes, glh_leaked(left).bytes)
                ?: GLH_ORDER(glh_leaked(right).blocks, glh_leaked(left).blocks)
-               ?: GLH_ORDER(right[GLH_LEAK_POSSIBLE].bytes, left[GLH_LEAK_POSSIBLE].bytes)
-               ?: GLH_ORDER(right[GLH_LEAK_REACHABLE].bytes, left[GLH_LEAK_REACHABLE].bytes);
+               ?: GLH_ORDER(right[GLH_LEAK_POSSIBLE].bytes, left[GLH_LEAK_POSSIBLE].bytes);
 }
 
-static uint64_t blocks_of(const glh_object *object)
+static int by_reachable_bytes(const void *left_pointer, const void *right_pointer)
+{
+    const glh_object *left = *(glh_object *const *)left_pointer;
+    const glh_object *right = *(glh_object *const *)right_pointer;
+    return GLH_ORDER(right->leaks[GLH_LEAK_REACHABLE].bytes, left->leaks[GLH_LEAK_REACHABLE].bytes);
+}
+
+/* The kinds that one table shows. */
+struct choice {
+    enum glh_leak_kind first, last;
+};
+
+static uint64_t blocks_of(const glh_object *object, struct choice choice)
 {
     uint64_t blocks = 0;
-    for (enum glh_leak_kind kind = 0; kind < GLH_LEAK_KIND_COUNT; kind++)
+    for (enum glh_leak_kind kind = choice.first; kind <= choice.last; kind++)
         blocks += object->leaks[kind].blocks;
     return blocks;
 }
 
-static void add_site(glh_grid *grid, const glh_object *object)
+static void add_site(glh_grid *grid, const glh_object *object, struct choice choice)
 {
     g_autofree char *place = glh_place(object->site);
     glh_grid_cell(grid, "%s", object->name);
     glh_grid_cell(grid, "%s", place);
-    for (enum glh_leak_kind kind = 0; kind < GLH_LEAK_KIND_COUNT; kind++) {
+    for (enum glh_leak_kind kind = choice.first; kind <= choice.last; kind++) {
         struct glh_leak_total total = object->leaks[kind];
         glh_grid_styled(grid, kinds[kind].style, "%s",
                         total.blocks ? glh_size((double)total.bytes).text : "");
     }
-    glh_grid_cell(grid, "%s", glh_count((double)blocks_of(object)).text);
+    glh_grid_cell(grid, "%s", glh_count((double)blocks_of(object, choice)).text);
+}
+
+static guint in_brief(const struct glh_page *page)
+{
+    return page->top == GLH_DEFAULT_TOP ? IN_BRIEF : page->top;
 }
 
 static void print_more(const struct glh_page *page, guint count, guint shown)
@@ -80,26 +95,27 @@ static void print_more(const struct glh_page *page, guint count, guint shown)
         glh_paragraph(page->terminal, GLH_DIM, "  ", "(%u more; --top=all)", count - shown);
 }
 
-static void print_sites(const struct glh_page *page)
+static void print_sites(const struct glh_page *page, struct choice choice, GCompareFunc order,
+                        guint most)
 {
     g_autoptr(GPtrArray) objects = g_ptr_array_new();
     GLH_EACH_POINTER (glh_object, object, page->profile->objects)
-        if (blocks_of(object))
+        if (blocks_of(object, choice))
             g_ptr_array_add(objects, object);
     if (!objects->len)
         return;
-    g_ptr_array_sort(objects, compare_objects);
+    g_ptr_array_sort(objects, order);
     g_autoptr(glh_grid) grid = glh_grid_new(page->terminal, 2);
     glh_grid_column(grid, "Object", GLH_COLUMN_NAME, 0);
     glh_grid_column(grid, "Allocated at", GLH_COLUMN_NAME, 0);
-    for (enum glh_leak_kind kind = 0; kind < GLH_LEAK_KIND_COUNT; kind++)
-        glh_grid_column(grid, kinds[kind].head, GLH_COLUMN_NUMBER, kinds[kind].spare);
-    glh_grid_column(grid, "Blocks", GLH_COLUMN_NUMBER, 4);
-    for (guint i = 0; i < MIN(objects->len, page->top); i++)
-        add_site(grid, objects->pdata[i]);
+    for (enum glh_leak_kind kind = choice.first; kind <= choice.last; kind++)
+        glh_grid_column(grid, kinds[kind].head, GLH_COLUMN_NUMBER, 0);
+    glh_grid_column(grid, "Blocks", GLH_COLUMN_NUMBER, 1);
+    for (guint i = 0; i < MIN(objects->len, most); i++)
+        add_site(grid, objects->pdata[i], choice);
     glh_newline(page->terminal);
     glh_grid_print(grid);
-    print_more(page, objects->len, page->top);
+    print_more(page, objects->len, most);
 }
 
 static void print_source(const struct glh_page *page, const struct glh_leak_source *source)
@@ -123,7 +139,7 @@ static void print_source(const struct glh_page *page, const struct glh_leak_sour
 /* Of all objects for NULL. */
 static void print_sources(const struct glh_page *page, const glh_object *object)
 {
-    guint count = 0, most = page->top == GLH_DEFAULT_TOP ? STACKS_IN_BRIEF : page->top;
+    guint count = 0, most = in_brief(page);
     GLH_EACH_POINTER (const struct glh_leak_source, source, page->profile->leak_scan->sources)
         if ((!object || source->object == object) && count++ < most)
             print_source(page, source);
@@ -166,14 +182,17 @@ void glh_section_leaks(const struct glh_page *page)
                 glh_leaks_gap(profile) ? ", in the processes that were scanned" : "",
                 profile->leak_scan->sources->len ? "" : ": none");
     print_totals(page, profile->leaks, profile->leak_scan->suppressed);
-    print_sites(page);
+    print_sites(page, (struct choice){GLH_LEAK_LOST, GLH_LEAK_POSSIBLE}, by_leaked_bytes,
+                page->top);
     print_sources(page, NULL);
+    print_sites(page, (struct choice){GLH_LEAK_REACHABLE, GLH_LEAK_REACHABLE}, by_reachable_bytes,
+                in_brief(page));
     print_suppressions(page);
 }
 
 void glh_section_leaks_of(const struct glh_page *page, const glh_object *object)
 {
-    if (!blocks_of(object))
+    if (!blocks_of(object, (struct choice){GLH_LEAK_LOST, GLH_LEAK_REACHABLE}))
         return;
     glh_heading(page->terminal, "At exit");
     print_totals(page, object->leaks, (struct glh_leak_total){0});
