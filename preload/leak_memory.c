@@ -85,8 +85,8 @@ static void find_touched(uintptr_t first, size_t count, uint64_t entries[BATCH_P
 
 void glh_visit_mapped_words(struct glh_span span, glh_word_visitor *visit, void *context)
 {
+    uint64_t entries[BATCH_PAGES] = {0};
     for (uintptr_t page = span.start & -(uintptr_t)GLH_PAGE; page < span.end;) {
-        uint64_t entries[BATCH_PAGES];
         size_t count = GLH_MIN((span.end - page + GLH_PAGE - 1) / GLH_PAGE, BATCH_PAGES);
         find_touched(page, count, entries);
         for (size_t i = 0; i < count; i++, page += GLH_PAGE)

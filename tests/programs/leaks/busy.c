@@ -1,6 +1,7 @@
 /* Exits while threads allocate, move pointers, unmap memory and start more threads. None loses a
  * block. With an argument, one of them cannot be signalled. */
 #define _GNU_SOURCE
+#include <malloc.h>
 #include <pthread.h>
 #include <semaphore.h>
 #include <signal.h>
@@ -23,7 +24,7 @@ static void *regrow(void *argument)
         table[i] = malloc(24);
     sem_post(&ready);
     for (size_t turn = 0;; turn++) {
-        table = realloc(table, 800 + turn % 7 * 100000);
+        table = realloc(table, 800 + turn % 2 * 1000000);
         free(table[turn % 100]);
         table[turn % 100] = malloc(24);
         USE(table);
@@ -101,6 +102,9 @@ static ssize_t write_slowly(void *cookie, const char *text, size_t bytes)
 int main(int argc, char **argv)
 {
     void *(*const routines[])(void *) = {regrow, regrow, reverse, spawn, remap, doze};
+    /* So that realloc works within the heap, and spends its time giving memory back. */
+    mallopt(M_MMAP_MAX, 0);
+    mallopt(M_TOP_PAD, 0);
     sem_init(&ready, 0, 0);
     for (size_t i = 0; i < sizeof routines / sizeof *routines; i++) {
         pthread_t thread;

@@ -96,8 +96,9 @@ int main(int argc, char **argv)
         return 1;
     lose(64);
     scrub();
-    void *volatile held = calloc(1, 1000); /* lost once main is over */
-    USE(held);
+    void *volatile held[32] = {calloc(1, 1000)}; /* lost once main is over */
+    for (size_t i = 1; i < 32; i++)
+        held[i] = held[0];
     pthread_t thread;
     WHEN("exit") exit(0);
     WHEN("_exit") _exit(0);
