@@ -207,7 +207,7 @@ def test_awkward_memory_neither_faults_nor_blocks():
 
 
 def test_busy_threads_lose_nothing_and_notice_nothing():
-    program = build("leaks/busy.c")
+    program = build("leaks/busy.c", "-D_GNU_SOURCE")
     for _ in range(6):
         done = preloaded(program, env={"GLHEAP_LEAKS": "1", "GLHEAP_OUTPUT": "run.glh"})
         profile = report("run.glh")
@@ -216,7 +216,7 @@ def test_busy_threads_lose_nothing_and_notice_nothing():
 
 
 def test_a_thread_that_will_not_stop_is_waited_for_briefly_and_told_of():
-    profile = scanned(build("leaks/busy.c"), "deaf", timeout=60)
+    profile = scanned(build("leaks/busy.c", "-D_GNU_SOURCE"), "deaf", timeout=60)
     assert profile["leaks"]["loose_threads"] == 1 and split(profile["heap"])[:2] == (0, 0)
     assert "did not stop" in glheap("report", "run.glh").stdout
 

@@ -1,6 +1,5 @@
 /* Exits while threads allocate, move pointers, unmap memory and start more threads. None loses a
  * block. With an argument, one of them cannot be signalled. */
-#define _GNU_SOURCE
 #include <malloc.h>
 #include <pthread.h>
 #include <semaphore.h>
@@ -73,6 +72,7 @@ static void *spawn(void *argument)
 static void *remap(void *is_deaf)
 {
     void *volatile held = malloc(32);
+    USE(held);
     uint64_t mask = is_deaf ? UINT64_MAX : 0;
     syscall(SYS_rt_sigprocmask, SIG_BLOCK, &mask, NULL, sizeof mask);
     sem_post(&ready);

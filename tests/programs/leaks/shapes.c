@@ -15,12 +15,13 @@ struct node {
 };
 
 static void *volatile kept[8];
+static volatile size_t no_bytes;
 
 static APART void lose_plain(void)
 {
     for (int i = 0; i < 3; i++)
         USE(malloc(100));         /* @plain */
-    USE(malloc(0));               /* @empty */
+    USE(malloc(no_bytes));        /* @empty */
     USE(calloc(1, 1 << 20));      /* @large */
     USE(aligned_alloc(256, 512)); /* @aligned */
 }
@@ -54,9 +55,10 @@ static APART void keep_middles(void)
     char *both = calloc(1, 210); /* @both */
     kept[1] = both + 100;
     kept[2] = both;
-    kept[3] = (char *)calloc(1, 220) + 220; /* @past_end */
-    kept[4] = malloc(0);                    /* @kept_empty */
-    long *counted = calloc(1, 248);         /* @counted */
+    char *passed = calloc(1, 220); /* @past_end */
+    kept[3] = passed + 220;
+    kept[4] = malloc(no_bytes);     /* @kept_empty */
+    long *counted = calloc(1, 248); /* @counted */
     counted[0] = 240;
     kept[5] = counted + 1;
 }
