@@ -50,6 +50,13 @@ def test_neighbouring_variables_are_told_apart(counted):
     assert counts == [1400, 700, 700]
 
 
+def test_the_members_of_a_common_block_are_told_apart():
+    profile = simulate(build("sim/common.f90", "-O0"))
+    assert accesses(named(profile, "factor")) == 1 + 30000
+    assert accesses(named(profile, "left")) == pytest.approx(10000, abs=60)
+    assert accesses(named(profile, "right")) == pytest.approx(20000, abs=60)
+
+
 def test_fields_and_heap_counts_are_there_too(counted):
     particles = named(counted[0], "particles")
     assert [field["name"] for field in particles["fields"]][:2] == ["charge", "mass"]

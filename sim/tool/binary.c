@@ -5,7 +5,8 @@
 #include "format/syscall_x86_64.h"
 #include "format/text.h"
 
-enum { SYMBOLS_PER_READ = 256, PATH_BYTES = 4096 };
+enum { SYMBOLS_PER_READ = 256, PATH_BYTES = 4096, NAME_BYTES = 72 };
+enum { COMMON_PIECES = 512, COMMON_EDGE_BYTES = 256, LEAST_PIECE_BYTES = 4 };
 
 struct file {
     long descriptor;
@@ -90,11 +91,37 @@ static void add_border(struct glh_borders *borders, uint64_t offset)
     borders->offsets[borders->count++] = offset;
 }
 
+/* Fortran compilers call COMMON /grid/ "grid_", and the blank one "__BLNK__". */
+static bool is_common_block(const struct file *file, const Elf64_Shdr *names,
+                            const Elf64_Sym *symbol)
+{
+    char name[NAME_BYTES] = "";
+    read_at(file, names->sh_offset + symbol->st_name, name, sizeof name - 1);
+    return name[0] == '_' ? VG_(strcmp)(name, "__BLNK__") == 0
+                          : name[0] && name[VG_(strlen)(name) - 1] == '_';
+}
+
+/* Only the debug information knows its members, so it is cut into pieces for the report to name:
+ * small ones at the ends, where the scalars usually are. */
+static void cut_common_block(struct glh_borders *borders, const Elf64_Sym *symbol)
+{
+    uint64_t bytes = symbol->st_size;
+    uint64_t piece = VG_ROUNDUP(bytes / COMMON_PIECES + 1, LEAST_PIECE_BYTES);
+    for (uint64_t i = 1; i < COMMON_PIECES && i * piece < bytes; i++)
+        add_border(borders, symbol->st_value + i * piece);
+    for (uint64_t at = 0; at < bytes && at < COMMON_EDGE_BYTES; at += LEAST_PIECE_BYTES) {
+        add_border(borders, symbol->st_value + at);
+        add_border(borders, symbol->st_value + bytes - at);
+    }
+}
+
 /* `borders` is those of the globals, then those of the thread-locals. */
 static void read_symbols(const struct file *file, const Elf64_Shdr *table,
                          struct glh_borders *borders[2])
 {
     Elf64_Sym symbols[SYMBOLS_PER_READ];
+    Elf64_Shdr names;
+    read_at(file, file->header.e_shoff + table->sh_link * sizeof names, &names, sizeof names);
     for (uint64_t at = 0; at + sizeof *symbols <= table->sh_size; at += sizeof symbols) {
         size_t count = VG_MIN(SYMBOLS_PER_READ, (table->sh_size - at) / sizeof *symbols);
         if (!read_at(file, table->sh_offset + at, symbols, count * sizeof *symbols))
@@ -104,6 +131,8 @@ static void read_symbols(const struct file *file, const Elf64_Shdr *table,
             if ((type == STT_OBJECT || type == STT_TLS) && symbol->st_shndx != SHN_UNDEF) {
                 add_border(borders[type == STT_TLS], symbol->st_value);
                 add_border(borders[type == STT_TLS], symbol->st_value + symbol->st_size);
+                if (is_common_block(file, &names, symbol))
+                    cut_common_block(borders[type == STT_TLS], symbol);
             }
         }
     }
