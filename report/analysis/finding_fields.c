@@ -53,13 +53,21 @@ static int most_aligned_first(const void *left, const void *right)
                      alignment_of(*(struct glh_piece *const *)left));
 }
 
-/* Appends those of a group that are not there yet, in an order that leaves no holes. */
-static void add_group(GPtrArray *order, const GPtrArray *pieces)
+static bool holds_any(const struct glh_piece *member, const GPtrArray *pieces)
+{
+    GLH_EACH_POINTER (struct glh_piece, piece, pieces)
+        if (piece->offset - member->offset < MAX(member->bytes, 1))
+            return true;
+    return false;
+}
+
+/* Appends the members that a loop uses, or all for NULL, in an order that leaves no holes. */
+static void add_group(GPtrArray *order, const GArray *members, const struct glh_use *use)
 {
     g_autoptr(GPtrArray) group = g_ptr_array_new();
-    GLH_EACH_POINTER (struct glh_piece, piece, pieces)
-        if (!g_ptr_array_find(order, piece, NULL))
-            g_ptr_array_add(group, piece);
+    GLH_EACH (struct glh_piece, member, members)
+        if ((!use || holds_any(member, use->pieces)) && !g_ptr_array_find(order, member, NULL))
+            g_ptr_array_add(group, member);
     g_ptr_array_sort(group, most_aligned_first);
     g_ptr_array_extend(order, group, NULL, NULL);
 }
@@ -69,17 +77,14 @@ static void propose_order(glh_profile *profile, struct glh_finding *finding, con
     GPtrArray *order =
         glh_profile_keep(profile, g_ptr_array_new(), (GDestroyNotify)g_ptr_array_unref);
     GLH_EACH_POINTER (struct glh_use, use, uses) {
-        add_group(order, use->pieces);
+        add_group(order, finding->object->usage->members, use);
         finding->hot_fields.order_helps |= is_spread_out(use);
     }
     finding->hot_fields.order = order;
     finding->hot_fields.hot_count = order->len;
     GLH_EACH_POINTER (struct glh_piece, piece, order)
         finding->hot_fields.hot_bytes += piece->bytes;
-    g_autoptr(GPtrArray) all = g_ptr_array_new();
-    GLH_EACH (struct glh_piece, piece, finding->object->usage->pieces)
-        g_ptr_array_add(all, piece);
-    add_group(order, all);
+    add_group(order, finding->object->usage->members, NULL);
 }
 
 void glh_find_hot_fields(glh_profile *profile, struct glh_finding *finding)

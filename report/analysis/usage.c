@@ -1,6 +1,6 @@
 #include "report/analysis/usage_parts.h"
 
-enum { MOST_OBJECTS = 20, MOST_ACCESSES = 32, FEWEST_PROBES = 5 };
+enum { MOST_OBJECTS = 20, MOST_ACCESSES = 32, FEWEST_PROBES = 5, NEARBY_BYTES = 512 };
 
 static const double least_object_share = 0.005; /* of the profile */
 static const double least_access_share = 0.001; /* of the profile */
@@ -28,6 +28,7 @@ struct survey {
     const glh_object *object;
     struct glh_usage *usage;
     GArray *drafts;
+    double share; /* of the profile: the object's round the access that is being read */
 };
 
 static unsigned hash_access(const void *data)
@@ -119,7 +120,7 @@ static struct draft *draft_for(struct survey *survey, const struct access *acces
 static void add_access(struct survey *survey, const struct access *access)
 {
     struct glh_access_reading reading;
-    if (!glh_access_read(survey->reader, access->binary, &access->path, &reading))
+    if (!glh_access_read(survey->reader, access->binary, &access->path, survey->share, &reading))
         return;
     struct draft *draft = draft_for(survey, access, &reading);
     draft->use->cost += access->cost;
@@ -248,6 +249,18 @@ static int costliest_use_first(const void *left, const void *right)
                      (*(struct glh_use *const *)left)->cost);
 }
 
+/* An unrolled loop spreads its cost over many instructions. */
+static double cost_nearby(const GPtrArray *instructions, const struct access *own)
+{
+    double cost = 0;
+    GLH_EACH_POINTER (struct access, other, instructions)
+        if (other->binary == own->binary &&
+            other->path.instruction - own->path.instruction + NEARBY_BYTES <=
+                2 * (uint64_t)NEARBY_BYTES)
+            cost += other->cost;
+    return cost;
+}
+
 static void survey_object(struct survey *survey)
 {
     g_autoptr(GPtrArray) instructions = group_samples(survey->object->samples, false);
@@ -255,10 +268,12 @@ static void survey_object(struct survey *survey)
     GLH_EACH_POINTER (struct access, instruction, instructions)
         sampled_cost += instruction->cost;
     g_ptr_array_set_size(instructions, MIN(instructions->len, MOST_ACCESSES));
-    GLH_EACH_POINTER (struct access, instruction, instructions)
-        if (instruction->binary &&
-            instruction->cost * survey->object->costs.share > least_access_share * sampled_cost)
+    GLH_EACH_POINTER (struct access, instruction, instructions) {
+        double share_of_cost = survey->object->costs.share / sampled_cost;
+        survey->share = cost_nearby(instructions, instruction) * share_of_cost;
+        if (instruction->binary && instruction->cost * share_of_cost > least_access_share)
             add_instruction(survey, instruction);
+    }
     GLH_EACH (struct draft, draft, survey->drafts) {
         if (draft->use->cost >= least_use_part * sampled_cost)
             finish_use(survey, draft, sampled_cost);
@@ -272,7 +287,10 @@ static struct glh_usage *new_usage(glh_profile *profile, const struct glh_type *
 {
     struct glh_usage *usage = GLH_PROFILE_NEW(profile, struct glh_usage);
     usage->uses = glh_profile_keep(profile, g_ptr_array_new(), (GDestroyNotify)g_ptr_array_unref);
-    usage->pieces = glh_profile_keep(profile, glh_pieces_of(type), (GDestroyNotify)g_array_unref);
+    usage->pieces =
+        glh_profile_keep(profile, glh_pieces_of(type, true), (GDestroyNotify)g_array_unref);
+    usage->members =
+        glh_profile_keep(profile, glh_pieces_of(type, false), (GDestroyNotify)g_array_unref);
     if (type)
         usage->element_lines = (type->bytes + GLH_CACHE_LINE_BYTES - 1) / GLH_CACHE_LINE_BYTES;
     return usage;

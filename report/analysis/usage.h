@@ -15,7 +15,7 @@ enum glh_pattern {
  * time between samples looks scattered, whatever it is. */
 enum glh_order { GLH_ORDER_UNTOLD, GLH_IN_ORDER, GLH_SCATTERED };
 
-/* A member that is no struct, by its path from the element. */
+/* A member, by its path from the element. */
 struct glh_piece {
     const char *name; /* "mass", "link.next" */
     uint64_t offset, bytes;
@@ -52,8 +52,9 @@ struct glh_use {
 };
 
 struct glh_usage {
-    GPtrArray *uses;        /* struct glh_use, costliest first; never empty */
-    GArray *pieces;         /* struct glh_piece: all of the element's, by offset */
+    GPtrArray *uses; /* struct glh_use, costliest first; never empty */
+    GArray *pieces;  /* struct glh_piece: all of the element's, by offset */
+    GArray *members; /* the same with nested structs left whole, as the source can order them */
     uint64_t element_lines; /* cache lines; 0 if the type is unknown */
 };
 

@@ -4,7 +4,7 @@
 #include "report/analysis/usage.h"
 
 /* A new array of the type's struct glh_piece, whose names are interned. */
-GArray *glh_pieces_of(const struct glh_type *type);
+GArray *glh_pieces_of(const struct glh_type *type, bool opens_structs);
 
 /* Adds what one access's loop touches to a use's pieces. `samples` are that access's own. */
 void glh_use_add_pieces(struct glh_use *use, const glh_object *object, const GArray *pieces,

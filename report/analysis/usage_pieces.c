@@ -4,15 +4,16 @@
 enum { MOST_PIECES = 512, MOST_ANCHORS = 64, DEEPEST_MEMBER = 16, WORD_BYTES = 8 };
 
 static void add_pieces(GArray *pieces, const struct glh_type *type, uint64_t offset,
-                       const char *prefix, int depth)
+                       const char *prefix, int depth, bool opens_structs)
 {
     for (size_t i = 0; i < type->member_count && pieces->len <= MOST_PIECES; i++) {
         const struct glh_member *member = &type->members[i];
         g_autofree char *name =
             g_strconcat(prefix, *prefix && member->name ? "." : "", member->name, NULL);
         bool is_nested = member->type && member->type->kind == GLH_TYPE_STRUCT;
-        if (is_nested && depth < DEEPEST_MEMBER) {
-            add_pieces(pieces, member->type, offset + member->offset, name, depth + 1);
+        if (is_nested && (opens_structs || !member->name) && depth < DEEPEST_MEMBER) {
+            add_pieces(pieces, member->type, offset + member->offset, name, depth + 1,
+                       opens_structs);
             continue;
         }
         struct glh_piece piece = {g_intern_string(*name ? name : "(union)"),
@@ -21,11 +22,11 @@ static void add_pieces(GArray *pieces, const struct glh_type *type, uint64_t off
     }
 }
 
-GArray *glh_pieces_of(const struct glh_type *type)
+GArray *glh_pieces_of(const struct glh_type *type, bool opens_structs)
 {
     GArray *pieces = g_array_new(false, false, sizeof(struct glh_piece));
     if (type && type->kind == GLH_TYPE_STRUCT && type->bytes && type->bytes < INT32_MAX)
-        add_pieces(pieces, type, 0, "", 0);
+        add_pieces(pieces, type, 0, "", 0, opens_structs);
     if (pieces->len > MOST_PIECES)
         g_array_set_size(pieces, 0);
     return pieces;

@@ -6,6 +6,11 @@
 
 enum { KEPT_TRACES = 16, LINE_BYTES = 64, SHORT_LOOP_TURNS = 64, HOT_PATHS = 64 };
 
+/* Reading an interpreter's main loop takes a good part of a second, and each of its accesses costs
+ * little. An access with 2% of the cost is worth 16 KiB of code. */
+enum { ALWAYS_READ_BYTES = 3 << 10 };
+static const double bytes_for_all_cost = 800 << 10;
+
 /* A path with less of the samples is too cool to be worth reading. */
 static const double hot_share = 0.002;
 
@@ -32,8 +37,21 @@ void glh_access_reader_free(glh_access_reader *reader)
     g_free(reader);
 }
 
+static double bytes_to_read(glh_binary *binary, const struct glh_access_path *path)
+{
+    double bytes = 0;
+    for (size_t i = 0; i <= GLH_ACCESS_CALLERS; i++) {
+        uint64_t address = i ? path->callers[i - 1] : path->instruction;
+        struct glh_code code;
+        if (address && glh_binary_function(binary, address, &code))
+            bytes += (double)(code.end - code.start);
+    }
+    return bytes;
+}
+
 static struct glh_access_trace *trace_of(glh_access_reader *reader, glh_binary *binary,
-                                         const struct glh_access_path *whole, size_t callers)
+                                         const struct glh_access_path *whole, size_t callers,
+                                         double share)
 {
     struct glh_code code;
     if (!glh_binary_function(binary, whole->instruction, &code))
@@ -43,6 +61,8 @@ static struct glh_access_trace *trace_of(glh_access_reader *reader, glh_binary *
     for (struct kept_trace *kept = reader->kept; kept < reader->kept + KEPT_TRACES; kept++)
         if (kept->binary == binary && memcmp(&kept->path, &path, sizeof path) == 0)
             return kept->trace;
+    if (bytes_to_read(binary, &path) > MAX(ALWAYS_READ_BYTES, share * bytes_for_all_cost))
+        return NULL;
     struct kept_trace *kept = &reader->kept[reader->next++ % KEPT_TRACES];
     g_clear_pointer(&kept->trace, glh_access_trace_free);
     struct glh_access_flow *flow = glh_access_flow_new(binary, &path, callers);
@@ -60,17 +80,18 @@ static bool is_whole_story(const struct glh_access_reading *reading)
 }
 
 bool glh_access_read(glh_access_reader *reader, glh_binary *binary,
-                     const struct glh_access_path *path, struct glh_access_reading *reading)
+                     const struct glh_access_path *path, double share,
+                     struct glh_access_reading *reading)
 {
     if (glh_reading_recall(binary, path, true, reading))
         return true;
-    struct glh_access_trace *trace = trace_of(reader, binary, path, 0);
+    struct glh_access_trace *trace = trace_of(reader, binary, path, 0, share);
     if (!trace)
         return glh_reading_recall(binary, path, false, reading);
     if (!glh_reading_from_trace(trace, path->instruction, reading))
         return false;
     for (size_t callers = is_whole_story(reading) ? 0 : GLH_ACCESS_CALLERS; callers; callers--) {
-        trace = path->callers[callers - 1] ? trace_of(reader, binary, path, callers) : NULL;
+        trace = path->callers[callers - 1] ? trace_of(reader, binary, path, callers, share) : NULL;
         if (trace && glh_reading_from_trace(trace, path->instruction, reading))
             break;
     }
@@ -142,18 +163,19 @@ static struct glh_access_path path_of(const glh_recording *recording,
 void glh_access_read_hot(glh_symbols *symbols, const glh_recording *recording)
 {
     g_autoptr(GPtrArray) accesses = g_ptr_array_new_with_free_func(g_free);
-    double least = hot_share * gather_accesses(recording, accesses);
+    double total = gather_accesses(recording, accesses);
     g_ptr_array_sort(accesses, heaviest_first);
     g_ptr_array_set_size(accesses, MIN(accesses->len, HOT_PATHS));
     g_autoptr(glh_access_reader) reader = glh_access_reader_new();
     GLH_EACH_POINTER (struct hot_access, access, accesses) {
         const struct glh_module *module = glh_recording_module(recording, access->module);
-        if (!module || access->weight < least)
+        if (!module || access->weight <= hot_share * total)
             continue;
         glh_binary *binary = glh_symbols_binary(symbols, access->module);
         struct glh_access_path path = path_of(recording, access, module->bias);
         struct glh_access_reading reading;
-        if (glh_access_read(reader, binary, &path, &reading) && reading.origin.global)
+        if (glh_access_read(reader, binary, &path, access->weight / total, &reading) &&
+            reading.origin.global)
             glh_binary_global(binary, reading.origin.global); /* so that its name is packed */
     }
 }

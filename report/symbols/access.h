@@ -67,9 +67,11 @@ glh_access_reader *glh_access_reader_new(void);
 void glh_access_reader_free(glh_access_reader *reader);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(glh_access_reader, glh_access_reader_free)
 
-/* False if the code is gone and no answer was packed, or if it is no access that can be read. */
+/* False if the code is gone and no answer was packed, or if it is no access that can be read.
+ * The larger its `share` of the cost, the longer a function is worth reading for it. */
 bool glh_access_read(glh_access_reader *reader, glh_binary *binary,
-                     const struct glh_access_path *path, struct glh_access_reading *reading);
+                     const struct glh_access_path *path, double share,
+                     struct glh_access_reading *reading);
 
 /* Reads a recording's hot accesses, so that glh_symbols_pack stores the answers. */
 void glh_access_read_hot(glh_symbols *symbols, const glh_recording *recording);

@@ -23,8 +23,8 @@ static void say_where_it_lies(const struct wording *w)
         say(w->evidence, "; %s of its accesses missed L1, and DRAM took %s of their cost",
             glh_percent(use->missed_part).text, glh_percent(use->dram_part).text);
     else if (use->dram_part >= 0)
-        say(w->evidence, ", and %s of %" PRIu64 " probes found the object in DRAM",
-            glh_percent(use->dram_part).text,
+        say(w->evidence, ", and %" PRIu64 " of %" PRIu64 " probes found the object in DRAM",
+            w->object->costs.probes_in_dram,
             w->object->costs.probes_in_cache + w->object->costs.probes_in_dram);
     else
         say(w->evidence, "; too few probes were taken to tell where it lay");
