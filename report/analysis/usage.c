@@ -1,9 +1,9 @@
 #include "report/analysis/usage_parts.h"
 
-enum { MOST_OBJECTS = 20, MOST_ACCESSES = 32, FEWEST_PROBES = 5, NEARBY_BYTES = 512 };
+enum { MOST_OBJECTS = 20, MOST_ACCESSES = 32, FEWEST_PROBES = 5 };
 
 static const double least_object_share = 0.005; /* of the profile */
-static const double least_access_share = 0.001; /* of the profile */
+static const double least_access_share = 0.002; /* of the profile */
 static const double least_use_part = 0.03;      /* of its object */
 static const double least_caller_part = 0.1;    /* of its instruction, to be read on its own */
 
@@ -249,14 +249,12 @@ static int costliest_use_first(const void *left, const void *right)
                      (*(struct glh_use *const *)left)->cost);
 }
 
-/* An unrolled loop spreads its cost over many instructions. */
 static double cost_nearby(const GPtrArray *instructions, const struct access *own)
 {
     double cost = 0;
     GLH_EACH_POINTER (struct access, other, instructions)
         if (other->binary == own->binary &&
-            other->path.instruction - own->path.instruction + NEARBY_BYTES <=
-                2 * (uint64_t)NEARBY_BYTES)
+            glh_access_is_near(other->path.instruction, own->path.instruction))
             cost += other->cost;
     return cost;
 }

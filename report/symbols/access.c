@@ -13,6 +13,7 @@ static const double bytes_for_all_cost = 800 << 10;
 
 /* A path with less of the samples is too cool to be worth reading. */
 static const double hot_share = 0.002;
+static const double callers_share = 0.01; /* and with less than this, worth reading its callers */
 
 struct kept_trace {
     glh_binary *binary;
@@ -90,7 +91,8 @@ bool glh_access_read(glh_access_reader *reader, glh_binary *binary,
         return glh_reading_recall(binary, path, false, reading);
     if (!glh_reading_from_trace(trace, path->instruction, reading))
         return false;
-    for (size_t callers = is_whole_story(reading) ? 0 : GLH_ACCESS_CALLERS; callers; callers--) {
+    bool wants_callers = share >= callers_share && !is_whole_story(reading);
+    for (size_t callers = wants_callers ? GLH_ACCESS_CALLERS : 0; callers; callers--) {
         trace = path->callers[callers - 1] ? trace_of(reader, binary, path, callers, share) : NULL;
         if (trace && glh_reading_from_trace(trace, path->instruction, reading))
             break;
@@ -160,6 +162,15 @@ static struct glh_access_path path_of(const glh_recording *recording,
     return path;
 }
 
+static double weight_nearby(const GPtrArray *accesses, const struct hot_access *own)
+{
+    double weight = 0;
+    GLH_EACH_POINTER (struct hot_access, other, accesses)
+        if (other->stack == own->stack && glh_access_is_near(other->instruction, own->instruction))
+            weight += other->weight;
+    return weight;
+}
+
 void glh_access_read_hot(glh_symbols *symbols, const glh_recording *recording)
 {
     g_autoptr(GPtrArray) accesses = g_ptr_array_new_with_free_func(g_free);
@@ -174,7 +185,8 @@ void glh_access_read_hot(glh_symbols *symbols, const glh_recording *recording)
         glh_binary *binary = glh_symbols_binary(symbols, access->module);
         struct glh_access_path path = path_of(recording, access, module->bias);
         struct glh_access_reading reading;
-        if (glh_access_read(reader, binary, &path, access->weight / total, &reading) &&
+        if (glh_access_read(reader, binary, &path, weight_nearby(accesses, access) / total,
+                            &reading) &&
             reading.origin.global)
             glh_binary_global(binary, reading.origin.global); /* so that its name is packed */
     }

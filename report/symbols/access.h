@@ -61,6 +61,12 @@ struct glh_access_reading {
     struct glh_access_origin origin;
 };
 
+/* An unrolled loop spreads its cost over many instructions, so near ones are weighed together. */
+static inline bool glh_access_is_near(uint64_t instruction, uint64_t other)
+{
+    return MAX(instruction, other) - MIN(instruction, other) <= 512;
+}
+
 /* Keeps the functions that it has read, since hot accesses come in groups. */
 typedef struct glh_access_reader glh_access_reader;
 glh_access_reader *glh_access_reader_new(void);
