@@ -15,6 +15,10 @@ static const double bytes_for_all_cost = 800 << 10;
 static const double hot_share = 0.002;
 static const double callers_share = 0.01; /* and with less than this, worth reading its callers */
 
+/* Lesser accesses are read only while the report is still quick. */
+static const double major_share = 0.025;
+enum { NODES_FOR_MINOR_ACCESSES = 15000 };
+
 struct kept_trace {
     glh_binary *binary;
     struct glh_access_path path;    /* from the function's start, with the callers that were read */
@@ -24,6 +28,7 @@ struct kept_trace {
 struct glh_access_reader {
     struct kept_trace kept[KEPT_TRACES];
     size_t next;
+    size_t nodes_read;
 };
 
 glh_access_reader *glh_access_reader_new(void)
@@ -62,11 +67,13 @@ static struct glh_access_trace *trace_of(glh_access_reader *reader, glh_binary *
     for (struct kept_trace *kept = reader->kept; kept < reader->kept + KEPT_TRACES; kept++)
         if (kept->binary == binary && memcmp(&kept->path, &path, sizeof path) == 0)
             return kept->trace;
-    if (bytes_to_read(binary, &path) > MAX(ALWAYS_READ_BYTES, share * bytes_for_all_cost))
+    if (bytes_to_read(binary, &path) > MAX(ALWAYS_READ_BYTES, share * bytes_for_all_cost) ||
+        (share < major_share && reader->nodes_read > NODES_FOR_MINOR_ACCESSES))
         return NULL;
     struct kept_trace *kept = &reader->kept[reader->next++ % KEPT_TRACES];
     g_clear_pointer(&kept->trace, glh_access_trace_free);
     struct glh_access_flow *flow = glh_access_flow_new(binary, &path, callers);
+    reader->nodes_read += flow ? flow->nodes->len : 0;
     *kept = (struct kept_trace){binary, path, flow ? glh_access_trace_new(flow) : NULL};
     return kept->trace;
 }
