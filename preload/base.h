@@ -10,6 +10,8 @@
 #define GLH_EXPORT __attribute__((visibility("default")))
 #define GLH_PRIVATE __attribute__((visibility("hidden"))) /* data, reached without the GOT */
 #define GLH_INLINE static inline __attribute__((always_inline))
+/* What every allocation reads lies together, to spare the program's TLB. */
+#define GLH_HOT_DATA __attribute__((section(".data.hot")))
 #define GLH_RARE __attribute__((cold))
 #define GLH_LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define GLH_UNLIKELY(condition) __builtin_expect(!!(condition), 0)

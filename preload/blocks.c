@@ -1,8 +1,23 @@
 #include "preload/blocks.h"
 
+_Static_assert(GLH_LEAF_ENTRIES * sizeof(uint32_t) == GLH_DENSE_BYTES, "a leaf of tags");
+
 static bool can_have_tag(uintptr_t start)
 {
     return start % 8 == 0 && !(start >> GLH_ADDRESS_BITS);
+}
+
+/* A heap whose small blocks have just run off the end of one leaf will fill the next. */
+static uint32_t *tag_in_new_leaf(struct glh_sparse *tags, unsigned shift, uint64_t index)
+{
+    uint64_t place = index % GLH_LEAF_ENTRIES;
+    bool is_dense = place << shift < GLH_SMALL_BYTES && index > place &&
+                    glh_sparse_find(tags, index - place - 1, sizeof(uint32_t));
+    void **slot = is_dense ? glh_sparse_leaf_slot(tags, shift, index) : NULL;
+    void *leaf = slot ? glh_allocate_dense() : NULL, *none = NULL;
+    if (leaf)
+        GLH_SWAP_IF(*slot, &none, leaf);
+    return glh_sparse_make(tags, shift, index, sizeof(uint32_t));
 }
 
 bool glh_blocks_add_any(struct glh_blocks *blocks, struct glh_block block)
@@ -14,7 +29,7 @@ bool glh_blocks_add_any(struct glh_blocks *blocks, struct glh_block block)
     struct glh_sparse *tags = tiny ? &blocks->tiny : &blocks->small;
     uint32_t *tag = glh_sparse_find(tags, block.start >> shift, sizeof *tag);
     if (!tag)
-        tag = glh_sparse_make(tags, shift, block.start >> shift, sizeof *tag);
+        tag = tag_in_new_leaf(tags, shift, block.start >> shift);
     if (tag)
         GLH_STORE(*tag, glh_tag_of(block));
     return tag;

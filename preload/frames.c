@@ -6,7 +6,7 @@
 
 enum { FILE_BYTES_A_FRAME = 80, MAX_FRAMES = 1 << 22 };
 
-static struct glh_link nodes[1 << 16];
+static struct glh_link nodes[1 << 15];
 static uint32_t last_node;
 
 static struct glh_link *bucket_of(const struct glh_node *inner, uintptr_t pc)
@@ -14,10 +14,18 @@ static struct glh_link *bucket_of(const struct glh_node *inner, uintptr_t pc)
     return GLH_BUCKET(nodes, pc ^ (uintptr_t)inner << 17);
 }
 
+static bool is_frame(const struct glh_node *node, const struct glh_node *inner, uintptr_t pc)
+{
+    return node->pc == pc && node->inner == inner && !node->rule->module->unloaded;
+}
+
 struct glh_node *glh_node_find(const struct glh_node *inner, uintptr_t pc)
 {
+    struct glh_node *first = inner ? GLH_LOAD(inner->first_outer) : NULL;
+    if (inner && (!first || is_frame(first, inner, pc)))
+        return first;
     GLH_EACH_LINKED (struct glh_node, node, bucket_of(inner, pc))
-        if (node->pc == pc && node->inner == inner && !node->rule->module->unloaded)
+        if (is_frame(node, inner, pc))
             return node;
     return NULL;
 }
@@ -30,7 +38,9 @@ struct glh_node *glh_node_add(struct glh_node *inner, const struct glh_rule *rul
     if (!node)
         return NULL;
     *node = (struct glh_node){.pc = rule->pc, .inner = inner, .rule = rule, .id = id};
-    glh_push(bucket_of(inner, node->pc), &node->link);
+    struct glh_node *none = NULL;
+    if (!inner || !GLH_SWAP_IF(inner->first_outer, &none, node))
+        glh_push(bucket_of(inner, node->pc), &node->link);
     return node;
 }
 

@@ -5,7 +5,8 @@
 struct glh_node {
     struct glh_link link;
     uintptr_t pc;
-    struct glh_node *inner; /* NULL for an innermost frame */
+    struct glh_node *inner;       /* NULL for an innermost frame */
+    struct glh_node *first_outer; /* most frames have one caller, which then needs no hashing */
     const struct glh_rule *rule;
     const struct glh_path *path; /* any whose stack begins with this one */
     uint32_t id;

@@ -128,7 +128,7 @@ void glh_heap_publish(struct glh_thread_state *thread)
     while (total > peak && !GLH_SWAP_IF(heap.peak, &peak, total)) {
     }
     if (total > peak) {
-        GLH_ADD(glh_output.writer.header->peak_epoch, 1);
+        glh_tallies_note_peak();
         glh_set_figure(GLH_PEAK_BYTES, (uint64_t)total);
         glh_set_figure(GLH_PEAK_NS, GLH_LOAD(heap.clock_ns));
     }
@@ -139,5 +139,5 @@ void glh_heap_renew_peak(struct glh_thread_state *thread)
 {
     glh_heap_publish(thread);
     if (GLH_LOAD(heap.total) >= GLH_LOAD(heap.peak))
-        GLH_ADD(glh_output.writer.header->peak_epoch, 1);
+        glh_tallies_note_peak();
 }

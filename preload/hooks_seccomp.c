@@ -45,6 +45,7 @@ static const struct call usual_calls[] = {
     {__NR_munmap, {ANY, ANY}},
     {__NR_mprotect, {ANY, GLH_PAGE, PROT_NONE}},
     {__NR_madvise, {ANY, ANY, MADV_NOHUGEPAGE}},
+    {__NR_madvise, {ANY, ANY, MADV_HUGEPAGE}},
     {__NR_madvise, {ANY, ANY, MADV_DONTNEED}},
     {__NR_madvise, {ANY, ANY, MADV_POPULATE_WRITE}},
     {__NR_clock_gettime, {CLOCK_MONOTONIC, ANY}},

@@ -3,6 +3,7 @@
 #include <sys/mman.h>
 
 enum { ARENA_BYTES = 516 * 1024 /* eight of the block map's leaves, and the header */ };
+enum { HUGE_PAGE_BYTES = 2 << 20, DENSE_REFUSALS = 8 };
 
 /* Only a hint. The kernel puts programs, heaps and mappings far above or below it. */
 static const uintptr_t first_hint = 0x2c0000000000;
@@ -53,6 +54,34 @@ void *glh_allocate_once(void **slot, size_t bytes)
         return held;
     void *fresh = glh_allocate(bytes);
     return fresh && !GLH_SWAP_IF(*slot, &held, fresh) ? held : fresh;
+}
+
+static uintptr_t map_huge_page(void)
+{
+    uintptr_t area = (uintptr_t)glh_map(2 * HUGE_PAGE_BYTES);
+    if (!area)
+        return 0;
+    uintptr_t page = (area + HUGE_PAGE_BYTES - 1) & -(uintptr_t)HUGE_PAGE_BYTES;
+    GLH_SYSCALL(__NR_munmap, area, page - area);
+    GLH_SYSCALL(__NR_munmap, page + HUGE_PAGE_BYTES, area + HUGE_PAGE_BYTES - page);
+    GLH_SYSCALL(__NR_madvise, page, HUGE_PAGE_BYTES, MADV_HUGEPAGE);
+    return page;
+}
+
+void *glh_allocate_dense(void)
+{
+    static uintptr_t next_piece;
+    static uint32_t refusals;
+    if (glh_next_id(&refusals, DENSE_REFUSALS))
+        return NULL;
+    uintptr_t piece = GLH_LOAD(next_piece);
+    while (piece % HUGE_PAGE_BYTES)
+        if (GLH_SWAP_IF(next_piece, &piece, piece + GLH_DENSE_BYTES))
+            return (void *)piece;
+    piece = map_huge_page();
+    if (piece)
+        GLH_STORE(next_piece, piece + GLH_DENSE_BYTES);
+    return (void *)piece;
 }
 
 bool glh_is_our_memory(uintptr_t address)

@@ -3,7 +3,7 @@
 #include <errno.h>
 #include <string.h>
 
-struct glh_next glh_next;
+GLH_HOT_DATA struct glh_next glh_next;
 long (*glh_next_syscall)(long, ...);
 __thread bool glh_bootstrapping;
 

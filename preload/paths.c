@@ -4,7 +4,7 @@
 #include "preload/owners.h"
 #include "preload/thread.h"
 
-enum { WALKS_BEFORE_A_PATH = 2 };
+enum { WALKS_BEFORE_A_PATH = 1 };
 
 /* The index of the first check from `at` on that fails or lies past `reach`, or the count. */
 static uint32_t first_failure(const struct glh_path *path, const struct glh_call *call,
@@ -79,7 +79,7 @@ static struct glh_path *path_along(const struct glh_trail *trail, struct glh_kno
 
 void glh_path_offer(const struct glh_trail *trail, struct glh_known_owner *owner)
 {
-    /* Most stacks are seen once or twice only, and are not worth the memory. */
+    /* Most stacks are seen once only, and are not worth the memory. */
     if (!trail->is_whole || (owner->walks < WALKS_BEFORE_A_PATH && ++owner->walks))
         return;
     if (!owner->path)

@@ -19,7 +19,7 @@
 
 int __cxa_atexit(void (*handler)(void *), void *argument, void *module);
 
-struct glh_process glh_process;
+GLH_HOT_DATA struct glh_process glh_process;
 struct glh_liveness glh_liveness;
 
 static const char unprofiled[] = "; the program runs unprofiled";

@@ -10,7 +10,7 @@
 
 enum { MAX_RULES = 1 << 19, FORK_PATIENCE = 200 };
 
-static struct glh_link rules[1 << 14];
+static struct glh_link rules[1 << 13];
 static uint32_t rule_count, learners, forks_under_way;
 static bool mutex_may_be_held;
 

@@ -25,18 +25,23 @@ GLH_INLINE void *glh_sparse_find(const struct glh_sparse *array, uint64_t index,
     return GLH_LIKELY(leaf) ? leaf + index % GLH_LEAF_ENTRIES * entry_bytes : NULL;
 }
 
-/* The entry, or NULL if there is no memory for it. */
-static inline void *glh_sparse_make(struct glh_sparse *array, unsigned shift, uint64_t index,
-                                    size_t entry_bytes)
+/* Where the pointer to an entry's leaf is kept, or NULL if there is no memory for that. */
+static inline void **glh_sparse_leaf_slot(struct glh_sparse *array, unsigned shift, uint64_t index)
 {
     size_t branch_count = (1ULL << (GLH_ADDRESS_BITS - shift) >> GLH_BRANCH_BITS) + 1;
     void **branches = glh_allocate_once((void **)&array->branches, branch_count * sizeof(void *));
     void **leaves = branches ? glh_allocate_once(&branches[index >> GLH_BRANCH_BITS],
                                                  GLH_LEAF_ENTRIES * sizeof(void *))
                              : NULL;
-    char *leaf = leaves ? glh_allocate_once(&leaves[(index >> GLH_LEAF_BITS) % GLH_LEAF_ENTRIES],
-                                            GLH_LEAF_ENTRIES * entry_bytes)
-                        : NULL;
+    return leaves ? &leaves[(index >> GLH_LEAF_BITS) % GLH_LEAF_ENTRIES] : NULL;
+}
+
+/* The entry, or NULL if there is no memory for it. */
+static inline void *glh_sparse_make(struct glh_sparse *array, unsigned shift, uint64_t index,
+                                    size_t entry_bytes)
+{
+    void **slot = glh_sparse_leaf_slot(array, shift, index);
+    char *leaf = slot ? glh_allocate_once(slot, GLH_LEAF_ENTRIES * entry_bytes) : NULL;
     return leaf ? leaf + index % GLH_LEAF_ENTRIES * entry_bytes : NULL;
 }
 

@@ -4,13 +4,21 @@
 
 enum { FILE_BYTES_A_FURTHER_TALLY = 1024, MAX_FURTHER_TALLIES = 1 << 16 };
 
+GLH_HOT_DATA uint32_t glh_peak_epoch;
+
 static struct glh_sparse by_number;
 static uint32_t tally_count, further_tallies;
 
 void glh_tallies_start(void)
 {
     by_number = (struct glh_sparse){0};
-    tally_count = further_tallies = 0;
+    tally_count = further_tallies = glh_peak_epoch = 0;
+}
+
+void glh_tallies_note_peak(void)
+{
+    GLH_ADD(glh_output.writer.header->peak_epoch, 1);
+    GLH_ADD(glh_peak_epoch, 1);
 }
 
 uint32_t glh_tally_count(void)
@@ -26,7 +34,7 @@ const struct glh_tally *glh_tally_at(uint32_t number)
 
 static struct glh_tally *new_tally(const struct glh_known_owner *owner)
 {
-    struct glh_tally empty = {owner->id, GLH_LOAD(glh_output.writer.header->peak_epoch)};
+    struct glh_tally empty = {owner->id, GLH_LOAD(glh_peak_epoch)};
     struct glh_tally *tally = glh_write(&glh_output.writer, GLH_CHUNK_TALLIES, &empty);
     struct glh_tally **entry = tally ? glh_sparse_make(&by_number, GLH_ADDRESS_BITS - 32,
                                                        GLH_ADD(tally_count, 1), sizeof *entry)

@@ -16,10 +16,13 @@ GLH_INLINE struct glh_tally *glh_own_tally(const struct glh_thread_state *thread
 struct glh_tally *glh_make_own_tally(struct glh_thread_state *thread,
                                      struct glh_known_owner *owner);
 
+/* The recording's peak_epoch, or one less while a new peak is being noted. */
+extern GLH_PRIVATE uint32_t glh_peak_epoch;
+
 /* Before the first change since the heap's peak, notes what the tally held then. */
 GLH_INLINE void glh_tally_keep_peak(struct glh_tally *tally)
 {
-    uint32_t epoch = __atomic_load_n(&glh_output.writer.header->peak_epoch, __ATOMIC_RELAXED);
+    uint32_t epoch = __atomic_load_n(&glh_peak_epoch, __ATOMIC_RELAXED);
     if (GLH_UNLIKELY(tally->peak_epoch != epoch)) {
         tally->bytes_at_peak = tally->bytes - tally->freed_bytes;
         tally->peak_epoch = epoch;
@@ -50,6 +53,9 @@ bool glh_tally_change(struct glh_thread_state *thread, uint32_t owner, int64_t a
                       int64_t bytes, int64_t frees, int64_t freed_bytes);
 
 void glh_tallies_start(void);
+
+/* What the tallies hold now is what they held at the heap's peak. */
+void glh_tallies_note_peak(void);
 
 /* For heap.c: the tallies are numbered from 1. An entry may be NULL. */
 uint32_t glh_tally_count(void);
