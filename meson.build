@@ -22,7 +22,6 @@ add_project_arguments(
   language: 'c',
 )
 root = include_directories('.')
-list_sources = find_program('scripts/list-sources')
 
 glib = dependency('glib-2.0', version: '>=2.72', include_type: 'system')
 jansson = dependency('jansson')

@@ -42,7 +42,7 @@ static void print_help(void)
 static int run_command(int argc, char **argv, GError **error)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
-        if (commands[i].run && strcmp(argv[0], commands[i].name) == 0) {
+        if (strcmp(argv[0], commands[i].name) == 0) {
             g_autofree char *name = g_strconcat("glheap ", argv[0], NULL);
             g_set_prgname(name);
             return commands[i].run(argc, argv, error);

@@ -1,4 +1,10 @@
-format_sources = files(run_command(list_sources, '.', check: true).stdout().split())
+format_sources = files(
+  'geometry.c',
+  'perf_data_source.c',
+  'perf_record.c',
+  'settings.c',
+  'writer.c',
+)
 format_library = static_library(
   'format', format_sources,
   include_directories: root,

@@ -1,5 +1,12 @@
 # The model and its counts need no libc. They are built once for glheap and once for the tool.
-sim_shared_sources = files(run_command(list_sources, 'model', 'count', check: true).stdout().split())
+sim_shared_sources = files(
+  'model/cache.c',
+  'model/hierarchy.c',
+  'count/counts.c',
+  'count/explain.c',
+  'count/rows.c',
+  'count/simulator.c',
+)
 sim_model = declare_dependency(
   link_with: static_library(
     'sim', sim_shared_sources, 'host_memory.c',
@@ -32,7 +39,23 @@ if sim_built
   executable(
     'glheap-amd64-linux',
     sim_shared_sources, format_sources,
-    files(run_command(list_sources, 'tool', check: true).stdout().split()),
+    files(
+      'tool/binary.c',
+      'tool/calls.c',
+      'tool/core.c',
+      'tool/events.c',
+      'tool/instrument.c',
+      'tool/main.c',
+      'tool/messages.c',
+      'tool/modules.c',
+      'tool/objects.c',
+      'tool/prune.c',
+      'tool/ranges.c',
+      'tool/samples.c',
+      'tool/sites.c',
+      'tool/threads.c',
+      'tool/trace.c',
+    ),
     include_directories: root,
     c_args: [
       '-DVGA_amd64=1', '-DVGO_linux=1', '-DVGP_amd64_linux=1', '-DVGPV_amd64_linux_vanilla=1',

@@ -1,12 +1,21 @@
 # tests/test_unit.py runs these. They are built by `make test`, so plain `make` needs no cmocka.
 cmocka = dependency('cmocka', required: false, disabler: true)
-fs = import('fs')
 block_map = static_library(
   'block_map', block_map_sources, include_directories: root, build_by_default: false)
 unit_tests = []
-foreach source : run_command(list_sources, 'unit', check: true).stdout().split()
+foreach name : [
+  'test_blocks',
+  'test_cache',
+  'test_perf_samples',
+  'test_reader',
+  'test_recovery_x86_64',
+  'test_settings',
+  'test_terminal',
+  'test_timer',
+  'test_writer',
+]
   unit_tests += executable(
-    fs.stem(source), source,
+    name, 'unit' / name + '.c',
     include_directories: root,
     dependencies: [cmocka, import_code, report_code, dependency('threads')],
     link_with: [sampler_library, block_map],
