@@ -86,7 +86,7 @@ static struct glh_costs costs_of(const glh_profile *profile, const char *name)
 static bool shares_hold(const glh_profile *profile, char **evidence)
 {
     double large = costs_of(profile, "large").cost, small = costs_of(profile, "small").cost;
-    double share = large > 0 ? large / (large + small) : 0;
+    double share = glh_ratio(large, large + small);
     *evidence = g_strdup_printf("The larger of two tables got %s of their cost; the truth is %s.",
                                 glh_percent(share).text, glh_percent(LARGE_SHARE).text);
     return fabs(share - LARGE_SHARE) < TOLERANCE;

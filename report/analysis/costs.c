@@ -78,7 +78,7 @@ double glh_margin(double cost, double variance, double total, double total_varia
 void glh_costs_finish(struct glh_costs *costs, const glh_profile *profile)
 {
     const struct glh_costs *total = &profile->total;
-    costs->share = total->cost > 0 ? costs->cost / total->cost : 0;
+    costs->share = glh_ratio(costs->cost, total->cost);
     costs->margin = glh_margin(costs->cost, costs->variance, total->cost, total->variance);
-    costs->mean_latency = costs->load_events > 0 ? costs->load_cycles / costs->load_events : 0;
+    costs->mean_latency = glh_ratio(costs->load_cycles, costs->load_events);
 }

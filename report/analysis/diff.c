@@ -180,7 +180,7 @@ static int by_rise(const void *one, const void *other)
 {
     double a = glh_change_in(*(struct glh_change *const *)one, GLH_DIFF_COST);
     double b = glh_change_in(*(struct glh_change *const *)other, GLH_DIFF_COST);
-    return (a < b) - (a > b);
+    return GLH_ORDER(b, a);
 }
 
 GPtrArray *glh_diff_culprits(const glh_diff *diff)

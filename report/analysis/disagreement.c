@@ -15,11 +15,6 @@ struct evidence {
     double faulted, locked;                /* of the measured cost */
 };
 
-static double part(double some, double all)
-{
-    return all > 0 ? some / all : 0;
-}
-
 static double measured_dram(const struct glh_costs *costs)
 {
     double far = (double)(costs->probes_in_dram + costs->loads[GLH_LEVEL_DRAM]);
@@ -34,7 +29,7 @@ static double locked_part(const glh_object *object)
         locked += sample->access & GLH_LOCKED ? sample->cost : 0;
         all += sample->cost;
     }
-    return part(locked, all);
+    return glh_ratio(locked, all);
 }
 
 static struct evidence evidence_on(const struct glh_compared *row)
@@ -54,14 +49,14 @@ static struct evidence evidence_on(const struct glh_compared *row)
         .measured = measured,
         .pattern = use ? use->pattern : GLH_PATTERN_UNKNOWN,
         .stride = use ? use->stride : 0,
-        .modelled_misses = part(model->cost - model->level_costs[GLH_LEVEL_L1], model->cost),
-        .modelled_dram = part(model->level_costs[GLH_LEVEL_DRAM], model->cost),
-        .missing_stores = part(store_misses, misses),
-        .tlb_misses = part((double)(model->load_tlb_misses + model->store_tlb_misses), accesses),
+        .modelled_misses = glh_ratio(model->cost - model->level_costs[GLH_LEVEL_L1], model->cost),
+        .modelled_dram = glh_ratio(model->level_costs[GLH_LEVEL_DRAM], model->cost),
+        .missing_stores = glh_ratio(store_misses, misses),
+        .tlb_misses = glh_ratio((double)(model->load_tlb_misses + model->store_tlb_misses), accesses),
         .dram_accesses =
-            part((double)(model->loads[GLH_LEVEL_DRAM] + model->stores[GLH_LEVEL_DRAM]), accesses),
+            glh_ratio((double)(model->loads[GLH_LEVEL_DRAM] + model->stores[GLH_LEVEL_DRAM]), accesses),
         .measured_dram = measured_dram(&measured->costs),
-        .faulted = part(measured->costs.faulted_cost, measured->costs.cost),
+        .faulted = glh_ratio(measured->costs.faulted_cost, measured->costs.cost),
         .locked = locked_part(measured)};
 }
 

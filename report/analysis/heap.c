@@ -8,7 +8,7 @@ enum { LEAST_SIGHTINGS = 4, LEAST_LATE_RISES = 2, LEAST_UNFREED_BLOCKS = 16 };
 static int by_holding(const void *one, const void *other)
 {
     const struct glh_holding *a = one, *b = other;
-    return (a->live_bytes < b->live_bytes) - (a->live_bytes > b->live_bytes);
+    return GLH_ORDER(b->live_bytes, a->live_bytes);
 }
 
 GArray *glh_heap_at_peak(const glh_profile *profile)
@@ -127,7 +127,7 @@ static struct trend *trends_of(const glh_profile *profile)
 static int by_growth(const void *one, const void *other)
 {
     const struct glh_growth *a = one, *b = other;
-    return (a->live_bytes < b->live_bytes) - (a->live_bytes > b->live_bytes);
+    return GLH_ORDER(b->live_bytes, a->live_bytes);
 }
 
 static bool only_grows(const glh_object *object, const struct trend *trend)

@@ -33,6 +33,11 @@ struct glh_costs {
     double faulted_cost;
 };
 
+static inline double glh_ratio(double part, double whole)
+{
+    return whole > 0 ? part / whole : 0;
+}
+
 /* A call stack, from its outermost call inwards. Equal stacks are one pointer; NULL is empty. */
 struct glh_stack {
     const struct glh_location *call;

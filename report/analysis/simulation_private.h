@@ -51,5 +51,5 @@ void glh_sim_finish_calls(glh_simulation *simulation);
 
 static inline int glh_sim_larger_first(uint64_t a, uint64_t b)
 {
-    return (a < b) - (a > b);
+    return GLH_ORDER(b, a);
 }

@@ -259,7 +259,7 @@ static void line_up(glh_survey *survey)
         profile->system_ns += process->system_ns;
     }
     double cpu_ns = (double)profile->user_ns + (double)profile->system_ns;
-    profile->kernel_share = cpu_ns > 0 ? (double)profile->system_ns / cpu_ns : 0;
+    profile->kernel_share = glh_ratio((double)profile->system_ns, cpu_ns);
 }
 
 bool glh_survey_finish(glh_survey *survey, GError **error)

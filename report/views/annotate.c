@@ -75,7 +75,7 @@ static struct mark *mark_at(GHashTable *index, GPtrArray *marks,
 static int by_mark_cost(const void *one, const void *other)
 {
     const struct mark *a = *(struct mark *const *)one, *b = *(struct mark *const *)other;
-    return (a->cost < b->cost) - (a->cost > b->cost);
+    return GLH_ORDER(b->cost, a->cost);
 }
 
 static GPtrArray *marks_of(const glh_profile *profile, const GPtrArray *chosen)
@@ -100,7 +100,7 @@ static GPtrArray *marks_of(const glh_profile *profile, const GPtrArray *chosen)
 static int by_file_cost(const void *one, const void *other)
 {
     const struct file *a = *(struct file *const *)one, *b = *(struct file *const *)other;
-    return (a->cost < b->cost) - (a->cost > b->cost);
+    return GLH_ORDER(b->cost, a->cost);
 }
 
 static GPtrArray *files_of(const GPtrArray *marks, guint top)
@@ -231,7 +231,7 @@ static void print_source(const struct listing *listing, const struct file *file,
 static int by_line(const void *one, const void *other)
 {
     const struct mark *a = *(struct mark *const *)one, *b = *(struct mark *const *)other;
-    return (a->location->line > b->location->line) - (a->location->line < b->location->line);
+    return GLH_ORDER(a->location->line, b->location->line);
 }
 
 static void print_file(const struct listing *listing, struct file *file)

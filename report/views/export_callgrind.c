@@ -135,7 +135,7 @@ static int compare_rows(const void *left, const void *right)
     const struct row_key *a = *(struct row_key *const *)left, *b = *(struct row_key *const *)right;
     int order = compare_functions(&a->function, &b->function);
     order = order ? order : g_strcmp0(a->file, b->file);
-    return order ? order : (a->line > b->line) - (a->line < b->line);
+    return order ? order : GLH_ORDER(a->line, b->line);
 }
 
 static void write_counts(const table *self, const struct glh_event_counts *counts, GString *out)

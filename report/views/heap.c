@@ -98,7 +98,7 @@ static int by_allocations(const void *one, const void *other)
                                  *b = &(*(glh_object *const *)other)->heap;
     if (a->allocations != b->allocations)
         return a->allocations < b->allocations ? 1 : -1;
-    return (a->bytes < b->bytes) - (a->bytes > b->bytes);
+    return GLH_ORDER(b->bytes, a->bytes);
 }
 
 static void print_allocations(const struct glh_page *page, bool of_heap, const char *heading)

@@ -54,7 +54,7 @@ static json_t *file_rows(const glh_object *object, const struct glh_source_text 
 static int by_line(const void *left, const void *right)
 {
     const struct mark *a = left, *b = right;
-    return (a->at->line > b->at->line) - (a->at->line < b->at->line);
+    return GLH_ORDER(a->at->line, b->at->line);
 }
 
 /* Takes the marks that lie in the same file as the first one out of `marks`. */

@@ -131,7 +131,7 @@ static int by_stores(const void *one, const void *other)
 {
     uint64_t a = sum_of(((const struct row *)one)->costs->stores);
     uint64_t b = sum_of(((const struct row *)other)->costs->stores);
-    return (a < b) - (a > b);
+    return GLH_ORDER(b, a);
 }
 
 /* The first rows that have loads, or stores, or either. */

@@ -165,7 +165,7 @@ static int by_stack_and_line(const void *one, const void *other)
 static int by_cost(const void *one, const void *other)
 {
     const struct glh_path *a = one, *b = other;
-    return (a->cost < b->cost) - (a->cost > b->cost);
+    return GLH_ORDER(b->cost, a->cost);
 }
 
 /* The object's paths, one for each line and call stack, costliest first. */

@@ -101,7 +101,7 @@ struct field_cost {
 static int by_cost(const void *one, const void *other)
 {
     const struct field_cost *a = one, *b = other;
-    return (a->cost < b->cost) - (a->cost > b->cost);
+    return GLH_ORDER(b->cost, a->cost);
 }
 
 static void add_field_cost(GArray *sums, const struct glh_touch *touch)

@@ -77,11 +77,6 @@ static inline enum glh_style glh_share_style(double share)
     return share >= 0.2 ? GLH_BAD : share >= 0.05 ? GLH_WARNING : GLH_PLAIN;
 }
 
-static inline double glh_ratio(double part, double whole)
-{
-    return whole > 0 ? part / whole : 0;
-}
-
 static inline const char *glh_plural(uint64_t count)
 {
     return count == 1 ? "" : "s";

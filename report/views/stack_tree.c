@@ -52,7 +52,7 @@ struct glh_branch *glh_stack_tree_add(glh_stack_tree *tree, struct glh_branch *p
 static int heaviest_first(const void *left, const void *right)
 {
     const struct glh_branch *const *a = left, *const *b = right;
-    return ((*a)->weight < (*b)->weight) - ((*a)->weight > (*b)->weight);
+    return GLH_ORDER((*b)->weight, (*a)->weight);
 }
 
 static void sort_branch(struct glh_branch *branch)
