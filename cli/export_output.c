@@ -27,7 +27,7 @@ static bool is_recording(const char *path)
 
 static bool fail_to_write(const char *path, const char *cause, GError **error)
 {
-    return glh_fail(error, "cannot write %s: %s; give -o another path", path, cause);
+    return glh_fail(error, "cannot write %s: %s; name another file with -o", path, cause);
 }
 
 static bool is_special(const char *path)

@@ -1,4 +1,4 @@
-/* Where `export` and `html` write. NULL and "-" are stdout. */
+/* Where `export`, `html` and `trace` write. NULL and "-" are stdout. */
 #pragma once
 #include <glib.h>
 #include <stdbool.h>

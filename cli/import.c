@@ -41,13 +41,6 @@ static GBytes *read_input(int file, const struct stat *status, GError **error)
     return mapped ? g_mapped_file_get_bytes(mapped) : NULL;
 }
 
-static bool is_same_file(const struct stat *input, const char *path)
-{
-    struct stat other;
-    return stat(path, &other) == 0 && other.st_dev == input->st_dev &&
-           other.st_ino == input->st_ino;
-}
-
 static void announce(const char *path, const struct glh_perf_summary *summary)
 {
     g_autofree char *quoted = glh_shell_word(path);
@@ -70,8 +63,8 @@ static bool convert(int file, const char *path, glh_output *output,
     struct stat status;
     if (file < 0 || fstat(file, &status) != 0)
         return glh_fail(error, "%s; give the file that `perf mem record` wrote", g_strerror(errno));
-    if (is_same_file(&status, path))
-        return glh_fail(error, "the output would replace it; choose another with -o");
+    if (!glh_check_spares_input(&status, path, error))
+        return false;
     g_autoptr(GBytes) input = read_input(file, &status, error);
     int64_t written_ns = S_ISREG(status.st_mode)
                              ? status.st_mtim.tv_sec * 1000000000 + status.st_mtim.tv_nsec

@@ -125,6 +125,14 @@ size_t glh_pack_files(const GPtrArray *paths, const GArray *facts)
     return pack_files(paths, facts, false);
 }
 
+bool glh_check_spares_input(const struct stat *input, const char *output, GError **error)
+{
+    struct stat other;
+    return stat(output, &other) != 0 || other.st_dev != input->st_dev ||
+           other.st_ino != input->st_ino ||
+           glh_fail(error, "the output would replace it; choose another with -o");
+}
+
 bool glh_pack_to(const char *path, GBytes *recording, const GArray *facts, GError **error)
 {
     g_autoptr(glh_symbolizer) symbolizer = glh_symbolizer_new();

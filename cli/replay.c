@@ -38,6 +38,16 @@ static const char *trace_in(char **words, GError **error)
     return NULL;
 }
 
+static bool check_output(const char *trace, const char *output, GError **error)
+{
+    struct stat input;
+    int status = g_str_equal(trace, "-") ? fstat(STDIN_FILENO, &input) : stat(trace, &input);
+    if (!output || status != 0 || glh_check_spares_input(&input, output, error))
+        return true;
+    g_prefix_error(error, "cannot replay %s: ", trace);
+    return false;
+}
+
 int glh_replay_command(int argc, char **argv, GError **error)
 {
     g_autofree char *output_path = NULL, *top_text = NULL;
@@ -61,7 +71,8 @@ int glh_replay_command(int argc, char **argv, GError **error)
     const char *trace = words ? trace_in(words, error) : NULL;
     struct glh_geometry geometry;
     guint top = GLH_DEFAULT_TOP;
-    if (!trace || !glh_parse_top(top_text, &top, error) ||
+    if (!trace || !check_output(trace, output_path, error) ||
+        !glh_parse_top(top_text, &top, error) ||
         !glh_cache_options_geometry(&caches, &geometry, error))
         return GLH_EXIT_ERROR;
     g_autoptr(glh_output) output =

@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 
 #include "cli/commands.h"
+#include "cli/export_output.h"
 #include "cli/sim_launch.h"
 #include "cli/trace_stream.h"
 #include "report/error.h"
@@ -109,7 +110,9 @@ int glh_trace_command(int argc, char **argv, GError **error)
     g_autoptr(glh_launch) launch = glh_launch_new();
     g_auto(scratch) place = {0};
     char **command = glh_launch_parse(launch, context, argc, argv, error);
-    g_auto(GStrv) wrapper = command ? prepare(launch, command, &place, error) : NULL;
+    if (!command || !glh_export_check_output(path, error))
+        return GLH_EXIT_ERROR;
+    g_auto(GStrv) wrapper = prepare(launch, command, &place, error);
     if (!wrapper || !glh_launch_fork(launch, wrapper, error))
         return GLH_EXIT_ERROR;
     g_autofree char *program = g_path_get_basename(command[0]);

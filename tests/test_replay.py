@@ -103,3 +103,9 @@ def test_a_long_trace_is_read_from_a_pipe_or_compressed():
 def test_a_line_that_cannot_be_read_is_reported(text, said):
     Path("given").write_bytes(text.encode())
     assert said in refusal("replay", *TINY, "given")
+
+
+def test_the_recording_does_not_replace_its_trace():
+    Path("run.din").write_text("0 1000\n")
+    assert "would replace" in refusal("replay", "-o", "./run.din", "run.din")
+    assert Path("run.din").read_text() == "0 1000\n"

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from harness import build, glheap, line_of, named, need, refusal, run
+from made import Made
 from simulated import CACHES, levels, need_simulator, simulate, total_levels, trace
 
 ACCESS = re.compile(r"[LSM] [0-9a-f]{9,} \d+ \d+ [SHGM] \S+::\S+( ([LG][VS]|[HM]-\d+) \S+)?")
@@ -75,3 +76,10 @@ def test_a_trace_that_cannot_be_written_is_an_error():
     assert "No such file" in refusal("trace", "-o", "absent/run.trace", "--", "touch", "started")
     assert not Path("started").exists()
     assert "No space" in refusal("trace", "-o", "/dev/full", "--", "true")
+
+
+def test_a_trace_does_not_replace_a_recording():
+    need_simulator()
+    kept = Path(Made().write("run.glh")).read_bytes()
+    assert "is a recording" in refusal("trace", "-o", "run.glh", "--", "true")
+    assert Path("run.glh").read_bytes() == kept
