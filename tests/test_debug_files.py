@@ -125,3 +125,12 @@ def test_damaged_dwarf_loses_only_detail(source, compiler):
             data[offset + chance.randrange(size)] = chance.randrange(256)
         program.write_bytes(data)
         assert sum(item["allocations"] for item in report(recording)["objects"]) == allocations
+
+
+def test_a_stripped_program_whose_work_is_in_a_library_gets_no_warning():
+    library = build("sources/chase.c", "-shared", "-fPIC", "-Dmain=work", name="libwork.so")
+    Path("front.c").write_text("int work(int, char **);\n"
+                               "int main(int argc, char **argv) { return work(argc, argv); }\n")
+    profile = report(record(build(Path("front.c").resolve(), "-s", library), 0.8,
+                            options=["--source=timer"]))
+    assert profile["samples"] >= 100 and "stripped" not in warnings_of(profile)

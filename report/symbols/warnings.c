@@ -20,23 +20,42 @@ static bool is_site_in(glh_symbols *symbols, uint32_t owner, const glh_binary *b
     return site && site->module == binary->path;
 }
 
-/* Whether a hundredth of the samples or of the heap's bytes is a binary's. */
+static bool is_sample_of(glh_symbols *symbols, const struct glh_sample *sample,
+                         const struct glh_module *module, const glh_binary *binary)
+{
+    if (sample->target == GLH_TARGET_GLHEAP)
+        return false;
+    return sample->module == module->id ||
+           (sample->target == GLH_TARGET_GLOBAL && sample->owner == module->id) ||
+           (sample->target == GLH_TARGET_BLOCK && is_site_in(symbols, sample->owner, binary));
+}
+
+/* Whether a twentieth of the samples or a quarter of the bytes allocated is a binary's. */
 static bool has_weight(glh_symbols *symbols, const struct glh_module *module,
                        const glh_binary *binary)
 {
-    enum { ONE_IN = 100, FEWEST_BYTES = 1 << 20 };
+    enum { FEWEST_BYTES = 1 << 20 };
     const glh_recording *recording = symbols->recording;
     uint64_t samples = 0, bytes = 0, all_bytes = 0;
     GLH_EACH (struct glh_sample, sample, recording->samples)
-        samples += sample->target != GLH_TARGET_GLHEAP &&
-                   (sample->module == module->id || (sample->target == GLH_TARGET_BLOCK &&
-                                                     is_site_in(symbols, sample->owner, binary)));
+        samples += is_sample_of(symbols, sample, module, binary);
     GLH_EACH (struct glh_tally, tally, recording->tallies) {
         all_bytes += tally->bytes;
         bytes += is_site_in(symbols, tally->owner, binary) ? tally->bytes : 0;
     }
-    return samples > recording->samples->len / ONE_IN ||
-           bytes > MAX(all_bytes / ONE_IN, FEWEST_BYTES);
+    return samples > recording->samples->len / 20 || bytes > MAX(all_bytes / 4, FEWEST_BYTES);
+}
+
+/* A stripped program is passed over only where enough samples show that its work is elsewhere. */
+static bool is_worth_telling(glh_symbols *symbols, const struct glh_module *module,
+                             const glh_binary *binary)
+{
+    enum { ENOUGH_SAMPLES = 100 };
+    enum trouble trouble = trouble_of(binary);
+    bool may_be_idle =
+        trouble == STRIPPED_LIBRARY || binary->is_runtime ||
+        (trouble == STRIPPED_PROGRAM && symbols->recording->samples->len >= ENOUGH_SAMPLES);
+    return !may_be_idle || has_weight(symbols, module, binary);
 }
 
 static char *list_names(GPtrArray *names)
@@ -70,8 +89,7 @@ static void warn_of(glh_symbols *symbols, enum trouble trouble, GPtrArray *warni
     GLH_EACH (struct glh_module, module, symbols->recording->modules) {
         const glh_binary *binary =
             g_hash_table_lookup(symbols->binaries, GUINT_TO_POINTER(module->id));
-        if (trouble_of(binary) != trouble || ((trouble == STRIPPED_LIBRARY || binary->is_runtime) &&
-                                              !has_weight(symbols, module, binary)))
+        if (trouble_of(binary) != trouble || !is_worth_telling(symbols, module, binary))
             continue;
         const char *name = trouble <= MISSING ? binary->path : binary->name;
         if (!g_ptr_array_find(names, name, NULL))
