@@ -125,3 +125,9 @@ def test_progress_shows_on_a_terminal_only():
     os.close(theirs)
     assert b"of 3" in os.read(ours, 4096)
     os.close(ours)
+
+
+def test_one_rank_alone_says_so():
+    files = ranks(100, 100)
+    assert "rank 1 alone" in warnings(report(files[1]))["note"]
+    assert "note" not in warnings(report(*files))

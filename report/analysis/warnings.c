@@ -229,6 +229,16 @@ static void note_processes(glh_profile *profile)
                          "Its last second may be missing.");
 }
 
+/* With no file named, a job's report is of its newest rank. Rank 0 may be a whole job. */
+static void note_lone_rank(glh_profile *profile)
+{
+    int64_t rank = g_array_index(profile->processes, struct glh_process, 0).rank;
+    if (rank > 0 && !profile->groups[GLH_BY_RANK]->len)
+        glh_profile_warn(
+            profile, "note",
+            "This is rank %" PRId64 " alone. Name the files of all ranks to merge them.", rank);
+}
+
 static void note_window(glh_profile *profile)
 {
     const struct glh_window *window = &profile->window;
@@ -251,6 +261,7 @@ void glh_warnings_finish(struct glh_builder *builder)
     warn_of_counts(profile, "lost", profile->losses);
     warn_of_counts(profile, "misuse", profile->misuses);
     note_processes(profile);
+    note_lone_rank(profile);
     note_window(profile);
     for (enum glh_source source = 0; source < GLH_SOURCE_COUNT; source++)
         if (builder->set_aside[source])

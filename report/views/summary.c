@@ -128,18 +128,39 @@ void glh_view_summary(const struct glh_terminal *terminal, const glh_profile *pr
     glh_print_warnings(terminal, profile);
 }
 
-static void print_uncounted(const struct glh_terminal *terminal, const glh_profile *profile)
+static bool lacks_totals_for(const GArray *counters, const char *why_not)
+{
+    GLH_EACH (struct glh_named_fact, counter, counters)
+        if (g_strcmp0(counter->text, why_not) != 0)
+            return false;
+    return why_not && counters->len;
+}
+
+/* What the machine could not give, with each reason once. */
+static void print_lacks(const struct glh_terminal *terminal, const glh_profile *profile)
 {
     g_autoptr(GHashTable) told = g_hash_table_new(g_str_hash, g_str_equal);
+    bool has_one_cause = lacks_totals_for(profile->counters, profile->why_not);
+    if (profile->why_not)
+        glh_paragraph(terminal, GLH_DIM, "- ", "No better source%s: %s.",
+                      has_one_cause ? ", and no totals of cycles or misses" : " was used",
+                      profile->why_not);
+    if (has_one_cause)
+        return;
     GLH_EACH (struct glh_named_fact, counter, profile->counters) {
         if (!counter->text || !g_hash_table_add(told, (char *)counter->text))
             continue;
         g_autofree char *names = list_counters(profile->counters, counter->text);
-        if (g_strcmp0(counter->text, profile->why_not) == 0)
-            glh_paragraph(terminal, GLH_DIM, "- ", "No totals of %s, for the same reason.", names);
-        else
-            glh_paragraph(terminal, GLH_DIM, "- ", "No totals of %s: %s.", names, counter->text);
+        glh_paragraph(terminal, GLH_DIM, "- ", "No totals of %s: %s.", names, counter->text);
     }
+}
+
+static bool loses_many_addresses(const glh_profile *profile)
+{
+    GLH_EACH_POINTER (const glh_object, object, profile->objects)
+        if (object->kind == GLH_OBJECT_NO_ADDRESS)
+            return object->costs.share >= 0.1;
+    return false;
 }
 
 static void print_recoveries(const struct glh_terminal *terminal, const glh_profile *profile)
@@ -159,27 +180,21 @@ static void print_recoveries(const struct glh_terminal *terminal, const glh_prof
         if (ways[way] && profile->recoveries[way])
             g_string_append_printf(text, "%s%s %s", text->len ? ", " : "",
                                    glh_exact(profile->recoveries[way]).text, ways[way]);
-    uint64_t exact =
-        profile->recoveries[GLH_ADDRESS_EXACT] + profile->recoveries[GLH_NO_MEMORY_ACCESS];
-    if (text->len && exact != profile->total.samples)
-        glh_paragraph(terminal, GLH_DIM, "- ", "The samples' addresses: %s.", text->str);
+    glh_paragraph(terminal, GLH_DIM, "- ", "The samples' addresses: %s.", text->str);
 }
 
 void glh_view_notes(const struct glh_terminal *terminal, const glh_profile *profile)
 {
     glh_newline(terminal);
     if (!profile->is_exact && profile->total.samples) {
-        glh_paragraph(
-            terminal, GLH_DIM, "- ",
-            "Margin is a share's sampling error in points, at 95%% confidence.%s",
-            profile->source == GLH_SOURCE_TIMER
-                ? " In DRAM is an estimate of residency from timed probes, not a miss rate."
-                : "");
-        print_recoveries(terminal, profile);
+        glh_paragraph(terminal, GLH_DIM, "- ", "Margin is at 95%% confidence.%s",
+                      profile->source == GLH_SOURCE_TIMER
+                          ? " In DRAM is an estimate of residency, not a miss rate."
+                          : "");
+        if (loses_many_addresses(profile))
+            print_recoveries(terminal, profile);
     }
-    if (profile->why_not)
-        glh_paragraph(terminal, GLH_DIM, "- ", "No better source was used: %s.", profile->why_not);
-    print_uncounted(terminal, profile);
+    print_lacks(terminal, profile);
     GLH_EACH (struct glh_warning, warning, profile->warnings)
         if (warning->is_note)
             glh_paragraph(terminal, GLH_DIM, "- ", "%s", warning->text);
