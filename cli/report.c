@@ -102,7 +102,7 @@ static void print_chosen(const struct glh_terminal *terminal, const glh_profile 
 {
     if (chosen->len > 1)
         glh_paragraph(terminal, GLH_PLAIN, "Objects  ",
-                      "%u match, costliest first; --object=FILE:LINE picks one", chosen->len);
+                      "%u match, costliest first; --object=NAME@FILE:LINE picks one", chosen->len);
     for (guint i = 0; i < MIN(chosen->len, top); i++)
         glh_view_object(terminal, profile, chosen->pdata[i], top);
 }

@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 from harness import PROGRAMS, build, glheap, line_of, named, record, refusal, report
 from screens import flowed, on_terminal, row, screen, section
+from simulated import need_simulator
 
 SHOP = "views/shop.c"
 
@@ -195,3 +196,15 @@ def test_annotate_reads_sources_as_editors_save_them(shop, change):
 def test_annotate_prints_foreign_bytes_as_text(shop):
     moved_source((PROGRAMS / SHOP).read_bytes().replace(b"@sum_orders", b"caf\xe9 \x1b[2J"))
     assert "/* caf\ufffd ?[2J */" in screen("annotate", "-I", "moved", shop, columns=120)
+
+
+def test_objects_with_one_name_are_told_apart():
+    need_simulator()
+    source = "views/namesakes.c"
+    glheap("sim", "-o", "run.glh", "--", build(source))
+    wide, narrow = (f"scratch_row@namesakes.c:{line_of(source, mark)}" for mark in ("wide", "narrow"))
+    for text in (screen("report", "--by=type", "run.glh"),
+                 glheap("export", "--format=folded", "run.glh").stdout):
+        assert wide in text and narrow in text
+    assert named(report(f"--object={narrow}", "run.glh"), "scratch_row")["type_bytes"] == 2
+    assert len(report("--object=scratch_row", "run.glh")["objects"]) == 2

@@ -24,6 +24,7 @@ static glh_object *stand_in(glh_comparison *comparison, const glh_object *like)
     glh_object object = {.index = UINT32_MAX,
                          .key = like->key,
                          .name = like->name,
+                         .label = like->label ?: like->name,
                          .is_named = like->is_named,
                          .kind = like->kind,
                          .site = like->site,
@@ -72,6 +73,7 @@ static void add_row(glh_comparison *comparison, const glh_object *measured,
     if ((!measured || measured->costs.cost <= 0) && (!simulated || simulated->costs.cost <= 0))
         return;
     struct glh_compared row = {.name = either->name,
+                               .label = either->label,
                                .measured.object = measured ?: stand_in(comparison, either),
                                .simulated.object = simulated ?: stand_in(comparison, either)};
     g_array_append_val(comparison->rows, row);

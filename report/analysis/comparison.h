@@ -13,7 +13,7 @@ struct glh_standing {
 };
 
 struct glh_compared {
-    const char *name;
+    const char *name, *label; /* as an object has them */
     struct glh_standing measured, simulated;
     /* Both NULL unless the shares differ by 5 points or more, and by more than the margin. */
     const char *reason;      /* "prefetched", "tlb", "contention", ... */

@@ -52,9 +52,10 @@ static struct evidence evidence_on(const struct glh_compared *row)
         .modelled_misses = glh_ratio(model->cost - model->level_costs[GLH_LEVEL_L1], model->cost),
         .modelled_dram = glh_ratio(model->level_costs[GLH_LEVEL_DRAM], model->cost),
         .missing_stores = glh_ratio(store_misses, misses),
-        .tlb_misses = glh_ratio((double)(model->load_tlb_misses + model->store_tlb_misses), accesses),
-        .dram_accesses =
-            glh_ratio((double)(model->loads[GLH_LEVEL_DRAM] + model->stores[GLH_LEVEL_DRAM]), accesses),
+        .tlb_misses =
+            glh_ratio((double)(model->load_tlb_misses + model->store_tlb_misses), accesses),
+        .dram_accesses = glh_ratio(
+            (double)(model->loads[GLH_LEVEL_DRAM] + model->stores[GLH_LEVEL_DRAM]), accesses),
         .measured_dram = measured_dram(&measured->costs),
         .faulted = glh_ratio(measured->costs.faulted_cost, measured->costs.cost),
         .locked = locked_part(measured)};

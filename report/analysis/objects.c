@@ -37,6 +37,7 @@ static glh_object *object_like(struct glh_builder *builder, const glh_object *li
     if (!object->key) {
         *object = *like;
         object->index = UINT32_MAX;
+        object->label = object->name;
         object->touches = object->fields = object->lines = object->samples = builder->no_pointers;
         object->stacks = object->sharing.conflicts = builder->empty;
     }
@@ -162,6 +163,39 @@ static void add_touches(struct glh_builder *builder)
         glh_costs_finish(&touch->costs, profile);
 }
 
+static const char *label_with_site(glh_profile *profile, const glh_object *object)
+{
+    const struct glh_location *site = object->site;
+    if (site && site->file) {
+        g_autofree char *file = g_path_get_basename(site->file);
+        return glh_profile_text(profile, "%s@%s:%u", object->name, file, site->line);
+    }
+    return site && site->function && object->is_named
+               ? glh_profile_text(profile, "%s@%s", object->name, site->function)
+               : object->name;
+}
+
+/* The costliest object of a name keeps it bare, unless another of that name matters too. */
+static void label_objects(glh_profile *profile)
+{
+    g_autoptr(GHashTable) costliest = g_hash_table_new(g_str_hash, g_str_equal);
+    GLH_EACH_POINTER (glh_object, object, profile->objects) {
+        glh_object *first = g_hash_table_lookup(costliest, object->name);
+        object->label = first ? label_with_site(profile, object) : object->name;
+        if (!first)
+            g_hash_table_insert(costliest, (char *)object->name, object);
+        else if (object->costs.share >= 0.01)
+            first->label = label_with_site(profile, first);
+    }
+    g_autoptr(GHashTable) uses = g_hash_table_new(g_str_hash, g_str_equal);
+    GLH_EACH_POINTER (glh_object, object, profile->objects) {
+        unsigned count = GPOINTER_TO_UINT(g_hash_table_lookup(uses, object->label)) + 1;
+        g_hash_table_insert(uses, (char *)object->label, GUINT_TO_POINTER(count));
+        if (count > 1)
+            object->label = glh_profile_text(profile, "%s#%u", object->label, count);
+    }
+}
+
 void glh_objects_finish(struct glh_builder *builder)
 {
     glh_profile *profile = builder->profile;
@@ -181,4 +215,5 @@ void glh_objects_finish(struct glh_builder *builder)
     uint32_t index = 0;
     GLH_EACH_POINTER (glh_object, object, profile->objects)
         object->index = index++;
+    label_objects(profile);
 }

@@ -174,7 +174,8 @@ struct glh_object {
     uint32_t index;  /* in the profile's objects */
     const char *key; /* the same in every recording of one build, whatever its addresses */
     const char *name;
-    bool is_named; /* false when `name` only says where */
+    const char *label; /* for where no site is shown: `name`, or "name@prog.c:12" among namesakes */
+    bool is_named;     /* false when `name` only says where */
     enum glh_object_kind kind;
     const struct glh_location *site;     /* allocated or declared there; or NULL */
     const struct glh_type *type;         /* of an element; or NULL */

@@ -15,10 +15,18 @@ static bool has_name(const glh_object *object, const char *wanted)
     return strcmp(object->name, wanted) == 0 || strcmp(shown, wanted) == 0;
 }
 
+static bool has_label(const glh_object *object, const char *wanted)
+{
+    return strcmp(object->label, wanted) == 0;
+}
+
+/* "prog.c:12", or "name@prog.c:12". */
 static bool has_site(const glh_object *object, const char *wanted)
 {
     if (!object->site || !object->site->file)
         return false;
+    if (g_str_has_prefix(wanted, object->name) && wanted[strlen(object->name)] == '@')
+        wanted += strlen(object->name) + 1;
     g_autofree char *site = g_strdup_printf("/%s:%u", object->site->file, object->site->line);
     g_autofree char *tail = g_strconcat("/", wanted, NULL);
     return g_str_has_suffix(site, tail);
@@ -56,7 +64,7 @@ static char **names_of(const GPtrArray *objects)
 
 GPtrArray *glh_select_objects(const glh_profile *profile, const char *wanted, GError **error)
 {
-    static matcher *const exact[] = {has_name, has_site, has_name_in_any_case};
+    static matcher *const exact[] = {has_name, has_label, has_site, has_name_in_any_case};
     for (size_t i = 0; i < G_N_ELEMENTS(exact); i++) {
         g_autoptr(GPtrArray) found = matching(profile, exact[i], wanted);
         if (found->len)

@@ -64,7 +64,7 @@ static void add_row(glh_grid *grid, const glh_comparison *comparison,
 {
     enum glh_style style = row->reason ? GLH_WARNING : GLH_PLAIN;
     g_autofree char *site = glh_place(row->measured.object->site);
-    glh_grid_styled(grid, GLH_BOLD, "%s", row->name);
+    glh_grid_styled(grid, GLH_BOLD, "%s", row->label);
     glh_grid_styled(grid, style, "%s", glh_percent(row->measured.share).text);
     glh_grid_styled(grid, GLH_DIM, "%.1f", 100 * row->measured.margin);
     add_rank(grid, &row->measured);
@@ -116,7 +116,7 @@ static void print_differences(const struct glh_terminal *terminal, const glh_com
         if (!any)
             glh_heading(terminal, "Large differences, and their likely reasons");
         any = true;
-        glh_paragraph(terminal, GLH_BOLD, "  ", "%s: %s measured, %s simulated", row->name,
+        glh_paragraph(terminal, GLH_BOLD, "  ", "%s: %s measured, %s simulated", row->label,
                       glh_percent(row->measured.share).text,
                       glh_percent(row->simulated.share).text);
         glh_paragraph(terminal, GLH_PLAIN, "    ", "%s", row->explanation);

@@ -52,7 +52,7 @@ static void print_sharing(const struct glh_page *page, const glh_object *object,
 {
     const struct glh_sharing *sharing = &object->sharing;
     glh_paragraph(page->terminal, GLH_PLAIN, "",
-                  "%s: %s on %s cache line%s, in %s of its cost%s.%s", object->name,
+                  "%s: %s on %s cache line%s, in %s of its cost%s.%s", object->label,
                   sharing->kind == GLH_SHARING_FALSE ? "false sharing (different bytes)"
                                                      : "true sharing (the same bytes)",
                   glh_exact(sharing->cache_lines).text, glh_plural(sharing->cache_lines),

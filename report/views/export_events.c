@@ -79,7 +79,7 @@ static void add_object_events(glh_event_list *list)
         if (!glh_object_is_data(object) || object->costs.cost <= 0 || added == OBJECT_EVENTS)
             continue;
         struct glh_event *event = &list->events[list->count++];
-        *event = (struct glh_event){.meaning = object->name, .quantity = COST, .object = object};
+        *event = (struct glh_event){.meaning = object->label, .quantity = COST, .object = object};
         /* KCachegrind takes only letters and digits; the rank keeps two names apart. */
         size_t length = g_snprintf(event->name, sizeof event->name, "Obj%d", ++added);
         for (const char *at = object->name; *at && length < sizeof event->name / 2; at++)

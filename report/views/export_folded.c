@@ -16,7 +16,7 @@ static void write_branch(const glh_profile *profile, const struct glh_branch *br
         } else {
             /* The brackets also keep a name that ends in a number from reading as a count. */
             const glh_object *object = child->key;
-            glh_export_append(g_string_append_c(stack, '['), object->name, RESERVED);
+            glh_export_append(g_string_append_c(stack, '['), object->label, RESERVED);
             g_string_append_printf(out, "%s] %.0f\n", stack->str,
                                    glh_export_cost(profile, child->weight));
         }

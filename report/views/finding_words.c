@@ -53,6 +53,11 @@ static void advise_on_members(const struct wording *w, const char *used)
             all);
 }
 
+static bool is_fortran(const struct wording *w)
+{
+    return w->object->type && w->object->type->is_fortran;
+}
+
 static void word_hot_fields(const struct wording *w)
 {
     const struct glh_type *type = w->object->type;
@@ -60,7 +65,7 @@ static void word_hot_fields(const struct wording *w)
     g_autofree char *used = glh_list_pieces(w->use->pieces, w->use->pieces->len);
     g_autofree char *pattern = glh_describe_pattern(w->use);
     say(w->title, "the hot loop%s little of each element of %s", loops > 1 ? "s use" : " uses",
-        w->object->name);
+        w->object->label);
     say(w->evidence,
         "The loop (%s) uses only %s: %" PRIu64 " of the %" PRIu64 " bytes of %s, on %" PRIu64
         " of its %" PRIu64 " cache line%s.",
@@ -75,8 +80,7 @@ static void word_hot_fields(const struct wording *w)
 static void word_layout_walk(const struct wording *w)
 {
     g_autofree char *pattern = glh_describe_pattern(w->use);
-    bool is_fortran = w->object->type && w->object->type->is_fortran;
-    say(w->title, "%s is walked against its layout", w->object->name);
+    say(w->title, "%s is walked against its layout", w->object->label);
     say(w->evidence, "The inner loop %s%s, while an outer one moves by %" PRIu64 " bytes",
         w->use->reading.origin.is_pointer ? "goes to another row in each turn" : "takes ",
         w->use->reading.origin.is_pointer ? "" : pattern, w->use->column_step);
@@ -88,14 +92,14 @@ static void word_layout_walk(const struct wording *w)
     say(w->change,
         "Interchange the loops, so that the inner one runs over the %s index. If another array "
         "would then suffer, as in a transposition, block both loops in tiles of about 32.",
-        is_fortran ? "first" : "last");
+        is_fortran(w) ? "first" : "last");
 }
 
 static void word_conflict(const struct wording *w)
 {
     const struct glh_finding *finding = w->finding;
     uint64_t stride = w->use->stride, padding = finding->conflict.padding;
-    say(w->title, "the lines of %s %s into too few cache sets", w->object->name,
+    say(w->title, "the lines of %s %s into too few cache sets", w->object->label,
         finding->conflict.level < 0 ? "seem to fall" : "fall");
     if (padding)
         say(w->evidence, "The loop takes a stride of %s bytes, a multiple of %s. ",
@@ -132,7 +136,7 @@ static void word_pointer_chase(const struct wording *w)
 {
     bool is_chain = w->use->pattern == GLH_PATTERN_CHASE;
     say(w->title, "the small blocks of %s are scattered, and are reached through pointers",
-        w->object->name);
+        w->object->label);
     say(w->evidence, "Each access waits for %s%s. Its %s blocks of about %s are visited in no order of their addresses.",
         is_chain ? "the pointer that the one before loaded" : "a pointer from ",
         is_chain ? "" : w->use->index_source ?: "memory",
@@ -147,15 +151,16 @@ static void word_pointer_chase(const struct wording *w)
 static void word_random_access(const struct wording *w)
 {
     const struct glh_use *use = w->use;
-    say(w->title, "%s is read at random%s", w->object->name,
+    say(w->title, "%s is read at random%s", w->object->label,
         use->dram_part < 0 ? ", and is too large for the caches" : " from DRAM");
     say(w->evidence, "The addresses are scattered, and none depends on an earlier one's data");
     if (use->index_source)
         say(w->evidence, ": they come from %s", use->index_source);
     say(w->evidence, ".");
     say_where_it_lies(w);
-    say(w->change, "%s about 16 turns ahead, and prefetch the element (__builtin_prefetch)%s.",
+    say(w->change, "%s about 16 turns ahead, and prefetch the element (%s)%s.",
         use->reading.origin.instruction ? "Load the index" : "Work out the index",
+        is_fortran(w) ? "through a bind(C) wrapper of __builtin_prefetch" : "__builtin_prefetch",
         use->used_lines > 1 ? ", once for each cache line used" : "");
     if (w->finding->random_access.huge_pages == GLH_HUGE_PAGES_NOT_ASKED_FOR)
         say(w->change, " It has no huge pages: align it to 2 MiB, and call madvise(MADV_HUGEPAGE) "
@@ -176,7 +181,8 @@ static void word_false_sharing(const struct wording *w)
 {
     const struct glh_sharing *sharing = &w->object->sharing;
     const struct glh_contender *sides = w->finding->contention->sides;
-    say(w->title, "threads contend for a cache line of %s, but not for its bytes", w->object->name);
+    say(w->title, "threads contend for a cache line of %s, but not for its bytes",
+        w->object->label);
     say(w->evidence, "One thread ");
     say_side(w->evidence, &sides[0]);
     say(w->evidence, " while another ");
@@ -198,7 +204,7 @@ static void word_false_sharing(const struct wording *w)
         say(w->change,
             "Give each thread's part of %s a cache line of its own with alignas(64), or let each "
             "thread work in a local variable and store the result once.",
-            w->object->name);
+            w->object->label);
 }
 
 static void word_churn(const struct wording *w)
@@ -206,7 +212,7 @@ static void word_churn(const struct wording *w)
     const struct glh_heap_counts *heap = &w->object->heap;
     bool grows = w->finding->churn.grows;
     uint64_t reallocations = heap->allocations_from[GLH_FROM_REALLOC];
-    say(w->title, "%s is %s again and again", w->object->name,
+    say(w->title, "%s is %s again and again", w->object->label,
         reallocations > heap->allocations / 2 ? "reallocated" : "allocated and freed");
     say(w->evidence, "%s allocations", glh_count((double)heap->allocations).text);
     if (reallocations)

@@ -201,7 +201,7 @@ void glh_section_imbalance(const struct glh_page *page)
         if (shown == page->top || !glh_object_is_data(object) || spread->most <= 0 ||
             glh_is_negligible(page, &object->costs))
             continue;
-        glh_grid_cell(grid, "%s", object->name);
+        glh_grid_cell(grid, "%s", object->label);
         glh_grid_styled(grid, spread->ratio >= 1.25 ? GLH_WARNING : GLH_PLAIN, "%.2fx",
                         spread->ratio);
         glh_grid_cell(grid, "%s", glh_cost(source, spread->mean).text);

@@ -109,10 +109,10 @@ static json_t *comparison_data(const glh_comparison *comparison)
     json_t *rows = json_array();
     GLH_EACH (struct glh_compared, row, comparison->rows)
         if (json_array_size(rows) < MOST_COMPARED)
-            json_array_append_new(rows, json_pack("{so so so so}", "name", glh_html_text(row->name),
-                                                  "measured", standing(&row->measured), "simulated",
-                                                  standing(&row->simulated), "explanation",
-                                                  glh_html_text(row->explanation)));
+            json_array_append_new(
+                rows, json_pack("{so so so so}", "name", glh_html_text(row->label), "measured",
+                                standing(&row->measured), "simulated", standing(&row->simulated),
+                                "explanation", glh_html_text(row->explanation)));
     return json_pack("{so so so so so}", "rows", rows, "agreement",
                      glh_json_real(comparison->agreement), "sampling_ceiling",
                      glh_json_real(comparison->sampling_ceiling), "measured_coverage",

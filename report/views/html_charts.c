@@ -85,9 +85,10 @@ static json_t *stack_finish(struct stack *stack)
         }
         const glh_object *object = stack->objects[series];
         if (has_any)
-            json_array_append_new(
-                list, json_pack("{so so sO}", "object", glh_html_reference(object), "name",
-                                glh_html_text(object ? object->name : "others"), "values", values));
+            json_array_append_new(list, json_pack("{so so sO}", "object",
+                                                  glh_html_reference(object), "name",
+                                                  glh_html_text(object ? object->label : "others"),
+                                                  "values", values));
     }
     g_free(stack->values);
     return list;

@@ -30,7 +30,7 @@ static void add_children(struct flame *flame, const struct glh_branch *branch, i
         if (child->weight < flame->least_cost)
             rest += child->weight;
         else if (!child->children)
-            add_row(flame, row, object->name, child->weight, object);
+            add_row(flame, row, object->label, child->weight, object);
         else
             add_children(flame, child, add_row(flame, row, child->key, child->weight, NULL));
     }

@@ -163,7 +163,7 @@ void glh_section_object_levels(const struct glh_page *page)
 {
     g_autoptr(GArray) rows = g_array_new(false, false, sizeof(struct row));
     GLH_EACH_POINTER (const glh_object, object, page->profile->objects)
-        g_array_append_vals(rows, &(struct row){object->name, &object->costs}, 1);
+        g_array_append_vals(rows, &(struct row){object->label, &object->costs}, 1);
     print_levels(page, "Object", rows);
 }
 

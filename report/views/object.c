@@ -207,7 +207,7 @@ void glh_view_object(const struct glh_terminal *terminal, const glh_profile *pro
                      const glh_object *object, guint top)
 {
     const struct glh_page page = {terminal, profile, top};
-    glh_heading(terminal, "%s", object->name);
+    glh_heading(terminal, "%s", object->label);
     print_identity(terminal, object);
     print_cost(&page, object);
     print_residency(&page, object);

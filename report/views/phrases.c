@@ -30,7 +30,11 @@ char *glh_origin(const glh_object *object)
 
 char *glh_touch_name(const struct glh_touch *touch)
 {
-    return g_strjoin(".", touch->object->name, touch->field ? touch->field->name : NULL, NULL);
+    const glh_object *object = touch->object;
+    if (!touch->field)
+        return g_strdup(object->label);
+    return g_strconcat(object->name, ".", touch->field->name, object->label + strlen(object->name),
+                       NULL);
 }
 
 struct list {
@@ -74,7 +78,7 @@ char *glh_list_portions(const GArray *portions, guint most)
         list.whole += portion->cost;
     GLH_EACH (struct glh_portion, portion, portions)
         if (list_takes(&list, portion->cost))
-            list_add(&list, portion->object->name, portion->cost);
+            list_add(&list, portion->object->label, portion->cost);
     return list_end(&list);
 }
 

@@ -42,7 +42,7 @@ static void print_causes(const struct glh_page *page, const glh_object *only)
         for (size_t level = 0; level < GLH_SIM_DRAM; level++) {
             if (!is_worth_a_row(&item->causes, level))
                 continue;
-            glh_grid_cell(grid, "%s", level ? "" : item->object->name);
+            glh_grid_cell(grid, "%s", level ? "" : item->object->label);
             add_cause_cells(grid, &item->causes, level);
             double used = glh_ratio(item->used_bytes, item->fetched_bytes);
             glh_grid_cell(grid, "%s", level ? "" : glh_percent(used).text);
@@ -88,9 +88,9 @@ static void print_evictions(const struct glh_page *page, const glh_object *only)
     GLH_EACH_POINTER (struct glh_sim_eviction, eviction, evictions) {
         if ((only && eviction->victim != only && eviction->by != only) || shown++ >= page->top)
             continue;
-        glh_grid_cell(grid, "%s", eviction->by->name);
+        glh_grid_cell(grid, "%s", eviction->by->label);
         glh_grid_cell(grid, "%s",
-                      eviction->victim == eviction->by ? "(itself)" : eviction->victim->name);
+                      eviction->victim == eviction->by ? "(itself)" : eviction->victim->label);
         glh_grid_cell(grid, "%s", glh_cache_heads[eviction->level]);
         glh_grid_cell(grid, "%s", glh_count(eviction->lines).text);
         glh_grid_cell(grid, "%s",
@@ -145,7 +145,7 @@ static void print_sets_of(const struct glh_page *page, size_t level)
                   "Set %lu of %zu has the most: %s, %.1f times the mean, %s of them from %s.",
                   worst->set, count, glh_count(misses[worst->set]).text,
                   misses[worst->set] * count / total,
-                  glh_percent(worst->misses / misses[worst->set]).text, worst->object->name);
+                  glh_percent(worst->misses / misses[worst->set]).text, worst->object->label);
 }
 
 static void print_timeline_of(const struct glh_page *page, size_t level)
