@@ -202,7 +202,8 @@ def test_objects_with_one_name_are_told_apart():
     need_simulator()
     source = "views/namesakes.c"
     glheap("sim", "-o", "run.glh", "--", build(source))
-    wide, narrow = (f"scratch_row@namesakes.c:{line_of(source, mark)}" for mark in ("wide", "narrow"))
+    wide, narrow = (f"scratch_row@namesakes.c:{line_of(source, mark)}"
+                    for mark in ("wide", "narrow"))
     for text in (screen("report", "--by=type", "run.glh"),
                  glheap("export", "--format=folded", "run.glh").stdout):
         assert wide in text and narrow in text

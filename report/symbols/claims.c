@@ -140,6 +140,25 @@ static const char *where(const struct glh_location *site, const glh_binary *bina
     return glh_intern("%s (%s:%u)", site->function, file, site->line);
 }
 
+/* Where the elements start in a container's block: at what its allocator returned. The functions
+ * further out may return anything, such as a pointer to a node's value. */
+static int64_t start_of_elements(const struct chain *chain, struct position site)
+{
+    int64_t offset = 0;
+    for (size_t i = 0; i < site.call; i++) {
+        const struct glh_call *call = chain->calls[i];
+        size_t level = 0;
+        while (level < call->level_count && !call->levels[level].element)
+            level++;
+        if (level + 1 < call->level_count)
+            return offset;
+        offset = add_offsets(offset, call->flow.returned_offset);
+        if (level < call->level_count)
+            return offset;
+    }
+    return offset;
+}
+
 static void describe(const struct chain *chain, struct position site, struct glh_claim *claim)
 {
     struct glh_allocation *allocation = &claim->allocation;
@@ -167,7 +186,7 @@ static void describe(const struct chain *chain, struct position site, struct glh
         allocation->type = receiver->held;
     claim->is_in_container = allocation->type;
     if (claim->is_in_container)
-        allocation->first_element = MAX(offset, -1);
+        allocation->first_element = MAX(start_of_elements(chain, site), -1);
     else
         allocation->type = receiver->type;
 }

@@ -33,8 +33,8 @@ char *glh_touch_name(const struct glh_touch *touch)
     const glh_object *object = touch->object;
     if (!touch->field)
         return g_strdup(object->label);
-    return g_strconcat(object->name, ".", touch->field->name, object->label + strlen(object->name),
-                       NULL);
+    return g_strconcat(object->name, object->type->is_fortran ? "%" : ".", touch->field->name,
+                       object->label + strlen(object->name), NULL);
 }
 
 struct list {

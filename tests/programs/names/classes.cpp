@@ -3,6 +3,7 @@
 #include <map>
 #include <memory>
 #include <string>
+#include <unordered_map>
 #include <vector>
 
 #include "workload.h"
@@ -37,6 +38,11 @@ static void has(size_t bytes, const void *block, const void *member, const char 
     printf("%zu %td %s\n", bytes, (const char *)member - (const char *)block, field);
 }
 
+static NOINLINE double *new_tide(std::unordered_map<long, Located> &tides, long key)
+{
+    return &tides[key].y;
+}
+
 int main()
 {
     std::vector<Ship> fleet(9);
@@ -51,6 +57,12 @@ int main()
     Ship &ship = registry[1];
     const size_t links = 4 * sizeof(void *), node = links + sizeof(long) + sizeof(Ship);
     has(node, (char *)&ship - sizeof(long) - links, &ship.crew, "second.crew");
+
+    // operator[] returns a pointer into the node.
+    std::unordered_map<long, Located> tides(1);
+    double *tide = new_tide(tides, 1);
+    const size_t hash_node = sizeof(void *) + sizeof(long) + sizeof(Located);
+    has(hash_node, (char *)(tide + 1) - hash_node, tide, "second.y");
 
     // An array of a class with a destructor starts with its length.
     Harbour *harbours = new Harbour[11];
