@@ -38,10 +38,17 @@ GLH_INLINE uint64_t glh_group_difference(const struct glh_check_group *group,
                                          const struct glh_call *call)
 {
     typedef uint32_t __attribute__((may_alias)) half;
-#pragma GCC unroll 32
-    for (unsigned i = 0; i < GLH_GROUP_CHECKS; i++) {
-        uint32_t found = *(const half *)((const uintptr_t *)call + group->words[i]);
-        if (GLH_UNLIKELY(found != group->halves[i]))
+    /* The loads are what limits this, so one fetches four places, and one two values. */
+    uint64_t words = 0, halves = 0;
+#pragma GCC unroll 16
+    for (unsigned i = 0; i < GLH_GROUP_CHECKS; i++, words >>= 16, halves >>= 32) {
+        if (i % 4 == 0)
+            __builtin_memcpy(&words, &group->words[i], sizeof words);
+        if (i % 2 == 0)
+            __builtin_memcpy(&halves, &group->halves[i], sizeof halves);
+        __asm__("" : "+r"(words), "+r"(halves));
+        uint32_t found = *(const half *)((const uintptr_t *)call + (uint16_t)words);
+        if (GLH_UNLIKELY(found != (uint32_t)halves))
             return found | 1ULL << 32;
     }
     return 0;
