@@ -5,3 +5,14 @@
 
 /* Installs ours, unless the program has one with room for a sample. Signals must be blocked. */
 void glh_alternate_stack_install(struct glh_thread_state *thread);
+
+void glh_alternate_stack_take_back(struct glh_thread_state *thread);
+
+/* A program may free its alternate stack and never disable it, since it expects no signal. */
+static inline void glh_alternate_stack_notice_free(struct glh_thread_state *thread, uintptr_t start,
+                                                   uintptr_t end)
+{
+    if (GLH_UNLIKELY(thread && thread->yielded_to) &&
+        (uintptr_t)thread->yielded_to - start < end - start)
+        glh_alternate_stack_take_back(thread);
+}

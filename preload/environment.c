@@ -155,3 +155,22 @@ bool glh_read_environment(struct glh_settings *settings)
     memcpy(glh_environment.host, system.nodename, sizeof glh_environment.host - 1);
     return true;
 }
+
+size_t glh_confined_variables_bytes(char *const *variables)
+{
+    size_t count = 0;
+    while (variables && variables[count])
+        count++;
+    return (count + 2) * sizeof *variables;
+}
+
+char **glh_confined_variables(char *const *variables, char **room)
+{
+    char **end = room;
+    for (; variables && *variables; variables++)
+        if (!value_in(*variables, GLH_CONFINED_VARIABLE))
+            *end++ = *variables;
+    end[0] = GLH_CONFINED_VARIABLE "=1";
+    end[1] = NULL;
+    return room;
+}

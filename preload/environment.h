@@ -28,3 +28,7 @@ const char *glh_variable(const char *name);
 
 /* Returns false, having said why on stderr, if a setting is bad. */
 bool glh_read_environment(struct glh_settings *settings);
+
+/* Copies a list of variables, which may be NULL, into `room`, and adds GLH_CONFINED_VARIABLE. */
+size_t glh_confined_variables_bytes(char *const *variables);
+char **glh_confined_variables(char *const *variables, char **room);

@@ -105,7 +105,7 @@ static long move_draft_if_free(void)
 }
 
 /* Replaces a link itself, never its target, and no file of this run or of a living writer. */
-static long replace_old_file(struct glh_header *own)
+static long replace_old_file(struct glh_header *own, bool may_replace)
 {
     long old = GLH_SYSCALL(__NR_openat, AT_FDCWD, path_buffer,
                            O_RDWR | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
@@ -117,7 +117,7 @@ static long replace_old_file(struct glh_header *own)
     if (header.run_id == own->run_id)
         own->flags |= GLH_DESCENDANT;
     /* Holding its lock keeps out other newcomers; one that came first has left it with no name. */
-    bool replaced = header.run_id != own->run_id &&
+    bool replaced = may_replace && header.run_id != own->run_id &&
                     GLH_SYSCALL(__NR_flock, old, LOCK_EX | LOCK_NB) != -EWOULDBLOCK &&
                     GLH_SYSCALL(__NR_newfstatat, old, "", &status, AT_EMPTY_PATH) == 0 &&
                     status.st_nlink > 0 && move_draft(0) == 0;
@@ -132,9 +132,9 @@ static long give_name(struct name *name, struct glh_header *header)
     long result = -EEXIST;
     if (!own->descendant || name->has_pid || (name->has_rank && is_rank)) {
         result = move_draft_if_free();
-        /* Another host may have the same PID, and not see our locks. */
-        if (result == -EEXIST && !(name->has_pid && own->rank != GLH_NO_RANK))
-            result = replace_old_file(header);
+        /* A file with our PID in its name is an earlier image's, or another host's. */
+        if (result == -EEXIST)
+            result = replace_old_file(header, !name->has_pid);
     }
     for (unsigned number = 0; result == -EEXIST && number < MOST_NAMESAKES; number++) {
         cut_to_stem(name);

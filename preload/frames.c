@@ -32,6 +32,10 @@ struct glh_node *glh_node_find(const struct glh_node *inner, uintptr_t pc)
 
 struct glh_node *glh_node_add(struct glh_node *inner, const struct glh_rule *rule, bool for_sample)
 {
+    /* Finding the rule may have brought a module back, and its frames with it. */
+    struct glh_node *known = glh_node_find(inner, rule->pc);
+    if (known)
+        return known;
     uint64_t limit = GLH_MIN(glh_output.bytes / FILE_BYTES_A_FRAME, MAX_FRAMES);
     uint32_t id = glh_next_id(&last_node, (uint32_t)(for_sample ? limit / 4 * 3 : limit));
     struct glh_node *node = id ? glh_allocate(sizeof *node) : NULL;

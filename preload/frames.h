@@ -15,7 +15,8 @@ struct glh_node {
 
 struct glh_node *glh_node_find(const struct glh_node *inner, uintptr_t pc);
 
-/* NULL if the table is full. Samples leave the last quarter of it to allocations. */
+/* Finds or adds the frame. NULL if the table is full. Samples leave the last quarter of it to
+ * allocations. */
 struct glh_node *glh_node_add(struct glh_node *inner, const struct glh_rule *rule, bool for_sample);
 
 /* The stack's id in this process's recording; 0 for NULL. */

@@ -8,7 +8,9 @@ enum {
     MOST_SNAPSHOTS = 128,
     MOST_ROWS = 512,
     FILE_BYTES_A_ROW = 32 * 1024, /* so that all the snapshots take about a tenth of the file */
-    LEAST_BATCH = 32 * 1024,
+    LONE_BATCH = 32 * 1024,
+    LEAST_BATCH = 1024,
+    WIDEST_BATCH = 1 << 20,
     TICKS_BETWEEN_CLOCKS = 1 << 21, /* about a millisecond */
     NS_A_TALLY = 25000,             /* between snapshots: keeps their cost under 1% */
 };
@@ -110,19 +112,28 @@ void glh_heap_tick(void)
         glh_heap_snapshot();
 }
 
-/* A lone thread can afford to find the peak to within 0.1%. */
-static void set_batch(struct glh_thread_state *thread, int64_t total, int64_t peak)
+/* A lone thread can afford to find the peak to within 0.1%. Several leave under 1% unpublished, but
+ * for one whose growth keeps changing its sign, and whose batch widens until that stays inside. */
+static void set_batch(struct glh_thread_state *thread, int64_t growth, int64_t total, int64_t peak)
 {
-    bool alone = __libc_single_threaded;
+    if (__libc_single_threaded) {
+        thread->least_growth = -GLH_MAX(total / 16, LONE_BATCH);
+        thread->most_growth = GLH_MIN(-thread->least_growth, peak - total + peak / 1024);
+        return;
+    }
+    bool has_turned = (growth < 0) != thread->was_shrinking;
     int64_t batch =
-        GLH_MAX(total / (alone ? 16 : 128 * (int64_t)glh_living_threads()), LEAST_BATCH);
-    thread->least_growth = -batch;
-    thread->most_growth = alone ? GLH_MIN(batch, peak - total + peak / 1024) : batch;
+        has_turned ? GLH_MIN(thread->most_growth * 2, WIDEST_BATCH) : thread->most_growth * 3 / 4;
+    int64_t least = GLH_MAX(total / (128 * (int64_t)glh_thread_records()), LEAST_BATCH);
+    thread->was_shrinking = growth < 0;
+    thread->most_growth = GLH_MAX(batch, least);
+    thread->least_growth = -thread->most_growth;
 }
 
 void glh_heap_publish(struct glh_thread_state *thread)
 {
-    int64_t total = GLH_ADD(heap.total, thread->growth), peak = GLH_LOAD(heap.peak);
+    int64_t growth = thread->growth;
+    int64_t total = GLH_ADD(heap.total, growth), peak = GLH_LOAD(heap.peak);
     thread->growth = 0;
     glh_heap_tick();
     while (total > peak && !GLH_SWAP_IF(heap.peak, &peak, total)) {
@@ -132,7 +143,7 @@ void glh_heap_publish(struct glh_thread_state *thread)
         glh_set_figure(GLH_PEAK_BYTES, (uint64_t)total);
         glh_set_figure(GLH_PEAK_NS, GLH_LOAD(heap.clock_ns));
     }
-    set_batch(thread, total, GLH_MAX(total, peak));
+    set_batch(thread, growth, total, GLH_MAX(total, peak));
 }
 
 void glh_heap_renew_peak(struct glh_thread_state *thread)

@@ -39,15 +39,8 @@ static int forward(struct image image)
 
 static int forward_confined(struct image image)
 {
-    size_t count = 0;
-    while (image.variables && image.variables[count])
-        count++;
-    char **variables = alloca((count + 2) * sizeof *variables);
-    for (size_t i = 0; i < count; i++)
-        variables[i] = image.variables[i];
-    variables[count] = GLH_CONFINED_VARIABLE "=1";
-    variables[count + 1] = NULL;
-    image.variables = variables;
+    char **room = alloca(glh_confined_variables_bytes(image.variables));
+    image.variables = glh_confined_variables(image.variables, room);
     return forward(image);
 }
 

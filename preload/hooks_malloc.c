@@ -1,4 +1,5 @@
 /* malloc and its relatives. Each forwards its arguments unchanged to the next allocator. */
+#include "preload/alternate_stack.h"
 #include "preload/next.h"
 #include "preload/quick.h"
 
@@ -37,6 +38,7 @@ GENERAL void any_free(void *block)
     if (glh_is_bootstrap_block(block))
         return;
     GLH_HOOK = glh_before_free(GLH_THIS_CALL(), block);
+    glh_alternate_stack_notice_free(hook.thread, (uintptr_t)block, (uintptr_t)block + 1);
     glh_next.free(block);
 }
 

@@ -2,6 +2,7 @@
 #include <stdarg.h>
 
 #include "preload/allocator.h"
+#include "preload/alternate_stack.h"
 #include "preload/next.h"
 #include "preload/pools.h"
 #include "preload/tagging.h"
@@ -59,6 +60,7 @@ static void forget(const void *start, size_t bytes)
         close_if_in_hole(&thread->window, hole);
         close_if_in_hole(&thread->handler_window, hole);
         thread->name_page = 0;
+        glh_alternate_stack_notice_free(thread, hole.start, hole.end);
     }
 }
 

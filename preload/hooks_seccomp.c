@@ -9,6 +9,7 @@
 #include <sys/single_threaded.h>
 #include <time.h>
 
+#include "preload/environment.h"
 #include "preload/filter.h"
 #include "preload/leaks.h"
 #include "preload/next.h"
@@ -34,6 +35,7 @@ static const struct call vital_calls[] = {
     {__NR_rt_sigprocmask, {-1, ANY, 0, 8}},
     {__NR_rt_sigaction, {GLH_SIGNAL, ANY, 0, 8}},
     {__NR_sigaltstack, {ANY, 0}},
+    {__NR_madvise, {ANY, ANY, MADV_DONTNEED}},
     {__NR_getpid},
     {__NR_gettid},
 };
@@ -46,7 +48,6 @@ static const struct call usual_calls[] = {
     {__NR_mprotect, {ANY, GLH_PAGE, PROT_NONE}},
     {__NR_madvise, {ANY, ANY, MADV_NOHUGEPAGE}},
     {__NR_madvise, {ANY, ANY, MADV_HUGEPAGE}},
-    {__NR_madvise, {ANY, ANY, MADV_DONTNEED}},
     {__NR_madvise, {ANY, ANY, MADV_POPULATE_WRITE}},
     {__NR_clock_gettime, {CLOCK_MONOTONIC, ANY}},
     {__NR_clock_gettime, {CLOCK_REALTIME, ANY}},
@@ -140,6 +141,18 @@ static void step_aside(const char *why)
         glh_sleep_ns(20 * GLH_MILLISECOND);
 }
 
+/* system, popen and posix_spawn reach exec past our hooks, but pass on the environment. */
+static void warn_later_images(const struct sock_fprog *filter)
+{
+    static const struct call exec_calls[] = {{__NR_execve, {ANY, ANY, ANY}}};
+    static bool is_warned;
+    if (!filter || !PERMITS(filter, exec_calls, false) || GLH_SWAP(is_warned, true))
+        return;
+    char **variables = glh_allocate(glh_confined_variables_bytes(environ));
+    if (variables)
+        environ = glh_confined_variables(environ, variables);
+}
+
 /* `filter` is NULL for the strict mode. */
 static void before_confinement(const struct sock_fprog *filter)
 {
@@ -147,12 +160,15 @@ static void before_confinement(const struct sock_fprog *filter)
         return;
     glh_sampling_forbid_perf();
     if (!filter || !PERMITS(filter, vital_calls, false) || !PERMITS(filter, usual_calls, true)) {
+        warn_later_images(filter);
         step_aside("The program installed a seccomp filter that forbids glheap's system calls, so "
                    "the recording ends there.");
         return;
     }
     glh_process_keep_output();
     glh_process.files_forbidden |= !PERMITS(filter, file_calls, true);
+    if (glh_process.files_forbidden)
+        warn_later_images(filter);
     if (!PERMITS(filter, scan_calls, false))
         glh_leaks_forbid();
 }

@@ -5,7 +5,9 @@
 #include <libunwind.h>
 #include <string.h>
 
+#include "preload/allocator.h"
 #include "preload/next.h"
+#include "preload/rebind_x86_64.h"
 
 /* Exported by libunwind, but not declared. */
 extern int _Ux86_64_dwarf_search_unwind_table(unw_addr_space_t, unw_word_t, unw_dyn_info_t *,
@@ -138,6 +140,11 @@ void glh_learn(struct glh_rule *rule)
     rule->cfa = place_of(&lesson, rule->cfa_is_stored ? source_of(&lesson, sp) : sp, 0);
 }
 
+static void *bootstrap_calloc(size_t count, size_t each)
+{
+    return glh_bootstrap_allocate(count * each);
+}
+
 bool glh_learn_start(void)
 {
     unw_accessors_t accessors = {.find_proc_info = find_procedure,
@@ -145,11 +152,17 @@ bool glh_learn_start(void)
                                  .get_dyn_info_list_addr = find_generated_code,
                                  .access_mem = read_word,
                                  .access_reg = read_register};
+    /* Its one allocation would reach a calloc of the program's own, before main has set that up. */
+    uintptr_t library = (uintptr_t)unw_create_addr_space;
+    bool is_diverted = glh_allocator_is_hidden();
+    void *usual = is_diverted ? glh_swap_import(library, "calloc", bootstrap_calloc) : NULL;
     inside_libunwind = true;
     address_space = unw_create_addr_space(&accessors, 0);
     if (address_space)
         unw_set_caching_policy(address_space, UNW_CACHE_NONE);
     inside_libunwind = false;
+    if (is_diverted)
+        glh_swap_import(library, "calloc", usual);
     return address_space;
 }
 

@@ -6,6 +6,7 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <threads.h>
 #include <unistd.h>
 
@@ -15,9 +16,9 @@
 #define GLH_FORWARDED(X) \
     X(malloc) X(free) X(calloc) X(realloc) X(reallocarray) X(memalign) X(aligned_alloc) \
     X(posix_memalign) X(valloc) X(pvalloc) X(mmap) X(munmap) X(mremap) X(madvise) \
-    X(pthread_create) X(thrd_create) X(sigaltstack) X(sigprocmask) X(pipe2) X(dlclose) \
+    X(pthread_create) X(thrd_create) X(sigaltstack) X(sigaction) X(sigprocmask) X(pipe2) X(dlclose) \
     X(execve) X(execvpe) X(fexecve) X(execveat) X(_exit) \
-    X(setuid) X(seteuid) X(setreuid) X(setresuid) X(chroot)
+    X(setuid) X(seteuid) X(setreuid) X(setresuid) X(chroot) X(setrlimit)
 // clang-format on
 
 // NOLINTNEXTLINE(bugprone-macro-parentheses): declares a member

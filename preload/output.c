@@ -13,6 +13,8 @@
 #include "preload/system.h"
 #include "sampler/sampler.h"
 
+enum { LEAST_BYTES = 1 << 20 };
+
 struct glh_output glh_output;
 
 static const char *const figure_keys[GLH_FIGURE_COUNT] = {
@@ -49,23 +51,41 @@ void glh_output_fact(const char *key, const char *text, uint64_t number)
 }
 
 /* Under a limit on address space, the recording takes a small part of it. */
+static uint64_t bytes_under(uint64_t address_space, uint64_t least)
+{
+    uint64_t bytes = GLH_MIN(glh_process.settings.max_size, GLH_MAX(address_space / 64, least));
+    return bytes / GLH_SLOT_BYTES * GLH_SLOT_BYTES;
+}
+
 static bool map_memory(void)
 {
     struct rlimit limit = {RLIM_INFINITY, RLIM_INFINITY};
     GLH_SYSCALL(__NR_prlimit64, 0, RLIMIT_AS, NULL, &limit);
-    uint64_t bytes = GLH_MIN(glh_process.settings.max_size, GLH_MAX(limit.rlim_cur / 64, 1 << 20));
-    glh_output.bytes = bytes / GLH_SLOT_BYTES * GLH_SLOT_BYTES;
-    glh_output.writer.header = glh_map(glh_output.bytes + glh_writer_state_bytes(glh_output.bytes));
+    glh_output.bytes = bytes_under(limit.rlim_cur, LEAST_BYTES);
+    glh_output.writer.header = glh_map(glh_output.bytes);
     return glh_output.writer.header;
 }
 
 static bool replace_parents_memory(void)
 {
-    uint64_t bytes = glh_output.bytes + glh_writer_state_bytes(glh_output.bytes);
-    long start = GLH_SYSCALL(__NR_mmap, glh_output.writer.header, bytes, PROT_READ | PROT_WRITE,
+    void *memory = glh_output.writer.header;
+    long start = GLH_SYSCALL(__NR_mmap, memory, glh_output.bytes, PROT_READ | PROT_WRITE,
                              MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED, -1, 0);
-    GLH_SYSCALL(__NR_madvise, glh_output.writer.header, bytes, MADV_NOHUGEPAGE);
+    GLH_SYSCALL(__NR_madvise, memory, glh_output.bytes, MADV_NOHUGEPAGE);
     return !glh_syscall_failed(start);
+}
+
+void glh_output_fit(uint64_t address_space)
+{
+    /* The margin is for threads that are taking a chunk just now. */
+    struct glh_writer *writer = &glh_output.writer;
+    uint64_t bytes = bytes_under(address_space, GLH_LOAD(writer->header->used_bytes) + LEAST_BYTES);
+    uint64_t before = glh_output.bytes;
+    if (bytes >= before || glh_process.extras & GLH_SIMULATED)
+        return;
+    GLH_STORE(writer->slots, (uint32_t)GLH_MIN(writer->slots, bytes / GLH_SLOT_BYTES));
+    GLH_STORE(glh_output.bytes, bytes);
+    GLH_SYSCALL(__NR_munmap, (char *)writer->header + bytes, before - bytes);
 }
 
 static void write_first_facts(void)
@@ -94,9 +114,11 @@ bool glh_output_begin(void)
 {
     if (!(glh_output.writer.header ? replace_parents_memory() : map_memory()))
         return false;
-    char *memory = (char *)glh_output.writer.header;
-    glh_writer_init(&glh_output.writer, memory, glh_output.bytes,
-                    (uint32_t *)(memory + glh_output.bytes), glh_environment.run_id);
+    uint32_t *slot_states = glh_allocate(glh_writer_state_bytes(glh_output.bytes));
+    if (!slot_states)
+        return false;
+    glh_writer_init(&glh_output.writer, glh_output.writer.header, glh_output.bytes, slot_states,
+                    glh_environment.run_id);
     glh_output.writer.header->flags = glh_environment.descendant ? GLH_DESCENDANT : 0;
     glh_output.start_ns = glh_clock_ns(CLOCK_MONOTONIC);
     if (!glh_output.run_start_ns)

@@ -43,6 +43,9 @@ bool glh_output_begin(void);
  * before it gives up a right. Returns 0, or minus the error number. */
 long glh_output_keep(void);
 
+/* Gives back the address space that the recording should not take under this limit. */
+void glh_output_fit(uint64_t address_space);
+
 /* Removes the file of an incidental process that took no sample. */
 void glh_output_drop_if_idle(void);
 

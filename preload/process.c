@@ -105,10 +105,12 @@ static void keep_output_for_leaks(void)
 
 static bool prepare(void)
 {
-    if (!choose_source() || !glh_rules_start())
+    if (!choose_source())
         return false;
     glh_modules_start();
     glh_allocator_start();
+    if (!glh_rules_start())
+        return false;
     glh_targets_start();
     describe_process();
     if (glh_environment.incidental)

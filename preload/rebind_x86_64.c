@@ -125,6 +125,11 @@ void *glh_first_definition(const char *name)
     return search.found;
 }
 
+static const char *name_of(const struct tables *tables, const Elf64_Rela *relocation)
+{
+    return tables->strings + tables->symbols[ELF64_R_SYM(relocation->r_info)].st_name;
+}
+
 static void rebind(const struct tables *tables, const Elf64_Rela *relocation,
                    const struct rebinding *rebinding)
 {
@@ -132,7 +137,7 @@ static void rebind(const struct tables *tables, const Elf64_Rela *relocation,
     if (type != R_X86_64_JUMP_SLOT && type != R_X86_64_GLOB_DAT && type != R_X86_64_64)
         return;
     uint64_t *word = (uint64_t *)(tables->module->dlpi_addr + relocation->r_offset);
-    const char *name = tables->strings + tables->symbols[ELF64_R_SYM(relocation->r_info)].st_name;
+    const char *name = name_of(tables, relocation);
     for (size_t i = 0; i < rebinding->count && (uintptr_t)word % sizeof *word == 0; i++) {
         const struct glh_redirection *redirection = &rebinding->redirections[i];
         if (*word && *word == (uintptr_t)*redirection->original &&
@@ -162,4 +167,38 @@ void glh_redirect(const struct glh_loaded *library, const struct glh_redirection
         *redirections[i].original = search.found;
     }
     dl_iterate_phdr(rebind_module, &(struct rebinding){redirections, count});
+}
+
+struct import {
+    uintptr_t code;
+    const char *name;
+    void *target;
+};
+
+static int swap_import(struct dl_phdr_info *module, size_t bytes, void *context)
+{
+    (void)bytes;
+    struct import *import = context;
+    const struct glh_loaded *importer = glh_module_at(import->code);
+    if (!importer || importer->record.bias != module->dlpi_addr)
+        return 0;
+    struct tables tables = tables_of(module);
+    for (size_t kind = 0; kind < 2; kind++)
+        for (size_t i = 0; i < tables.relocation_bytes[kind] / sizeof(Elf64_Rela); i++) {
+            const Elf64_Rela *relocation = &tables.relocations[kind][i];
+            if (strcmp(name_of(&tables, relocation), import->name) != 0)
+                continue;
+            uint64_t *word = (uint64_t *)(module->dlpi_addr + relocation->r_offset), before = *word;
+            patch(module, word, (uintptr_t)import->target);
+            import->target = (void *)before;
+            return 1;
+        }
+    return 1;
+}
+
+void *glh_swap_import(uintptr_t code, const char *name, void *target)
+{
+    struct import import = {code, name, target};
+    dl_iterate_phdr(swap_import, &import);
+    return import.target;
 }

@@ -9,15 +9,7 @@
 
 enum { HAS_RESTORER = 0x04000000 };
 
-/* As the kernel has it: libc's sigaction refuses this signal. */
-struct action {
-    void (*handler)(int, siginfo_t *, void *);
-    unsigned long flags;
-    void (*restorer)(void);
-    uint64_t mask;
-};
-
-static struct action displaced;
+static struct glh_action displaced;
 static bool seen_threaded;
 
 static void pass_on(int number, siginfo_t *info, void *context)
@@ -54,9 +46,9 @@ static void handle(int number, siginfo_t *info, void *context)
 
 void glh_signal_keep(void)
 {
-    struct action ours = {handle, SA_SIGINFO | SA_RESTART | SA_ONSTACK | HAS_RESTORER,
-                          glh_return_from_signal, UINT64_MAX};
-    struct action found = ours;
+    struct glh_action ours = {handle, SA_SIGINFO | SA_RESTART | SA_ONSTACK | HAS_RESTORER,
+                              glh_return_from_signal, UINT64_MAX};
+    struct glh_action found = ours;
     GLH_SYSCALL(__NR_rt_sigaction, GLH_SIGNAL, NULL, &found, sizeof found.mask);
     if (found.handler == handle || glh_process.extras & GLH_SIMULATED)
         return;

@@ -1,5 +1,15 @@
 /* The sampling signal, which we share with glibc. */
 #pragma once
+#include <signal.h>
+#include <stdint.h>
+
+/* As the kernel has it: libc's sigaction refuses this signal. */
+struct glh_action {
+    void (*handler)(int, siginfo_t *, void *);
+    unsigned long flags;
+    void (*restorer)(void);
+    uint64_t mask;
+};
 
 /* Installs our handler unless it is there. glibc installs its own when the first thread is made. */
 void glh_signal_keep(void);

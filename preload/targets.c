@@ -73,8 +73,7 @@ static bool find_in_own_frames(const struct glh_interruption *interruption,
         if (!rule || glh_rule_is_signal(rule) || !glh_walk_step(&walk, rule))
             return false;
         if (sample->address < walk.registers.sp) {
-            struct glh_node *frame = glh_node_find(NULL, rule->pc);
-            frame = frame ? frame : glh_node_add(NULL, rule, true);
+            struct glh_node *frame = glh_node_add(NULL, rule, true);
             return set_target(sample, GLH_TARGET_STACK, glh_stack_id(frame), walk.registers.sp);
         }
     }

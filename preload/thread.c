@@ -27,9 +27,9 @@ struct glh_link glh_threads;
 static __thread bool went_without;
 static uint32_t record_count, living_count = 1;
 
-uint32_t glh_living_threads(void)
+uint32_t glh_thread_records(void)
 {
-    return GLH_LOAD(living_count);
+    return GLH_MAX(GLH_LOAD(record_count), 1);
 }
 
 static struct glh_thread_state *new_record(void)
@@ -91,7 +91,7 @@ struct glh_thread_state *glh_thread_claim(void)
     struct glh_thread_state *thread = unused_record();
     /* Looking only when the records have grown by half keeps the cost of a thread constant. */
     if (!thread &&
-        GLH_LOAD(record_count) >= GLH_MIN(glh_living_threads() * 3 / 2 + 2, GLH_MAX_THREADS)) {
+        GLH_LOAD(record_count) >= GLH_MIN(GLH_LOAD(living_count) * 3 / 2 + 2, GLH_MAX_THREADS)) {
         release_the_dead();
         thread = unused_record();
     }

@@ -18,6 +18,7 @@ struct glh_thread_state {
     struct glh_window window;
     /* The heap's growth that is not yet in the process's total, and the bounds at which it is. */
     int64_t growth, least_growth, most_growth;
+    bool was_shrinking;
 
     struct glh_window handler_window;
     uintptr_t thread_pointer;
@@ -27,7 +28,9 @@ struct glh_thread_state {
     bool moves_block; /* it is within realloc; only with --leaks */
     stack_t own_alternate_stack;
     stack_t programs_alternate_stack; /* what it believes it has, while ours is installed */
-    void *routine, *argument;         /* for the thread to start with */
+    void *yielded_to; /* the start of its alternate stack, while that is installed */
+    uint32_t is_starting;
+    void *routine, *argument; /* for the thread to start with */
     struct glh_sampler sampler;
 
     /* From here on, what a forked child must forget. */
@@ -54,8 +57,8 @@ void glh_thread_begin(struct glh_thread_state *thread);
  * has no room. */
 struct glh_thread_state *glh_thread_current(void);
 
-/* As many as lived at the last look, at least 1. */
-uint32_t glh_living_threads(void);
+/* At least as many as there are threads, and at least 1. */
+uint32_t glh_thread_records(void);
 
 /* In a new child, only the calling thread is left. */
 void glh_threads_after_fork(void);

@@ -120,6 +120,11 @@ void glh_sampler_stop(struct glh_sampler *sampler)
     close_rings(thread);
 }
 
+bool glh_sampling_opens_descriptors(void)
+{
+    return choice.perf && standing != ABANDONED && !perf_forbidden;
+}
+
 bool glh_sampler_can_skid(const struct glh_sampler *sampler)
 {
     const struct thread *thread = (const struct thread *)sampler;

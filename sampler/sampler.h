@@ -61,6 +61,9 @@ void glh_sampling_forbid_perf(void);
 /* Code was unloaded, so what was decoded at an address may no longer hold. */
 void glh_sampling_forget_code(void);
 
+/* True if starting a sampler opens a descriptor for a moment. */
+bool glh_sampling_opens_descriptors(void);
+
 /* Starts sampling the calling thread, whose signals are blocked. */
 bool glh_sampler_start(struct glh_sampler *sampler);
 

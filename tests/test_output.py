@@ -70,6 +70,11 @@ def test_a_living_writers_file_is_left_and_a_dead_ones_replaced(program):
     assert report("old")["processes"][0]["pid"] == first.pid
 
 
+def test_a_program_that_replaces_itself_keeps_both_recordings():
+    preloaded("bash", "-c", "exec bash -c :")
+    assert len(files()) == 2
+
+
 @pytest.mark.parametrize("target", ["precious", "absent"])
 def test_a_planted_link_is_not_followed(program, target):
     Path("precious").write_text("kept")

@@ -168,7 +168,10 @@ def test_the_program_inherits_signal_settings_and_descriptors_unchanged():
         signal.signal(signal.SIGCHLD, signal.SIG_IGN)
         signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGUSR2])
 
-    for command in (["grep", "-E", "^Sig(Ign|Blk)", "/proc/self/status"], ["ls", "/proc/self/fd"]):
+    # Through libc, since /proc shows the sampling signal too.
+    show_signals = ("from signal import *; print(pthread_sigmask(SIG_BLOCK, []),"
+                    "[number for number in valid_signals() if getsignal(number) == SIG_IGN])")
+    for command in (["/usr/bin/python3", "-c", show_signals], ["ls", "/proc/self/fd"]):
         native = run(*command, preexec_fn=set_up).stdout
         assert glheap("record", *command, preexec_fn=set_up).stdout == native
 

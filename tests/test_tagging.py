@@ -85,9 +85,17 @@ def test_a_child_and_its_new_image():
 def test_plugins_that_take_turns_at_one_address():
     build("tagging/plugin.cpp", "-shared", "-fPIC", name="first.so")
     build("tagging/plugin.cpp", "-shared", "-fPIC", "-DFRAME=500", name="second.so")
-    profile = report(record(build("tagging/family.c"), "plugins"))
-    assert counts(profile, "plugin.cpp", "first") == (3000, 300000, 300000)
-    assert counts(profile, "plugin.cpp", "second") == (3000, 600000, 600000)
+    profile = report(record(build("tagging/family.c"), "plugins", options=["--max-size=1M"]))
+    assert profile["lost"] == {}
+    assert counts(profile, "plugin.cpp", "first") == (30000, 3000000, 3000000)
+    assert counts(profile, "plugin.cpp", "second") == (30000, 6000000, 6000000)
+
+
+def test_new_call_sites_while_another_thread_forks():
+    profile = report(record(build("tagging/family.c"), "forks"))
+    line = line_of("tagging/family.c", "beside")
+    assert sum(item["allocations"] for item in profile["objects"]
+               if (item["site"] or {}).get("line") == line) == 100
 
 
 def test_small_blocks_can_be_counted_together():

@@ -67,6 +67,7 @@ def test_it_exports_only_its_hooks():
         malloc calloc realloc reallocarray free memalign aligned_alloc posix_memalign valloc pvalloc
         mmap mmap64 munmap mremap madvise pthread_create thrd_create sigaltstack sigprocmask pipe2
         dlclose prctl syscall setuid seteuid setreuid setresuid chroot _exit _Exit glheap_calls_1
+        sigaction setrlimit setrlimit64
         __asan_default_options execve execv execvp execvpe execl execle execlp
         fexecve execveat""".split())
 
@@ -75,7 +76,9 @@ def test_it_imports_nothing_that_allocates_locks_or_does_io():
     harmless = re.compile(r"""(__)?(mem|str)[a-z_]+ | _Ux86_64_\w+ | Zydis\w+ | _Unwind_Resume
         | __(errno_location|libc_stack_end|libc_single_threaded|curbrk|stack_chk_fail)
         | __(gcc_personality_v0|environ) | environ | bcmp | getauxval | sched_getcpu
+        | _r_debug | malloc_usable_size
         | _dl_find_object | gnu_get_libc_version""", re.VERBOSE)
-    at_start_up = {"dlsym", "dl_iterate_phdr", "__register_atfork", "__cxa_atexit", "on_exit"}
+    at_start_up = {"dlsym", "dl_iterate_phdr", "__register_atfork", "__cxa_atexit",
+                   "__cxa_at_quick_exit"}
     imports = symbols("--undefined-only") - at_start_up
     assert {name for name in imports if not harmless.fullmatch(name) or "dup" in name} == set()

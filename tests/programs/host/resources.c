@@ -66,3 +66,29 @@ SCENARIO(address_space_runs_out)
         USE(total);
     SHOW(total > 88 << 20);
 }
+
+SCENARIO(address_space_is_small)
+{
+    limit(RLIMIT_AS, 64 << 20);
+    churn(1000);
+    void *volatile block = malloc(32 << 20);
+    SHOW(block != NULL);
+}
+
+SCENARIO(a_new_thread_takes_no_descriptor_from_its_creator)
+{
+    int misses = 0, lowest = dup(1);
+    close(lowest);
+    churn(1000);
+    for (int round = 0; round < 200; round++) {
+        pthread_t thread;
+        pthread_create(&thread, NULL, churn_thread, NULL);
+        for (int turn = 0; turn < 200; turn++) {
+            int descriptor = dup(1);
+            misses += descriptor != lowest;
+            close(descriptor);
+        }
+        pthread_join(thread, NULL);
+    }
+    SHOW(misses);
+}

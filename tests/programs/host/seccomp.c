@@ -52,6 +52,7 @@ SCENARIO(timers_kill_even_after_exec)
     churn(1000);
     FORBID(SYS_timer_create);
     SHOW(in_thread(churn_thread, 100));
+    SHOW(system("exit 3"));
     execlp("echo", "echo", "replaced", NULL);
 }
 

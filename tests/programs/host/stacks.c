@@ -141,3 +141,38 @@ SCENARIO(code_is_generated)
     mprotect(code, 4096, PROT_READ | PROT_EXEC);
     allocate_through((__typeof__(mislead) *)code);
 }
+
+static void compute_with_locals(int number)
+{
+    volatile char locals[2000];
+    SPEND (0.05)
+        locals[0] = locals[sizeof locals - 1] = (char)number;
+    handled += locals[0] == number;
+}
+
+SCENARIO(a_handler_nearly_fills_its_alternate_stack)
+{
+    size_t bytes = (2 * (size_t)sysconf(_SC_MINSIGSTKSZ) + 255) & ~(size_t)255;
+    struct sigaction action;
+    SPEND (0.02)
+        USE(bytes);
+    handle(SIGUSR1, compute_with_locals, SA_ONSTACK);
+    sigaltstack(&(stack_t){.ss_sp = fenced(32768), .ss_size = bytes}, NULL);
+    handle(SIGUSR2, compute_with_locals, SA_ONSTACK);
+    SHOW(raise(SIGUSR1) + raise(SIGUSR2) + handled);
+    SHOW((sigaction(SIGUSR1, NULL, &action), action.sa_mask.__val[0]));
+}
+
+SCENARIO(an_alternate_stack_is_freed_and_not_disabled)
+{
+    enum { BYTES = 70000 };
+    void *stack = malloc(BYTES);
+    sigaltstack(&(stack_t){.ss_sp = stack, .ss_size = BYTES}, NULL);
+    free(stack);
+    volatile char *reused = calloc(1, BYTES);
+    churn(1000);
+    int written = 0;
+    for (int i = 0; i < BYTES; i++)
+        written += reused[i] != 0;
+    SHOW(written);
+}

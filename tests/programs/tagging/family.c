@@ -66,11 +66,38 @@ static void children(char *self)
 
 static void plugins(void)
 {
-    for (int round = 0; round < 300; round++) {
+    for (int round = 0; round < 3000; round++) {
         void *plugin = dlopen(round % 2 ? "./second.so" : "./first.so", RTLD_NOW);
         ((void (*)(int))dlsym(plugin, "allocate"))(20);
         dlclose(plugin);
     }
+}
+
+static volatile int forks;
+
+static void *fork_for_ever(void *unused)
+{
+    memset(handed, 1, sizeof handed);
+    for (;; forks++) {
+        if (fork() == 0)
+            _exit(0);
+        wait(NULL);
+    }
+    return unused;
+}
+
+#define TEN_TIMES(statement)                                                                       \
+    statement statement statement statement statement statement statement statement statement      \
+        statement
+
+/* Each call is at an address that is new to the library. */
+static void beside_forks(void)
+{
+    pthread_t thread;
+    pthread_create(&thread, NULL, fork_for_ever, NULL);
+    while (!forks)
+        usleep(100);
+    TEN_TIMES(TEN_TIMES(usleep(100); USE(malloc(1));)) /* @beside */
 }
 
 int main(int count, char **words)
@@ -82,6 +109,8 @@ int main(int count, char **words)
         children(words[0]);
     else if (strcmp(what, "plugins") == 0)
         plugins();
+    else if (strcmp(what, "forks") == 0)
+        beside_forks();
     else
         work_on(calloc(7, sizeof(long)), 0.3); /* @replaced */
     return 0;

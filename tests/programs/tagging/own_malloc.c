@@ -7,10 +7,12 @@
 #include "workload.h"
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static volatile int calls;
 
 void *malloc(size_t bytes)
 {
     pthread_mutex_lock(&lock);
+    calls++;
     void *block = mmap(NULL, bytes + 1, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     pthread_mutex_unlock(&lock);
     return block;
@@ -29,5 +31,5 @@ void free(void *block)
 
 int main(void)
 {
-    return puts(strdup("its own")) < 0;
+    return calls || puts(strdup("its own")) < 0;
 }
