@@ -5,8 +5,9 @@ import shutil
 from pathlib import Path
 
 import pytest
-from harness import PROGRAMS, build, line_of, named, preloaded, record, report
+from harness import PROGRAMS, build, glheap, line_of, named, preloaded, record, report
 from made import glh
+from simulated import need_simulator
 
 COMPILERS = ["gcc", "clang"]
 LEVELS = ["-O0", "-O2"]
@@ -106,3 +107,11 @@ def test_fortran_statics_have_their_fortran_names(level):
     assert "integer" in named(profile, "successors")["type"]
     assert named(profile, "routes")["site"]["function"] == "/network/"
     assert "spare" not in [item["name"] for item in profile["objects"] if item["samples"]]
+
+
+def test_an_allocatable_and_its_descriptor_have_different_names():
+    need_simulator()
+    glheap("sim", "-o", "run.glh", "--", build("names/arrays.f90"))
+    profile = report("run.glh")
+    assert named(profile, "pressure")["kind"] == "heap"
+    assert named(profile, "descriptor of pressure")["kind"] == "global"

@@ -72,8 +72,11 @@ static void add_row(glh_comparison *comparison, const glh_object *measured,
     const glh_object *either = measured ?: simulated;
     if ((!measured || measured->costs.cost <= 0) && (!simulated || simulated->costs.cost <= 0))
         return;
+    /* A namesake may have been seen on one side only. */
+    const char *label =
+        simulated && either->label == either->name ? simulated->label : either->label;
     struct glh_compared row = {.name = either->name,
-                               .label = either->label,
+                               .label = label,
                                .measured.object = measured ?: stand_in(comparison, either),
                                .simulated.object = simulated ?: stand_in(comparison, either)};
     g_array_append_val(comparison->rows, row);

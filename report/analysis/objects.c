@@ -80,6 +80,16 @@ struct glh_part_owner *glh_part_owner(struct glh_part *part, uint32_t id)
     return owner;
 }
 
+/* A Fortran allocatable's name belongs to its data, and not to the words that give its bounds. */
+static const char *variable_name(glh_profile *profile, const struct glh_variable *variable)
+{
+    const struct glh_type *type = variable->type;
+    bool is_descriptor =
+        type && type->is_fortran && type->kind == GLH_TYPE_POINTER && type->bytes > sizeof(void *);
+    return is_descriptor ? glh_profile_text(profile, "descriptor of %s", variable->name)
+                         : variable->name;
+}
+
 glh_object *glh_part_variable(struct glh_part *part, enum glh_target target,
                               const struct glh_variable *variable)
 {
@@ -91,7 +101,7 @@ glh_object *glh_part_variable(struct glh_part *part, enum glh_target target,
                ?: object_like(
                       part->builder,
                       &(glh_object){.key = variable->key,
-                                    .name = variable->name,
+                                    .name = variable_name(part->profile, variable),
                                     .is_named = variable->is_named,
                                     .kind = kind,
                                     .site = declared->file || declared->function ? declared : NULL,
