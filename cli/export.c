@@ -56,6 +56,11 @@ static int export(const struct format *format, const glh_load *load, char **file
         return GLH_EXIT_ERROR;
     g_autoptr(GString) bytes = g_string_new(NULL);
     if (!format->write(profile, bytes, error)) {
+        /* What the format lacks may have been in the part that is lost. */
+        if (profile->damage->len) {
+            g_clear_error(error);
+            return glh_load_status(profile, error);
+        }
         g_prefix_error(error, "cannot export as %s: ", format->name);
         return GLH_EXIT_ERROR;
     }

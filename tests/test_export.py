@@ -273,3 +273,8 @@ def test_a_pipe_is_written_to_and_not_replaced(recordings):
     with open(os.open("pipe", os.O_RDONLY | os.O_NONBLOCK)) as pipe:
         glheap("export", "--format=csv", recordings.timer, "-o", "pipe")
         assert pipe.read().startswith("name,kind,")
+
+
+def test_truncation_is_named_when_it_leaves_nothing_to_export(recordings):
+    Path("cut.glh").write_bytes(recordings.timer.read_bytes()[:200])
+    assert "truncated" in refusal("export", "--format=cachegrind", "cut.glh")

@@ -24,6 +24,7 @@ def test_the_peak_and_its_objects(growth):
     at_peak = section(text, "At the peak")
     assert row(at_peak.splitlines()[2], "spike")[:2] == ["█", "32.0 MiB"]
     assert row(at_peak.splitlines()[3], "table_row")[:2] == ["▓", "7.63 MiB"]
+    assert "░ is all but the first three" in at_peak
 
 
 def test_the_chart_shows_the_spike_in_mid_run(growth):

@@ -90,6 +90,9 @@ static void print_chart_and_peak(const struct glh_page *page)
     }
     print_peak(page, largest, in_window ? top->live_bytes : profile->heap.peak_bytes,
                in_window ? "At the window's highest point" : "At the peak");
+    if (top)
+        glh_paragraph(page->terminal, GLH_DIM, "", "In the chart, %s is all but the first three.",
+                      glh_chart_glyph(page->terminal, G_MAXUINT));
 }
 
 static int by_allocations(const void *one, const void *other)
