@@ -2,12 +2,15 @@ import os
 
 import pytest
 
+from harness import BUILD
+
 
 @pytest.fixture(autouse=True)
 def empty_folder_and_no_settings(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    for name in [name for name in os.environ if name.startswith("GLHEAP_")]:
+    for name in [name for name in os.environ if name.startswith(("GLHEAP_", "MAKE"))]:
         monkeypatch.delenv(name)
+    monkeypatch.setenv("BUILD", str(BUILD))
 
 
 def pytest_unconfigure(config):

@@ -107,7 +107,7 @@ def test_the_layout_of_bases_unions_and_flexible_arrays():
     assert float(row(shape, "union {")[4].rstrip("%")) > 50
     assert row(shape, "double side;")[1:] == ["8", "8", "as above"]
     path = section(screen("report", "--object=path", run), "Layout")
-    assert re.search(r"points\[\]; +8 +0 +\d+ ms", path)
+    assert re.search(r"points\[\]; +8 +0 +[\d.]+ ms", path)
 
 
 @pytest.mark.parametrize("wanted", ["ORDERS", "orde", at("orders")])

@@ -15,12 +15,15 @@ CREATE INDEX by_name ON t(name);
 SELECT count(DISTINCT substr(name, 1, 4)) FROM t;"""
 COMMANDS = {"gzip": ["gzip", "-kf", "words"], "xz": ["xz", "-2", "-T1", "-kf", "words"],
             "sqlite": ["sqlite3", ":memory:", SQL]}
+# With few ways, Cachegrind's own count for so short a run of SQLite moves by 8% with the size of the
+# environment, which shifts the stack. With 64 it is steady.
+WAYS = {"gzip": 8, "xz": 8, "sqlite3": 64}
 
 
-def valgrind(tool, command):
+def valgrind(tool, command, ways=8):
     """The text of a Valgrind tool's file, and its totals by event."""
     need("valgrind")
-    run("valgrind", f"--tool={tool}", f"--{tool}-out-file=peer.out", "--D1=32768,8,64",
+    run("valgrind", f"--tool={tool}", f"--{tool}-out-file=peer.out", f"--D1=32768,{ways},64",
         f"--cache-sim={'yes' if tool == 'cachegrind' else 'no'}", *command)
     text = Path("peer.out").read_text()
     events, totals = (re.search(rf"^{key}: (.*)", text, re.M)[1].split()
@@ -40,14 +43,14 @@ def test_the_librarys_own_accesses_are_not_counted():
 
 
 def our_counts(command):
-    profile = simulate(*command, options=["--l1=32K,8,64", "--calls"])
+    profile = simulate(*command, options=[f"--l1=32K,{WAYS[command[0]]},64", "--calls"])
     simulation = profile["simulation"]
     return (sum(total_levels(profile)[1:]), simulation["total"]["instructions"],
             sum(call["calls"] for call in simulation["calls"]))
 
 
 def their_counts(command):
-    caches = valgrind("cachegrind", command)[1]
+    caches = valgrind("cachegrind", command, WAYS[command[0]])[1]
     text, totals = valgrind("callgrind", command)
     return (caches["D1mr"] + caches["D1mw"], totals["Ir"],
             sum(map(int, re.findall(r"^calls=(\d+)", text, re.M))))
