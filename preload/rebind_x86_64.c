@@ -183,8 +183,10 @@ static int swap_import(struct dl_phdr_info *module, size_t bytes, void *context)
     if (!importer || importer->record.bias != module->dlpi_addr)
         return 0;
     struct tables tables = tables_of(module);
-    for (size_t kind = 0; kind < 2; kind++)
-        for (size_t i = 0; i < tables.relocation_bytes[kind] / sizeof(Elf64_Rela); i++) {
+    for (size_t kind = 0; kind < 2 && tables.symbols && tables.strings; kind++)
+        for (size_t i = 0;
+             tables.relocations[kind] && i < tables.relocation_bytes[kind] / sizeof(Elf64_Rela);
+             i++) {
             const Elf64_Rela *relocation = &tables.relocations[kind][i];
             if (strcmp(name_of(&tables, relocation), import->name) != 0)
                 continue;

@@ -15,8 +15,8 @@ CREATE INDEX by_name ON t(name);
 SELECT count(DISTINCT substr(name, 1, 4)) FROM t;"""
 COMMANDS = {"gzip": ["gzip", "-kf", "words"], "xz": ["xz", "-2", "-T1", "-kf", "words"],
             "sqlite": ["sqlite3", ":memory:", SQL]}
-# With few ways, Cachegrind's own count for so short a run of SQLite moves by 8% with the size of the
-# environment, which shifts the stack. With 64 it is steady.
+# With few ways, Cachegrind's own count for so short a run of SQLite moves by 8% with the size of
+# the environment, which shifts the stack. With 64 it is steady.
 WAYS = {"gzip": 8, "xz": 8, "sqlite3": 64}
 
 

@@ -144,7 +144,7 @@ SCENARIO(code_is_generated)
 
 static void compute_with_locals(int number)
 {
-    volatile char locals[2000];
+    volatile char locals[2000] = {0};
     SPEND (0.05)
         locals[0] = locals[sizeof locals - 1] = (char)number;
     handled += locals[0] == number;
