@@ -63,7 +63,7 @@ if sim_built
     ],
     dependencies: valgrind_parts,
     link_args: [
-      '-static', '-no-pie', '-nodefaultlibs', '-nostartfiles', '-Wl,-u,_start', '-Wl,--build-id=none',
+      '-static', '-nodefaultlibs', '-nostartfiles', '-Wl,-u,_start', '-Wl,--build-id=none',
       '-Wl,-Ttext-segment=' + valgrind.get_variable('valt_load_address'),
       '-Wl,--wrap=vgModuleLocal_read_debuginfo_dwarf3', '-Wl,--wrap=vgPlain_getenv',
       '-Wl,--wrap=vgPlain_dmsg', '-lgcc',
