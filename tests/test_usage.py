@@ -25,7 +25,8 @@ def costliest_loops(profile):
     """As in LOOPS, for the objects that drew enough samples; cheap accesses draw few."""
     found = {}
     for item in profile["objects"]:
-        enough = item["samples"] >= (20 if item["name"] == "stepped" else 5)
+        # A few samples that each fell on another instruction leave nothing worth reading.
+        enough = item["samples"] >= (20 if item["name"] == "stepped" or "usage" not in item else 5)
         if item["name"] in LOOPS and item["kind"] != "stack" and enough:
             loop = item["usage"]["loops"][0]
             found[item["name"]] = (loop["pattern"], loop["stride"], loop["members"],
