@@ -4,24 +4,6 @@
 #include "preload/signal.h"
 #include "preload/tallies.h"
 
-/* Adds the frame at `pc` to the stack, unless it is ours. Returns its rule, or NULL at the end. */
-static const struct glh_rule *enter_frame(struct glh_node **stack, uintptr_t pc)
-{
-    struct glh_node *node = glh_node_find(*stack, pc);
-    if (!node) {
-        const struct glh_rule *rule = glh_rule_for(pc);
-        if (!rule || glh_is_our_code(pc))
-            return rule;
-        node = glh_node_add(*stack, rule, false);
-    }
-    if (!node) {
-        glh_count(GLH_LOST_STACKS, 1);
-        return NULL;
-    }
-    *stack = node;
-    return node->rule;
-}
-
 struct glh_node *glh_stack_of_call(struct glh_thread_state *thread, const struct glh_call *call)
 {
     struct glh_walk walk = {.registers = glh_caller_registers(call),
@@ -37,7 +19,7 @@ struct glh_node *glh_stack_of_call(struct glh_thread_state *thread, const struct
         glh_trail_add(trail, call, walk.bp_slot, true, inner);
         glh_trail_add(trail, call, walk.cfa_slot, true, inner);
         glh_trail_add(trail, call, walk.pc_slot, false, inner);
-        const struct glh_rule *rule = enter_frame(&stack, walk.registers.pc);
+        const struct glh_rule *rule = glh_stack_extend(&stack, walk.registers.pc, false);
         trail->is_whole &= stack != inner;
         depth += stack != inner;
         if (!rule || depth == glh_process.settings.depth || rule->cfa.base == GLH_BASE_NONE)

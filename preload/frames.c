@@ -48,6 +48,23 @@ struct glh_node *glh_node_add(struct glh_node *inner, const struct glh_rule *rul
     return node;
 }
 
+const struct glh_rule *glh_stack_extend(struct glh_node **stack, uintptr_t pc, bool for_sample)
+{
+    struct glh_node *node = glh_node_find(*stack, pc);
+    if (!node) {
+        const struct glh_rule *rule = glh_rule_for(pc);
+        if (!rule || glh_is_our_code(pc))
+            return rule;
+        node = glh_node_add(*stack, rule, for_sample);
+    }
+    if (!node) {
+        glh_count(GLH_LOST_STACKS, 1);
+        return NULL;
+    }
+    *stack = node;
+    return node->rule;
+}
+
 static bool write_node(struct glh_node *node)
 {
     struct glh_frame frame = {.id = node->id,

@@ -19,5 +19,8 @@ struct glh_node *glh_node_find(const struct glh_node *inner, uintptr_t pc);
  * allocations. */
 struct glh_node *glh_node_add(struct glh_node *inner, const struct glh_rule *rule, bool for_sample);
 
+/* Adds the frame at `pc` to the stack, unless it is ours. Returns its rule, or NULL at the end. */
+const struct glh_rule *glh_stack_extend(struct glh_node **stack, uintptr_t pc, bool for_sample);
+
 /* The stack's id in this process's recording; 0 for NULL. */
 uint32_t glh_stack_id(struct glh_node *outermost);

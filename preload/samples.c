@@ -28,17 +28,9 @@ static struct glh_node *callers_of(const struct glh_interruption *interruption)
     struct glh_node *stack = NULL;
     for (uint64_t depth = 0;
          rule && depth < glh_process.settings.depth && glh_walk_step(&walk, rule);) {
-        struct glh_node *node = glh_node_find(stack, walk.registers.pc);
-        rule = node ? node->rule : glh_rule_for(walk.registers.pc);
-        if (!rule || glh_is_our_code(rule->pc))
-            continue;
-        node = node ? node : glh_node_add(stack, rule, true);
-        if (!node) {
-            glh_count(GLH_LOST_STACKS, 1);
-            break;
-        }
-        stack = node;
-        depth++;
+        const struct glh_node *inner = stack;
+        rule = glh_stack_extend(&stack, walk.registers.pc, true);
+        depth += stack != inner;
     }
     return stack;
 }
