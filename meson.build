@@ -21,7 +21,9 @@ add_project_arguments(
   '-Wno-missing-field-initializers',
   language: 'c',
 )
-root = include_directories('.')
+# Each folder with this name holds one processor's code. Generic code includes its arch_*.h.
+arch = host_machine.cpu_family()
+root = include_directories('.', 'arch' / arch)
 
 glib = dependency('glib-2.0', version: '>=2.72', include_type: 'system')
 jansson = dependency('jansson')
@@ -35,6 +37,7 @@ zydis = cc.find_library('Zydis')
 
 subdir('packaging')
 subdir('format')
+subdir('util')
 subdir('sampler')
 subdir('preload')
 subdir('sim')
@@ -45,7 +48,7 @@ subdir('cli')
 # The two products are defined here so that they land at the top of the build folder.
 libglheap = shared_library(
   'glheap', preload_sources,
-  include_directories: root,
+  include_directories: [root, 'preload' / arch],
   c_args: preload_c_args,
   gnu_symbol_visibility: 'hidden',
   link_with: [sampler_library, format_library],

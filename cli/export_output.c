@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #include "format/recording.h"
-#include "report/error.h"
+#include "util/error.h"
 
 bool glh_export_is_stdout(const char *path)
 {

@@ -5,10 +5,10 @@
 
 #include "cli/commands.h"
 #include "format/settings.h"
-#include "report/analysis/survey.h"
-#include "report/error.h"
+#include "report/analysis/build/survey.h"
 #include "report/read/runs.h"
-#include "report/views/terminal.h"
+#include "report/views/common/terminal.h"
+#include "util/error.h"
 
 void glh_load_clear(glh_load *load)
 {

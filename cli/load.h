@@ -9,7 +9,7 @@
  *     return glh_load_status(profile, error);
  */
 #pragma once
-#include "report/analysis/profile.h"
+#include "report/analysis/profile/profile.h"
 
 typedef struct glh_load {
     char *from, *to, *phase;

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "cli/commands.h"
-#include "report/error.h"
+#include "util/error.h"
 
 static const struct command {
     const char *name;

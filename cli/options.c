@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "format/settings.h"
-#include "report/error.h"
+#include "util/error.h"
 
 /* GLib takes "-Isrc" for four options, but a compiler's users write it so. */
 static void spell_out_joined_values(char **argv, bool before_a_program)

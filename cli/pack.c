@@ -7,11 +7,11 @@
 
 #include "cli/commands.h"
 #include "cli/options.h"
-#include "report/error.h"
 #include "report/read/repack.h"
 #include "report/read/runs.h"
 #include "report/symbols/symbols.h"
-#include "report/views/terminal.h"
+#include "report/views/common/terminal.h"
+#include "util/error.h"
 
 struct packer {
     glh_symbolizer *symbolizer;

@@ -1,7 +1,7 @@
 /* The shapes of the simulated caches, and their text. Needs no libc. */
 #pragma once
+#include "base/text.h"
 #include "format/tables.h"
-#include "format/text.h"
 
 /* A TLB is a cache whose lines are pages. */
 struct glh_shape {

@@ -2,7 +2,7 @@
 
 #include <linux/mman.h>
 
-#include "format/syscall_x86_64.h"
+#include "arch_syscall.h"
 
 #define LOAD(variable) __atomic_load_n(&(variable), __ATOMIC_ACQUIRE)
 #define STORE(variable, value) __atomic_store_n(&(variable), value, __ATOMIC_RELEASE)

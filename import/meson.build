@@ -1,18 +1,18 @@
-import_needs = [glib, libdw, zstd, sim_model]
+import_needs = [util, libdw, zstd, sim_model]
 import_code = declare_dependency(
   link_with: static_library(
     'import', files(
       'output.c',
-      'perf.c',
-      'perf_binary.c',
-      'perf_file.c',
-      'perf_header.c',
-      'perf_order.c',
-      'perf_spaces.c',
-      'trace.c',
-      'trace_lines.c',
-      'trace_names.c',
-      'trace_parse.c',
+      'perf/binary.c',
+      'perf/file.c',
+      'perf/header.c',
+      'perf/order.c',
+      'perf/perf.c',
+      'perf/spaces.c',
+      'trace/lines.c',
+      'trace/names.c',
+      'trace/parse.c',
+      'trace/trace.c',
     ),
     include_directories: root,
     dependencies: import_needs,

@@ -5,17 +5,17 @@
 #include <sys/auxv.h>
 
 #include "format/facts.h"
-#include "preload/allocator.h"
-#include "preload/annotations.h"
-#include "preload/environment.h"
-#include "preload/file.h"
-#include "preload/heap.h"
-#include "preload/leaks.h"
-#include "preload/next.h"
-#include "preload/sanitizers.h"
-#include "preload/system.h"
-#include "preload/tallies.h"
-#include "preload/targets.h"
+#include "preload/core/environment.h"
+#include "preload/core/file.h"
+#include "preload/core/next.h"
+#include "preload/core/sanitizers.h"
+#include "preload/core/system.h"
+#include "preload/heap/allocator.h"
+#include "preload/heap/heap.h"
+#include "preload/heap/tallies.h"
+#include "preload/hooks/annotations.h"
+#include "preload/leak/leaks.h"
+#include "preload/sample/targets.h"
 
 int __cxa_atexit(void (*handler)(void *), void *argument, void *module);
 

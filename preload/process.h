@@ -2,7 +2,7 @@
 #pragma once
 #include "format/requests.h"
 #include "format/settings.h"
-#include "preload/blocks.h"
+#include "preload/core/blocks.h"
 
 enum glh_state { GLH_UNSTARTED, GLH_STARTING, GLH_RUNNING, GLH_STOPPED };
 

@@ -4,12 +4,12 @@
 #include <sys/mman.h>
 #include <sys/resource.h>
 
-#include "preload/alternate_stack.h"
-#include "preload/heap.h"
-#include "preload/output.h"
+#include "preload/core/output.h"
+#include "preload/core/system.h"
+#include "preload/heap/heap.h"
 #include "preload/process.h"
-#include "preload/signal.h"
-#include "preload/system.h"
+#include "preload/sample/alternate_stack.h"
+#include "preload/sample/signal.h"
 
 enum {
     UNUSED = 0, /* in the place of a tid */

@@ -3,9 +3,9 @@
 #pragma once
 #include <signal.h>
 
-#include "preload/hints.h"
-#include "preload/probe.h"
-#include "preload/ranges.h"
+#include "preload/core/ranges.h"
+#include "preload/heap/hints.h"
+#include "preload/sample/probe.h"
 #include "sampler/sampler.h"
 
 enum { GLH_MAX_THREADS = 4096, GLH_TALLY_PAGE_BITS = 9 };

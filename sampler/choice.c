@@ -3,9 +3,9 @@
 #include <sys/param.h>
 #include <sys/resource.h>
 
-#include "format/syscall_x86_64.h"
+#include "arch_syscall.h"
 #include "sampler/machine.h"
-#include "sampler/pmu.h"
+#include "sampler/perf/pmu.h"
 #include "sampler/timer.h"
 
 enum {

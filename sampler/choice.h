@@ -1,6 +1,6 @@
 /* Chooses the source for a process. */
 #pragma once
-#include "sampler/source.h"
+#include "sampler/perf/source.h"
 
 struct glh_choice {
     struct glh_sampling_status status;

@@ -4,8 +4,8 @@
 #include <string.h>
 #include <sys/prctl.h>
 
-#include "format/syscall_x86_64.h"
-#include "format/text.h"
+#include "arch_syscall.h"
+#include "base/text.h"
 
 bool glh_read_text(const char *path, char *text, size_t capacity)
 {

@@ -5,7 +5,7 @@
 #include <string.h>
 #include <sys/uio.h>
 
-#include "format/syscall_x86_64.h"
+#include "arch_syscall.h"
 #include "sampler/machine.h"
 
 static atomic_bool may_read_anywhere;

@@ -3,7 +3,7 @@
 #include <sys/param.h>
 #include <time.h>
 
-#include "format/syscall_x86_64.h"
+#include "arch_syscall.h"
 
 /* The kernel's id for the caller's user time. CLOCK_THREAD_CPUTIME_ID includes page faults, whose
  * time would be blamed on the instruction before the faulting one. */

@@ -1,4 +1,4 @@
-# tests/test_unit.py runs these. They are built by `make test`, so plain `make` needs no cmocka.
+# tests/product/test_unit.py runs these. They are built by `make test`, so plain `make` needs no cmocka.
 cmocka = dependency('cmocka', required: false, disabler: true)
 block_map = static_library(
   'block_map', block_map_sources, include_directories: root, build_by_default: false)
@@ -8,14 +8,14 @@ foreach name : [
   'test_cache',
   'test_perf_samples',
   'test_reader',
-  'test_recovery_x86_64',
+  arch / 'test_recovery',
   'test_settings',
   'test_terminal',
   'test_timer',
   'test_writer',
 ]
   unit_tests += executable(
-    name, 'unit' / name + '.c',
+    import('fs').name(name), 'unit' / name + '.c',
     include_directories: root,
     dependencies: [cmocka, import_code, report_code, dependency('threads')],
     link_with: [sampler_library, block_map],

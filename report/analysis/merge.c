@@ -1,13 +1,13 @@
 /* Builds a profile from recordings, of which only one is in memory at a time. */
 #include <string.h>
 
-#include "report/analysis/builder.h"
-#include "report/analysis/finding.h"
-#include "report/analysis/leaks.h"
-#include "report/analysis/simulation.h"
-#include "report/analysis/survey.h"
-#include "report/analysis/usage.h"
-#include "report/error.h"
+#include "report/analysis/advice/finding.h"
+#include "report/analysis/advice/usage.h"
+#include "report/analysis/build/builder.h"
+#include "report/analysis/build/leaks.h"
+#include "report/analysis/build/survey.h"
+#include "report/analysis/sim/simulation.h"
+#include "util/error.h"
 
 static glh_profile *new_profile(const struct glh_window *window)
 {

@@ -7,7 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "report/error.h"
+#include "util/error.h"
 
 /* A slot stays unwritten only if its writer died in claiming it. A longer run is a hole. */
 enum { MOST_UNWRITTEN_IN_A_ROW = 4096 };

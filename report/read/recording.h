@@ -6,7 +6,7 @@
 
 #include "format/facts.h"
 #include "format/recording.h"
-#include "report/each.h"
+#include "util/each.h"
 
 struct glh_named_fact {
     const char *key;

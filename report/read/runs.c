@@ -4,9 +4,9 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "report/error.h"
 #include "report/read/cursor.h"
 #include "report/read/recording.h"
+#include "util/error.h"
 
 struct file {
     char *path;

@@ -2,7 +2,7 @@
 #include <string.h>
 #include <zstd.h>
 
-#include "report/symbols/dies.h"
+#include "report/symbols/dwarf/dies.h"
 #include "report/symbols/names.h"
 #include "report/symbols/session.h"
 

@@ -1,6 +1,6 @@
 /* The insides of one recording's symbols, for this folder only. */
 #pragma once
-#include "report/symbols/binary.h"
+#include "report/symbols/binary/binary.h"
 
 struct glh_symbols {
     glh_symbolizer *symbolizer;

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "format/tables.h"
-#include "report/symbols/access.h"
+#include "report/symbols/loops/access.h"
 #include "report/symbols/session.h"
 
 static void read_labels(glh_symbols *symbols)

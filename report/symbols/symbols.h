@@ -5,7 +5,7 @@
  * from the program and may be any bytes. Nothing is thread-safe, and nothing uses the network. */
 #pragma once
 #include "report/read/recording.h"
-#include "report/symbols/types.h"
+#include "report/symbols/binary/types.h"
 
 /* Opens each binary once, however many recordings use it. */
 typedef struct glh_symbolizer glh_symbolizer;

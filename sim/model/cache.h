@@ -4,8 +4,8 @@
 #pragma once
 #include <stdbool.h>
 
+#include "arch_lanes.h"
 #include "format/geometry.h"
-#include "sim/model/lanes_x86_64.h"
 
 struct glh_layout {
     uint64_t sets;

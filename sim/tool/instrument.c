@@ -1,10 +1,10 @@
 #include "sim/tool/instrument.h"
 
+#include "arch_code.h"
 #include "sim/tool/calls.h"
-#include "sim/tool/code_x86_64.h"
+#include "sim/tool/host/prune.h"
 #include "sim/tool/messages.h"
 #include "sim/tool/modules.h"
-#include "sim/tool/prune.h"
 
 /* As in Cachegrind, an instruction that saves the whole register file counts as one line. */
 enum { MAX_ACCESS_BYTES = 64 };

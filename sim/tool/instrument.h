@@ -1,6 +1,6 @@
 /* Adds the code that turns a superblock's accesses, and maybe its instructions, into events. */
 #pragma once
-#include "sim/tool/core.h"
+#include "sim/tool/host/core.h"
 
 IRSB *glh_instrument(VgCallbackClosure *closure, IRSB *in, const VexGuestLayout *layout,
                      const VexGuestExtents *extents, const VexArchInfo *host, IRType guest_word,

@@ -1,5 +1,5 @@
 /* The Valgrind tool behind `glheap sim` and `glheap trace`: its options and its hooks. */
-#include "format/syscall_x86_64.h"
+#include "arch_syscall.h"
 #include "sim/tool/calls.h"
 #include "sim/tool/instrument.h"
 #include "sim/tool/messages.h"

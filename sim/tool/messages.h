@@ -1,6 +1,6 @@
 /* What the tool says on stderr. */
 #pragma once
-#include "sim/tool/core.h"
+#include "sim/tool/host/core.h"
 
 /* Tells of an instruction that Valgrind lacks, once, there and in the recording. */
 void glh_say_undecodable(uint64_t address);

@@ -1,7 +1,7 @@
 /* The executable and the libraries, found as their code is mapped and numbered from 1. */
 #pragma once
-#include "sim/tool/binary.h"
-#include "sim/tool/ranges.h"
+#include "sim/tool/host/binary.h"
+#include "sim/tool/host/ranges.h"
 #include "sim/tool/run.h"
 
 struct glh_guest_module {

@@ -1,7 +1,7 @@
 /* Which object each address belongs to. */
 #pragma once
 #include "sim/count/rows.h"
-#include "sim/tool/ranges.h"
+#include "sim/tool/host/ranges.h"
 
 /* The tool's own layers, after those of the library. Their owners are modules' numbers, and for
  * stacks threads' numbers. */

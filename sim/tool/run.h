@@ -1,7 +1,7 @@
 /* The state of the simulated process. Valgrind runs one thread at a time, so nothing is locked. */
 #pragma once
 #include "sim/count/simulator.h"
-#include "sim/tool/core.h"
+#include "sim/tool/host/core.h"
 
 struct glh_guest_thread {
     uint32_t number;     /* Valgrind's, which it reuses */

@@ -1,7 +1,7 @@
 /* A site is an access of one instruction. It stays bound to the row of the object that it touched
  * last, so that most accesses need no lookup. */
 #pragma once
-#include "sim/tool/ranges.h"
+#include "sim/tool/host/ranges.h"
 #include "sim/tool/run.h"
 
 enum glh_site_kind { GLH_SITE_ACCESS, GLH_SITE_FETCH, GLH_SITE_BRANCH };

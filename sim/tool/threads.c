@@ -3,7 +3,7 @@
 #include <libvex_guest_amd64.h>
 #include <linux/prctl.h>
 
-#include "format/syscall_x86_64.h"
+#include "arch_syscall.h"
 #include "sim/tool/calls.h"
 #include "sim/tool/objects.h"
 #include "sim/tool/sites.h"

@@ -1,9 +1,9 @@
 #include "sim/tool/trace.h"
 
-#include "format/syscall_x86_64.h"
+#include "arch_syscall.h"
+#include "format/trace_events.h"
 #include "sim/tool/calls.h"
 #include "sim/tool/objects.h"
-#include "sim/trace_events.h"
 
 enum { MAX_EXTRA_BYTES = 4000, OWNER_DEPTH = 32, SET_STATUS_FLAGS = 4 /* F_SETFL */ };
 

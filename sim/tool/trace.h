@@ -1,4 +1,4 @@
-/* The tool's end of sim/trace_events.h. Unless the run is traced, these do nothing. */
+/* The tool's end of format/trace_events.h. Unless the run is traced, these do nothing. */
 #pragma once
 #include "sim/tool/sites.h"
 

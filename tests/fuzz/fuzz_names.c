@@ -2,7 +2,7 @@
  * seldom get past the decompression. */
 #include <zstd.h>
 
-#include "report/views/json.h"
+#include "report/views/json/json.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

@@ -1,5 +1,5 @@
 /* libFuzzer target: any bytes as a perf.data. What is imported must be a recording that opens. */
-#include "import/perf.h"
+#include "import/perf/perf.h"
 #include "report/read/recording.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t bytes);

@@ -1,6 +1,6 @@
 /* Any bytes as a recording: through the reader, the names, the analysis, JSON and packing. */
 #include "report/read/repack.h"
-#include "report/views/json.h"
+#include "report/views/json/json.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

@@ -3,9 +3,9 @@ import ctypes
 import sys
 from pathlib import Path
 
+from made import glh
+
 TESTS = Path(__file__).resolve().parent.parent
-sys.path.insert(0, str(TESTS))
-from made import glh  # noqa: E402
 
 chunks = glh.Recording.read(TESTS / "recordings/v1-packed.glh").chunks
 packed = next(chunk.payload for chunk in chunks if chunk.kind == glh.NAMES)

@@ -2,8 +2,7 @@
 import sys
 from pathlib import Path
 
-sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
-import perf_data as perf  # noqa: E402
+import perf_data as perf
 
 for fields in (perf.USUAL, 0x1ffff):
     data = perf.PerfData(fields)

@@ -2,9 +2,9 @@
 import sys
 from pathlib import Path
 
+from made import HITM, LOAD, SECOND, Made, glh, simulated
+
 TESTS = Path(__file__).resolve().parent.parent
-sys.path.insert(0, str(TESTS))
-from made import HITM, LOAD, SECOND, Made, glh, simulated  # noqa: E402
 
 
 def filled(made, **fields):

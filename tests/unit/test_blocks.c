@@ -1,7 +1,7 @@
 /* Holds the block map against a plain list, under seeded random work. */
 #include <glib.h>
 
-#include "preload/blocks.h"
+#include "preload/core/blocks.h"
 #include "tests/unit/unit.h"
 
 enum { MODEL_BLOCKS = 300, STEPS = 20000 };

@@ -2,7 +2,7 @@
 #include <inttypes.h>
 
 #include "format/perf_data_source.h"
-#include "import/perf_file.h"
+#include "import/perf/file.h"
 #include "tests/unit/unit.h"
 
 enum { HITM = 1, TLB_MISS = 2, LOCKED = 4, STORE = 8, NO_ACCESS = 16 };

@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "import/output.h"
-#include "report/analysis/profile.h"
+#include "report/analysis/profile/profile.h"
 #include "report/read/repack.h"
 #include "tests/unit/unit.h"
 

@@ -1,7 +1,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "report/views/terminal.h"
+#include "report/views/common/terminal.h"
 #include "tests/unit/unit.h"
 
 struct screen {

@@ -2,9 +2,9 @@
 #include <pthread.h>
 
 #include "import/output.h"
-#include "report/each.h"
 #include "report/read/recording.h"
 #include "tests/unit/unit.h"
+#include "util/each.h"
 
 enum { THREADS = 4, SAMPLES_EACH = 300000, QUARTERS = 4 };
 

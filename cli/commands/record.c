@@ -1,0 +1,62 @@
+#include "cli/commands.h"
+#include "cli/commands/leaks.h"
+#include "cli/launch/counters.h"
+#include "cli/launch/launch.h"
+#include "report/read/recording.h"
+#include "util/error.h"
+
+static bool check_source(glh_launch *launch, GError **error)
+{
+    g_autofree char *filters = g_strdup_printf("%u", glh_harmless_filters());
+    glh_launch_setenv(launch, GLH_PERF_SAFE_VARIABLE, filters);
+    return glh_source_check(&launch->settings, error);
+}
+
+static void add_counters(glh_launch *launch, const GArray *counters)
+{
+    GLH_EACH (struct glh_counter, counter, counters) {
+        g_autofree char *key = g_strconcat(GLH_FACT_COUNTER_PREFIX, counter->name, NULL);
+        struct glh_named_fact fact = {g_intern_string(key), g_intern_string(counter->why_not),
+                                      counter->value};
+        g_array_append_val(launch->facts, fact);
+    }
+}
+
+static bool run(glh_launch *launch, GError **error)
+{
+    if (!glh_launch_fork(launch, NULL, error))
+        return false;
+    g_autoptr(glh_counters) counters = glh_counters_start(launch->pid);
+    if (!glh_launch_start(launch, NULL, error))
+        return false;
+    glh_launch_wait(launch, NULL, NULL);
+    add_counters(launch, glh_counters_finish(counters));
+    glh_launch_pack(launch);
+    return true;
+}
+
+int glh_record_command(int argc, char **argv, GError **error)
+{
+    g_autoptr(GOptionContext) context = g_option_context_new("-- PROGRAM [ARGUMENT...]");
+    g_option_context_set_summary(context,
+                                 "Runs a program and samples which data it spends its time on.");
+    g_option_context_set_description(
+        context,
+        "Each option is also an environment variable: --max-size is GLHEAP_MAX_SIZE.\n"
+        "Without -o the file is glheap.PROGRAM.PID.glh. The exit status is the program's.");
+    g_autoptr(glh_launch) launch = glh_launch_new();
+    glh_launch_add_options(launch, context, NULL);
+    g_auto(glh_leak_options) leaks = {0};
+    glh_leak_options_add(&leaks, context);
+    char **command = glh_launch_parse(launch, context, argc, argv, error);
+    if (!command || !glh_leak_options_store(&leaks, launch, error) ||
+        !glh_launch_prepare(launch, command, error) || !check_source(launch, error))
+        return GLH_EXIT_ERROR;
+    if (launch->obstacle)
+        glh_say("running unprofiled: %s", launch->obstacle);
+    if (!run(launch, error))
+        return GLH_EXIT_ERROR;
+    glh_leaks_announce(launch);
+    glh_launch_announce(launch);
+    return glh_launch_pass_status(launch);
+}

@@ -1,0 +1,198 @@
+#include "preload/core/output.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <time.h>
+
+#include "format/facts.h"
+#include "preload/core/environment.h"
+#include "preload/core/file.h"
+#include "preload/core/system.h"
+#include "preload/process.h"
+#include "sampler/sampler.h"
+
+enum { LEAST_BYTES = 1 << 20 };
+
+struct glh_output glh_output;
+
+static const char *const figure_keys[GLH_FIGURE_COUNT] = {
+    [GLH_WALL_NS] = GLH_FACT_WALL_NS,
+    [GLH_USER_NS] = GLH_FACT_USER_NS,
+    [GLH_SYSTEM_NS] = GLH_FACT_SYSTEM_NS,
+    [GLH_PAGE_FAULTS] = GLH_FACT_PAGE_FAULTS,
+    [GLH_PAUSED_PERIOD] = GLH_FACT_PAUSED_PERIOD,
+    [GLH_PEAK_BYTES] = GLH_FACT_PEAK_BYTES,
+    [GLH_PEAK_NS] = GLH_FACT_PEAK_NS,
+    [GLH_HUGE_PAGE_CALLS] = GLH_FACT_HUGE_PAGES_ADVISED,
+    [GLH_LOST_SAMPLES] = GLH_FACT_LOST_SAMPLES,
+    [GLH_LOST_THROTTLED] = GLH_FACT_LOST_THROTTLED,
+    [GLH_LOST_BLOCKS] = GLH_FACT_LOST_BLOCKS,
+    [GLH_LOST_STACKS] = GLH_FACT_LOST_STACKS,
+    [GLH_LOST_MODULES] = GLH_FACT_LOST_MODULES,
+    [GLH_LOST_THREADS] = GLH_FACT_LOST_THREADS,
+    [GLH_LOST_NAMES] = GLH_FACT_LOST_NAMES,
+    [GLH_MISUSE_NAME] = GLH_FACT_MISUSE_NAME,
+    [GLH_MISUSE_BLOCK] = GLH_FACT_MISUSE_BLOCK,
+    [GLH_MISUSE_RELEASE] = GLH_FACT_MISUSE_RELEASE,
+    [GLH_MISUSE_OVERLAP] = GLH_FACT_MISUSE_OVERLAP,
+};
+
+static struct rusage usage_at_start; /* an exec does not reset it */
+static uint32_t noted_source_changes;
+static bool keep_tried;
+static struct glh_fact *disk_full_note;
+static uint32_t disk_full_key;
+
+void glh_output_fact(const char *key, const char *text, uint64_t number)
+{
+    glh_write_fact(&glh_output.writer, key, text, number);
+}
+
+/* Under a limit on address space, the recording takes a small part of it. */
+static uint64_t bytes_under(uint64_t address_space, uint64_t least)
+{
+    uint64_t bytes = GLH_MIN(glh_process.settings.max_size, GLH_MAX(address_space / 64, least));
+    return bytes / GLH_SLOT_BYTES * GLH_SLOT_BYTES;
+}
+
+static bool map_memory(void)
+{
+    struct rlimit limit = {RLIM_INFINITY, RLIM_INFINITY};
+    GLH_SYSCALL(__NR_prlimit64, 0, RLIMIT_AS, NULL, &limit);
+    glh_output.bytes = bytes_under(limit.rlim_cur, LEAST_BYTES);
+    glh_output.writer.header = glh_map(glh_output.bytes);
+    return glh_output.writer.header;
+}
+
+static bool replace_parents_memory(void)
+{
+    void *memory = glh_output.writer.header;
+    long start = GLH_SYSCALL(__NR_mmap, memory, glh_output.bytes, PROT_READ | PROT_WRITE,
+                             MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED, -1, 0);
+    GLH_SYSCALL(__NR_madvise, memory, glh_output.bytes, MADV_NOHUGEPAGE);
+    return !glh_syscall_failed(start);
+}
+
+void glh_output_fit(uint64_t address_space)
+{
+    /* The margin is for threads that are taking a chunk just now. */
+    struct glh_writer *writer = &glh_output.writer;
+    uint64_t bytes = bytes_under(address_space, GLH_LOAD(writer->header->used_bytes) + LEAST_BYTES);
+    uint64_t before = glh_output.bytes;
+    if (bytes >= before || glh_process.extras & GLH_SIMULATED)
+        return;
+    GLH_STORE(writer->slots, (uint32_t)GLH_MIN(writer->slots, bytes / GLH_SLOT_BYTES));
+    GLH_STORE(glh_output.bytes, bytes);
+    GLH_SYSCALL(__NR_munmap, (char *)writer->header + bytes, before - bytes);
+}
+
+static void write_first_facts(void)
+{
+    const struct glh_settings *settings = &glh_process.settings;
+    for (size_t i = 0; i < GLH_FIGURE_COUNT; i++)
+        glh_output.figures[i] = glh_write_fact(&glh_output.writer, figure_keys[i], NULL, 0);
+    glh_output_fact(GLH_FACT_PROGRAM, glh_environment.program, 0);
+    glh_output_fact(GLH_FACT_HOST, glh_environment.host, 0);
+    glh_output_fact(GLH_FACT_PID, NULL, (uint64_t)glh_process.pid);
+    glh_output_fact(GLH_FACT_START_NS, NULL, glh_clock_ns(CLOCK_REALTIME));
+    glh_output_fact(GLH_FACT_DEPTH, NULL, settings->depth);
+    if (glh_environment.rank != GLH_NO_RANK)
+        glh_output_fact(GLH_FACT_RANK, NULL, (uint64_t)glh_environment.rank);
+    if (settings->min_block)
+        glh_output_fact(GLH_FACT_MIN_BLOCK, NULL, settings->min_block);
+
+    /* Written now, while there is room; readers skip it until it gets its key back. */
+    disk_full_note =
+        glh_write_fact(&glh_output.writer, GLH_FACT_NOTE_PREFIX "disk_full",
+                       "The disk filled up during the run, so the recording stopped growing.", 0);
+    disk_full_key = GLH_SWAP(disk_full_note->key, 0);
+}
+
+bool glh_output_begin(void)
+{
+    if (!(glh_output.writer.header ? replace_parents_memory() : map_memory()))
+        return false;
+    uint32_t *slot_states = glh_allocate(glh_writer_state_bytes(glh_output.bytes));
+    if (!slot_states)
+        return false;
+    glh_writer_init(&glh_output.writer, glh_output.writer.header, glh_output.bytes, slot_states,
+                    glh_environment.run_id);
+    glh_output.writer.header->flags = glh_environment.descendant ? GLH_DESCENDANT : 0;
+    glh_output.start_ns = glh_clock_ns(CLOCK_MONOTONIC);
+    if (!glh_output.run_start_ns)
+        glh_output.run_start_ns = glh_output.start_ns;
+    glh_output.sampled = keep_tried = false;
+    noted_source_changes = UINT32_MAX;
+    GLH_SYSCALL(__NR_getrusage, RUSAGE_SELF, &usage_at_start);
+    write_first_facts();
+    return true;
+}
+
+static void note_huge_page_mode(void)
+{
+    char modes[64];
+    glh_read_file("/sys/kernel/mm/transparent_hugepage/enabled", modes, sizeof modes);
+    char *first = strchr(modes, '['), *end = strchr(modes, ']');
+    if (first && end) {
+        *end = '\0';
+        glh_output_fact(GLH_FACT_HUGE_PAGES_MODE, first + 1, 0);
+    }
+}
+
+long glh_output_keep(void)
+{
+    if (GLH_LOAD(keep_tried) || GLH_SWAP(keep_tried, true))
+        return 0;
+    if (glh_process.files_forbidden)
+        return -EPERM;
+    note_huge_page_mode();
+    return glh_file_create(&glh_output.writer);
+}
+
+void glh_output_drop_if_idle(void)
+{
+    if (glh_environment.incidental && !glh_output.sampled && glh_output.writer.file_backed &&
+        !glh_process.files_forbidden)
+        glh_file_remove();
+}
+
+void glh_output_note_source(void)
+{
+    const struct glh_sampling_status *status = glh_sampling_status();
+    uint32_t changes = GLH_LOAD(status->changes);
+    if (GLH_LOAD(noted_source_changes) == changes ||
+        GLH_SWAP(noted_source_changes, changes) == changes)
+        return;
+    glh_output_fact(GLH_FACT_SOURCE, glh_source_name(status->source), 0);
+    glh_output_fact(GLH_FACT_RATE, NULL, status->rate);
+    if (*status->why_not)
+        glh_output_fact(GLH_FACT_WHY_NOT, status->why_not, 0);
+    if (*status->note)
+        glh_output_fact(GLH_FACT_NOTE_PREFIX "source", status->note, 0);
+}
+
+static uint64_t nanoseconds_between(struct timeval from, struct timeval to)
+{
+    return (uint64_t)((to.tv_sec - from.tv_sec) * 1000000 + to.tv_usec - from.tv_usec) * 1000;
+}
+
+void glh_output_note_times(void)
+{
+    struct rusage now = usage_at_start;
+    GLH_SYSCALL(__NR_getrusage, RUSAGE_SELF, &now);
+    glh_set_figure(GLH_WALL_NS, glh_now_ns());
+    glh_set_figure(GLH_USER_NS, nanoseconds_between(usage_at_start.ru_utime, now.ru_utime));
+    glh_set_figure(GLH_SYSTEM_NS, nanoseconds_between(usage_at_start.ru_stime, now.ru_stime));
+    glh_set_figure(GLH_PAGE_FAULTS,
+                   (uint64_t)(now.ru_minflt + now.ru_majflt - usage_at_start.ru_minflt -
+                              usage_at_start.ru_majflt));
+    if (glh_output.writer.disk_full)
+        GLH_STORE(disk_full_note->key, disk_full_key);
+}
+
+uint64_t glh_now_ns(void)
+{
+    return glh_clock_ns(CLOCK_MONOTONIC) - glh_output.start_ns;
+}

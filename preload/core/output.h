@@ -1,0 +1,71 @@
+/* This process's recording. It starts in anonymous memory and moves to a file when it is kept. */
+#pragma once
+#include "format/writer.h"
+#include "preload/core/base.h"
+
+/* The facts that change while the process runs. */
+enum glh_figure {
+    GLH_WALL_NS,
+    GLH_USER_NS,
+    GLH_SYSTEM_NS,
+    GLH_PAGE_FAULTS,
+    GLH_PAUSED_PERIOD,
+    GLH_PEAK_BYTES,
+    GLH_PEAK_NS,
+    GLH_HUGE_PAGE_CALLS,
+    GLH_LOST_SAMPLES,
+    GLH_LOST_THROTTLED,
+    GLH_LOST_BLOCKS,
+    GLH_LOST_STACKS,
+    GLH_LOST_MODULES,
+    GLH_LOST_THREADS,
+    GLH_LOST_NAMES,
+    GLH_MISUSE_NAME,
+    GLH_MISUSE_BLOCK,
+    GLH_MISUSE_RELEASE,
+    GLH_MISUSE_OVERLAP,
+    GLH_FIGURE_COUNT
+};
+
+extern GLH_PRIVATE struct glh_output {
+    struct glh_writer writer;
+    struct glh_fact *figures[GLH_FIGURE_COUNT];
+    uint64_t bytes;
+    uint64_t start_ns;     /* on CLOCK_MONOTONIC */
+    uint64_t run_start_ns; /* the same, before any fork */
+    bool sampled;
+} glh_output;
+
+/* Begins a new recording, in a forked child in the place of its parent's. */
+bool glh_output_begin(void);
+
+/* Gives the recording its file, unless it has one. Call it while the process has one thread, and
+ * before it gives up a right. Returns 0, or minus the error number. */
+long glh_output_keep(void);
+
+/* Gives back the address space that the recording should not take under this limit. */
+void glh_output_fit(uint64_t address_space);
+
+/* Removes the file of an incidental process that took no sample. */
+void glh_output_drop_if_idle(void);
+
+void glh_output_fact(const char *key, const char *text, uint64_t number);
+
+/* Stores the source in use and why, if that has changed. */
+void glh_output_note_source(void);
+
+/* Stores the CPU and wall time so far. */
+void glh_output_note_times(void);
+
+/* Since the recording began. */
+uint64_t glh_now_ns(void);
+
+static inline void glh_count(enum glh_figure figure, uint64_t amount)
+{
+    GLH_ADD(glh_output.figures[figure]->number, amount);
+}
+
+static inline void glh_set_figure(enum glh_figure figure, uint64_t value)
+{
+    GLH_STORE(glh_output.figures[figure]->number, value);
+}

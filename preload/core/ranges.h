@@ -1,0 +1,35 @@
+/* A map of ranges that do not overlap, of any size and alignment, with no lock.
+ *
+ * A range is filed once, by its start, in the tier whose granule is just below its size; so no two
+ * share an entry, and adding or removing one takes the same time whatever its size. Finding the
+ * range that holds an address looks back at most 64 entries a tier. */
+#pragma once
+#include "preload/core/sparse.h"
+
+enum { GLH_OWNER_BITS = 21, GLH_TIERS = 9 };
+
+struct glh_block {
+    uintptr_t start;
+    uint64_t bytes;
+    uint32_t owner; /* 0: there is no block */
+};
+
+struct glh_ranges {
+    struct glh_sparse tiers[GLH_TIERS];
+};
+
+/* Returns false to stop. */
+typedef bool glh_block_visitor(struct glh_block block, void *context);
+
+/* False if there is no memory for it, or if it is empty, of 8 TiB, or past the address space. */
+bool glh_ranges_add(struct glh_ranges *ranges, struct glh_block block);
+
+/* Removes and returns the range that begins at `start`. Of two threads, one gets it. */
+struct glh_block glh_ranges_take(struct glh_ranges *ranges, uintptr_t start);
+
+/* Visits the ranges that overlap [start, end). The visitor may add and take ranges. */
+bool glh_ranges_visit(const struct glh_ranges *ranges, uintptr_t start, uintptr_t end,
+                      glh_block_visitor *visit, void *context);
+
+/* Any range that overlaps [start, end). */
+struct glh_block glh_ranges_find(const struct glh_ranges *ranges, uintptr_t start, uintptr_t end);

@@ -1,0 +1,154 @@
+#include "preload/heap/heap.h"
+
+#include <sys/single_threaded.h>
+
+#include "preload/heap/tallies.h"
+
+enum {
+    MOST_SNAPSHOTS = 128,
+    MOST_ROWS = 512,
+    FILE_BYTES_A_ROW = 32 * 1024, /* so that all the snapshots take about a tenth of the file */
+    LONE_BATCH = 32 * 1024,
+    LEAST_BATCH = 1024,
+    WIDEST_BATCH = 1 << 20,
+    TICKS_BETWEEN_CLOCKS = 1 << 21, /* about a millisecond */
+    NS_A_TALLY = 25000,             /* between snapshots: keeps their cost under 1% */
+};
+
+static const uint64_t first_interval_ns = 10 * GLH_MILLISECOND;
+
+static struct {
+    _Alignas(64) int64_t total;
+    int64_t peak;
+    _Alignas(64) uint64_t clock_ticks, clock_ns; /* when the clock was last read */
+    uint64_t due_ns;
+    uint32_t last_snapshot;
+    bool busy;
+} heap;
+
+void glh_heap_start(void)
+{
+    heap = (__typeof__(heap)){0};
+}
+
+/* Lists the owners that hold heap blocks, each with its live bytes in snapshot_bytes. */
+static struct glh_known_owner *list_holders(void)
+{
+    struct glh_known_owner *holders = NULL;
+    for (uint32_t number = 1, count = glh_tally_count(); number <= count; number++) {
+        const struct glh_tally *tally = glh_tally_at(number);
+        int64_t held = tally ? (int64_t)(GLH_LOAD(tally->bytes) - GLH_LOAD(tally->freed_bytes)) : 0;
+        struct glh_known_owner *owner = held ? glh_owner_with_id(tally->owner) : NULL;
+        if (!owner || !glh_is_heap_origin(owner->origin))
+            continue;
+        if (!owner->is_in_snapshot) {
+            owner->is_in_snapshot = true;
+            owner->snapshot_bytes = 0;
+            owner->next_in_snapshot = holders;
+            holders = owner;
+        }
+        owner->snapshot_bytes += held;
+    }
+    return holders;
+}
+
+/* The power of two from which the owners are few enough to have a row each. */
+static int64_t least_listed_bytes(const struct glh_known_owner *holders)
+{
+    uint32_t by_magnitude[64] = {0};
+    for (const struct glh_known_owner *owner = holders; owner; owner = owner->next_in_snapshot)
+        if (owner->snapshot_bytes > 0)
+            by_magnitude[63 - __builtin_clzll((uint64_t)owner->snapshot_bytes)]++;
+    uint64_t room = GLH_MIN(glh_output.bytes / FILE_BYTES_A_ROW, MOST_ROWS);
+    unsigned magnitude = 62;
+    for (; magnitude > 0 && by_magnitude[magnitude - 1] <= room; magnitude--)
+        room -= by_magnitude[magnitude - 1];
+    return 1LL << magnitude;
+}
+
+static void write_row(uint32_t snapshot, uint32_t owner, uint64_t now_ns, int64_t bytes)
+{
+    struct glh_heap_row row = {snapshot, owner, now_ns, (uint64_t)GLH_MAX(bytes, 0)};
+    glh_write_heap_row(&glh_output.writer, &row);
+}
+
+static void write_rows(uint32_t snapshot, uint64_t now_ns)
+{
+    struct glh_known_owner *holders = list_holders();
+    int64_t total = 0, least = least_listed_bytes(holders);
+    for (struct glh_known_owner *owner = holders; owner; owner = owner->next_in_snapshot) {
+        if (owner->snapshot_bytes >= least)
+            write_row(snapshot, owner->id, now_ns, owner->snapshot_bytes);
+        total += owner->snapshot_bytes;
+        owner->is_in_snapshot = false;
+    }
+    write_row(snapshot, 0, now_ns, total);
+}
+
+void glh_heap_snapshot(void)
+{
+    if (GLH_SWAP(heap.busy, true))
+        return;
+    const uint32_t *thinning = &glh_output.writer.header->thinning[GLH_SERIES_HEAP];
+    if (heap.last_snapshot >> *thinning >= MOST_SNAPSHOTS)
+        glh_writer_thin(&glh_output.writer, GLH_SERIES_HEAP, *thinning);
+    /* Numbers go in steps that put every new snapshot in a lane that is kept. */
+    heap.last_snapshot += 1U << *thinning;
+    uint64_t now_ns = glh_now_ns();
+    write_rows(heap.last_snapshot, now_ns);
+    heap.due_ns =
+        now_ns + GLH_MAX(first_interval_ns << *thinning, (uint64_t)glh_tally_count() * NS_A_TALLY);
+    GLH_STORE(heap.busy, false);
+}
+
+void glh_heap_tick(void)
+{
+    uint64_t ticks = glh_ticks();
+    if (ticks - GLH_LOAD(heap.clock_ticks) < TICKS_BETWEEN_CLOCKS)
+        return;
+    GLH_STORE(heap.clock_ticks, ticks);
+    GLH_STORE(heap.clock_ns, glh_now_ns());
+    if (heap.clock_ns >= heap.due_ns)
+        glh_heap_snapshot();
+}
+
+/* A lone thread can afford to find the peak to within 0.1%. Several leave under 1% unpublished, but
+ * for one whose growth keeps changing its sign, and whose batch widens until that stays inside. */
+static void set_batch(struct glh_thread_state *thread, int64_t growth, int64_t total, int64_t peak)
+{
+    if (__libc_single_threaded) {
+        thread->least_growth = -GLH_MAX(total / 16, LONE_BATCH);
+        thread->most_growth = GLH_MIN(-thread->least_growth, peak - total + peak / 1024);
+        return;
+    }
+    bool has_turned = (growth < 0) != thread->was_shrinking;
+    int64_t batch =
+        has_turned ? GLH_MIN(thread->most_growth * 2, WIDEST_BATCH) : thread->most_growth * 3 / 4;
+    int64_t least = GLH_MAX(total / (128 * (int64_t)glh_thread_records()), LEAST_BATCH);
+    thread->was_shrinking = growth < 0;
+    thread->most_growth = GLH_MAX(batch, least);
+    thread->least_growth = -thread->most_growth;
+}
+
+void glh_heap_publish(struct glh_thread_state *thread)
+{
+    int64_t growth = thread->growth;
+    int64_t total = GLH_ADD(heap.total, growth), peak = GLH_LOAD(heap.peak);
+    thread->growth = 0;
+    glh_heap_tick();
+    while (total > peak && !GLH_SWAP_IF(heap.peak, &peak, total)) {
+    }
+    if (total > peak) {
+        glh_tallies_note_peak();
+        glh_set_figure(GLH_PEAK_BYTES, (uint64_t)total);
+        glh_set_figure(GLH_PEAK_NS, GLH_LOAD(heap.clock_ns));
+    }
+    set_batch(thread, growth, total, GLH_MAX(total, peak));
+}
+
+void glh_heap_renew_peak(struct glh_thread_state *thread)
+{
+    glh_heap_publish(thread);
+    if (GLH_LOAD(heap.total) >= GLH_LOAD(heap.peak))
+        glh_tallies_note_peak();
+}

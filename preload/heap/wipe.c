@@ -1,0 +1,62 @@
+#include "preload/heap/wipe.h"
+
+#include <string.h>
+
+#include "preload/core/next.h"
+#include "preload/leak/threads.h"
+
+enum { FEW_PAGES = 4 * GLH_PAGE, BATCH_PAGES = 256 };
+
+/* A program may use all that this reports. NULL if it is another allocator's. */
+static size_t (*usable_size)(void *);
+
+void glh_wiping_start(void)
+{
+    struct dl_find_object allocator, other;
+    if (_dl_find_object((void *)glh_next.malloc, &allocator) == 0 &&
+        _dl_find_object((void *)malloc_usable_size, &other) == 0 &&
+        allocator.dlfo_link_map == other.dlfo_link_map)
+        usable_size = malloc_usable_size;
+    __atomic_or_fetch(&glh_process.extras, GLH_WIPES_BLOCKS, __ATOMIC_SEQ_CST);
+}
+
+/* Pages that were never touched hold nothing, and must go on costing nothing. */
+static void wipe_resident(uintptr_t start, uintptr_t end)
+{
+    for (uintptr_t page = start & -(uintptr_t)GLH_PAGE; page < end;) {
+        uint8_t resident[BATCH_PAGES] = {0};
+        size_t count = GLH_MIN((end - page + GLH_PAGE - 1) / GLH_PAGE, BATCH_PAGES);
+        GLH_SYSCALL(__NR_mincore, page, count * GLH_PAGE, resident);
+        for (size_t i = 0; i < count; i++, page += GLH_PAGE) {
+            uintptr_t first = GLH_MAX(page, start);
+            if (resident[i] & 1)
+                memset((void *)first, 0, GLH_MIN(page + GLH_PAGE, end) - first);
+        }
+    }
+}
+
+void glh_wipe(void *block, uint64_t kept, uint64_t bytes)
+{
+    if (!block || kept >= bytes)
+        return;
+    if (bytes - kept <= FEW_PAGES)
+        memset((char *)block + kept, 0, bytes - kept);
+    else
+        wipe_resident((uintptr_t)block + kept, (uintptr_t)block + bytes);
+}
+
+uint64_t glh_before_move(void *block)
+{
+    glh_thread_begin_move();
+    if (!block)
+        return 0;
+    bool is_known = glh_blocks_find(&glh_process.heap, (uintptr_t)block).start == (uintptr_t)block;
+    return is_known && usable_size ? usable_size(block) : UINT64_MAX;
+}
+
+void *glh_after_move(void *block, uint64_t kept, uint64_t bytes)
+{
+    glh_wipe(block, kept, bytes);
+    glh_thread_end_move();
+    return block;
+}

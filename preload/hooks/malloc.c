@@ -1,0 +1,115 @@
+/* malloc and its relatives. Each forwards its arguments unchanged to the next allocator. */
+#include "preload/core/next.h"
+#include "preload/heap/quick.h"
+#include "preload/sample/alternate_stack.h"
+
+#define GENERAL static __attribute__((noinline))
+
+static size_t product_or_most(size_t count, size_t each)
+{
+    size_t bytes;
+    return __builtin_mul_overflow(count, each, &bytes) ? SIZE_MAX : bytes;
+}
+
+GENERAL void *any_malloc(size_t bytes)
+{
+    if (glh_bootstrapping)
+        return glh_bootstrap_allocate(bytes);
+    GLH_RETURN_ALLOCATED(GLH_FROM_MALLOC, bytes, glh_next.malloc(bytes));
+}
+
+GENERAL void *any_calloc(size_t count, size_t each)
+{
+    size_t bytes = product_or_most(count, each);
+    if (glh_bootstrapping)
+        return glh_bootstrap_allocate(bytes);
+    GLH_RETURN_ALLOCATED(GLH_FROM_CALLOC, bytes, glh_next.calloc(count, each));
+}
+
+GENERAL void *any_realloc(void *block, size_t bytes)
+{
+    if (GLH_UNLIKELY(block ? glh_is_bootstrap_block(block) : glh_bootstrapping))
+        return glh_bootstrap_reallocate(block, bytes);
+    GLH_RETURN_REALLOCATED(block, bytes, glh_next.realloc(block, bytes));
+}
+
+GENERAL void any_free(void *block)
+{
+    if (glh_is_bootstrap_block(block))
+        return;
+    GLH_HOOK = glh_before_free(GLH_THIS_CALL(), block);
+    glh_alternate_stack_notice_free(hook.thread, (uintptr_t)block, (uintptr_t)block + 1);
+    glh_next.free(block);
+}
+
+GLH_EXPORT void *malloc(size_t bytes)
+{
+    GLH_RETURN_QUICKLY(GLH_FROM_MALLOC, bytes, glh_next.malloc(bytes), any_malloc(bytes));
+}
+
+GLH_EXPORT void *calloc(size_t count, size_t each)
+{
+    size_t bytes = product_or_most(count, each);
+    GLH_RETURN_QUICKLY(GLH_FROM_CALLOC, bytes, glh_next.calloc(count, each),
+                       any_calloc(count, each));
+}
+
+/* Interpreters make all their allocations this way. */
+GENERAL void *realloc_of_nothing(size_t bytes)
+{
+    GLH_RETURN_QUICKLY(GLH_FROM_MALLOC, bytes, glh_next.realloc(NULL, bytes),
+                       any_realloc(NULL, bytes));
+}
+
+GLH_EXPORT void *realloc(void *block, size_t bytes)
+{
+    return block ? any_realloc(block, bytes) : realloc_of_nothing(bytes);
+}
+
+GLH_EXPORT void free(void *block)
+{
+    if (!block)
+        return;
+    struct glh_thread_state *thread = glh_quick_thread();
+    if (GLH_UNLIKELY(!thread || !glh_quick_free(thread, GLH_THIS_CALL(), (uintptr_t)block))) {
+        any_free(block);
+        return;
+    }
+    glh_next.free(block);
+    glh_set_hook(thread, NULL);
+}
+
+GLH_EXPORT void *reallocarray(void *block, size_t count, size_t each)
+{
+    size_t bytes = product_or_most(count, each);
+    GLH_RETURN_REALLOCATED(block, bytes, glh_next.reallocarray(block, count, each));
+}
+
+GLH_EXPORT void *memalign(size_t alignment, size_t bytes)
+{
+    GLH_RETURN_ALLOCATED(GLH_FROM_MALLOC, bytes, glh_next.memalign(alignment, bytes));
+}
+
+GLH_EXPORT void *aligned_alloc(size_t alignment, size_t bytes)
+{
+    GLH_RETURN_ALLOCATED(GLH_FROM_MALLOC, bytes, glh_next.aligned_alloc(alignment, bytes));
+}
+
+GLH_EXPORT int posix_memalign(void **block, size_t alignment, size_t bytes)
+{
+    GLH_HOOK = glh_before_allocation(GLH_THIS_CALL(), GLH_FROM_MALLOC, bytes);
+    int error = glh_next.posix_memalign(block, alignment, bytes);
+    glh_after_fresh_allocation(&hook, error ? NULL : *block, bytes);
+    return error;
+}
+
+GLH_EXPORT void *valloc(size_t bytes)
+{
+    GLH_RETURN_ALLOCATED(GLH_FROM_MALLOC, bytes, glh_next.valloc(bytes));
+}
+
+GLH_EXPORT void *pvalloc(size_t bytes)
+{
+    size_t whole_pages = (bytes + GLH_PAGE - 1) & -(size_t)GLH_PAGE;
+    GLH_RETURN_ALLOCATED(GLH_FROM_MALLOC, whole_pages, glh_next.pvalloc(bytes));
+}

@@ -1,0 +1,143 @@
+/* Mappings, which a program may split, replace and move as it likes. */
+#include <stdarg.h>
+
+#include "preload/core/next.h"
+#include "preload/heap/allocator.h"
+#include "preload/heap/pools.h"
+#include "preload/heap/tagging.h"
+#include "preload/sample/alternate_stack.h"
+
+struct hole {
+    uintptr_t start, end;
+};
+
+static uintptr_t end_of(const void *start, size_t bytes)
+{
+    return (uintptr_t)start + ((bytes + GLH_PAGE - 1) & -(size_t)GLH_PAGE);
+}
+
+/* Not for the start-up, since a program's own malloc may be holding its lock. */
+static bool is_recording(void)
+{
+    return GLH_LOAD(glh_process.state) == GLH_RUNNING && glh_process_ready();
+}
+
+static uint64_t keep_part(struct glh_block whole, uintptr_t start, uintptr_t end)
+{
+    struct glh_block part = {start, end - start, whole.owner};
+    return start < end && glh_ranges_add(&glh_process.mappings, part) ? part.bytes : 0;
+}
+
+static bool cut_mapping(struct glh_block found, void *context)
+{
+    const struct hole *hole = context;
+    struct glh_block whole = glh_ranges_take(&glh_process.mappings, found.start);
+    if (!whole.owner)
+        return true;
+    uintptr_t end = whole.start + whole.bytes;
+    uint64_t kept = keep_part(whole, whole.start, hole->start) + keep_part(whole, hole->end, end);
+    uintptr_t first = GLH_MAX(whole.start, hole->start);
+    glh_tell_simulator(GLH_REQUEST_BLOCK_REMOVE, first, GLH_MIN(end, hole->end) - first,
+                       GLH_LAYER_MAPPING, 0, 0);
+    /* The shared tally: a signal handler may unmap while its thread is at its own. */
+    glh_tally_change(NULL, whole.owner, 0, 0, !kept, (int64_t)(whole.bytes - kept));
+    return true;
+}
+
+static void close_if_in_hole(struct glh_window *window, struct hole hole)
+{
+    if (hole.start < window->high && hole.end > window->low)
+        *window = (struct glh_window){0};
+}
+
+static void forget(const void *start, size_t bytes)
+{
+    struct hole hole = {(uintptr_t)start, end_of(start, bytes)};
+    glh_ranges_visit(&glh_process.mappings, hole.start, hole.end, cut_mapping, &hole);
+    glh_pools_drop_within(hole.start, hole.end);
+    struct glh_thread_state *thread = glh_self;
+    if (thread) {
+        close_if_in_hole(&thread->window, hole);
+        close_if_in_hole(&thread->handler_window, hole);
+        thread->name_page = 0;
+        glh_alternate_stack_notice_free(thread, hole.start, hole.end);
+    }
+}
+
+static void remember(const struct glh_call *call, enum glh_origin origin, void *start, size_t bytes,
+                     bool is_file)
+{
+    forget(start, bytes);
+    struct glh_block block = {(uintptr_t)start, bytes, GLH_ALLOCATORS_OWN};
+    GLH_HOOK = {glh_is_allocator_code(call->return_address) ? NULL : glh_enter(call)};
+    if (!hook.thread) {
+        glh_ranges_add(&glh_process.mappings, block);
+        return;
+    }
+    struct glh_known_owner *owner = glh_owner_of_call(hook.thread, call, origin);
+    block.owner = owner ? owner->id : 0;
+    if (!owner || !glh_ranges_add(&glh_process.mappings, block)) {
+        glh_count(GLH_LOST_BLOCKS, 1);
+        return;
+    }
+    owner->maps_files |= is_file;
+    glh_tally_change(NULL, owner->id, 1, (int64_t)bytes, 0, 0);
+    glh_announce_block(block, GLH_LAYER_MAPPING);
+}
+
+/* Until the next functions are known, the kernel is asked directly: dlsym may call malloc. */
+#define FORWARD(name, ...)                                                                         \
+    (glh_next.name ? (long)glh_next.name(__VA_ARGS__)                                              \
+                   : glh_libc_result(GLH_SYSCALL(__NR_##name, __VA_ARGS__)))
+
+GLH_EXPORT void *mmap(void *hint, size_t bytes, int protection, int flags, int file, off_t offset)
+{
+    void *start = (void *)FORWARD(mmap, hint, bytes, protection, flags, file, offset);
+    if (start != MAP_FAILED && is_recording()) {
+        remember(GLH_THIS_CALL(), GLH_FROM_MMAP, start, bytes, !(flags & MAP_ANONYMOUS));
+        if (flags & MAP_HUGETLB)
+            glh_count(GLH_HUGE_PAGE_CALLS, 1);
+    }
+    return start;
+}
+
+GLH_EXPORT __typeof__(mmap64) mmap64 __attribute__((alias("mmap")));
+
+GLH_EXPORT int munmap(void *start, size_t bytes)
+{
+    /* First: another thread may be given these addresses next. */
+    if ((uintptr_t)start % GLH_PAGE == 0 && !(end_of(start, bytes) >> GLH_ADDRESS_BITS) &&
+        is_recording())
+        forget(start, bytes);
+    return (int)FORWARD(munmap, start, bytes);
+}
+
+GLH_EXPORT void *mremap(void *start, size_t bytes, size_t new_bytes, int flags, ...)
+{
+    va_list rest;
+    va_start(rest, flags);
+    void *target = flags & (MREMAP_FIXED | MREMAP_DONTUNMAP) ? va_arg(rest, void *) : NULL;
+    va_end(rest);
+    if (!is_recording())
+        return (void *)FORWARD(mremap, start, bytes, new_bytes, flags, target);
+
+    /* The call may fail, so the old tag goes afterwards, unless another thread has replaced it. */
+    uintptr_t first = (uintptr_t)start;
+    struct glh_block old = glh_ranges_find(&glh_process.mappings, first, first + 1);
+    void *moved = (void *)FORWARD(mremap, start, bytes, new_bytes, flags, target);
+    if (moved == MAP_FAILED)
+        return moved;
+    if (!(flags & MREMAP_DONTUNMAP) &&
+        glh_ranges_find(&glh_process.mappings, first, first + 1).owner == old.owner)
+        forget(start, bytes);
+    const struct glh_known_owner *owner = glh_owner_with_id(old.owner);
+    remember(GLH_THIS_CALL(), GLH_FROM_MREMAP, moved, new_bytes, !owner || owner->maps_files);
+    return moved;
+}
+
+GLH_EXPORT int madvise(void *start, size_t bytes, int advice)
+{
+    if (advice == MADV_HUGEPAGE && is_recording())
+        glh_count(GLH_HUGE_PAGE_CALLS, 1);
+    return (int)FORWARD(madvise, start, bytes, advice);
+}

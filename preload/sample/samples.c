@@ -1,0 +1,115 @@
+#include "preload/sample/samples.h"
+
+#include <sched.h>
+#include <sys/prctl.h>
+
+#include "preload/core/output.h"
+#include "preload/heap/heap.h"
+#include "preload/hooks/annotations.h"
+#include "preload/process.h"
+#include "preload/sample/targets.h"
+#include "preload/unwind/frames.h"
+
+static const uint64_t ns_between_time_notes = 50 * GLH_MILLISECOND;
+
+static bool is_wanted(uint64_t time_ns)
+{
+    const struct glh_settings *settings = &glh_process.settings;
+    uint64_t since_start = time_ns + glh_output.start_ns - glh_output.run_start_ns;
+    return !GLH_LOAD(glh_annotations.paused) && since_start >= settings->delay_ns &&
+           (!settings->duration_ns || since_start - settings->delay_ns < settings->duration_ns);
+}
+
+static struct glh_node *callers_of(const struct glh_interruption *interruption)
+{
+    struct glh_walk walk = {.registers = glh_interrupted_registers(interruption->context),
+                            .window = &interruption->thread->handler_window};
+    const struct glh_rule *rule = glh_rule_for(walk.registers.pc);
+    struct glh_node *stack = NULL;
+    for (uint64_t depth = 0;
+         rule && depth < glh_process.settings.depth && glh_walk_step(&walk, rule);) {
+        const struct glh_node *inner = stack;
+        rule = glh_stack_extend(&stack, walk.registers.pc, true);
+        depth += stack != inner;
+    }
+    return stack;
+}
+
+/* Threads can come by the million, so their names get a small part of the file. */
+static void announce(struct glh_thread_state *thread)
+{
+    enum { FILE_BYTES_A_THREAD = 2048 };
+    static uint32_t announced;
+    struct glh_thread record = {.tid = (uint32_t)thread->tid};
+    thread->announced = true;
+    GLH_SYSCALL(__NR_prctl, PR_GET_NAME, record.name);
+    if (glh_next_id(&announced, (uint32_t)(glh_output.bytes / FILE_BYTES_A_THREAD)))
+        glh_write(&glh_output.writer, GLH_CHUNK_THREADS, &record);
+}
+
+static uint64_t next_random(struct glh_thread_state *thread)
+{
+    thread->random = thread->random * 6364136223846793005ULL + 1442695040888963407ULL;
+    return __builtin_bswap64(glh_mix(thread->random ^ thread->random >> 32));
+}
+
+static uint16_t current_cpu(void)
+{
+    int cpu = sched_getcpu();
+    return cpu >= 0 && cpu < GLH_NO_CPU ? (uint16_t)cpu : GLH_NO_CPU;
+}
+
+static void store(void *context, const struct glh_raw_sample *raw)
+{
+    const struct glh_interruption *interruption = context;
+    struct glh_thread_state *thread = interruption->thread;
+    struct glh_sample sample = {.tid = (uint32_t)thread->tid,
+                                .time_ns = glh_now_ns(),
+                                .period = raw->period,
+                                .instruction = raw->instruction,
+                                .address = raw->address,
+                                .data_source = raw->data_source,
+                                .latency = raw->latency,
+                                .width = raw->width,
+                                .source = raw->source,
+                                .recovery = raw->recovery,
+                                .access = raw->access};
+    if (!is_wanted(sample.time_ns)) {
+        glh_count(GLH_PAUSED_PERIOD, raw->period);
+        return;
+    }
+    glh_find_target(interruption, &sample);
+    if (sample.source == GLH_SOURCE_TIMER)
+        glh_probe(&thread->probes, &sample);
+    sample.stack = glh_stack_id(callers_of(interruption));
+    sample.module = glh_module_id(glh_module_at(raw->instruction));
+    sample.phase = glh_name_id(GLH_LOAD(glh_annotations.phase));
+    sample.cpu = current_cpu();
+    if (!thread->announced)
+        announce(thread);
+    if (!glh_write_sample(&glh_output.writer, &sample, next_random(thread)))
+        glh_count(GLH_LOST_SAMPLES, 1);
+    if (!glh_output.sampled)
+        glh_output.sampled = true;
+}
+
+static void count_losses(void *context, uint64_t samples, uint64_t throttles)
+{
+    (void)context;
+    glh_count(GLH_LOST_SAMPLES, samples);
+    glh_count(GLH_LOST_THROTTLED, throttles);
+}
+
+void glh_take_samples(void *argument)
+{
+    struct glh_interruption *interruption = argument;
+    struct glh_sample_sink sink = {store, count_losses, interruption};
+    glh_sampler_serve(&interruption->thread->sampler, interruption->info, interruption->context,
+                      &sink);
+    glh_output_note_source();
+    glh_heap_tick();
+    if (glh_now_ns() - GLH_LOAD(glh_output.figures[GLH_WALL_NS]->number) >= ns_between_time_notes)
+        glh_output_note_times();
+    if (glh_output.sampled && glh_output_keep() != 0)
+        glh_process_step_aside(NULL);
+}

@@ -1,0 +1,222 @@
+#include "preload/unwind/modules.h"
+
+#include <dlfcn.h>
+#include <fcntl.h>
+#include <link.h>
+#include <string.h>
+#include <sys/auxv.h>
+#include <sys/stat.h>
+
+#include "base/text.h"
+#include "preload/core/environment.h"
+#include "preload/core/output.h"
+#include "preload/core/system.h"
+#include "preload/heap/paths.h"
+#include "preload/process.h"
+#include "sampler/sampler.h"
+
+extern GLH_PRIVATE const char __ehdr_start[], _end[];
+
+static struct glh_link modules;
+static uint32_t last_module;
+
+bool glh_is_our_code(uintptr_t address)
+{
+    return address >= (uintptr_t)__ehdr_start && address < (uintptr_t)_end;
+}
+
+static void read_build_id(struct glh_module *record, const Elf64_Phdr *segment)
+{
+    uintptr_t at = record->bias + segment->p_vaddr, end = at + segment->p_memsz;
+    uintptr_t padding = segment->p_align == 8 ? 7 : 3;
+    if (!glh_can_read(at) || !glh_can_read(end - 8))
+        return;
+    while (at + sizeof(Elf64_Nhdr) <= end) {
+        const Elf64_Nhdr *note = (const Elf64_Nhdr *)at;
+        uintptr_t data = (at + sizeof *note + note->n_namesz + padding) & ~padding;
+        at = (data + note->n_descsz + padding) & ~padding;
+        if (note->n_type == NT_GNU_BUILD_ID && note->n_namesz == 4 && at <= end &&
+            memcmp(note + 1, "GNU", 4) == 0) {
+            record->build_id_bytes = GLH_MIN(note->n_descsz, GLH_MAX_BUILD_ID_BYTES);
+            memcpy(record->build_id, (const void *)data, record->build_id_bytes);
+        }
+    }
+}
+
+static void read_segments(struct glh_module *record, const Elf64_Phdr *segments, size_t count)
+{
+    for (const Elf64_Phdr *segment = segments; segment < segments + count; segment++) {
+        uintptr_t start = record->bias + segment->p_vaddr;
+        if (segment->p_type == PT_LOAD) {
+            record->start = GLH_MIN(record->start, start);
+            record->end = GLH_MAX(record->end, start + segment->p_memsz);
+        } else if (segment->p_type == PT_NOTE) {
+            read_build_id(record, segment);
+        }
+    }
+}
+
+static bool read_headers_at(struct glh_module *record, uintptr_t address)
+{
+    const Elf64_Ehdr *header = (const Elf64_Ehdr *)address;
+    if (!glh_can_read(address) || memcmp(header, ELFMAG, SELFMAG) != 0 ||
+        header->e_phoff + header->e_phnum * sizeof(Elf64_Phdr) > GLH_PAGE)
+        return false;
+    read_segments(record, (const Elf64_Phdr *)(address + header->e_phoff), header->e_phnum);
+    return true;
+}
+
+static struct glh_module describe(const struct dl_find_object *found, struct glh_text *path)
+{
+    const struct link_map *map = found->dlfo_link_map;
+    struct glh_module record = {.start = (uintptr_t)found->dlfo_map_start,
+                                .end = (uintptr_t)found->dlfo_map_end,
+                                .bias = map->l_addr};
+    if (!*map->l_name) {
+        record.flags = GLH_MODULE_PROGRAM;
+        read_segments(&record, (const Elf64_Phdr *)getauxval(AT_PHDR), getauxval(AT_PHNUM));
+        glh_text_add(path, glh_environment.program);
+    } else {
+        /* A module with gaps is found a segment at a time. */
+        if (!read_headers_at(&record, record.start))
+            read_headers_at(&record, record.bias);
+        bool is_relative = *map->l_name != '/' && record.start != getauxval(AT_SYSINFO_EHDR);
+        if (is_relative && GLH_SYSCALL(__NR_getcwd, path->chars, path->capacity) > 0) {
+            path->length = strlen(path->chars);
+            glh_text_add(path, "/");
+        }
+        glh_text_add(path, map->l_name);
+    }
+    struct stat file = {0};
+    if (!record.build_id_bytes && !glh_process.files_forbidden)
+        GLH_SYSCALL(__NR_newfstatat, AT_FDCWD, path->chars, &file, 0);
+    record.file_bytes = (uint64_t)file.st_size;
+    record.modified_ns = (uint64_t)file.st_mtim.tv_sec * GLH_SECOND + file.st_mtim.tv_nsec;
+    return record;
+}
+
+/* A plugin that comes back to its old place takes no new entries in any table. */
+static struct glh_loaded *earlier_load(const struct glh_module *record, const char *path)
+{
+    GLH_EACH_LINKED (struct glh_loaded, module, &modules) {
+        const struct glh_module *old = &module->record;
+        if (old->start == record->start && old->end == record->end &&
+            old->modified_ns == record->modified_ns && strcmp(module->path, path) == 0 &&
+            memcmp(old->build_id, record->build_id, sizeof old->build_id) == 0)
+            return module;
+    }
+    return NULL;
+}
+
+static struct glh_loaded *add(const struct dl_find_object *found)
+{
+    char buffer[PATH_MAX];
+    struct glh_text path = GLH_TEXT(buffer);
+    struct glh_module record = describe(found, &path);
+    struct glh_loaded *module = earlier_load(&record, path.chars);
+    if (module) {
+        module->link_map = found->dlfo_link_map;
+        GLH_STORE(module->unloaded, false);
+        glh_paths_review();
+        return module;
+    }
+    record.id = glh_next_id(&last_module, GLH_MAX_MODULES);
+    module = record.id ? glh_allocate(sizeof *module + path.length + 1) : NULL;
+    if (!module) {
+        glh_count(GLH_LOST_MODULES, 1);
+        return NULL;
+    }
+    *module = (struct glh_loaded){
+        .record = record, .link_map = found->dlfo_link_map, .unwind_table = found->dlfo_eh_frame};
+    memcpy(module->path, path.chars, path.length + 1);
+    glh_push(&modules, &module->link);
+    return module;
+}
+
+struct glh_loaded *glh_module_at(uintptr_t address)
+{
+    struct dl_find_object found;
+    if (_dl_find_object((void *)address, &found) != 0)
+        return NULL;
+    GLH_EACH_LINKED (struct glh_loaded, module, &modules)
+        if (module->link_map == found.dlfo_link_map && !module->unloaded &&
+            module->unwind_table == found.dlfo_eh_frame && glh_module_holds(module, address))
+            return module;
+    glh_modules_notice_unloads(); /* libc unloads its own plugins without dlclose */
+    return add(&found);
+}
+
+void glh_modules_notice_unloads(void)
+{
+    bool any = false;
+    GLH_EACH_LINKED (struct glh_loaded, module, &modules) {
+        struct dl_find_object found;
+        if (!module->unloaded && (_dl_find_object((void *)module->record.start, &found) != 0 ||
+                                  found.dlfo_link_map != module->link_map ||
+                                  found.dlfo_eh_frame != module->unwind_table))
+            any = module->unloaded = true;
+    }
+    if (any) {
+        glh_paths_review();
+        glh_sampling_forget_code();
+    }
+}
+
+struct glh_loaded *glh_module_with_tls(uintptr_t below)
+{
+    GLH_EACH_LINKED (struct glh_loaded, module, &modules)
+        if (module->tls_offset - below < module->tls_bytes)
+            return module;
+    return NULL;
+}
+
+uint32_t glh_module_id(struct glh_loaded *module)
+{
+    if (!module)
+        return 0;
+    uint32_t generation = glh_process.generation;
+    if (GLH_LOAD(module->written_in) != generation &&
+        GLH_SWAP(module->written_in, generation) != generation) {
+        module->record.path = glh_write_string(&glh_output.writer, module->path);
+        module->record.loaded_ns = glh_now_ns();
+        if (!module->record.path ||
+            !glh_write(&glh_output.writer, GLH_CHUNK_MODULES, &module->record))
+            glh_count(GLH_LOST_MODULES, 1);
+    }
+    return module->record.id;
+}
+
+static int add_at_start(struct dl_phdr_info *info, size_t bytes, void *unused)
+{
+    (void)bytes, (void)unused;
+    struct glh_loaded *module = NULL;
+    uint64_t tls_bytes = 0;
+    for (size_t i = 0; i < info->dlpi_phnum; i++) {
+        const Elf64_Phdr *segment = &info->dlpi_phdr[i];
+        if (segment->p_type == PT_LOAD && !module)
+            module = glh_module_at(info->dlpi_addr + segment->p_vaddr);
+        else if (segment->p_type == PT_TLS)
+            tls_bytes = segment->p_memsz;
+    }
+    if (module && info->dlpi_tls_data) {
+        module->tls_offset = glh_thread_pointer() - (uintptr_t)info->dlpi_tls_data;
+        module->tls_bytes = tls_bytes;
+    }
+    return 0;
+}
+
+void glh_modules_start(void)
+{
+    /* The only time that we take the loader's lock: no other thread exists yet. */
+    dl_iterate_phdr(add_at_start, NULL);
+}
+
+void glh_modules_write(void)
+{
+    GLH_EACH_LINKED (struct glh_loaded, module, &modules) {
+        if (module->unloaded || !glh_module_id(module))
+            continue;
+        glh_tell_simulator(GLH_REQUEST_MODULE, (uintptr_t)&module->record, module->tls_offset,
+                           module->tls_bytes, 0, 0);
+    }
+}

@@ -1,0 +1,43 @@
+/* The executable and the shared libraries, found without the loader's lock. */
+#pragma once
+#include "format/recording.h"
+#include "preload/core/base.h"
+
+enum { GLH_MAX_MODULES = 4096 };
+
+struct glh_loaded {
+    struct glh_link link;
+    struct glh_module record;
+    uint32_t written_in; /* the generation */
+    bool unloaded;
+    const void *link_map;
+    const void *unwind_table; /* .eh_frame_hdr */
+    uintptr_t tls_offset;     /* below the thread pointer; 0 unless loaded at start-up */
+    uint64_t tls_bytes;
+    char path[];
+};
+
+/* Lists the modules that are loaded at start-up. */
+void glh_modules_start(void);
+
+/* Writes all that are loaded to a new recording. */
+void glh_modules_write(void);
+
+/* The module whose code or data holds the address, or NULL. Needs the work stack. */
+struct glh_loaded *glh_module_at(uintptr_t address);
+
+/* The module whose static thread-local data lies this far below the thread pointer, or NULL. */
+struct glh_loaded *glh_module_with_tls(uintptr_t below);
+
+/* Its id in this process's recording, or 0. */
+uint32_t glh_module_id(struct glh_loaded *module);
+
+/* Marks the modules that dlclose has removed. */
+void glh_modules_notice_unloads(void);
+
+bool glh_is_our_code(uintptr_t address);
+
+static inline bool glh_module_holds(const struct glh_loaded *module, uintptr_t address)
+{
+    return address - module->record.start < module->record.end - module->record.start;
+}

@@ -1,0 +1,35 @@
+/* How to step from a frame to its caller's. libunwind works a rule out once for each address. */
+#pragma once
+#include "preload/unwind/modules.h"
+
+enum glh_base { GLH_BASE_NONE, GLH_BASE_SP, GLH_BASE_BP, GLH_BASE_CFA };
+
+/* A register plus an offset. */
+struct glh_place {
+    int32_t offset;
+    uint8_t base;
+};
+
+struct glh_rule {
+    struct glh_link link;
+    uintptr_t pc;
+    struct glh_loaded *module;
+    struct glh_place cfa;            /* the caller's stack pointer; no base: the stack ends here */
+    struct glh_place return_address; /* where it is stored */
+    struct glh_place bp;             /* where it is stored; no base: it is unchanged */
+    bool cfa_is_stored;              /* at `cfa`: a realigned frame, or a signal's */
+};
+
+static inline bool glh_rule_is_signal(const struct glh_rule *rule)
+{
+    return rule->cfa_is_stored && rule->cfa.base == GLH_BASE_SP;
+}
+
+bool glh_rules_start(void);
+
+/* NULL for code in no module, and when no more can be learnt. The thread must have a record. */
+const struct glh_rule *glh_rule_for(uintptr_t pc);
+
+/* libunwind's pools have a mutex, which must not be held while the process forks. */
+void glh_rules_before_fork(void);
+void glh_rules_after_fork(bool in_child);

@@ -1,0 +1,167 @@
+#include "report/analysis/advice/finding_parts.h"
+
+enum {
+    SMALL_BLOCK_BYTES = 1024,
+    BEYOND_CACHES_BYTES = 48 << 20,
+    /* An ordered pass over less can be so quick that the timer's samples look scattered. */
+    TIMER_ORDER_BYTES = 12 << 20,
+};
+
+void glh_finding_add_uses(struct glh_finding *finding, bool (*shows)(const struct glh_use *use))
+{
+    uint64_t samples = 0;
+    if (!finding->object->usage)
+        return;
+    GLH_EACH_POINTER (struct glh_use, use, finding->object->usage->uses) {
+        if (!shows(use))
+            continue;
+        finding->use = finding->use ?: use;
+        finding->line = finding->use->line;
+        finding->share += use->share;
+        samples += use->samples;
+    }
+    if (samples < GLH_FINDING_SAMPLES)
+        finding->share = 0;
+}
+
+/* A thread that shares its core gets few probes, and then the size must tell. */
+bool glh_use_waits_for_dram(const struct glh_use *use)
+{
+    return use->dram_part < 0 ? use->footprint >= BEYOND_CACHES_BYTES : use->dram_part >= 0.5;
+}
+
+static bool waits_on_scattered_lines(const struct glh_use *use)
+{
+    bool is_probed = use->far_part < 0;
+    return use->order == GLH_SCATTERED && use->read_part >= 0.5 && !use->reading.is_prefetched &&
+           !glh_use_crosses_rows(use) && (!is_probed || use->footprint >= TIMER_ORDER_BYTES);
+}
+
+static bool chases_pointers(const struct glh_use *use)
+{
+    bool is_dependent = use->pattern == GLH_PATTERN_CHASE ||
+                        (use->pattern == GLH_PATTERN_RANDOM && use->reading.origin.is_pointer);
+    return is_dependent && use->block_bytes && use->block_bytes <= SMALL_BLOCK_BYTES &&
+           waits_on_scattered_lines(use) &&
+           (use->dram_part < 0 || MAX(use->far_part, use->dram_part) >= 0.5);
+}
+
+static void find_pointer_chase(G_GNUC_UNUSED glh_profile *profile, struct glh_finding *finding)
+{
+    glh_finding_add_uses(finding, chases_pointers);
+}
+
+static bool reads_at_random(const struct glh_use *use)
+{
+    return use->pattern == GLH_PATTERN_RANDOM && use->block_bytes > SMALL_BLOCK_BYTES &&
+           waits_on_scattered_lines(use) && glh_use_waits_for_dram(use);
+}
+
+static enum glh_huge_pages huge_pages_of(const glh_profile *profile)
+{
+    const char *mode = NULL;
+    GLH_EACH (struct glh_named_fact, fact, profile->facts) {
+        if (strcmp(fact->key, GLH_FACT_HUGE_PAGES_ADVISED) == 0 && fact->number)
+            return GLH_HUGE_PAGES_MAYBE;
+        if (strcmp(fact->key, GLH_FACT_HUGE_PAGES_MODE) == 0)
+            mode = fact->text;
+    }
+    if (g_strcmp0(mode, "madvise") == 0)
+        return GLH_HUGE_PAGES_NOT_ASKED_FOR;
+    return g_strcmp0(mode, "never") == 0 ? GLH_HUGE_PAGES_OFF : GLH_HUGE_PAGES_MAYBE;
+}
+
+static void find_random_access(glh_profile *profile, struct glh_finding *finding)
+{
+    glh_finding_add_uses(finding, reads_at_random);
+    finding->random_access.huge_pages = huge_pages_of(profile);
+}
+
+static const struct glh_conflict *false_conflict(const glh_object *object)
+{
+    if (object->sharing.kind != GLH_SHARING_FALSE)
+        return NULL;
+    GLH_EACH (struct glh_conflict, conflict, object->sharing.conflicts)
+        if (!conflict->overlaps)
+            return conflict;
+    return NULL;
+}
+
+/* Two objects that share a line make one finding, which the costlier has. */
+static void find_false_sharing(glh_profile *profile, struct glh_finding *finding)
+{
+    const glh_object *object = finding->object;
+    const struct glh_conflict *conflict = false_conflict(object);
+    if (!conflict)
+        return;
+    double cost = object->sharing.cost;
+    const glh_object *other = conflict->sides[1].touch->object;
+    const struct glh_conflict *others = other != object ? false_conflict(other) : NULL;
+    if (others && others->sides[1].touch->object == object) {
+        if (other->index < object->index)
+            return;
+        cost += other->sharing.cost;
+    }
+    finding->contention = conflict;
+    finding->line = conflict->sides[0].touch->line;
+    finding->share = cost / profile->total.cost;
+}
+
+static void (*const rules[GLH_FINDING_KIND_COUNT])(glh_profile *, struct glh_finding *) = {
+    [GLH_FINDING_HOT_FIELDS] = glh_find_hot_fields,
+    [GLH_FINDING_LAYOUT_WALK] = glh_find_layout_walk,
+    [GLH_FINDING_CONFLICT] = glh_find_conflict,
+    [GLH_FINDING_POINTER_CHASE] = find_pointer_chase,
+    [GLH_FINDING_RANDOM_ACCESS] = find_random_access,
+    [GLH_FINDING_FALSE_SHARING] = find_false_sharing,
+    [GLH_FINDING_CHURN] = glh_find_churn,
+};
+
+double glh_share_of_row(const glh_profile *profile, enum glh_object_kind kind)
+{
+    GLH_EACH_POINTER (glh_object, object, profile->objects)
+        if (object->kind == kind)
+            return object->costs.share;
+    return 0;
+}
+
+/* Thresholds are parts of the program's own cost, which is all but glheap's. */
+static bool is_worth_telling(const glh_profile *profile, const struct glh_finding *finding)
+{
+    /* Page faults say nothing of the caches. */
+    if (!(finding->share > 0) ||
+        (profile->source == GLH_SOURCE_FAULTS && finding->kind != GLH_FINDING_CHURN))
+        return false;
+    double least = GLH_FINDING_SHARE * (1 - glh_share_of_row(profile, GLH_OBJECT_GLHEAP));
+    /* Contention also slows accesses that no sample catches at it, and a loop's churn can be
+     * spread over several objects. */
+    bool is_part_of_more = finding->kind == GLH_FINDING_FALSE_SHARING ||
+                           (finding->kind == GLH_FINDING_CHURN &&
+                            glh_share_of_row(profile, GLH_OBJECT_ALLOCATOR) >= 2 * least);
+    return finding->share >= (is_part_of_more ? least / 2 : least);
+}
+
+static int costliest_first(const void *left, const void *right)
+{
+    return GLH_ORDER(((const struct glh_finding *)right)->share,
+                     ((const struct glh_finding *)left)->share);
+}
+
+void glh_findings_finish(glh_profile *profile)
+{
+    g_autoptr(GArray) found = g_array_new(false, false, sizeof(struct glh_finding));
+    GLH_EACH_POINTER (glh_object, object, profile->objects) {
+        for (int kind = 0; kind < GLH_FINDING_KIND_COUNT && glh_object_is_data(object); kind++) {
+            struct glh_finding finding = {kind, object};
+            rules[kind](profile, &finding);
+            if (is_worth_telling(profile, &finding))
+                g_array_append_val(found, finding);
+        }
+    }
+    g_array_sort(found, costliest_first);
+    struct glh_findings *findings = GLH_PROFILE_NEW(profile, struct glh_findings);
+    GLH_EACH (struct glh_finding, finding, found)
+        if (findings->count < GLH_MOST_FINDINGS)
+            findings->items[findings->count++] = *finding;
+    profile->findings = findings;
+}

@@ -1,0 +1,312 @@
+#include "report/analysis/advice/usage_parts.h"
+
+enum { MOST_OBJECTS = 20, MOST_ACCESSES = 32, FEWEST_PROBES = 5 };
+
+static const double least_object_share = 0.005; /* of the profile */
+static const double least_access_share = 0.002; /* of the profile */
+static const double least_use_part = 0.03;      /* of its object */
+static const double least_caller_part = 0.1;    /* of its instruction, to be read on its own */
+
+/* An object's samples at one instruction, by way of any callers or of the same ones. */
+struct access {
+    glh_binary *binary;
+    struct glh_access_path path;
+    double cost;
+    GPtrArray *samples;
+};
+
+struct draft {
+    struct glh_use *use;
+    glh_binary *binary;
+    GPtrArray *samples;
+};
+
+struct survey {
+    glh_profile *profile;
+    glh_access_reader *reader;
+    const uint32_t *ordinals;
+    const glh_object *object;
+    struct glh_usage *usage;
+    GArray *drafts;
+    double share; /* of the profile: the object's round the access that is being read */
+};
+
+static unsigned hash_access(const void *data)
+{
+    const struct glh_access_path *path = &((const struct access *)data)->path;
+    return path->instruction ^ path->callers[0] * 31 ^ path->callers[1] * 961;
+}
+
+static gboolean accesses_are_equal(const void *left, const void *right)
+{
+    return memcmp(left, right, offsetof(struct access, cost)) == 0;
+}
+
+static void free_access(void *access)
+{
+    g_ptr_array_unref(((struct access *)access)->samples);
+    g_free(access);
+}
+
+static int costliest_access_first(const void *left, const void *right)
+{
+    return GLH_ORDER((*(struct access *const *)right)->cost, (*(struct access *const *)left)->cost);
+}
+
+/* Returns how many of the innermost calls of a stack lie in the module. */
+static size_t take_callers(const struct glh_stack *stack, const char *module,
+                           struct glh_access_path *path, size_t *depth)
+{
+    if (!stack)
+        return 0;
+    size_t taken = take_callers(stack->inner, module, path, depth);
+    if ((*depth)++ == taken && taken < GLH_ACCESS_CALLERS && stack->call->module == module)
+        path->callers[taken++] = stack->call->address;
+    return taken;
+}
+
+static GPtrArray *group_samples(const GPtrArray *samples, bool by_callers)
+{
+    GPtrArray *accesses = g_ptr_array_new_with_free_func(free_access);
+    g_autoptr(GHashTable) known = g_hash_table_new(hash_access, accesses_are_equal);
+    GLH_EACH_POINTER (struct glh_resolved_sample, sample, samples) {
+        struct access key = {sample->touch->binary, {sample->touch->code->address}};
+        if (by_callers)
+            take_callers(sample->callers, sample->touch->code->module, &key.path, &(size_t){0});
+        struct access *access = g_hash_table_lookup(known, &key);
+        if (!access) {
+            key.samples = g_ptr_array_new();
+            g_hash_table_add(known, access = g_memdup2(&key, sizeof key));
+            g_ptr_array_add(accesses, access);
+        }
+        access->cost += sample->cost;
+        g_ptr_array_add(access->samples, sample);
+    }
+    g_ptr_array_sort(accesses, costliest_access_first);
+    return accesses;
+}
+
+/* A compiler can make several loops of one in the source. */
+static bool belongs(const struct draft *draft, const struct access *access,
+                    const struct glh_location *line, const struct glh_access_reading *reading)
+{
+    const struct glh_use *use = draft->use;
+    bool is_same_line = use->line->file == line->file && use->line->line == line->line &&
+                        use->line->column == line->column && use->line->function == line->function;
+    bool is_same_loop = draft->binary == access->binary && reading->loop_start &&
+                        use->reading.loop_start == reading->loop_start;
+    return (is_same_loop || is_same_line) && !use->reading.loop_count == !reading->loop_count &&
+           use->reading.loops[0].motion == reading->loops[0].motion &&
+           use->reading.loops[0].stride == reading->loops[0].stride;
+}
+
+static struct draft *draft_for(struct survey *survey, const struct access *access,
+                               const struct glh_access_reading *reading)
+{
+    const struct glh_resolved_sample *sample = access->samples->pdata[0];
+    GLH_EACH (struct draft, draft, survey->drafts)
+        if (belongs(draft, access, sample->touch->line, reading))
+            return draft;
+    struct draft draft = {GLH_PROFILE_NEW(survey->profile, struct glh_use), access->binary,
+                          g_ptr_array_new()};
+    draft.use->line = sample->touch->line;
+    draft.use->reading = *reading;
+    draft.use->pieces =
+        glh_profile_keep(survey->profile, g_ptr_array_new(), (GDestroyNotify)g_ptr_array_unref);
+    g_array_append_val(survey->drafts, draft);
+    return &g_array_index(survey->drafts, struct draft, survey->drafts->len - 1);
+}
+
+static void add_access(struct survey *survey, const struct access *access)
+{
+    struct glh_access_reading reading;
+    if (!glh_access_read(survey->reader, access->binary, &access->path, survey->share, &reading))
+        return;
+    struct draft *draft = draft_for(survey, access, &reading);
+    draft->use->cost += access->cost;
+    g_ptr_array_extend(draft->samples, access->samples, NULL, NULL);
+    glh_use_add_pieces(draft->use, survey->object, survey->usage->pieces, &reading,
+                       access->samples);
+}
+
+static void add_instruction(struct survey *survey, const struct access *instruction)
+{
+    g_autoptr(GPtrArray) accesses = group_samples(instruction->samples, true);
+    struct access *usual = accesses->pdata[0];
+    while (accesses->len > 1) {
+        struct access *rare = accesses->pdata[accesses->len - 1];
+        if (rare->cost >= least_caller_part * instruction->cost)
+            break;
+        usual->cost += rare->cost;
+        g_ptr_array_extend(usual->samples, rare->samples, NULL, NULL);
+        g_ptr_array_set_size(accesses, (int)accesses->len - 1);
+    }
+    GLH_EACH_POINTER (struct access, access, accesses)
+        add_access(survey, access);
+}
+
+static int by_block_bytes(const void *left, const void *right)
+{
+    return GLH_ORDER((*(struct glh_resolved_sample *const *)left)->block_bytes,
+                     (*(struct glh_resolved_sample *const *)right)->block_bytes);
+}
+
+/* Sorts the samples. */
+static uint64_t median_block_bytes(GPtrArray *samples)
+{
+    g_ptr_array_sort(samples, by_block_bytes);
+    const struct glh_resolved_sample *median = samples->pdata[samples->len / 2];
+    return MIN(median->block_bytes, GLH_ACCESS_MAX_BYTES);
+}
+
+static void weigh_samples(struct glh_use *use, GPtrArray *samples)
+{
+    double reads = 0, told = 0, missed = 0, cost = 0, far = 0, dram = 0;
+    GLH_EACH_POINTER (struct glh_resolved_sample, sample, samples) {
+
+        reads += (sample->access & GLH_READ) != 0;
+        if (sample->level == GLH_LEVEL_UNKNOWN)
+            continue;
+        told += sample->events;
+        missed += sample->level != GLH_LEVEL_L1 ? sample->events : 0;
+        cost += sample->cost;
+        bool is_near = sample->level == GLH_LEVEL_L1 || sample->level == GLH_LEVEL_L2;
+        far += is_near ? 0 : sample->cost;
+        dram +=
+            sample->level >= GLH_LEVEL_DRAM && sample->level <= GLH_LEVEL_OTHER ? sample->cost : 0;
+    }
+    use->samples = samples->len;
+    use->block_bytes = median_block_bytes(samples);
+    use->read_part = reads / samples->len;
+    use->missed_part = told > 0 ? missed / told : -1;
+    use->far_part = cost > 0 ? far / cost : -1;
+    use->dram_part = cost > 0 ? dram / cost : -1;
+}
+
+static bool was_allocated_by(const glh_object *object, const char *module, uint64_t call)
+{
+    GLH_EACH (struct glh_allocation_stack, allocation, object->stacks)
+        for (const struct glh_stack *stack = allocation->stack; stack; stack = stack->inner)
+            if (stack->call->address == call && stack->call->module == module)
+                return true;
+    return false;
+}
+
+/* An unrolled loop has many copies of the load. */
+static bool is_copy_of(const struct glh_location *code, const struct glh_location *load)
+{
+    return load->column && !load->is_system && code->file == load->file &&
+           code->line == load->line && code->column == load->column;
+}
+
+static void name_index_source(const glh_profile *profile, const glh_object *own,
+                              const struct draft *draft)
+{
+    struct glh_use *use = draft->use;
+    const struct glh_access_origin *origin = &use->reading.origin;
+    if (!origin->instruction)
+        return;
+    const struct glh_location *load = glh_binary_code(draft->binary, origin->instruction);
+    if (!glh_location_of_user(load)->is_system)
+        use->index_load = glh_location_of_user(load);
+    GLH_EACH_POINTER (struct glh_touch, touch, profile->touches)
+        if (!use->index_source && glh_object_is_data(touch->object) &&
+            (touch->code == load || (is_copy_of(touch->code, load) && touch->object != own &&
+                                     touch->object->kind != GLH_OBJECT_STACK)))
+            use->index_source = touch->object->name;
+    GLH_EACH_POINTER (glh_object, object, profile->objects)
+        if (!use->index_source && origin->allocation &&
+            was_allocated_by(object, load->module, origin->allocation))
+            use->index_source = object->name;
+    if (!use->index_source && origin->global &&
+        glh_binary_global(draft->binary, origin->global)->is_named)
+        use->index_source = glh_binary_global(draft->binary, origin->global)->name;
+}
+
+static void finish_use(struct survey *survey, const struct draft *draft, double sampled_cost)
+{
+    struct glh_use *use = draft->use;
+    const struct glh_costs *costs = &survey->object->costs;
+    use->share = costs->share * use->cost / sampled_cost;
+    use->cost = costs->cost * use->cost / sampled_cost;
+    weigh_samples(use, draft->samples);
+    uint64_t probes = costs->probes_in_cache + costs->probes_in_dram;
+    if (probes >= FEWEST_PROBES)
+        use->dram_part = (double)costs->probes_in_dram / (double)probes;
+
+    g_autoptr(glh_trail) trail = glh_trail_new(survey->profile, survey->ordinals, draft->samples);
+    use->order = glh_trail_order(trail);
+    use->footprint =
+        MIN(glh_trail_extent(trail) ?: UINT64_MAX, survey->object->size ?: use->block_bytes);
+    glh_use_find_pattern(use, survey->object->type, trail);
+    name_index_source(survey->profile, survey->object, draft);
+    g_ptr_array_add(survey->usage->uses, use);
+}
+
+static int costliest_use_first(const void *left, const void *right)
+{
+    return GLH_ORDER((*(struct glh_use *const *)right)->cost,
+                     (*(struct glh_use *const *)left)->cost);
+}
+
+static double cost_nearby(const GPtrArray *instructions, const struct access *own)
+{
+    double cost = 0;
+    GLH_EACH_POINTER (struct access, other, instructions)
+        if (other->binary == own->binary &&
+            glh_access_is_near(other->path.instruction, own->path.instruction))
+            cost += other->cost;
+    return cost;
+}
+
+static void survey_object(struct survey *survey)
+{
+    g_autoptr(GPtrArray) instructions = group_samples(survey->object->samples, false);
+    double sampled_cost = 0;
+    GLH_EACH_POINTER (struct access, instruction, instructions)
+        sampled_cost += instruction->cost;
+    g_ptr_array_set_size(instructions, MIN(instructions->len, MOST_ACCESSES));
+    GLH_EACH_POINTER (struct access, instruction, instructions) {
+        double share_of_cost = survey->object->costs.share / sampled_cost;
+        survey->share = cost_nearby(instructions, instruction) * share_of_cost;
+        if (instruction->binary && instruction->cost * share_of_cost > least_access_share)
+            add_instruction(survey, instruction);
+    }
+    GLH_EACH (struct draft, draft, survey->drafts) {
+        if (draft->use->cost >= least_use_part * sampled_cost)
+            finish_use(survey, draft, sampled_cost);
+        g_ptr_array_unref(draft->samples);
+    }
+    g_array_set_size(survey->drafts, 0);
+    g_ptr_array_sort(survey->usage->uses, costliest_use_first);
+}
+
+static struct glh_usage *new_usage(glh_profile *profile, const struct glh_type *type)
+{
+    struct glh_usage *usage = GLH_PROFILE_NEW(profile, struct glh_usage);
+    usage->uses = glh_profile_keep(profile, g_ptr_array_new(), (GDestroyNotify)g_ptr_array_unref);
+    usage->pieces =
+        glh_profile_keep(profile, glh_pieces_of(type, true), (GDestroyNotify)g_array_unref);
+    usage->members =
+        glh_profile_keep(profile, glh_pieces_of(type, false), (GDestroyNotify)g_array_unref);
+    if (type)
+        usage->element_lines = (type->bytes + GLH_CACHE_LINE_BYTES - 1) / GLH_CACHE_LINE_BYTES;
+    return usage;
+}
+
+void glh_usage_finish(glh_profile *profile)
+{
+    g_autoptr(glh_access_reader) reader = glh_access_reader_new();
+    g_autofree uint32_t *ordinals = glh_sample_ordinals(profile);
+    g_autoptr(GArray) drafts = g_array_new(false, false, sizeof(struct draft));
+    size_t count = 0;
+    GLH_EACH_POINTER (glh_object, object, profile->objects) {
+        if (!glh_object_is_data(object) || object->costs.share < least_object_share ||
+            ++count > MOST_OBJECTS)
+            continue;
+        struct survey survey = {profile, reader, ordinals, object, new_usage(profile, object->type),
+                                drafts};
+        survey_object(&survey);
+        object->usage = survey.usage->uses->len ? survey.usage : NULL;
+    }
+}

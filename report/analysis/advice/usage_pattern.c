@@ -1,0 +1,107 @@
+/* The code says how an address moves where it can, and the samples say the rest. */
+#include <stdlib.h>
+
+#include "report/analysis/advice/usage_parts.h"
+
+enum { PAGE_BYTES = 4096 };
+
+/* How many bytes of each stride a turn touches. */
+static uint64_t covered_bytes(const struct glh_use *use, uint64_t stride)
+{
+    if (stride > PAGE_BYTES)
+        return 0;
+    bool is_covered[PAGE_BYTES] = {0};
+    uint64_t count = 0;
+    for (size_t i = 0; i < use->reading.span_count; i++) {
+        const struct glh_access_span *span = &use->reading.spans[i];
+        uint64_t start = span->offset % (int64_t)stride + stride;
+        for (uint64_t at = start; at < start + MIN(span->bytes, stride); at++) {
+            count += !is_covered[at % stride];
+            is_covered[at % stride] = true;
+        }
+    }
+    return count;
+}
+
+static bool has_indexed_span(const struct glh_access_reading *reading)
+{
+    for (size_t i = 0; i < reading->span_count; i++)
+        if (reading->spans[i].is_indexed)
+            return true;
+    return false;
+}
+
+static void set_stride(struct glh_use *use, const struct glh_type *type, uint64_t stride)
+{
+    bool is_element = use->pieces->len && type->bytes % stride == 0;
+    uint64_t covered = covered_bytes(use, stride);
+    if (is_element) { /* Evenly spaced members look like an unrolled loop. */
+        covered =
+            has_indexed_span(&use->reading) ? use->used_bytes : covered * (type->bytes / stride);
+        stride = type->bytes;
+    }
+    bool is_dense =
+        2 * covered >= stride || (use->reading.spans_are_partial && stride <= GLH_CACHE_LINE_BYTES);
+    use->pattern = is_dense ? GLH_PATTERN_STREAM : GLH_PATTERN_STRIDE;
+    use->stride = is_dense ? 0 : stride;
+}
+
+static void set_stride_from_samples(struct glh_use *use, const struct glh_type *type,
+                                    const glh_trail *trail)
+{
+    const struct glh_access_loop *loops = use->reading.loops;
+    uint64_t stride = glh_trail_row_bytes(trail, use->block_bytes) ?: glh_trail_spacing(trail);
+    /* Samples gather at the start of each line, so a shorter spacing is a stream's. But it is also
+     * all that moves from one column to another have in common. */
+    bool has_columns = loops[0].motion == GLH_MOVES_BY_VARIABLE && use->reading.loop_count > 1 &&
+                       loops[1].stride && use->order != GLH_IN_ORDER;
+    if (stride > GLH_CACHE_LINE_BYTES)
+        set_stride(use, type, stride);
+    else if (loops[0].motion == GLH_MOVES_BY_VARIABLE && (!stride || has_columns))
+        use->pattern = GLH_PATTERN_STRIDE;
+    else
+        use->pattern = GLH_PATTERN_STREAM;
+}
+
+static void find_column_loop(struct glh_use *use, const glh_trail *trail)
+{
+    const struct glh_access_reading *reading = &use->reading;
+    for (size_t i = 0; i < reading->span_count; i++)
+        if (reading->spans[i].bytes >= GLH_CACHE_LINE_BYTES / 2)
+            return; /* the row of an unrolled tile */
+    for (size_t i = 1; i < reading->loop_count && !use->column_loop; i++) {
+        const struct glh_access_loop *loop = &reading->loops[i];
+        uint64_t step = loop->motion == GLH_MOVES_BY_CONSTANT ? llabs(loop->stride) : 0;
+        /* Fortran passes both strides of a matrix. Only this one can reach between the other's. */
+        if (loop->motion == GLH_MOVES_BY_VARIABLE && reading->loop_count == 2 && use->stride)
+            step = glh_trail_grain(trail);
+        if (step && step < GLH_CACHE_LINE_BYTES) {
+            use->column_loop = loop;
+            use->column_step = step;
+        }
+    }
+}
+
+/* A compiler can make two loops of a binary search, one for each way that it goes. */
+static bool is_chase(const struct glh_access_reading *reading)
+{
+    return reading->loops[0].motion == GLH_MOVES_CHASED ||
+           (reading->loops[0].motion == GLH_MOVES_COMPUTED && reading->loop_count > 1 &&
+            reading->loops[1].motion == GLH_MOVES_CHASED);
+}
+
+void glh_use_find_pattern(struct glh_use *use, const struct glh_type *type, const glh_trail *trail)
+{
+    const struct glh_access_loop *loop = &use->reading.loops[0];
+    if (use->reading.loop_count == 0)
+        use->pattern = GLH_PATTERN_UNKNOWN;
+    else if (loop->stride)
+        set_stride(use, type, llabs(loop->stride));
+    else if (is_chase(&use->reading))
+        use->pattern = GLH_PATTERN_CHASE;
+    else if (loop->motion == GLH_MOVES_BY_VARIABLE || use->order == GLH_IN_ORDER)
+        set_stride_from_samples(use, type, trail);
+    else
+        use->pattern = GLH_PATTERN_RANDOM;
+    find_column_loop(use, trail);
+}

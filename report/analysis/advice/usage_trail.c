@@ -1,0 +1,246 @@
+/* A thread makes a million accesses between two samples, but a regular walk still shows: it gets
+ * about as far each time, so the moves agree once they are taken round a circle whose length is one
+ * pass, or one row. Random moves cancel out. */
+#include <complex.h>
+#include <math.h>
+#include <stdlib.h>
+
+#include "report/analysis/advice/usage_parts.h"
+
+enum { MOST_PLACES = 2000, LONGEST_GAP = 12, FEWEST_MOVES = 20, FEWEST_SPACINGS = 8 };
+
+struct place {
+    const struct glh_resolved_sample *sample;
+    uint32_t ordinal;
+    uint32_t gap; /* samples since its thread's previous place; 0 for the first */
+    double rank;  /* of its address among its thread's, from 0 to 1 */
+};
+
+struct glh_trail {
+    GArray *places; /* by thread, then by time */
+};
+
+uint32_t *glh_sample_ordinals(const glh_profile *profile)
+{
+    g_autoptr(GHashTable) counts = g_hash_table_new(NULL, NULL);
+    uint32_t *ordinals = g_new(uint32_t, profile->samples->len), *ordinal = ordinals;
+    GLH_EACH (struct glh_resolved_sample, sample, profile->samples) {
+        /* Linux's thread IDs have 22 bits, and recur in other processes. */
+        void *key = GSIZE_TO_POINTER((uint64_t)sample->process << 22 ^ sample->thread->number);
+        *ordinal = GPOINTER_TO_UINT(g_hash_table_lookup(counts, key)) + 1;
+        g_hash_table_insert(counts, key, GUINT_TO_POINTER(*ordinal++));
+    }
+    return ordinals;
+}
+
+static int compare_threads(const struct place *left, const struct place *right)
+{
+    return GLH_ORDER(left->sample->process, right->sample->process)
+               ?: GLH_ORDER(left->sample->thread->number, right->sample->thread->number);
+}
+
+static int by_time(const void *left, const void *right)
+{
+    return compare_threads(left, right)
+               ?: GLH_ORDER(((const struct place *)left)->ordinal,
+                            ((const struct place *)right)->ordinal);
+}
+
+static int by_address(const void *left, const void *right)
+{
+    return compare_threads(left, right)
+               ?: GLH_ORDER(((const struct place *)left)->sample->address,
+                            ((const struct place *)right)->sample->address);
+}
+
+/* Ranks close the gaps between blocks, and even out the addresses that are more popular. */
+static void rank_places(GArray *places)
+{
+    g_array_sort(places, by_address);
+    struct place *all = (struct place *)places->data;
+    for (size_t first = 0, end = 0; first < places->len; first = end) {
+        while (end < places->len && compare_threads(&all[first], &all[end]) == 0)
+            end++;
+        for (size_t i = first + 1; i < end; i++)
+            all[i].rank = by_address(&all[i - 1], &all[i])
+                              ? (double)(i - first) / (double)(end - first)
+                              : all[i - 1].rank;
+    }
+    g_array_sort(places, by_time);
+    for (size_t i = 1; i < places->len; i++)
+        if (compare_threads(&all[i - 1], &all[i]) == 0)
+            all[i].gap = all[i].ordinal - all[i - 1].ordinal;
+}
+
+glh_trail *glh_trail_new(const glh_profile *profile, const uint32_t *ordinals,
+                         const GPtrArray *samples)
+{
+    glh_trail *trail = g_new(glh_trail, 1);
+    trail->places = g_array_new(false, false, sizeof(struct place));
+    const struct glh_resolved_sample *all = (struct glh_resolved_sample *)profile->samples->data;
+    GLH_EACH_POINTER (struct glh_resolved_sample, sample, samples) {
+        struct place place = {sample, ordinals[sample - all]};
+        if (sample->address && !(sample->access & GLH_FAULTED))
+            g_array_append_val(trail->places, place);
+    }
+    rank_places(trail->places);
+    return trail;
+}
+
+void glh_trail_free(glh_trail *trail)
+{
+    g_array_unref(trail->places);
+    g_free(trail);
+}
+
+/* A stretch from the middle is as telling as all of a long trail. */
+static const struct place *middle_of(const glh_trail *trail, size_t *count)
+{
+    *count = MIN(trail->places->len, MOST_PLACES);
+    return *count ? &g_array_index(trail->places, struct place, (trail->places->len - *count) / 2)
+                  : NULL;
+}
+
+static int64_t move_to(const struct place *place)
+{
+    const struct glh_resolved_sample *from = place[-1].sample, *to = place->sample;
+    return from->offset < 0 || to->offset < 0 ? 0 : to->offset - from->offset;
+}
+
+/* How well the moves agree round a circle of so many bytes, or of ranks for 0: from 1 for equal
+ * moves down to 0 for no more than chance gives. Negative with too few moves. */
+static double coherence(const glh_trail *trail, uint64_t circle)
+{
+    double complex sums[LONGEST_GAP + 1] = {0};
+    double counts[LONGEST_GAP + 1] = {0};
+    size_t count;
+    const struct place *places = middle_of(trail, &count);
+    for (size_t i = 1; i < count; i++) {
+        const struct place *place = &places[i];
+        if (!place->gap || place->gap > LONGEST_GAP)
+            continue;
+        double turns = circle ? (double)(move_to(place) % (int64_t)circle) / (double)circle
+                              : place->rank - place[-1].rank;
+        sums[place->gap] += cexp(2 * G_PI * I * turns);
+        counts[place->gap]++;
+    }
+    double power = 0, groups = 0, moves = 0;
+    for (size_t gap = 1; gap <= LONGEST_GAP; gap++) {
+        if (counts[gap] < 2)
+            continue;
+        power += creal(sums[gap] * conj(sums[gap])) / counts[gap];
+        moves += counts[gap];
+        groups++;
+    }
+    if (moves - groups < FEWEST_MOVES)
+        return -1;
+    /* By chance each group adds 1 to the power, with a variance of 1. Many circles are tried. */
+    double excess = power - groups, part = excess / (moves - groups);
+    return excess > 3 * sqrt(groups) + (circle ? 10 : 3) && part > 0.04 ? part : 0;
+}
+
+enum glh_order glh_trail_order(const glh_trail *trail)
+{
+    double agreement = coherence(trail, 0);
+    return agreement < 0 ? GLH_ORDER_UNTOLD : agreement > 0 ? GLH_IN_ORDER : GLH_SCATTERED;
+}
+
+static int compare_numbers(const void *left, const void *right)
+{
+    return GLH_ORDER(*(const int64_t *)left, *(const int64_t *)right);
+}
+
+/* The range of the numbers without this part of them at each end. Sorts them. */
+static uint64_t spread(GArray *numbers, double trimmed)
+{
+    if (numbers->len < FEWEST_SPACINGS)
+        return 0;
+    g_array_sort(numbers, compare_numbers);
+    size_t skipped = (size_t)(trimmed * numbers->len);
+    return g_array_index(numbers, uint64_t, numbers->len - 1 - skipped) -
+           g_array_index(numbers, uint64_t, skipped);
+}
+
+uint64_t glh_trail_extent(const glh_trail *trail)
+{
+    g_autoptr(GArray) addresses = g_array_new(false, false, sizeof(uint64_t));
+    size_t count;
+    const struct place *middle = middle_of(trail, &count);
+    GLH_EACH (struct place, place, trail->places)
+        if (place->sample->process == middle[count / 2].sample->process)
+            g_array_append_val(addresses, place->sample->address);
+    return spread(addresses, 0.05) / 9 * 10;
+}
+
+/* Moves from one access to the same, since the others of its loop lie at other offsets. */
+static GArray *moves_of(const glh_trail *trail)
+{
+    GArray *moves = g_array_new(false, false, sizeof(int64_t));
+    size_t count;
+    const struct place *places = middle_of(trail, &count);
+    for (size_t i = 1; i < count; i++) {
+        int64_t move = move_to(&places[i]);
+        if (places[i].gap && move &&
+            places[i].sample->touch->code == places[i - 1].sample->touch->code)
+            g_array_append_val(moves, move);
+    }
+    return moves;
+}
+
+static uint64_t common_divisor(uint64_t left, uint64_t right)
+{
+    return right ? common_divisor(right, left % right) : left;
+}
+
+uint64_t glh_trail_spacing(const glh_trail *trail)
+{
+    g_autoptr(GArray) moves = moves_of(trail);
+    g_autoptr(GArray) divisors = g_array_new(false, false, sizeof(uint64_t));
+    for (size_t i = 2; i < moves->len; i++) {
+        uint64_t divisor = 0;
+        for (size_t j = i - 2; j <= i; j++)
+            divisor = common_divisor(divisor, llabs(g_array_index(moves, int64_t, j)));
+        g_array_append_val(divisors, divisor);
+    }
+    if (divisors->len < FEWEST_SPACINGS)
+        return 0;
+    /* Five in six sets of three numbers have no other divisor. A low rank still passes over a few
+     * odd moves, and is not misled when most samples fall where a page starts. */
+    g_array_sort(divisors, compare_numbers);
+    return g_array_index(divisors, uint64_t, divisors->len / 8);
+}
+
+uint64_t glh_trail_grain(const glh_trail *trail)
+{
+    g_autoptr(GArray) moves = moves_of(trail);
+    uint64_t grain = 0;
+    GLH_EACH (int64_t, move, moves)
+        grain = common_divisor(grain, llabs(*move));
+    return grain;
+}
+
+uint64_t glh_trail_row_bytes(const glh_trail *trail, uint64_t block_bytes)
+{
+    g_autoptr(GArray) moves = moves_of(trail);
+    /* Round a circle that is longer than they vary, any moves agree. */
+    uint64_t longest = spread(moves, 0.25), spacing = glh_trail_spacing(trail) ?: 1;
+    uint64_t units = block_bytes / spacing, best = 0;
+    if (!units || block_bytes % spacing)
+        return 0;
+    /* A stream agrees round a half or a third of its block too, but no better than round it all. */
+    double best_agreement = 0,
+           of_stream = MAX(0, MAX(coherence(trail, 0), coherence(trail, block_bytes)));
+    for (uint64_t factor = 2; factor <= units / factor; factor++) {
+        for (int side = 0; side < 2 && units % factor == 0; side++) {
+            uint64_t row = spacing * (side ? units / factor : factor);
+            /* A row's divisors agree nearly as well as the row, and its multiples not at all. */
+            double agreement = row <= longest ? coherence(trail, row) : 0;
+            if (agreement > 1.25 * of_stream &&
+                agreement > best_agreement * (row > best ? 0.8 : 1.25)) {
+                best = row;
+                best_agreement = agreement;
+            }
+        }
+    }
+    return best;
+}

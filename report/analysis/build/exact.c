@@ -1,0 +1,223 @@
+/* A simulation's exact counts, which its samples only divide among fields and call stacks. */
+#include "format/tables.h"
+#include "report/analysis/build/builder.h"
+#include "report/analysis/profile/costs.h"
+
+enum {
+    TARGET,
+    OWNER,
+    OFFSET,
+    MODULE,
+    INSTRUCTION,
+    PHASE,
+    THREAD,
+    ACCESS,
+    SERVED,
+    TLB = SERVED + 4
+};
+static const char *const column_names[] = {"target", "owner",  "offset",    "module", "instruction",
+                                           "phase",  "thread", "access",    "l1",     "l2",
+                                           "l3",     "dram",   "tlb_misses"};
+static const enum glh_level levels[GLH_SIM_LEVELS] = {GLH_LEVEL_L1, GLH_LEVEL_L2, GLH_LEVEL_L3,
+                                                      GLH_LEVEL_DRAM};
+
+/* Sets all that follows from the loads and the stores. */
+static void price(struct glh_costs *costs, const uint64_t *cycles)
+{
+    for (int i = 0; i < GLH_SIM_LEVELS; i++) {
+        enum glh_level level = levels[i];
+        double loads = (double)costs->loads[level], stores = (double)costs->stores[level];
+        costs->level_costs[level] = (loads + stores) * (double)cycles[level];
+        costs->cost += costs->level_costs[level];
+        costs->load_events += loads;
+        costs->load_cycles += loads * (double)cycles[level];
+    }
+}
+
+static struct glh_costs costs_of(const uint64_t *cells, const uint64_t *cycles)
+{
+    struct glh_costs costs = {0};
+    bool reads = cells[ACCESS] & GLH_READ, writes = cells[ACCESS] & GLH_WRITE;
+    for (int i = 0; i < GLH_SIM_LEVELS; i++) {
+        (reads ? costs.loads : costs.stores)[levels[i]] = cells[SERVED + i];
+        costs.reads += reads ? cells[SERVED + i] : 0;
+        costs.writes += writes ? cells[SERVED + i] : 0;
+    }
+    *(reads ? &costs.load_tlb_misses : &costs.store_tlb_misses) = cells[TLB];
+    price(&costs, cycles);
+    return costs;
+}
+
+static void add_to_owner(struct glh_part *part, const uint64_t *cells, double cost)
+{
+    if (cells[TARGET] == GLH_TARGET_BLOCK)
+        glh_part_owner(part, cells[OWNER])->stack->cost += cost;
+    else if (cells[TARGET] == GLH_TARGET_ALLOCATOR && cells[OWNER])
+        glh_part_owner(part, cells[OWNER])->object->allocator_cost += cost;
+}
+
+static void add_row(struct glh_part *part, const uint64_t *cells)
+{
+    struct glh_builder *builder = part->builder;
+    struct glh_group *phase = glh_part_phase(part, cells[PHASE]);
+    struct glh_costs costs = costs_of(cells, builder->cycles);
+    if (!phase || costs.reads + costs.writes == 0)
+        return;
+    const glh_object *object = glh_part_object(part, MIN(cells[TARGET], GLH_TARGET_UNKNOWN),
+                                               cells[OWNER], (int64_t)cells[OFFSET]);
+    const struct glh_location *code =
+        glh_symbols_code(part->symbols, cells[MODULE], cells[INSTRUCTION]);
+    struct glh_exact_cost *exact = glh_index_get(builder->exact_costs, GLH_KEY(object, code));
+    exact->whole.object = object;
+    exact->whole.code = code;
+    exact->whole.binary = glh_symbols_binary(part->symbols, cells[MODULE]);
+    exact->whole.line = glh_own_line(code) ?: code;
+    glh_costs_add(&exact->whole.costs, &costs);
+    add_to_owner(part, cells, costs.cost);
+    part->process->cost += costs.cost;
+    struct glh_group *groups[] = {phase, glh_part_thread(part, cells[THREAD]), part->rank};
+    for (size_t i = 0; i < G_N_ELEMENTS(groups) && groups[i]; i++) {
+        glh_costs_add(&groups[i]->costs, &costs);
+        glh_portions_add(builder, groups[i], object, costs.cost);
+    }
+}
+
+void glh_exact_add(struct glh_part *part)
+{
+    const struct glh_count_table *table = glh_recording_table(part->recording, GLH_TABLE_ACCESSES);
+    if (!table) {
+        if (part->recording->samples->len)
+            glh_profile_warn(part->profile, "uncounted",
+                             "%s has no exact counts, because its process was killed or is still "
+                             "running, and adds no cost. `glheap report --alone` on it estimates "
+                             "its cost from samples.",
+                             part->process->path);
+        return;
+    }
+    static const char *const facts[] = {GLH_FACT_CYCLES_L1, GLH_FACT_CYCLES_L2, GLH_FACT_CYCLES_L3,
+                                        GLH_FACT_CYCLES_DRAM};
+    for (int i = 0; i < GLH_SIM_LEVELS; i++)
+        part->builder->cycles[levels[i]] = glh_recording_number(part->recording, facts[i]);
+    int columns[G_N_ELEMENTS(column_names)];
+    for (size_t i = 0; i < G_N_ELEMENTS(columns); i++)
+        columns[i] = glh_table_column(table, column_names[i]);
+    for (size_t row = 0; row < table->row_count; row++) {
+        uint64_t cells[G_N_ELEMENTS(columns)];
+        for (size_t i = 0; i < G_N_ELEMENTS(columns); i++)
+            cells[i] = glh_table_cell(table, row, columns[i]);
+        add_row(part, cells);
+    }
+}
+
+/* The stretch from `start` to `end` of `whole`. Stretches that meet add up to a count exactly. */
+struct stretch {
+    uint64_t start, end, whole;
+};
+
+static uint64_t part_of(uint64_t count, struct stretch stretch)
+{
+    return (uint64_t)((unsigned __int128)count * stretch.end / stretch.whole -
+                      (unsigned __int128)count * stretch.start / stretch.whole);
+}
+
+static void give_part(struct glh_costs *costs, const struct glh_costs *whole,
+                      struct stretch stretch, const uint64_t *cycles)
+{
+    for (int level = 0; level < GLH_LEVEL_COUNT; level++) {
+        costs->loads[level] = part_of(whole->loads[level], stretch);
+        costs->stores[level] = part_of(whole->stores[level], stretch);
+    }
+    costs->reads = part_of(whole->reads, stretch);
+    costs->writes = part_of(whole->writes, stretch);
+    costs->load_tlb_misses = part_of(whole->load_tlb_misses, stretch);
+    costs->store_tlb_misses = part_of(whole->store_tlb_misses, stretch);
+    price(costs, cycles);
+}
+
+static void divide_among_fields(struct glh_builder *builder)
+{
+    GLH_EACH_POINTER (struct glh_touch, touch, builder->touches->records) {
+        struct glh_exact_cost *exact =
+            glh_index_find(builder->exact_costs, GLH_KEY(touch->object, touch->code));
+        if (exact)
+            exact->whole.costs.samples += touch->costs.samples;
+    }
+    GLH_EACH_POINTER (struct glh_touch, touch, builder->touches->records) {
+        struct glh_exact_cost *exact =
+            glh_index_find(builder->exact_costs, GLH_KEY(touch->object, touch->code));
+        if (!exact)
+            continue;
+        struct stretch stretch = {exact->samples_served,
+                                  exact->samples_served + touch->costs.samples,
+                                  exact->whole.costs.samples};
+        give_part(&touch->costs, &exact->whole.costs, stretch, builder->cycles);
+        exact->samples_served = stretch.end;
+    }
+    GLH_EACH_POINTER (struct glh_exact_cost, exact, builder->exact_costs->records)
+        if (exact->whole.costs.samples == 0)
+            glh_builder_touch(builder, &exact->whole)->costs = exact->whole.costs;
+}
+
+/* The samples of one touch at each level, and at GLH_LEVEL_COUNT all of them. */
+struct sampled {
+    struct stretch at[GLH_LEVEL_COUNT + 1];
+};
+
+static struct glh_path *path_of(struct glh_builder *builder, const struct glh_touch *touch,
+                                const struct glh_stack *callers, enum glh_level level)
+{
+    struct glh_path *path = glh_index_get(builder->paths, GLH_KEY(touch, callers, level));
+    path->touch = touch;
+    path->callers = callers;
+    path->level = level;
+    return path;
+}
+
+static struct stretch advance(struct stretch *stretch, uint64_t samples)
+{
+    stretch->start = stretch->end;
+    stretch->end += samples;
+    return *stretch;
+}
+
+/* A level at which the touch was never sampled goes by its samples at the others. */
+static void give_to_path(struct glh_builder *builder, struct glh_path *path,
+                         struct sampled *sampled)
+{
+    const struct glh_costs *costs = &path->touch->costs;
+    struct stretch own = advance(&sampled->at[path->level], path->samples);
+    struct stretch any = advance(&sampled->at[GLH_LEVEL_COUNT], path->samples);
+    for (enum glh_level level = 0; level < GLH_LEVEL_COUNT; level++) {
+        if (level != path->level && sampled->at[level].whole)
+            continue;
+        uint64_t accesses =
+            part_of(costs->loads[level] + costs->stores[level], level == path->level ? own : any);
+        if (accesses)
+            path_of(builder, path->touch, path->callers, level)->cost +=
+                (double)accesses * (double)builder->cycles[level];
+    }
+}
+
+static void divide_among_stacks(struct glh_builder *builder)
+{
+    g_autoptr(glh_index) by_touch = glh_index_new(sizeof(struct sampled));
+    g_autoptr(GPtrArray) paths = g_ptr_array_copy(builder->paths->records, NULL, NULL);
+    GLH_EACH_POINTER (struct glh_path, path, paths) {
+        struct sampled *sampled = glh_index_get(by_touch, GLH_KEY(path->touch));
+        sampled->at[path->level].whole += path->samples;
+        sampled->at[GLH_LEVEL_COUNT].whole += path->samples;
+        path->cost = 0;
+    }
+    GLH_EACH_POINTER (struct glh_path, path, paths)
+        give_to_path(builder, path, glh_index_get(by_touch, GLH_KEY(path->touch)));
+    GLH_EACH_POINTER (struct glh_touch, touch, builder->touches->records)
+        for (enum glh_level level = 0; level < GLH_LEVEL_COUNT; level++)
+            if (touch->costs.samples == 0 && touch->costs.level_costs[level] > 0)
+                path_of(builder, touch, NULL, level)->cost = touch->costs.level_costs[level];
+}
+
+void glh_exact_finish(struct glh_builder *builder)
+{
+    divide_among_fields(builder);
+    divide_among_stacks(builder);
+}

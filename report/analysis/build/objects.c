@@ -1,0 +1,229 @@
+/* Makes one object of all the owners and variables that have the same key. */
+#include <string.h>
+
+#include "report/analysis/build/builder.h"
+#include "report/analysis/profile/costs.h"
+
+static const struct {
+    const char *kind, *row;
+} names[GLH_OBJECT_KIND_COUNT] = {
+    [GLH_OBJECT_HEAP] = {"heap"},
+    [GLH_OBJECT_MMAP] = {"mmap"},
+    [GLH_OBJECT_POOL] = {"heap"},
+    [GLH_OBJECT_GLOBAL] = {"global"},
+    [GLH_OBJECT_THREAD_LOCAL] = {"global"},
+    [GLH_OBJECT_STACK] = {"stack"},
+    [GLH_OBJECT_ALLOCATOR] = {"other", "allocator"},
+    [GLH_OBJECT_GLHEAP] = {"other", "glheap itself"},
+    [GLH_OBJECT_UNKNOWN] = {"other", "unknown memory"},
+    [GLH_OBJECT_NO_ADDRESS] = {"other", "address not recovered"},
+    [GLH_OBJECT_NO_ACCESS] = {"other", "no memory access"},
+};
+
+static const enum glh_object_kind kind_of_origin[GLH_FROM_STACK + 1] = {
+    [GLH_FROM_MMAP] = GLH_OBJECT_MMAP,   [GLH_FROM_MREMAP] = GLH_OBJECT_MMAP,
+    [GLH_FROM_POOL] = GLH_OBJECT_POOL,   [GLH_FROM_GLOBAL] = GLH_OBJECT_GLOBAL,
+    [GLH_FROM_STACK] = GLH_OBJECT_STACK,
+};
+
+const char *glh_object_kind_name(enum glh_object_kind kind)
+{
+    return names[kind].kind;
+}
+
+static glh_object *object_like(struct glh_builder *builder, const glh_object *like)
+{
+    glh_object *object = glh_index_get(builder->objects, GLH_KEY(like->key));
+    if (!object->key) {
+        *object = *like;
+        object->index = UINT32_MAX;
+        object->label = object->name;
+        object->touches = object->fields = object->lines = object->samples = builder->no_pointers;
+        object->stacks = object->sharing.conflicts = builder->empty;
+    }
+    /* Another rank's samples may show a type that this one's did not. */
+    object->type = object->type ?: like->type;
+    return object;
+}
+
+glh_object *glh_builder_row(struct glh_builder *builder, enum glh_object_kind kind)
+{
+    return glh_index_find(builder->objects, GLH_KEY(names[kind].row))
+               ?: object_like(builder, &(glh_object){.key = names[kind].row,
+                                                     .name = names[kind].row,
+                                                     .is_named = true,
+                                                     .kind = kind});
+}
+
+struct glh_part_owner *glh_part_owner(struct glh_part *part, uint32_t id)
+{
+    struct glh_part_owner *owner = glh_index_get(part->owners, GLH_KEY(id));
+    if (owner->object)
+        return owner;
+    const struct glh_owner *record = glh_recording_owner(part->recording, id);
+    const struct glh_allocation *allocation = glh_symbols_allocation(part->symbols, id);
+    owner->id = id;
+    owner->allocation = allocation;
+    owner->origin = record ? record->origin : GLH_FROM_MALLOC;
+    owner->object = object_like(part->builder, &(glh_object){.key = allocation->key,
+                                                             .name = allocation->name,
+                                                             .is_named = allocation->is_named,
+                                                             .kind = kind_of_origin[owner->origin],
+                                                             .site = allocation->site,
+                                                             .type = allocation->type});
+    const struct glh_stack *calls = glh_part_stack(part, record ? record->stack : 0)->stack;
+    struct glh_object_stack *stack =
+        glh_index_get(part->builder->allocation_stacks, GLH_KEY(owner->object, calls));
+    stack->object = owner->object;
+    stack->counts.stack = calls;
+    owner->stack = &stack->counts;
+    return owner;
+}
+
+/* A Fortran allocatable's name belongs to its data, and not to the words that give its bounds. */
+static const char *variable_name(glh_profile *profile, const struct glh_variable *variable)
+{
+    const struct glh_type *type = variable->type;
+    bool is_descriptor =
+        type && type->is_fortran && type->kind == GLH_TYPE_POINTER && type->bytes > sizeof(void *);
+    return is_descriptor ? glh_profile_text(profile, "descriptor of %s", variable->name)
+                         : variable->name;
+}
+
+glh_object *glh_part_variable(struct glh_part *part, enum glh_target target,
+                              const struct glh_variable *variable)
+{
+    enum glh_object_kind kind = target == GLH_TARGET_GLOBAL  ? GLH_OBJECT_GLOBAL
+                                : target == GLH_TARGET_STACK ? GLH_OBJECT_STACK
+                                                             : GLH_OBJECT_THREAD_LOCAL;
+    const struct glh_location *declared = &variable->declared;
+    return glh_index_find(part->builder->objects, GLH_KEY(variable->key))
+               ?: object_like(
+                      part->builder,
+                      &(glh_object){.key = variable->key,
+                                    .name = variable_name(part->profile, variable),
+                                    .is_named = variable->is_named,
+                                    .kind = kind,
+                                    .site = declared->file || declared->function ? declared : NULL,
+                                    .type = glh_type_element(variable->type),
+                                    .variable = variable});
+}
+
+glh_object *glh_part_object(struct glh_part *part, enum glh_target target, uint32_t owner,
+                            int64_t offset)
+{
+    switch (target) {
+    case GLH_TARGET_BLOCK:
+        return glh_part_owner(part, owner)->object;
+    case GLH_TARGET_GLOBAL:
+    case GLH_TARGET_STACK:
+    case GLH_TARGET_THREAD_LOCAL:
+        return glh_part_variable(part, target,
+                                 glh_symbols_variable(part->symbols, target, owner, offset));
+    case GLH_TARGET_ALLOCATOR:
+        return glh_builder_row(part->builder, GLH_OBJECT_ALLOCATOR);
+    case GLH_TARGET_GLHEAP:
+        return glh_builder_row(part->builder, GLH_OBJECT_GLHEAP);
+    case GLH_TARGET_NONE:
+        return glh_builder_row(part->builder, GLH_OBJECT_NO_ADDRESS);
+    default:
+        return glh_builder_row(part->builder, GLH_OBJECT_UNKNOWN);
+    }
+}
+
+static int compare_objects(const void *left_pointer, const void *right_pointer)
+{
+    const glh_object *left = *(glh_object *const *)left_pointer;
+    const glh_object *right = *(glh_object *const *)right_pointer;
+    return GLH_ORDER(right->costs.cost, left->costs.cost)
+               ?: GLH_ORDER(right->costs.samples, left->costs.samples)
+               ?: GLH_ORDER(right->size, left->size)
+               ?: strcmp(left->name, right->name)
+               ?: strcmp(left->key, right->key);
+}
+
+static int compare_touches(const void *left_pointer, const void *right_pointer)
+{
+    const struct glh_touch *left = *(struct glh_touch *const *)left_pointer;
+    const struct glh_touch *right = *(struct glh_touch *const *)right_pointer;
+    return GLH_ORDER(right->costs.cost, left->costs.cost)
+               ?: GLH_ORDER(right->costs.samples, left->costs.samples)
+               ?: GLH_ORDER(left->code->address, right->code->address);
+}
+
+static int compare_stacks(const void *left_pointer, const void *right_pointer)
+{
+    const struct glh_allocation_stack *left = left_pointer, *right = right_pointer;
+    return GLH_ORDER(right->cost, left->cost) ?: GLH_ORDER(right->bytes, left->bytes);
+}
+
+static void add_touches(struct glh_builder *builder)
+{
+    glh_profile *profile = builder->profile;
+    profile->touches = builder->touches->records;
+    g_ptr_array_sort(profile->touches, compare_touches);
+    GLH_EACH_POINTER (struct glh_touch, touch, profile->touches) {
+        glh_object *object = (glh_object *)touch->object;
+        glh_builder_add_pointer(builder, &object->touches, touch);
+        glh_costs_add(&object->costs, &touch->costs);
+        glh_costs_add(&profile->total, &touch->costs);
+    }
+    glh_costs_finish(&profile->total, profile);
+    GLH_EACH_POINTER (struct glh_touch, touch, profile->touches)
+        glh_costs_finish(&touch->costs, profile);
+}
+
+static const char *label_with_site(glh_profile *profile, const glh_object *object)
+{
+    const struct glh_location *site = object->site;
+    if (site && site->file) {
+        g_autofree char *file = g_path_get_basename(site->file);
+        return glh_profile_text(profile, "%s@%s:%u", object->name, file, site->line);
+    }
+    return site && site->function && object->is_named
+               ? glh_profile_text(profile, "%s@%s", object->name, site->function)
+               : object->name;
+}
+
+/* The costliest object of a name keeps it bare, unless another of that name matters too. */
+static void label_objects(glh_profile *profile)
+{
+    g_autoptr(GHashTable) costliest = g_hash_table_new(g_str_hash, g_str_equal);
+    GLH_EACH_POINTER (glh_object, object, profile->objects) {
+        glh_object *first = g_hash_table_lookup(costliest, object->name);
+        object->label = first ? label_with_site(profile, object) : object->name;
+        if (!first)
+            g_hash_table_insert(costliest, (char *)object->name, object);
+        else if (object->costs.share >= 0.01)
+            first->label = label_with_site(profile, first);
+    }
+    g_autoptr(GHashTable) uses = g_hash_table_new(g_str_hash, g_str_equal);
+    GLH_EACH_POINTER (glh_object, object, profile->objects) {
+        unsigned count = GPOINTER_TO_UINT(g_hash_table_lookup(uses, object->label)) + 1;
+        g_hash_table_insert(uses, (char *)object->label, GUINT_TO_POINTER(count));
+        if (count > 1)
+            object->label = glh_profile_text(profile, "%s#%u", object->label, count);
+    }
+}
+
+void glh_objects_finish(struct glh_builder *builder)
+{
+    glh_profile *profile = builder->profile;
+    add_touches(builder);
+    GLH_EACH_POINTER (struct glh_object_stack, stack, builder->allocation_stacks->records)
+        if (stack->counts.stack)
+            glh_builder_append(builder, &stack->object->stacks, &stack->counts,
+                               sizeof stack->counts);
+    GLH_EACH_POINTER (glh_object, object, builder->objects->records) {
+        object->size = object->variable ? object->variable->bytes : object->heap.peak_bytes;
+        glh_costs_finish(&object->costs, profile);
+        g_array_sort(object->stacks, compare_stacks);
+        if (object->touches->len || object->heap.allocations)
+            g_ptr_array_add(profile->objects, object);
+    }
+    g_ptr_array_sort(profile->objects, compare_objects);
+    uint32_t index = 0;
+    GLH_EACH_POINTER (glh_object, object, profile->objects)
+        object->index = index++;
+    label_objects(profile);
+}

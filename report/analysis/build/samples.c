@@ -1,0 +1,319 @@
+/* Weighs each sample, and finds its object, field and line. */
+#include <math.h>
+
+#include "report/analysis/build/builder.h"
+#include "report/analysis/profile/costs.h"
+
+enum { MOST_SAMPLES_KEPT = 1 << 20, MOST_OFFSETS_CACHED = 1 << 16 };
+
+static void weigh(const struct glh_part *part, const struct glh_sample *raw,
+                  struct glh_resolved_sample *sample)
+{
+    double events = (double)raw->period * (double)(1ULL << part->process->thinning);
+    sample->events = (float)events;
+    sample->level = GLH_LEVEL_UNKNOWN;
+    if (raw->source == GLH_SOURCE_TIMER || raw->source == GLH_SOURCE_FAULTS) {
+        sample->cost = raw->source == GLH_SOURCE_TIMER ? events / 1e9 : events;
+        return;
+    }
+    struct glh_data_source origin = glh_data_source_decode(raw->data_source);
+    bool load = origin.load || (!origin.store && raw->source == GLH_SOURCE_PEBS);
+    sample->level = origin.level;
+    sample->hitm = origin.hitm;
+    sample->tlb_miss = origin.tlb_miss;
+    sample->access |= origin.locked ? GLH_LOCKED : 0;
+    if (raw->source == GLH_SOURCE_SIM) {
+        sample->cost = events * raw->latency;
+    } else if (load) {
+        sample->access |= GLH_READ;
+        sample->cost = events * MAX(raw->latency, raw->source == GLH_SOURCE_PEBS);
+    } else {
+        sample->access &= ~(GLH_READ | GLH_WRITE);
+        sample->access |= origin.store ? GLH_WRITE : 0;
+    }
+}
+
+static const struct glh_field *field_at(struct glh_part *part, const struct glh_type *type,
+                                        int64_t offset)
+{
+    const struct glh_field **cached = glh_index_find(part->offsets, GLH_KEY(type, offset));
+    if (cached)
+        return *cached;
+    struct glh_field found, *field = NULL;
+    if (glh_type_field(type, offset, &found)) {
+        field = glh_index_get(part->builder->fields,
+                              GLH_KEY(type, found.offset, g_intern_string(found.name)));
+        *field = found;
+    }
+    if (part->offsets->records->len < MOST_OFFSETS_CACHED)
+        *(const struct glh_field **)glh_index_get(part->offsets, GLH_KEY(type, offset)) = field;
+    return field;
+}
+
+static void find_field(struct glh_part *part, struct glh_resolved_sample *sample,
+                       struct glh_touch *touch, const struct glh_type *type, int64_t offset)
+{
+    if (offset < 0 || !type || type != touch->object->type)
+        return;
+    sample->type_offset = offset <= INT32_MAX ? (int32_t)offset : -1;
+    if (type->member_count == 0)
+        return;
+    touch->field = field_at(part, type, offset);
+    touch->is_padding = !touch->field;
+}
+
+static bool has_offset(const struct glh_sample *raw)
+{
+    return raw->recovery >= GLH_ADDRESS_EXACT && raw->recovery <= GLH_ADDRESS_CHASED;
+}
+
+static void find_in_block(struct glh_part *part, const struct glh_sample *raw,
+                          struct glh_resolved_sample *sample, struct glh_touch *touch)
+{
+    struct glh_part_owner *owner = glh_part_owner(part, raw->owner);
+    touch->object = owner->object;
+    sample->block_bytes = raw->block_bytes;
+    if (!part->profile->is_exact)
+        owner->stack->cost += sample->cost;
+    if (has_offset(raw) && raw->offset >= 0) {
+        sample->offset = raw->offset;
+        find_field(part, sample, touch, owner->allocation->type,
+                   glh_allocation_offset(owner->allocation, raw->offset));
+    }
+}
+
+static void find_in_variable(struct glh_part *part, const struct glh_sample *raw,
+                             struct glh_resolved_sample *sample, struct glh_touch *touch)
+{
+    /* Exact counts have one object for all stacks. */
+    bool any_stack = raw->target == GLH_TARGET_STACK && (part->profile->is_exact || !raw->owner);
+    const struct glh_variable *variable = glh_symbols_variable(
+        part->symbols, raw->target, any_stack ? 0 : raw->owner, any_stack ? 0 : raw->offset);
+    touch->object = glh_part_variable(part, raw->target, variable);
+    sample->block_bytes = variable->bytes;
+    uint64_t offset = (uint64_t)raw->offset - (uint64_t)variable->start;
+    if (has_offset(raw) && !any_stack && offset < MIN(variable->bytes, INT64_MAX)) {
+        sample->offset = (int64_t)offset;
+        find_field(part, sample, touch, glh_type_element(variable->type),
+                   glh_variable_offset(variable, raw->offset));
+    }
+}
+
+static void find_data(struct glh_part *part, const struct glh_sample *raw,
+                      struct glh_resolved_sample *sample, struct glh_touch *touch)
+{
+    if (raw->target == GLH_TARGET_BLOCK)
+        find_in_block(part, raw, sample, touch);
+    else if (raw->target == GLH_TARGET_GLOBAL || raw->target == GLH_TARGET_STACK ||
+             raw->target == GLH_TARGET_THREAD_LOCAL)
+        find_in_variable(part, raw, sample, touch);
+    else if (raw->target == GLH_TARGET_NONE && raw->recovery == GLH_NO_MEMORY_ACCESS)
+        touch->object = glh_builder_row(part->builder, GLH_OBJECT_NO_ACCESS);
+    else
+        touch->object = glh_part_object(part, raw->target, 0, 0);
+    if (raw->target == GLH_TARGET_ALLOCATOR && raw->owner && !part->profile->is_exact) {
+        glh_object *served = glh_part_owner(part, raw->owner)->object;
+        served->allocator_cost += sample->cost;
+        served->allocator_samples++;
+    }
+}
+
+struct glh_touch *glh_builder_touch(struct glh_builder *builder, const struct glh_touch *like)
+{
+    struct glh_touch *touch = glh_index_get(
+        builder->touches, GLH_KEY(like->object, like->code, like->line,
+                                  like->field ? (uintptr_t)like->field : like->is_padding));
+    if (!touch->object)
+        *touch = (struct glh_touch){.object = like->object,
+                                    .field = like->field,
+                                    .code = like->code,
+                                    .binary = like->binary,
+                                    .line = like->line,
+                                    .is_padding = like->is_padding,
+                                    .width = like->width};
+    return touch;
+}
+
+static struct glh_touch *find_touch(struct glh_part *part, const struct glh_sample *raw,
+                                    struct glh_resolved_sample *sample)
+{
+    struct glh_touch like; /* not zeroed whole: its costs are large, and are not read */
+    like.field = NULL;
+    like.is_padding = false;
+    like.width = raw->width;
+    like.code = glh_symbols_code(part->symbols, raw->module, raw->instruction);
+    like.binary = glh_symbols_binary(part->symbols, raw->module);
+    const struct glh_part_frame *callers = glh_part_stack(part, raw->stack);
+    sample->callers = callers->stack;
+    /* Exact counts are by instruction, and know no callers. */
+    like.line = glh_own_line(like.code)
+                    ?: (part->profile->is_exact ? NULL : callers->user_call)
+                           ?: like.code;
+    find_data(part, raw, sample, &like);
+    return glh_builder_touch(part->builder, &like);
+}
+
+static void count_in_group(struct glh_part *part, struct glh_group *group,
+                           const struct glh_resolved_sample *sample)
+{
+    if (group->costs.samples == 0 || sample->time_ns < group->first_ns)
+        group->first_ns = sample->time_ns;
+    group->last_ns = MAX(group->last_ns, sample->time_ns);
+    if (part->profile->is_exact) {
+        group->costs.samples++;
+        return;
+    }
+    glh_costs_add_sample(&group->costs, part->profile->source, sample);
+    glh_portions_add(part->builder, group, sample->touch->object, sample->cost);
+}
+
+static void count_in_totals(struct glh_part *part, struct glh_touch *touch,
+                            const struct glh_resolved_sample *sample)
+{
+    part->profile->recoveries[sample->recovery]++;
+    part->process->samples++;
+    if (part->profile->is_exact) {
+        touch->costs.samples++;
+        return;
+    }
+    part->process->cost += sample->cost;
+    glh_costs_add_sample(&touch->costs, part->profile->source, sample);
+}
+
+static void count_in_detail(struct glh_part *part, struct glh_group *thread,
+                            struct glh_group *phase, const struct glh_resolved_sample *sample)
+{
+    struct glh_path *path =
+        glh_index_get(part->builder->paths, GLH_KEY(sample->touch, sample->callers, sample->level));
+    *path = (struct glh_path){sample->touch, sample->callers, sample->level, path->samples + 1,
+                              path->cost + sample->cost};
+    count_in_group(part, thread, sample);
+    count_in_group(part, phase, sample);
+    if (part->rank)
+        count_in_group(part, part->rank, sample);
+}
+
+/* Counts a sample that is in the window. Returns true if it is to be kept as well. */
+static bool resolve(struct glh_part *part, const struct glh_sample *raw,
+                    struct glh_resolved_sample *sample)
+{
+    const struct glh_window *window = &part->profile->window;
+    uint64_t time_ns = part->process->start_ns + raw->time_ns;
+    struct glh_group *phase = glh_part_phase(part, raw->phase);
+    if (!phase || time_ns < window->from_ns || (window->to_ns && time_ns >= window->to_ns))
+        return false;
+    struct glh_group *thread = glh_part_thread(part, raw->tid);
+    *sample = (struct glh_resolved_sample){.thread = thread,
+                                           .time_ns = time_ns,
+                                           .address = has_offset(raw) ? raw->address : 0,
+                                           .offset = -1,
+                                           .type_offset = -1,
+                                           .latency = raw->latency,
+                                           .process = part->index,
+                                           .cpu = raw->cpu,
+                                           .width = raw->width,
+                                           .recovery = raw->recovery,
+                                           .access = raw->access,
+                                           .residency = raw->residency};
+    weigh(part, raw, sample);
+    struct glh_touch *touch = find_touch(part, raw, sample);
+    sample->touch = touch;
+    count_in_totals(part, touch, sample);
+    if (!window->totals_only)
+        count_in_detail(part, thread, phase, sample);
+    return !window->totals_only || glh_is_hardware(raw->source);
+}
+
+static void keep_one_in(GArray *samples, uint32_t stride, GRand *random)
+{
+    uint32_t kept = 0;
+    GLH_EACH (struct glh_resolved_sample, sample, samples) {
+        if (g_rand_int(random) % stride)
+            continue;
+        sample->cost *= stride;
+        sample->events *= (float)stride;
+        g_array_index(samples, struct glh_resolved_sample, kept++) = *sample;
+    }
+    g_array_set_size(samples, kept);
+}
+
+static void keep(struct glh_builder *builder, GArray *samples)
+{
+    GArray *kept = builder->profile->samples;
+    if (builder->sample_stride > 1)
+        keep_one_in(samples, builder->sample_stride, builder->random);
+    while (kept->len + samples->len > MOST_SAMPLES_KEPT) {
+        keep_one_in(kept, 2, builder->random);
+        keep_one_in(samples, 2, builder->random);
+        builder->sample_stride *= 2;
+    }
+    if (kept->len == 0) /* saves a copy of what is usually the only process's */
+        builder->profile->samples =
+            glh_profile_keep(builder->profile, g_array_ref(samples), (GDestroyNotify)g_array_unref);
+    else
+        g_array_append_vals(kept, samples->data, samples->len);
+}
+
+static int compare_times(const void *left, const void *right)
+{
+    return GLH_ORDER(((const struct glh_resolved_sample *)left)->time_ns,
+                     ((const struct glh_resolved_sample *)right)->time_ns);
+}
+
+static int compare_raw_times(const void *left, const void *right)
+{
+    return GLH_ORDER((*(struct glh_sample *const *)left)->time_ns,
+                     (*(struct glh_sample *const *)right)->time_ns);
+}
+
+static GPtrArray *in_order(const GArray *samples, bool by_time)
+{
+    GPtrArray *sorted = g_ptr_array_sized_new(samples->len);
+    GLH_EACH (struct glh_sample, sample, samples)
+        g_ptr_array_add(sorted, sample);
+    if (by_time)
+        g_ptr_array_sort(sorted, compare_raw_times);
+    return sorted;
+}
+
+void glh_samples_add(struct glh_part *part)
+{
+    struct glh_builder *builder = part->builder;
+    g_autoptr(GArray) samples = g_array_sized_new(false, false, sizeof(struct glh_resolved_sample),
+                                                  part->recording->samples->len);
+    bool in_detail = !part->profile->window.totals_only;
+    double stands_for = ldexp(1, (int)part->process->thinning);
+    g_autoptr(GPtrArray) raw_samples = in_order(part->recording->samples, in_detail);
+    GLH_EACH_POINTER (const struct glh_sample, raw, raw_samples) {
+        struct glh_resolved_sample sample;
+        part->process->wall_ns = MAX(part->process->wall_ns, raw->time_ns);
+        if (raw->source != part->profile->source) {
+            builder->set_aside[raw->source]++;
+            continue;
+        }
+        builder->samples_taken += stands_for;
+        builder->periods += stands_for * (double)raw->period;
+        if (resolve(part, raw, &sample))
+            g_array_append_val(samples, sample);
+    }
+    if (in_detail)
+        glh_sharing_add(part, samples);
+    keep(builder, samples);
+}
+
+static int compare_paths(const void *left, const void *right)
+{
+    return GLH_ORDER((*(struct glh_path *const *)right)->cost,
+                     (*(struct glh_path *const *)left)->cost);
+}
+
+void glh_samples_finish(struct glh_builder *builder)
+{
+    glh_profile *profile = builder->profile;
+    if (profile->processes->len > 1)
+        g_array_sort(profile->samples, compare_times);
+    GLH_EACH (struct glh_resolved_sample, sample, profile->samples)
+        glh_builder_add_pointer(builder, &((glh_object *)sample->touch->object)->samples, sample);
+    profile->paths = builder->paths->records;
+    g_ptr_array_sort(profile->paths, compare_paths);
+}

@@ -1,0 +1,322 @@
+/* Finds the cache lines that threads contend for; docs/sharing.md gives the rule and its limits. */
+#include <math.h>
+
+#include "report/analysis/build/builder.h"
+#include "report/analysis/profile/costs.h"
+
+enum {
+    LINE_BYTES = 64,
+    RECENT_NS = 20000000,    /* how old the other thread's sample may be */
+    SPELL_GAP_NS = 50000000, /* a longer pause ends a thread's spell on a block */
+    LEAST_SPELL_SAMPLES = 4, /* fewer do not show when a spell starts and ends */
+    LEAST_SAMPLES = 10,
+    LEAST_HITM_SAMPLES = 4,
+    MOST_THREADS_LISTED = 256,
+};
+static const double least_part = 0.10, least_hitm_part = 0.01;
+
+typedef const struct glh_resolved_sample sample;
+
+/* One thread's work on one block, without a long pause. */
+struct spell {
+    uint64_t first_ns, last_ns;
+    uint32_t samples;
+};
+
+/* The newest sample, and the newest from any other thread than its own. */
+struct latest {
+    sample *newest, *of_another;
+};
+
+struct line {
+    struct latest accesses, writes;
+    uint32_t samples, contended;
+};
+
+/* The evidence on one object, from all processes. */
+struct contention {
+    glh_object *object;
+    double samples_needed;
+    uint64_t overlapping, on_one_cpu, by_hitm, lone_hitm;
+    bool has_hot_line;
+};
+
+struct search {
+    struct glh_builder *builder;
+    sample *samples;
+    GArray *spells, *lines;
+    GHashTable *line_numbers; /* lines are too many for an allocation each */
+    uint32_t *spell_of;       /* by sample */
+    glh_index *object_lines;
+    bool has_hitm;
+    double least_part;
+};
+
+const char *glh_sharing_name(enum glh_sharing_kind kind)
+{
+    return kind == GLH_SHARING_TRUE ? "true" : kind == GLH_SHARING_FALSE ? "false" : "none";
+}
+
+void glh_sharing_start(struct glh_builder *builder)
+{
+    builder->contention = glh_index_new(sizeof(struct contention));
+    builder->conflicts = glh_index_new(sizeof(struct glh_conflict));
+}
+
+static bool counts(sample *it)
+{
+    return it->address && it->recovery != GLH_ADDRESS_CHASED && !(it->access & GLH_FAULTED) &&
+           glh_object_is_data(it->touch->object);
+}
+
+static bool writes(sample *it)
+{
+    return it->access & (GLH_WRITE | GLH_LOCKED);
+}
+
+static void find_spells(struct search *search, size_t count)
+{
+    g_autoptr(glh_index) current = glh_index_new(sizeof(uint32_t));
+    g_array_set_size(search->spells, 1);
+    for (size_t i = 0; i < count; i++) {
+        sample *it = &search->samples[i];
+        if (!counts(it))
+            continue;
+        uint32_t *number = glh_index_get(current, GLH_KEY(it->thread, it->touch->object));
+        struct spell *spell = &g_array_index(search->spells, struct spell, *number);
+        if (*number == 0 || it->time_ns - spell->last_ns > SPELL_GAP_NS) {
+            *number = search->spells->len;
+            g_array_set_size(search->spells, *number + 1);
+            spell = &g_array_index(search->spells, struct spell, *number);
+            spell->first_ns = it->time_ns;
+        }
+        spell->last_ns = it->time_ns;
+        spell->samples++;
+        search->spell_of[i] = *number;
+    }
+}
+
+/* True if the earlier thread was done before the later one began. */
+static bool is_handed_over(const struct search *search, sample *earlier, sample *later)
+{
+    const struct spell *spells = (const void *)search->spells->data;
+    const struct spell *giver = &spells[search->spell_of[earlier - search->samples]];
+    const struct spell *taker = &spells[search->spell_of[later - search->samples]];
+    return earlier->thread->last_ns < later->thread->first_ns ||
+           (giver->last_ns < taker->first_ns &&
+            MIN(giver->samples, taker->samples) >= LEAST_SPELL_SAMPLES);
+}
+
+static uint64_t width_of(sample *it)
+{
+    const struct glh_field *field = it->touch->field;
+    return it->width ?: field && field->type && field->type->bytes ? field->type->bytes : 1;
+}
+
+static bool overlap(sample *one, sample *other)
+{
+    return one->address <= other->address ? other->address - one->address < width_of(one)
+                                          : one->address - other->address < width_of(other);
+}
+
+/* Two objects at one address: it was freed and used again, or they are in two processes. */
+static bool is_other_memory(sample *one, sample *other)
+{
+    return one->touch->object != other->touch->object && overlap(one, other);
+}
+
+static sample *rival_in(const struct search *search, const struct latest *latest, sample *it)
+{
+    sample *rival = latest->newest && latest->newest->thread == it->thread ? latest->of_another
+                                                                           : latest->newest;
+    if (!rival || it->time_ns - rival->time_ns >= RECENT_NS)
+        return NULL;
+    return is_other_memory(rival, it) || is_handed_over(search, rival, it) ? NULL : rival;
+}
+
+static void remember(struct latest *latest, sample *it)
+{
+    if (latest->newest && latest->newest->thread != it->thread)
+        latest->of_another = latest->newest;
+    latest->newest = it;
+}
+
+/* A HITM proves a write by itself, which matters because stores are sampled only on request. */
+static sample *rival_of(const struct search *search, const struct line *line, sample *it)
+{
+    if (search->has_hitm && !it->hitm)
+        return NULL;
+    sample *writer = rival_in(search, &line->writes, it);
+    return writer || !(writes(it) || it->hitm) ? writer : rival_in(search, &line->accesses, it);
+}
+
+static void add_side(struct glh_builder *builder, struct glh_contender *side, sample *it)
+{
+    if (!side->touch)
+        *side = (struct glh_contender){.touch = it->touch,
+                                       .offset = it->offset,
+                                       .byte_in_line = it->address % LINE_BYTES,
+                                       .threads = glh_profile_pointers(builder->profile)};
+    side->writes |= writes(it);
+    if (side->threads->len < MOST_THREADS_LISTED &&
+        !g_ptr_array_find(side->threads, it->thread, NULL))
+        g_ptr_array_add(side->threads, (void *)it->thread);
+}
+
+static void add_conflict(struct glh_builder *builder, sample *it, sample *rival)
+{
+    int order = GLH_ORDER(it->address, rival->address)
+                    ?: GLH_ORDER(it->touch->code->address, rival->touch->code->address)
+                    ?: GLH_ORDER(it->thread->number, rival->thread->number);
+    bool swap = it->touch->object == rival->touch->object && order > 0;
+    sample *first = swap ? rival : it, *second = swap ? it : rival;
+    struct glh_conflict *conflict =
+        glh_index_get(builder->conflicts, GLH_KEY(first->touch, second->touch, overlap(it, rival)));
+    add_side(builder, &conflict->sides[0], first);
+    add_side(builder, &conflict->sides[1], second);
+    conflict->overlaps = overlap(it, rival);
+    conflict->samples++;
+}
+
+static void add_contended(struct search *search, struct contention *contention, sample *it,
+                          sample *rival)
+{
+    struct glh_sharing *sharing = &contention->object->sharing;
+    bool *line_counted =
+        glh_index_get(search->object_lines, GLH_KEY(contention->object, it->address / LINE_BYTES));
+    sharing->cache_lines += !*line_counted;
+    *line_counted = true;
+    sharing->samples++;
+    sharing->cost += it->cost;
+    contention->overlapping += overlap(it, rival);
+    contention->on_one_cpu += it->cpu != GLH_NO_CPU && it->cpu == rival->cpu;
+    contention->by_hitm += it->hitm;
+    add_conflict(search->builder, it, rival);
+}
+
+static struct line *line_of(struct search *search, sample *it)
+{
+    void *key = GSIZE_TO_POINTER(it->address / LINE_BYTES);
+    guint number = GPOINTER_TO_UINT(g_hash_table_lookup(search->line_numbers, key));
+    if (number == 0) {
+        number = g_array_set_size(search->lines, search->lines->len + 1)->len;
+        g_hash_table_insert(search->line_numbers, key, GUINT_TO_POINTER(number));
+    }
+    return &g_array_index(search->lines, struct line, number - 1);
+}
+
+static void visit(struct search *search, sample *it)
+{
+    struct line *line = line_of(search, it);
+    struct contention *contention =
+        glh_index_get(search->builder->contention, GLH_KEY(it->touch->object));
+    contention->object = (glh_object *)it->touch->object;
+    contention->samples_needed += search->least_part;
+    sample *rival = rival_of(search, line, it);
+    line->samples++;
+    if (rival) {
+        add_contended(search, contention, it, rival);
+        line->contended++;
+    } else if (it->hitm && line->accesses.newest && line->accesses.newest->hitm &&
+               !line->accesses.of_another) {
+        contention->lone_hitm++;
+    }
+    remember(&line->accesses, it);
+    if (writes(it))
+        remember(&line->writes, it);
+}
+
+/* One contended line counts even in an object whose other lines draw most of its samples. */
+static void mark_hot_lines(const struct search *search)
+{
+    GLH_EACH (const struct line, line, search->lines) {
+        if (line->contended < LEAST_SAMPLES || line->contended < line->samples / 4)
+            continue;
+        struct contention *contention = glh_index_find(
+            search->builder->contention, GLH_KEY(line->accesses.newest->touch->object));
+        contention->has_hot_line = true;
+    }
+}
+
+/* The chance that a busy thread has a sample within RECENT_NS, which thinning lowers. */
+static double chance_of_a_rival(const struct glh_part *part)
+{
+    double rate = (double)glh_recording_number(part->recording, GLH_FACT_RATE);
+    return rate > 0 ? MIN(1, ldexp(rate, -(int)part->process->thinning) * RECENT_NS / 1e9) : 1;
+}
+
+static void search_process(struct glh_part *part, const GArray *samples, bool has_hitm)
+{
+    g_autoptr(GArray) spells = g_array_new(false, true, sizeof(struct spell));
+    g_autoptr(GArray) lines = g_array_new(false, true, sizeof(struct line));
+    g_autoptr(GHashTable) line_numbers = g_hash_table_new(NULL, NULL);
+    g_autofree uint32_t *spell_of = g_new0(uint32_t, samples->len);
+    g_autoptr(glh_index) object_lines = glh_index_new(sizeof(bool));
+    struct search search = {.builder = part->builder,
+                            .samples = (const void *)samples->data,
+                            .spells = spells,
+                            .lines = lines,
+                            .line_numbers = line_numbers,
+                            .spell_of = spell_of,
+                            .object_lines = object_lines,
+                            .has_hitm = has_hitm,
+                            .least_part = (has_hitm ? least_hitm_part : least_part) *
+                                          chance_of_a_rival(part)};
+    find_spells(&search, samples->len);
+    GLH_EACH (sample, it, samples)
+        if (counts(it))
+            visit(&search, it);
+    mark_hot_lines(&search);
+}
+
+void glh_sharing_add(struct glh_part *part, const GArray *samples)
+{
+    enum glh_source source = part->profile->source;
+    bool has_threads = false, has_hitm = false;
+    GLH_EACH (sample, it, samples) {
+        has_threads |= it->thread != g_array_index(samples, sample, 0).thread;
+        has_hitm |= it->hitm;
+    }
+    /* A simulation runs one thread at a time, and a page fault says nothing of lines. Some of AMD's
+     * CPUs never give a HITM. */
+    if (has_hitm || (has_threads && (source == GLH_SOURCE_TIMER || source == GLH_SOURCE_IBS)))
+        search_process(part, samples, has_hitm);
+}
+
+static void judge(struct glh_builder *builder, const struct contention *contention)
+{
+    struct glh_sharing *sharing = &contention->object->sharing;
+    uint64_t least = contention->by_hitm ? LEAST_HITM_SAMPLES : LEAST_SAMPLES;
+    if (sharing->samples >= least &&
+        (contention->has_hot_line || (double)sharing->samples >= contention->samples_needed)) {
+        sharing->kind =
+            contention->overlapping * 2 > sharing->samples ? GLH_SHARING_TRUE : GLH_SHARING_FALSE;
+        sharing->by_hitm = contention->by_hitm > 0;
+        sharing->on_one_cpu = contention->on_one_cpu * 2 > sharing->samples;
+        return;
+    }
+    *sharing = (struct glh_sharing){.conflicts = builder->empty};
+    if (contention->lone_hitm >= LEAST_SAMPLES)
+        glh_profile_warn(builder->profile, "unseen-writer",
+                         "Loads of %s keep finding their lines modified by another core, but the "
+                         "writer drew no samples. Record with --stores to see it.",
+                         contention->object->name);
+}
+
+static int compare_conflicts(const void *left, const void *right)
+{
+    return GLH_ORDER((*(struct glh_conflict *const *)right)->samples,
+                     (*(struct glh_conflict *const *)left)->samples);
+}
+
+void glh_sharing_finish(struct glh_builder *builder)
+{
+    GLH_EACH_POINTER (const struct contention, contention, builder->contention->records)
+        judge(builder, contention);
+    g_ptr_array_sort(builder->conflicts->records, compare_conflicts);
+    GLH_EACH_POINTER (const struct glh_conflict, conflict, builder->conflicts->records) {
+        struct glh_sharing *sharing = &((glh_object *)conflict->sides[0].touch->object)->sharing;
+        if (sharing->kind != GLH_SHARING_NOT_SEEN)
+            glh_builder_append(builder, &sharing->conflicts, conflict, sizeof *conflict);
+    }
+}

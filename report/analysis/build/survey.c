@@ -1,0 +1,292 @@
+#include "report/analysis/build/survey.h"
+
+#include <string.h>
+
+#include "format/settings.h"
+#include "format/tables.h"
+#include "report/analysis/build/builder.h"
+#include "util/error.h"
+
+static const struct {
+    const char *unit, *measure;
+} units[GLH_SOURCE_COUNT] = {
+    [GLH_SOURCE_TIMER] = {"seconds", "user CPU time"},
+    [GLH_SOURCE_PEBS] = {"cycles", "load latency"},
+    [GLH_SOURCE_IBS] = {"cycles", "the latency of loads that missed L1"},
+    [GLH_SOURCE_FAULTS] = {"faults", "page faults"},
+    [GLH_SOURCE_SIM] = {"modelled cycles", "the modelled cycles of data accesses"},
+};
+
+struct run {
+    int64_t number;
+    const char *path; /* of its first file */
+    uint64_t start_ns;
+    GHashTable *programs;         /* identity to path */
+    double use[GLH_SOURCE_COUNT]; /* by how much of the run each source sampled */
+    const char *why_not[GLH_SOURCE_COUNT];
+    uint64_t rate[GLH_SOURCE_COUNT];
+    const char *geometry;
+};
+
+struct glh_survey {
+    glh_profile *profile;
+    glh_index *runs, *ranks, *sums;
+    bool has_counts, has_first_process;
+};
+
+glh_survey *glh_survey_new(glh_profile *profile)
+{
+    glh_survey survey = {profile, glh_index_new(sizeof(struct run)), glh_index_new(0),
+                         glh_index_new(sizeof(struct glh_named_fact))};
+    return g_memdup2(&survey, sizeof survey);
+}
+
+void glh_survey_free(glh_survey *survey)
+{
+    GLH_EACH_POINTER (struct run, run, survey->runs->records)
+        g_hash_table_unref(run->programs);
+    glh_index_free(survey->runs);
+    glh_index_free(survey->ranks);
+    glh_index_free(survey->sums);
+    g_free(survey);
+}
+
+enum glh_source glh_source_of(const glh_recording *recording)
+{
+    const char *name = glh_recording_text(recording, GLH_FACT_SOURCE);
+    uint64_t named, samples[GLH_SOURCE_COUNT] = {0};
+    if (name && glh_value_parse(GLH_VALUE_SOURCE, name, &named) && named != GLH_SOURCE_AUTO)
+        return named;
+    if (g_strcmp0(name, glh_source_name(GLH_SOURCE_SIM)) == 0 ||
+        glh_recording_table(recording, GLH_TABLE_ACCESSES))
+        return GLH_SOURCE_SIM;
+    enum glh_source most = GLH_SOURCE_AUTO;
+    GLH_EACH (const struct glh_sample, sample, recording->samples)
+        if (++samples[sample->source] > samples[most])
+            most = sample->source;
+    return most;
+}
+
+glh_recording *glh_survey_open(const char *path, GError **error)
+{
+    g_autoptr(glh_recording) definitions = glh_recording_open_definitions(path);
+    return definitions && glh_source_of(definitions) ? g_steal_pointer(&definitions)
+                                                     : glh_recording_open(path, error);
+}
+
+/* The build ID, or else the file's name. */
+static const char *identity_of(const glh_recording *recording)
+{
+    GLH_EACH (const struct glh_module, module, recording->modules) {
+        if ((module->flags & GLH_MODULE_PROGRAM) && module->build_id_bytes) {
+            g_autofree char *id = g_base64_encode(module->build_id, module->build_id_bytes);
+            return g_intern_string(id);
+        }
+    }
+    const char *path = glh_recording_text(recording, GLH_FACT_PROGRAM);
+    g_autofree char *name = path ? g_path_get_basename(path) : NULL;
+    return g_intern_string(name);
+}
+
+static const char *copy(glh_profile *profile, const char *text)
+{
+    return text ? glh_profile_text(profile, "%s", text) : NULL;
+}
+
+static const char *text_fact(glh_profile *profile, const glh_recording *recording, const char *key)
+{
+    const char *text = glh_recording_text(recording, key);
+    return text && *text ? copy(profile, text) : NULL;
+}
+
+static struct glh_process process_of(glh_profile *profile, const glh_recording *recording)
+{
+    const struct glh_named_fact *rank = glh_recording_fact(recording, GLH_FACT_RANK);
+    return (struct glh_process){.path = copy(profile, recording->path),
+                                .program = text_fact(profile, recording, GLH_FACT_PROGRAM),
+                                .identity = identity_of(recording),
+                                .host = text_fact(profile, recording, GLH_FACT_HOST),
+                                .run_id = recording->header.run_id,
+                                .pid = glh_recording_number(recording, GLH_FACT_PID),
+                                .rank =
+                                    rank && rank->number <= INT64_MAX ? (int64_t)rank->number : -1,
+                                .start_ns = glh_recording_number(recording, GLH_FACT_START_NS),
+                                .wall_ns = glh_recording_number(recording, GLH_FACT_WALL_NS),
+                                .user_ns = glh_recording_number(recording, GLH_FACT_USER_NS),
+                                .system_ns = glh_recording_number(recording, GLH_FACT_SYSTEM_NS)};
+}
+
+static void add_to_run(glh_survey *survey, const glh_recording *recording,
+                       const struct glh_process *process)
+{
+    struct run *run = glh_index_get(survey->runs, GLH_KEY(process->run_id));
+    if (!run->programs)
+        *run = (struct run){.number = survey->runs->records->len - 1,
+                            .path = process->path,
+                            .programs = g_hash_table_new(NULL, NULL)};
+    if (process->start_ns && (!run->start_ns || process->start_ns < run->start_ns))
+        run->start_ns = process->start_ns;
+    if (process->identity)
+        g_hash_table_insert(run->programs, (void *)process->identity,
+                            (void *)(process->program ?: "a program"));
+    enum glh_source source = glh_source_of(recording);
+    run->use[source] += 1 + (double)process->user_ns;
+    run->why_not[source] =
+        run->why_not[source] ?: text_fact(survey->profile, recording, GLH_FACT_WHY_NOT);
+    run->rate[source] = run->rate[source] ?: glh_recording_number(recording, GLH_FACT_RATE);
+    run->geometry = run->geometry ?: text_fact(survey->profile, recording, GLH_FACT_GEOMETRY);
+}
+
+static void add_facts(glh_survey *survey, const glh_recording *recording)
+{
+    GLH_EACH (const struct glh_named_fact, fact, recording->facts) {
+        const char *key = copy(survey->profile, fact->key);
+        struct glh_named_fact *sum = glh_index_get(survey->sums, GLH_KEY(key));
+        sum->key = key;
+        sum->text = sum->text ?: copy(survey->profile, fact->text);
+        sum->number += fact->number;
+    }
+}
+
+static void take_as_first(glh_profile *profile, const glh_recording *recording)
+{
+    profile->program = text_fact(profile, recording, GLH_FACT_PROGRAM);
+    profile->command = text_fact(profile, recording, GLH_FACT_COMMAND);
+    profile->started_ns = glh_recording_number(recording, GLH_FACT_START_NS);
+    g_array_set_size(profile->facts, 0);
+    GLH_EACH (const struct glh_named_fact, fact, recording->facts) {
+        struct glh_named_fact own = {copy(profile, fact->key), copy(profile, fact->text),
+                                     fact->number};
+        g_array_append_val(profile->facts, own);
+    }
+}
+
+void glh_survey_add(glh_survey *survey, const glh_recording *recording)
+{
+    glh_profile *profile = survey->profile;
+    struct glh_process process = process_of(profile, recording);
+    bool is_first = !(recording->header.flags & GLH_DESCENDANT);
+    if (profile->processes->len == 0 || (is_first && !survey->has_first_process))
+        take_as_first(profile, recording);
+    survey->has_first_process |= is_first;
+    survey->has_counts |= glh_recording_table(recording, GLH_TABLE_ACCESSES) != NULL;
+    profile->page_faults += glh_recording_number(recording, GLH_FACT_PAGE_FAULTS);
+    profile->leaks_scanned |= glh_recording_number(recording, GLH_FACT_LEAKS_SCANNED) != 0;
+    if (process.rank >= 0)
+        glh_index_get(survey->ranks, GLH_KEY(process.rank));
+    add_to_run(survey, recording, &process);
+    add_facts(survey, recording);
+    g_array_append_val(profile->processes, process);
+}
+
+static enum glh_source source_of_run(const struct run *run)
+{
+    enum glh_source most = GLH_SOURCE_AUTO;
+    for (enum glh_source source = GLH_SOURCE_TIMER; source < GLH_SOURCE_COUNT; source++)
+        if (run->use[source] > (most ? run->use[most] : 0))
+            most = source;
+    return most;
+}
+
+/* A program that `run` ran and `other` did not, or NULL. */
+static const char *program_only_in(const struct run *run, const struct run *other)
+{
+    GHashTableIter programs;
+    void *identity, *path;
+    for (g_hash_table_iter_init(&programs, run->programs);
+         g_hash_table_iter_next(&programs, &identity, &path);)
+        if (!g_hash_table_contains(other->programs, identity))
+            return path;
+    return NULL;
+}
+
+/* Runs belong together if one ran all the programs of the other: a shell or a helper may differ. */
+static bool check_alike(const struct run *first, const struct run *run, GError **error)
+{
+    const char *one = program_only_in(first, run), *other = program_only_in(run, first);
+    if (one && other)
+        return glh_fail(error,
+                        "%s and %s are recordings of different programs (%s and %s) and are not "
+                        "added together; report them one by one, or use `glheap diff`",
+                        first->path, run->path, one,
+                        strcmp(one, other) ? other : "another build of it");
+    enum glh_source ours = source_of_run(first), theirs = source_of_run(run);
+    if (ours && theirs && ours != theirs)
+        return glh_fail(error,
+                        "%s and %s are in different units (%s from %s, and %s from %s) and are not "
+                        "added together; report them one by one, or use `glheap compare`",
+                        first->path, run->path, units[ours].unit, glh_source_name(ours),
+                        units[theirs].unit, glh_source_name(theirs));
+    if (first->geometry && run->geometry && first->geometry != run->geometry)
+        return glh_fail(error,
+                        "%s and %s simulate different caches (%s, and %s) and are not added "
+                        "together; report them one by one",
+                        first->path, run->path, first->geometry, run->geometry);
+    return true;
+}
+
+/* The run that the others are held against: one that has a source, and the most programs. */
+static const struct run *fullest_run(const glh_survey *survey)
+{
+    const struct run *best = g_ptr_array_index(survey->runs->records, 0);
+    GLH_EACH_POINTER (const struct run, run, survey->runs->records) {
+        int order =
+            GLH_ORDER(source_of_run(run) != 0, source_of_run(best) != 0)
+                ?: GLH_ORDER(g_hash_table_size(run->programs), g_hash_table_size(best->programs));
+        best = order > 0 ? run : best;
+    }
+    return best;
+}
+
+static void take_sums(const glh_survey *survey, const char *prefix, GArray *facts, bool zeros)
+{
+    GLH_EACH_POINTER (const struct glh_named_fact, sum, survey->sums->records) {
+        if (!g_str_has_prefix(sum->key, prefix) || !(zeros || sum->number))
+            continue;
+        struct glh_named_fact fact = {sum->key + strlen(prefix), sum->text, sum->number};
+        g_array_append_val(facts, fact);
+    }
+}
+
+static void line_up(glh_survey *survey)
+{
+    glh_profile *profile = survey->profile;
+    GLH_EACH (struct glh_process, process, profile->processes) {
+        const struct run *run = glh_index_find(survey->runs, GLH_KEY(process->run_id));
+        process->start_ns -= process->start_ns ? run->start_ns : 0;
+        profile->wall_ns = MAX(profile->wall_ns, process->start_ns + process->wall_ns);
+        profile->user_ns += process->user_ns;
+        profile->system_ns += process->system_ns;
+    }
+    double cpu_ns = (double)profile->user_ns + (double)profile->system_ns;
+    profile->kernel_share = glh_ratio((double)profile->system_ns, cpu_ns);
+}
+
+bool glh_survey_finish(glh_survey *survey, GError **error)
+{
+    glh_profile *profile = survey->profile;
+    const struct run *fullest = fullest_run(survey);
+    GLH_EACH_POINTER (const struct run, run, survey->runs->records)
+        if (!check_alike(fullest, run, error))
+            return false;
+    profile->source = source_of_run(fullest) ?: GLH_SOURCE_TIMER;
+    profile->unit = units[profile->source].unit;
+    profile->measure = units[profile->source].measure;
+    profile->why_not = fullest->why_not[profile->source];
+    profile->rate = fullest->rate[profile->source];
+    profile->is_exact = profile->source == GLH_SOURCE_SIM && survey->has_counts &&
+                        !profile->window.from_ns && !profile->window.to_ns;
+    take_sums(survey, GLH_FACT_COUNTER_PREFIX, profile->counters, true);
+    take_sums(survey, GLH_FACT_LOST_PREFIX, profile->losses, false);
+    take_sums(survey, GLH_FACT_MISUSE_PREFIX, profile->misuses, false);
+    line_up(survey);
+    return true;
+}
+
+int64_t glh_survey_rank(const glh_survey *survey, const struct glh_process *process)
+{
+    if (survey->ranks->records->len > 1)
+        return process->rank;
+    const struct run *run = glh_index_find(survey->runs, GLH_KEY(process->run_id));
+    return survey->runs->records->len > 1 ? run->number : -1;
+}

@@ -1,0 +1,272 @@
+/* What a reader must know before trusting a profile, worded for any view. */
+#include <inttypes.h>
+#include <string.h>
+
+#include "format/settings.h"
+#include "format/tables.h"
+#include "report/analysis/build/builder.h"
+#include "report/analysis/profile/costs.h"
+
+enum { FEW_SAMPLES = 100, MOST_OF_A_KIND = 8 };
+
+/* The gravest first; those from "thinned" on are notes. Any other kind comes just before them. */
+static const char *const kinds[] = {"refusal",
+                                    "truncated",
+                                    "left-out",
+                                    "being-written",
+                                    "few-samples",
+                                    "missed-samples",
+                                    "own-malloc",
+                                    "symbols",
+                                    "lost",
+                                    "misuse",
+                                    "",
+                                    "thinned",
+                                    "rate",
+                                    "min-block",
+                                    "unfinished",
+                                    "other-source",
+                                    "window",
+                                    "note"};
+
+static size_t gravity(const char *kind)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++)
+        if (strcmp(kinds[i], kind) == 0)
+            return i;
+    return gravity("");
+}
+
+void glh_profile_warn(glh_profile *profile, const char *kind, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    size_t place = 0, of_kind = 0;
+    GLH_EACH (const struct glh_warning, other, profile->warnings) {
+        of_kind += strcmp(other->kind, kind) == 0;
+        place += gravity(other->kind) <= gravity(kind);
+        if (strcmp(other->text, text) == 0 || of_kind == MOST_OF_A_KIND)
+            return;
+    }
+    struct glh_warning warning = {kind, glh_profile_text(profile, "%s", text),
+                                  gravity(kind) > gravity("")};
+    g_array_insert_val(profile->warnings, place, warning);
+}
+
+static void warn_of_facts(glh_profile *profile, const glh_recording *recording)
+{
+    const char *program = glh_recording_text(recording, GLH_FACT_PROGRAM) ?: "The program";
+    const char *refusal = glh_recording_text(recording, GLH_FACT_REFUSAL);
+    uint64_t min_block = glh_recording_number(recording, GLH_FACT_MIN_BLOCK);
+    if (refusal)
+        glh_profile_warn(profile, "refusal", "The source that was asked for did not start: %s",
+                         refusal);
+    if (glh_recording_number(recording, GLH_FACT_OWN_MALLOC))
+        glh_profile_warn(profile, "own-malloc",
+                         "%s has a malloc of its own, so its blocks show only as the mappings or "
+                         "globals that they lie in. Link the allocator as a shared library, or "
+                         "declare the blocks with glheap.h.",
+                         program);
+    if (min_block)
+        glh_profile_warn(profile, "min-block",
+                         "Blocks under %" PRIu64 " bytes are counted together, with no call stack "
+                         "(--min-block).",
+                         min_block);
+    GLH_EACH (const struct glh_named_fact, fact, recording->facts)
+        if (fact->text && g_str_has_prefix(fact->key, GLH_FACT_NOTE_PREFIX))
+            glh_profile_warn(profile, "note", "%s", fact->text);
+}
+
+void glh_warnings_add(struct glh_part *part)
+{
+    glh_profile *profile = part->profile;
+    const struct glh_process *process = part->process;
+    warn_of_facts(profile, part->recording);
+    if (process->truncated) {
+        glh_profile_warn(
+            profile, "truncated",
+            "%s is truncated, so its counts are too low and some names may be missing.",
+            process->path);
+        g_ptr_array_add(profile->damage,
+                        (void *)glh_profile_text(
+                            profile,
+                            "%s is truncated or damaged, and only what it still holds was used; "
+                            "copy or record it again",
+                            process->path));
+    }
+    if (process->being_written)
+        glh_profile_warn(profile, "being-written",
+                         "The program is still running: these are its figures so far.");
+    g_hash_table_insert(part->builder->symbol_warnings, part->process,
+                        glh_symbols_warnings(part->symbols));
+}
+
+/* A launcher's or a shell's binaries hardly matter, and each rank words the same trouble anew. */
+static void warn_of_symbols(const struct glh_builder *builder)
+{
+    enum { OPENING_BYTES = 20 };
+    glh_profile *profile = builder->profile;
+    g_autoptr(GHashTable) openings = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    double most = 0;
+    GLH_EACH (const struct glh_process, process, profile->processes)
+        most = MAX(most, process->cost);
+    GLH_EACH (const struct glh_process, process, profile->processes) {
+        const GPtrArray *sentences = g_hash_table_lookup(builder->symbol_warnings, process);
+        if (!sentences || process->cost < most / 10)
+            continue;
+        GLH_EACH_POINTER (const char, sentence, sentences)
+            if (g_hash_table_add(openings, g_strndup(sentence, OPENING_BYTES)))
+                glh_profile_warn(profile, "symbols", "%s", sentence);
+    }
+}
+
+static void warn_of_few_samples(glh_profile *profile)
+{
+    const struct glh_window *window = &profile->window;
+    if (profile->is_exact || profile->total.samples >= FEW_SAMPLES)
+        return;
+    const char *remedy = window->from_ns || window->to_ns || window->phase
+                             ? "Choose a longer part of the run, or record with a higher --rate"
+                         : profile->source == GLH_SOURCE_SIM
+                             ? "Let the simulation run to its end"
+                             : "Run the program for longer, raise --rate, or count exactly with "
+                               "`glheap sim`";
+    if (profile->total.samples == 0)
+        glh_profile_warn(profile, "few-samples",
+                         "There are no samples, which is too few to rank anything. %s.", remedy);
+    else
+        glh_profile_warn(profile, "few-samples",
+                         "Too few samples (%" PRIu64 ") to trust the shares. %s.",
+                         profile->total.samples, remedy);
+}
+
+static void warn_of_the_clock(const struct glh_builder *builder)
+{
+    glh_profile *profile = builder->profile;
+    double user = (double)profile->user_ns / 1e9;
+    double covered = (builder->periods + (double)builder->paused_period) / 1e9;
+    if (profile->source != GLH_SOURCE_TIMER)
+        return;
+    if (user >= 0.4 && covered < 0.75 * user && profile->damage->len == 0)
+        glh_profile_warn(profile, "missed-samples",
+                         "There are fewer samples than the CPU time should give: they cover %.2f s "
+                         "of %.2f s in user code, so the shares may be biased. Threads that live "
+                         "for under a tick and cores shared with other work cause this. Use an "
+                         "idle core, or a --rate of 1000 where perf_event is allowed.",
+                         covered, user);
+    if (profile->rate_reached > 0 && profile->rate_reached < 0.8 * (double)profile->rate)
+        glh_profile_warn(profile, "rate",
+                         "The rate reached was %.0f samples a second, not %" PRIu64
+                         ". Without perf_event the timer cannot outrun the kernel's tick; "
+                         "`glheap doctor` says how to allow it.",
+                         profile->rate_reached, profile->rate);
+}
+
+struct counted {
+    const char *key, *what;
+};
+
+static const struct counted counted[] = {
+    {GLH_FACT_LOST_SAMPLES,
+     "Samples lost by the kernel or to a full disk: %" PRIu64 ". Lower --rate, or make room."},
+    {GLH_FACT_LOST_THROTTLED, "Times that the kernel throttled the sampling: %" PRIu64
+                              ". Lower --rate, or raise kernel.perf_event_max_sample_rate."},
+    {GLH_FACT_LOST_BLOCKS, "Blocks that could not be tagged, and are in no count: %" PRIu64
+                           ". Raise --max-size, or the limit on address space."},
+    {GLH_FACT_LOST_STACKS, "Call stacks cut short because their table was full: %" PRIu64
+                           ". Raise --max-size, or lower --depth."},
+    {GLH_FACT_LOST_MODULES,
+     "Libraries left out because their table was full: %" PRIu64 ". Their code has no names."},
+    {GLH_FACT_LOST_THREADS, "Threads that could not be sampled: %" PRIu64
+                            ". Check the limits on pending signals and on locked memory."},
+    {GLH_FACT_LOST_NAMES, "Names of blocks and phases left out because their table was full: "
+                          "%" PRIu64 ". Use fewer distinct names."},
+    {GLH_FACT_LOST_ROWS, "Rows of counts left out because the file was full: %" PRIu64
+                         ". The totals are too low; raise --max-size."},
+    {GLH_FACT_MISUSE_NAME, "Wrong calls to glheap.h with a null, empty or unreadable name: %" PRIu64
+                           ". They were ignored."},
+    {GLH_FACT_MISUSE_BLOCK, "Wrong calls to glheap.h that named what is no block, or declared an "
+                            "empty range: %" PRIu64 ". They were ignored."},
+    {GLH_FACT_MISUSE_RELEASE, "Wrong calls to glheap.h that released what was never declared: "
+                              "%" PRIu64 ". They were ignored."},
+    {GLH_FACT_MISUSE_OVERLAP, "Wrong calls to glheap.h that declared overlapping blocks: %" PRIu64
+                              ". Release a block before its memory is declared again."},
+};
+
+static void warn_of_counts(glh_profile *profile, const char *kind, const GArray *facts)
+{
+    GLH_EACH (const struct glh_named_fact, fact, facts) {
+        g_autofree char *key = g_strconcat(kind, ".", fact->key, NULL);
+        size_t i = 0;
+        while (i < G_N_ELEMENTS(counted) && strcmp(counted[i].key, key) != 0)
+            i++;
+        if (i < G_N_ELEMENTS(counted))
+            glh_profile_warn(profile, kind, counted[i].what, fact->number);
+        else
+            glh_profile_warn(profile, kind, "The recording counts %" PRIu64 " under %s.",
+                             fact->number, key);
+    }
+}
+
+static void note_processes(glh_profile *profile)
+{
+    uint32_t thinning = 0;
+    bool any_ended = false;
+    GLH_EACH (const struct glh_process, process, profile->processes) {
+        thinning = MAX(thinning, process->thinning);
+        any_ended |= process->ended || process->being_written;
+    }
+    if (thinning && !profile->is_exact)
+        glh_profile_warn(profile, "thinned",
+                         "The samples were thinned evenly to 1 in %" PRIu64
+                         " to fit --max-size. Costs and margins allow for that.",
+                         UINT64_C(1) << thinning);
+    if (!any_ended)
+        glh_profile_warn(profile, "unfinished",
+                         "The program did not reach exit: it was killed, crashed or called _exit. "
+                         "Its last second may be missing.");
+}
+
+/* With no file named, a job's report is of its newest rank. Rank 0 may be a whole job. */
+static void note_lone_rank(glh_profile *profile)
+{
+    int64_t rank = g_array_index(profile->processes, struct glh_process, 0).rank;
+    if (rank > 0 && !profile->groups[GLH_BY_RANK]->len)
+        glh_profile_warn(
+            profile, "note",
+            "This is rank %" PRId64 " alone. Name the files of all ranks to merge them.", rank);
+}
+
+static void note_window(glh_profile *profile)
+{
+    const struct glh_window *window = &profile->window;
+    if (profile->source == GLH_SOURCE_SIM && !profile->is_exact)
+        glh_profile_warn(profile, "estimated",
+                         "These figures are estimated from the simulation's samples: exact counts "
+                         "are kept only for a whole run that ended, and for its phases.");
+    if ((window->from_ns || window->to_ns || window->phase) && profile->heap.allocations)
+        glh_profile_warn(profile, "window",
+                         "Costs are of the chosen part of the run; sizes and counts of allocations "
+                         "are of all of it.");
+}
+
+void glh_warnings_finish(struct glh_builder *builder)
+{
+    glh_profile *profile = builder->profile;
+    warn_of_few_samples(profile);
+    warn_of_the_clock(builder);
+    warn_of_symbols(builder);
+    warn_of_counts(profile, "lost", profile->losses);
+    warn_of_counts(profile, "misuse", profile->misuses);
+    note_processes(profile);
+    note_lone_rank(profile);
+    note_window(profile);
+    for (enum glh_source source = 0; source < GLH_SOURCE_COUNT; source++)
+        if (builder->set_aside[source])
+            glh_profile_warn(profile, "other-source",
+                             "Samples from %s, which the run also used, are in another unit and "
+                             "are left out: %" PRIu64 ".",
+                             glh_source_name(source), builder->set_aside[source]);
+}

@@ -1,0 +1,203 @@
+#include "report/analysis/compare/diff.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "format/settings.h"
+#include "report/analysis/sim/simulation.h"
+#include "util/error.h"
+
+/* In standard errors. The total is one test, at 95%. Objects are many, and at that level one in
+ * twenty would seem to have changed. */
+#define TOTAL_NOISE 1.96
+#define OBJECT_NOISE 3.0
+
+/* The culprits are listed until they explain this much of the rises, or are this many. */
+#define EXPLAINED 0.9
+enum { MOST_CULPRITS = 5 };
+
+struct measures {
+    double values[GLH_DIFF_QUANTITIES], variances[GLH_DIFF_QUANTITIES];
+};
+
+static bool is_dram(int level)
+{
+    return level == GLH_LEVEL_DRAM || level == GLH_LEVEL_REMOTE;
+}
+
+static bool is_miss(int level)
+{
+    return level != GLH_LEVEL_L1 && level != GLH_LEVEL_UNKNOWN;
+}
+
+static void add_misses(struct measures *measures, int level, double count, double variance)
+{
+    measures->values[GLH_DIFF_L1_MISSES] += is_miss(level) * count;
+    measures->variances[GLH_DIFF_L1_MISSES] += is_miss(level) * variance;
+    measures->values[GLH_DIFF_DRAM] += is_dram(level) * count;
+    measures->variances[GLH_DIFF_DRAM] += is_dram(level) * variance;
+}
+
+static void add_sample(struct measures *measures, const struct glh_resolved_sample *sample)
+{
+    if (sample->access & GLH_READ)
+        add_misses(measures, sample->level, sample->events,
+                   (double)sample->events * sample->events);
+}
+
+static bool is_hardware(const glh_profile *profile)
+{
+    return profile->source == GLH_SOURCE_PEBS || profile->source == GLH_SOURCE_IBS;
+}
+
+/* Of an object, or of the whole profile for NULL. */
+static struct measures measures_of(const glh_profile *profile, const glh_object *object)
+{
+    const struct glh_costs *costs = object ? &object->costs : &profile->total;
+    const struct glh_heap_counts *heap = object ? &object->heap : &profile->heap;
+    struct measures measures = {
+        .values = {[GLH_DIFF_COST] = costs->cost,
+                   [GLH_DIFF_ALLOCATIONS] = heap->allocations,
+                   [GLH_DIFF_PEAK_BYTES] = heap->peak_bytes},
+        .variances = {[GLH_DIFF_COST] = profile->is_exact ? 0 : costs->variance},
+    };
+    if (profile->source == GLH_SOURCE_SIM)
+        for (int level = 0; level < GLH_LEVEL_COUNT; level++)
+            add_misses(&measures, level, costs->loads[level] + costs->stores[level], 0);
+    if (is_hardware(profile) && object)
+        GLH_EACH_POINTER (const struct glh_resolved_sample, sample, object->samples)
+            add_sample(&measures, sample);
+    if (is_hardware(profile) && !object)
+        GLH_EACH (struct glh_resolved_sample, sample, profile->samples)
+            add_sample(&measures, sample);
+    return measures;
+}
+
+static struct glh_change change_of(const glh_diff *diff, const glh_object *old,
+                                   const glh_object *new)
+{
+    bool is_total = !old && !new;
+    struct measures before = old || is_total ? measures_of(diff->old, old) : (struct measures){0};
+    struct measures after = new || is_total ? measures_of(diff->new, new) : (struct measures){0};
+    struct glh_change change = {old, new};
+    for (int i = 0; i < GLH_DIFF_QUANTITIES; i++) {
+        change.before[i] = before.values[i];
+        change.after[i] = after.values[i];
+        change.noise[i] = (is_total ? TOTAL_NOISE : OBJECT_NOISE) *
+                          sqrt(before.variances[i] + after.variances[i]);
+    }
+    return change;
+}
+
+bool glh_changed(const struct glh_change *change, enum glh_quantity quantity)
+{
+    return fabs(glh_change_in(change, quantity)) > change->noise[quantity];
+}
+
+static int by_real_change(const void *one, const void *other)
+{
+    static const enum glh_quantity order[] = {GLH_DIFF_COST, GLH_DIFF_PEAK_BYTES,
+                                              GLH_DIFF_ALLOCATIONS, GLH_DIFF_L1_MISSES,
+                                              GLH_DIFF_DRAM};
+    for (size_t i = 0; i < G_N_ELEMENTS(order); i++) {
+        double a = glh_changed(one, order[i]) * fabs(glh_change_in(one, order[i]));
+        double b = glh_changed(other, order[i]) * fabs(glh_change_in(other, order[i]));
+        if (a != b)
+            return a < b ? 1 : -1;
+    }
+    return 0;
+}
+
+static const char *geometry_of(const glh_profile *profile)
+{
+    return profile->simulation ? profile->simulation->geometry : "";
+}
+
+static bool check_alike(const glh_profile *old, const glh_profile *new, GError **error)
+{
+    if (old->source != new->source)
+        return glh_fail(error,
+                        "the old recording is from the source %s and the new from %s; record both "
+                        "alike, or set a measurement beside a simulation with `glheap compare`",
+                        glh_source_name(old->source), glh_source_name(new->source));
+    if (strcmp(geometry_of(old), geometry_of(new)) != 0)
+        return glh_fail(
+            error,
+            "the cache geometries differ (%s, then %s); give both runs the same --l1, --l2 "
+            "and --l3, or set one beside a measurement with `glheap compare`",
+            geometry_of(old), geometry_of(new));
+    return true;
+}
+
+static void add_change(glh_diff *diff, const glh_object *old, const glh_object *new)
+{
+    struct glh_change change = change_of(diff, old, new);
+    g_array_append_val(diff->changes, change);
+}
+
+glh_diff *glh_diff_new(const glh_profile *old, const glh_profile *new, GError **error)
+{
+    if (!check_alike(old, new, error))
+        return NULL;
+    glh_diff *diff = g_new(glh_diff, 1);
+    *diff = (glh_diff){old, new, .changes = g_array_new(false, false, sizeof(struct glh_change))};
+    diff->total = change_of(diff, NULL, NULL);
+    g_autofree const glh_object **partners = glh_match_objects(old, new);
+    g_autofree bool *paired = g_new0(bool, new->objects->len);
+    GLH_EACH_POINTER (const glh_object, object, old->objects) {
+        add_change(diff, object, partners[object->index]);
+        if (partners[object->index])
+            paired[partners[object->index]->index] = true;
+    }
+    GLH_EACH_POINTER (const glh_object, object, new->objects)
+        if (!paired[object->index])
+            add_change(diff, NULL, object);
+    g_array_sort(diff->changes, by_real_change);
+    return diff;
+}
+
+void glh_diff_free(glh_diff *diff)
+{
+    g_array_unref(diff->changes);
+    g_free(diff);
+}
+
+bool glh_diff_has(const glh_diff *diff, enum glh_quantity quantity)
+{
+    bool is_misses = quantity == GLH_DIFF_L1_MISSES || quantity == GLH_DIFF_DRAM;
+    return !is_misses || is_hardware(diff->new) || diff->new->source == GLH_SOURCE_SIM;
+}
+
+enum glh_verdict glh_diff_verdict(const glh_diff *diff, double limit_percent)
+{
+    if (100 * glh_change_in(&diff->total, GLH_DIFF_COST) <=
+        limit_percent * diff->total.before[GLH_DIFF_COST])
+        return GLH_GATE_PASSED;
+    return glh_changed(&diff->total, GLH_DIFF_COST) ? GLH_GATE_FAILED : GLH_GATE_UNSURE;
+}
+
+static int by_rise(const void *one, const void *other)
+{
+    double a = glh_change_in(*(struct glh_change *const *)one, GLH_DIFF_COST);
+    double b = glh_change_in(*(struct glh_change *const *)other, GLH_DIFF_COST);
+    return GLH_ORDER(b, a);
+}
+
+GPtrArray *glh_diff_culprits(const glh_diff *diff)
+{
+    GPtrArray *risen = g_ptr_array_new();
+    double rises = 0, explained = 0;
+    GLH_EACH (struct glh_change, change, diff->changes) {
+        if (glh_change_in(change, GLH_DIFF_COST) > 0) {
+            g_ptr_array_add(risen, change);
+            rises += glh_change_in(change, GLH_DIFF_COST);
+        }
+    }
+    g_ptr_array_sort(risen, by_rise);
+    guint count = 0;
+    while (count < MIN(risen->len, MOST_CULPRITS) && explained < EXPLAINED * rises &&
+           (!count || glh_changed(risen->pdata[count], GLH_DIFF_COST)))
+        explained += glh_change_in(risen->pdata[count++], GLH_DIFF_COST);
+    g_ptr_array_set_size(risen, (int)count);
+    return risen;
+}

@@ -1,0 +1,384 @@
+#include "report/symbols/dwarf/debug.h"
+
+#include <string.h>
+
+#include "report/symbols/binary/files.h"
+#include "report/symbols/dwarf/scopes.h"
+
+/* An entry that gives its name to those inside it. The range is of libdw's pointers. */
+struct container {
+    struct glh_range range;
+    Dwarf_Die die;
+    int parent;
+};
+
+struct unit {
+    GArray *functions;  /* struct glh_code_entry */
+    GArray *containers; /* in the order of the file */
+};
+
+struct reading {
+    struct glh_debug *debug;
+    struct unit *unit;
+};
+
+static void free_unit(void *pointer)
+{
+    struct unit *unit = pointer;
+    g_array_unref(unit->functions);
+    g_array_unref(unit->containers);
+    g_free(unit);
+}
+
+static int address_order(const void *left, const void *right, void *unused G_GNUC_UNUSED)
+{
+    return GLH_ORDER((uintptr_t)left, (uintptr_t)right);
+}
+
+void glh_debug_add_ranges(GArray *entries, Dwarf_Die *die)
+{
+    struct glh_code_entry entry = {.die = *die};
+    Dwarf_Addr base = 0;
+    for (ptrdiff_t next = 0;
+         (next = dwarf_ranges(die, next, &base, &entry.range.start, &entry.range.end)) > 0;)
+        if (entry.range.start > 1 && entry.range.start < entry.range.end) /* else discarded code */
+            g_array_append_val(entries, entry);
+}
+
+static bool is_c(int language)
+{
+    return language == DW_LANG_C || language == DW_LANG_C89 || language == DW_LANG_C99 ||
+           language == DW_LANG_C11;
+}
+
+static void note_unit(struct glh_debug *debug, Dwarf_Die *root)
+{
+    int language = dwarf_srclang(root);
+    debug->has_other_languages |=
+        language > 0 && language != DW_LANG_Mips_Assembler && !is_c(language);
+    glh_debug_add_ranges(debug->code_units, root);
+}
+
+struct glh_debug *glh_debug_new(Elf *elf)
+{
+    Dwarf *dwarf = elf ? dwarf_begin_elf(elf, DWARF_C_READ, NULL) : NULL;
+    if (!dwarf)
+        return NULL;
+    struct glh_debug *debug = g_new0(struct glh_debug, 1);
+    *debug = (struct glh_debug){
+        .dwarf = dwarf,
+        .code_units = g_array_new(FALSE, FALSE, sizeof(struct glh_code_entry)),
+        .units = g_hash_table_new_full(NULL, NULL, NULL, free_unit),
+        .statics = {g_tree_new_full(address_order, NULL, NULL, g_free),
+                    g_tree_new_full(address_order, NULL, NULL, g_free)},
+        .records =
+            g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_array_unref),
+        .commons = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free),
+        .paths = g_hash_table_new(NULL, NULL),
+        .types = g_hash_table_new(NULL, NULL),
+        .functions = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)glh_scope_free),
+    };
+    /* Each unit's first entry says what .debug_aranges would, which clang does not write. */
+    Dwarf_Die root;
+    for (Dwarf_CU *unit = NULL; !dwarf_get_units(dwarf, unit, &unit, NULL, NULL, &root, NULL);)
+        if (root.addr)
+            note_unit(debug, &root);
+    g_array_sort(debug->code_units, glh_range_order);
+    if (!debug->code_units->len)
+        g_clear_pointer(&debug, glh_debug_free);
+    return debug;
+}
+
+void glh_debug_free(struct glh_debug *debug)
+{
+    g_array_unref(debug->code_units);
+    g_hash_table_unref(debug->units);
+    g_tree_unref(debug->statics[0]);
+    g_tree_unref(debug->statics[1]);
+    g_hash_table_unref(debug->records);
+    g_hash_table_unref(debug->commons);
+    g_hash_table_unref(debug->paths);
+    g_hash_table_unref(debug->types);
+    g_hash_table_unref(debug->functions);
+    dwarf_end(debug->dwarf);
+    g_free(debug);
+}
+
+static void add_static(GTree *statics, uint64_t address, Dwarf_Die *variable)
+{
+    if (!g_tree_lookup(statics, GSIZE_TO_POINTER(address)))
+        g_tree_insert(statics, GSIZE_TO_POINTER(address), g_memdup2(variable, sizeof *variable));
+}
+
+static void note_static(struct glh_debug *debug, Dwarf_Die *variable)
+{
+    bool per_thread = false;
+    uint64_t address = 0;
+    if (glh_static_address(variable, &address, &per_thread))
+        add_static(debug->statics[per_thread], address, variable);
+}
+
+static void note_record(struct glh_debug *debug, Dwarf_Die *record)
+{
+    const char *name = dwarf_hasattr(record, DW_AT_byte_size) ? dwarf_diename(record) : NULL;
+    if (!name)
+        return;
+    GArray *namesakes = g_hash_table_lookup(debug->records, name);
+    if (!namesakes) {
+        namesakes = g_array_new(FALSE, FALSE, sizeof *record);
+        g_hash_table_insert(debug->records, (char *)name, namesakes);
+    }
+    g_array_append_val(namesakes, *record);
+}
+
+static void note_common(struct glh_debug *debug, Dwarf_Die *block)
+{
+    Dwarf_Attribute attribute;
+    const char *symbol =
+        dwarf_formstring(dwarf_attr(block, DW_AT_linkage_name, &attribute)) ?: dwarf_diename(block);
+    if (symbol && !g_hash_table_contains(debug->commons, symbol))
+        g_hash_table_insert(debug->commons, (char *)symbol, g_memdup2(block, sizeof *block));
+}
+
+static uint64_t read_children(struct reading *reading, Dwarf_Die *die, int parent, int depth);
+
+static uint64_t read_container(struct reading *reading, Dwarf_Die *die, int parent, int depth)
+{
+    GArray *containers = reading->unit->containers;
+    struct container container = {{(uintptr_t)die->addr + 1, 0}, *die, parent};
+    int index = containers->len;
+    g_array_append_val(containers, container);
+    uint64_t last = read_children(reading, die, index, depth);
+    g_array_index(containers, struct container, index).range.end = last + 1;
+    return last;
+}
+
+/* Returns the pointer of the last entry that it looked at. */
+static uint64_t read_entry(struct reading *reading, Dwarf_Die *die, int parent, int depth)
+{
+    switch (dwarf_tag(die)) {
+    case DW_TAG_variable:
+        note_static(reading->debug, die);
+        break;
+    case DW_TAG_subprogram:
+        if (dwarf_hasattr(die, DW_AT_declaration))
+            break;
+        glh_debug_add_ranges(reading->unit->functions, die);
+        return read_container(reading, die, parent, depth);
+    case DW_TAG_structure_type:
+    case DW_TAG_class_type:
+    case DW_TAG_union_type:
+        note_record(reading->debug, die);
+        return read_container(reading, die, parent, depth);
+    case DW_TAG_namespace:
+    case DW_TAG_module:
+        return read_container(reading, die, parent, depth);
+    case DW_TAG_common_block:
+        note_common(reading->debug, die);
+        return read_container(reading, die, parent, depth);
+    case DW_TAG_lexical_block:
+        return read_children(reading, die, parent, depth);
+    default:
+        break;
+    }
+    return (uintptr_t)die->addr;
+}
+
+static uint64_t read_children(struct reading *reading, Dwarf_Die *die, int parent, int depth)
+{
+    uint64_t last = (uintptr_t)die->addr;
+    if (depth < GLH_MAX_NESTING)
+        GLH_EACH_CHILD (child, die)
+            last = read_entry(reading, &child, parent, depth + 1);
+    return last;
+}
+
+/* Reads the unit that holds `die`, or its split half. */
+static struct unit *read_unit(struct glh_debug *debug, Dwarf_Die *die)
+{
+    struct unit *unit = g_hash_table_lookup(debug->units, die->cu);
+    if (unit)
+        return unit;
+    uint8_t kind = 0;
+    Dwarf_Die root = {0}, split = {0};
+    dwarf_cu_info(die->cu, NULL, &kind, &root, &split, NULL, NULL, NULL);
+    if (kind == DW_UT_skeleton && split.addr && split.cu != die->cu)
+        return read_unit(debug, &split);
+    unit = g_new(struct unit, 1);
+    unit->functions = g_array_new(FALSE, FALSE, sizeof(struct glh_code_entry));
+    unit->containers = g_array_new(FALSE, FALSE, sizeof(struct container));
+    g_hash_table_insert(debug->units, die->cu, unit);
+    if (root.addr)
+        read_children(&(struct reading){debug, unit}, &root, -1, 0);
+    g_array_sort(unit->functions, glh_range_order);
+    return unit;
+}
+
+static bool find_entry(GArray *entries, uint64_t address, Dwarf_Die *die)
+{
+    const struct glh_code_entry *entry = glh_ranges_find(entries, address);
+    if (entry)
+        *die = entry->die;
+    return entry;
+}
+
+bool glh_debug_unit(struct glh_debug *debug, uint64_t address, Dwarf_Die *unit)
+{
+    return find_entry(debug->code_units, address, unit);
+}
+
+bool glh_debug_function(struct glh_debug *debug, uint64_t address, Dwarf_Die *function)
+{
+    Dwarf_Die unit;
+    return glh_debug_unit(debug, address, &unit) &&
+           find_entry(read_unit(debug, &unit)->functions, address, function);
+}
+
+/* The unit with the greatest start not past `offset`, in .debug_info or in .debug_addr. */
+static void read_unit_at(struct glh_debug *debug, bool in_address_table, uint64_t offset)
+{
+    Dwarf_Die root, best = {0};
+    uint64_t best_start = 0;
+    for (Dwarf_CU *unit = NULL;
+         !dwarf_get_units(debug->dwarf, unit, &unit, NULL, NULL, &root, NULL);) {
+        uint64_t start = dwarf_dieoffset(&root);
+        if (in_address_table)
+            start = glh_die_number(&root, DW_AT_addr_base,
+                                   glh_die_number(&root, DW_AT_GNU_addr_base, UINT64_MAX));
+        if (root.addr && start <= offset && (start > best_start || !best.addr)) {
+            best = root;
+            best_start = start;
+        }
+    }
+    if (best.addr)
+        read_unit(debug, &best);
+}
+
+static GTreeNode *static_in(GTree *statics, uint64_t start, uint64_t address)
+{
+    GTreeNode *after = g_tree_upper_bound(statics, GSIZE_TO_POINTER(address));
+    GTreeNode *node = after ? g_tree_node_previous(after) : g_tree_node_last(statics);
+    return node && (uintptr_t)g_tree_node_key(node) >= start ? node : NULL;
+}
+
+/* No table leads from a variable's address to its unit, but the address is written in the unit or
+ * in its address table, and a search for those bytes is a hundred times quicker than parsing. */
+static void read_units_that_mention(struct glh_debug *debug, bool in_address_table, bool per_thread,
+                                    uint64_t address)
+{
+    uint8_t pattern[1 + sizeof address] = {per_thread ? DW_OP_const8u : DW_OP_addr};
+    memcpy(pattern + 1, &address, sizeof address);
+    Elf_Data *data = elf_getdata(glh_elf_section(dwarf_getelf(debug->dwarf),
+                                                 in_address_table ? ".debug_addr" : ".debug_info"),
+                                 NULL);
+    if (!data || !data->d_buf)
+        return;
+    const uint8_t *start = data->d_buf, *end = start + data->d_size;
+    for (const uint8_t *at = start;
+         !static_in(debug->statics[per_thread], address, address) &&
+         (at = memmem(at, end - at, pattern + in_address_table, sizeof pattern - in_address_table));
+         at++)
+        read_unit_at(debug, in_address_table, at - start);
+}
+
+static void read_fortran_units(struct glh_debug *debug, const char *common)
+{
+    GLH_EACH (struct glh_code_entry, unit, debug->code_units)
+        if (!g_hash_table_contains(debug->commons, common) && glh_die_is_fortran(&unit->die))
+            read_unit(debug, &unit->die);
+}
+
+/* When it optimises, gfortran gives the members no addresses. They lie in order, each aligned to
+ * its element. */
+static void lay_out_common(struct glh_debug *debug, GTree *statics, const struct glh_symbol *symbol)
+{
+    enum { MOST_ALIGNED = 8 };
+    read_fortran_units(debug, symbol->name);
+    Dwarf_Die *block = g_hash_table_lookup(debug->commons, symbol->name), type, element;
+    uint64_t address = symbol->range.start;
+    GLH_EACH_CHILD (member, block) {
+        if (!glh_die_bare_type(&member, &type))
+            break;
+        if (dwarf_tag(&type) != DW_TAG_array_type || !glh_die_bare_type(&type, &element))
+            element = type;
+        uint64_t alignment = dwarf_tag(&element) == DW_TAG_string_type
+                                 ? 1
+                                 : CLAMP(glh_die_bytes(&element), 1, MOST_ALIGNED);
+        address += -address % alignment;
+        add_static(statics, address, &member);
+        address += glh_die_bytes(&type);
+    }
+}
+
+bool glh_debug_static(struct glh_debug *debug, bool per_thread, const struct glh_symbol *symbol,
+                      uint64_t address, Dwarf_Die *variable, uint64_t *start)
+{
+    GTree *statics = debug->statics[per_thread];
+    uint64_t first = symbol->range.start;
+    read_units_that_mention(debug, true, per_thread, first);
+    read_units_that_mention(debug, false, per_thread, first);
+    if (g_str_has_suffix(symbol->name, "_") && !static_in(statics, first, first))
+        lay_out_common(debug, statics, symbol);
+    GTreeNode *node = static_in(statics, first, address);
+    if (node) {
+        *variable = *(Dwarf_Die *)g_tree_node_value(node);
+        *start = (uintptr_t)g_tree_node_key(node);
+    }
+    return node;
+}
+
+bool glh_debug_parent(struct glh_debug *debug, Dwarf_Die *die, Dwarf_Die *parent)
+{
+    Dwarf_Die declaration = glh_die_declaration(die);
+    GArray *containers = read_unit(debug, &declaration)->containers;
+    uint64_t at = (uintptr_t)declaration.addr;
+    for (int index = (int)glh_ranges_before(containers, at) - 1; index >= 0;) {
+        const struct container *container = &g_array_index(containers, struct container, index);
+        if (at < container->range.end) {
+            *parent = container->die;
+            return true;
+        }
+        index = container->parent;
+    }
+    return false;
+}
+
+bool glh_debug_is_c(struct glh_debug *debug, Dwarf_Die *die)
+{
+    Dwarf_Die unit, declaration = glh_die_declaration(die);
+    int language = dwarf_diecu(&declaration, &unit, NULL, NULL) ? dwarf_srclang(&unit) : 0;
+    if (language <= 0) /* dwz's shared units do not say */
+        return !debug->has_other_languages;
+    return is_c(language);
+}
+
+static bool find_definition(struct glh_debug *debug, const char *name, Dwarf_Die *type)
+{
+    GArray *namesakes = g_hash_table_lookup(debug->records, dwarf_diename(type));
+    for (size_t i = 0; namesakes && i < namesakes->len; i++) {
+        Dwarf_Die candidate = g_array_index(namesakes, Dwarf_Die, i);
+        if (glh_debug_name(debug, &candidate) == name) {
+            *type = candidate;
+            return true;
+        }
+    }
+    return false;
+}
+
+void glh_debug_complete(struct glh_debug *debug, Dwarf_Die *type)
+{
+    if (!glh_die_is_record(type) || !dwarf_hasattr(type, DW_AT_declaration))
+        return;
+    const char *name = glh_debug_name(debug, type);
+    if (!name || find_definition(debug, name, type) || glh_is_standard_name(name))
+        return;
+    Dwarf_Die root;
+    for (Dwarf_CU *unit = NULL; !debug->is_read_whole;) {
+        debug->is_read_whole = dwarf_get_units(debug->dwarf, unit, &unit, NULL, NULL, &root, NULL);
+        if (debug->is_read_whole || !root.addr || g_hash_table_contains(debug->units, unit))
+            continue;
+        read_unit(debug, &root);
+        if (find_definition(debug, name, type))
+            return;
+    }
+}

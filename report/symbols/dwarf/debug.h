@@ -1,0 +1,58 @@
+/* A binary's DWARF. A unit is read when something in it is first needed. */
+#pragma once
+#include "report/symbols/binary/image.h"
+#include "report/symbols/dwarf/dies.h"
+
+struct glh_debug {
+    Dwarf *dwarf;
+    GArray *code_units;  /* struct glh_code_entry */
+    GHashTable *units;   /* those that were read */
+    GTree *statics[2];   /* global and thread-local variables of those units, by address */
+    GHashTable *records; /* their struct definitions, by bare name */
+    GHashTable *commons; /* their COMMON blocks, by symbol */
+    bool is_read_whole;
+    bool has_other_languages;  /* than C */
+    GHashTable *paths, *types; /* answers, by libdw's pointers */
+    GHashTable *functions;     /* struct glh_scope, by entry */
+};
+
+struct glh_code_entry {
+    struct glh_range range;
+    Dwarf_Die die;
+};
+
+/* NULL if the file has no DWARF. */
+struct glh_debug *glh_debug_new(Elf *elf);
+void glh_debug_free(struct glh_debug *debug);
+
+/* Appends a struct glh_code_entry for each of an entry's address ranges. */
+void glh_debug_add_ranges(GArray *entries, Dwarf_Die *die);
+
+/* The unit that has an address in its line table, and the function round the address. */
+bool glh_debug_unit(struct glh_debug *debug, uint64_t address, Dwarf_Die *unit);
+bool glh_debug_function(struct glh_debug *debug, uint64_t address, Dwarf_Die *function);
+
+/* The last global or thread-local variable of a symbol that starts at or before `address`. */
+bool glh_debug_static(struct glh_debug *debug, bool per_thread, const struct glh_symbol *symbol,
+                      uint64_t address, Dwarf_Die *variable, uint64_t *start);
+
+/* The namespace, class, function, module or COMMON block that declares an entry. */
+bool glh_debug_parent(struct glh_debug *debug, Dwarf_Die *die, Dwarf_Die *parent);
+
+bool glh_debug_is_c(struct glh_debug *debug, Dwarf_Die *die);
+
+/* With its C++ scopes; interned. NULL if it has no name. */
+const char *glh_debug_name(struct glh_debug *debug, Dwarf_Die *die);
+
+/* Replaces a struct that is only declared here by its definition in another unit, if any. */
+void glh_debug_complete(struct glh_debug *debug, Dwarf_Die *type);
+
+/* Interned and made absolute, or NULL: a name from a unit's file table, and an entry's
+ * DW_AT_decl_file or DW_AT_call_file. */
+const char *glh_debug_path(struct glh_debug *debug, Dwarf_Die *unit, const char *name);
+const char *glh_debug_file(struct glh_debug *debug, Dwarf_Die *die, unsigned attribute);
+
+/* Or glheap's own annotations. */
+bool glh_is_system_header(const char *path);
+/* Whether a C++ name is from the standard library. */
+bool glh_is_standard_name(const char *name);

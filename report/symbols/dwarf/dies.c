@@ -1,0 +1,132 @@
+#include "report/symbols/dwarf/dies.h"
+
+bool glh_die_follow(Dwarf_Die *die, unsigned attribute, Dwarf_Die *target)
+{
+    Dwarf_Attribute found;
+    return dwarf_formref_die(dwarf_attr_integrate(die, attribute, &found), target);
+}
+
+uint64_t glh_die_number(Dwarf_Die *die, unsigned attribute, uint64_t otherwise)
+{
+    Dwarf_Attribute found;
+    Dwarf_Word number = 0;
+    return dwarf_formudata(dwarf_attr_integrate(die, attribute, &found), &number) ? otherwise
+                                                                                  : number;
+}
+
+bool glh_die_is_fortran(Dwarf_Die *die)
+{
+    Dwarf_Die unit;
+    int language = dwarf_diecu(die, &unit, NULL, NULL) ? dwarf_srclang(&unit) : 0;
+    return language == DW_LANG_Fortran77 || language == DW_LANG_Fortran90 ||
+           language == DW_LANG_Fortran95 || language == DW_LANG_Fortran03 ||
+           language == DW_LANG_Fortran08;
+}
+
+Dwarf_Die glh_die_declaration(Dwarf_Die *die)
+{
+    Dwarf_Die at = *die, next;
+    Dwarf_Attribute link;
+    for (int depth = 0; depth < GLH_MAX_NESTING; depth++, at = next)
+        if (!dwarf_formref_die(dwarf_attr(&at, DW_AT_abstract_origin, &link), &next) &&
+            !dwarf_formref_die(dwarf_attr(&at, DW_AT_specification, &link), &next))
+            break;
+    return at;
+}
+
+bool glh_die_peel(Dwarf_Die *type, Dwarf_Die *bare)
+{
+    Dwarf_Die peeled, in_type_unit;
+    if (dwarf_peel_type(type, &peeled))
+        return false;
+    *bare = glh_die_follow(&peeled, DW_AT_signature, &in_type_unit) ? in_type_unit : peeled;
+    return true;
+}
+
+bool glh_die_bare_type(Dwarf_Die *die, Dwarf_Die *bare)
+{
+    Dwarf_Die type;
+    return glh_die_follow(die, DW_AT_type, &type) && glh_die_peel(&type, bare);
+}
+
+bool glh_die_is_record(Dwarf_Die *type)
+{
+    int tag = dwarf_tag(type);
+    return tag == DW_TAG_structure_type || tag == DW_TAG_class_type || tag == DW_TAG_union_type;
+}
+
+bool glh_die_is_pointer(Dwarf_Die *type)
+{
+    int tag = dwarf_tag(type);
+    return tag == DW_TAG_pointer_type || tag == DW_TAG_reference_type ||
+           tag == DW_TAG_rvalue_reference_type;
+}
+
+bool glh_die_is_descriptor(Dwarf_Die *type)
+{
+    return dwarf_tag(type) == DW_TAG_array_type && dwarf_hasattr(type, DW_AT_data_location);
+}
+
+bool glh_die_is_void_pointer(Dwarf_Die *type)
+{
+    Dwarf_Die target;
+    return dwarf_tag(type) == DW_TAG_pointer_type && !glh_die_bare_type(type, &target);
+}
+
+uint64_t glh_die_extent(Dwarf_Die *subrange)
+{
+    if (!dwarf_hasattr(subrange, DW_AT_upper_bound))
+        return glh_die_number(subrange, DW_AT_count, 0);
+    uint64_t lower = glh_die_number(subrange, DW_AT_lower_bound, glh_die_is_fortran(subrange));
+    return glh_die_number(subrange, DW_AT_upper_bound, lower - 1) - lower + 1;
+}
+
+static uint64_t bytes_of(Dwarf_Die *type, int depth);
+
+static uint64_t array_bytes(Dwarf_Die *array, int depth)
+{
+    enum { DESCRIPTOR_HEAD_BYTES = 40, DESCRIPTOR_DIMENSION_BYTES = 24 }; /* gfortran's */
+    uint64_t count = 1, rank = 0;
+    GLH_EACH_CHILD (subrange, array) {
+        count *= glh_die_extent(&subrange);
+        rank++;
+    }
+    if (glh_die_is_descriptor(array))
+        return DESCRIPTOR_HEAD_BYTES + rank * DESCRIPTOR_DIMENSION_BYTES;
+    Dwarf_Die element;
+    return rank && glh_die_follow(array, DW_AT_type, &element) ? count * bytes_of(&element, depth)
+                                                               : 0;
+}
+
+static uint64_t bytes_of(Dwarf_Die *type, int depth)
+{
+    Dwarf_Die bare;
+    if (depth > GLH_MAX_NESTING || !glh_die_peel(type, &bare))
+        return 0;
+    if (dwarf_tag(&bare) == DW_TAG_array_type)
+        return array_bytes(&bare, depth + 1);
+    return glh_die_number(&bare, DW_AT_byte_size, glh_die_is_pointer(&bare) ? sizeof(void *) : 0);
+}
+
+uint64_t glh_die_bytes(Dwarf_Die *type)
+{
+    return bytes_of(type, 0);
+}
+
+bool glh_die_member_offset(Dwarf_Die *member, uint64_t *offset)
+{
+    int tag = dwarf_tag(member);
+    if ((tag != DW_TAG_member && tag != DW_TAG_inheritance) ||
+        dwarf_hasattr(member, DW_AT_declaration) || dwarf_hasattr(member, DW_AT_virtuality))
+        return false;
+    Dwarf_Attribute place;
+    Dwarf_Op *steps = NULL;
+    size_t count = 0;
+    *offset = glh_die_number(member, DW_AT_data_bit_offset, 0) / 8;
+    if (!dwarf_attr(member, DW_AT_data_member_location, &place) || !dwarf_formudata(&place, offset))
+        return true;
+    if (dwarf_getlocation(&place, &steps, &count) || count != 1 || steps->atom != DW_OP_plus_uconst)
+        return false;
+    *offset = steps->number;
+    return true;
+}

@@ -1,0 +1,246 @@
+#include "report/symbols/dwarf/type_reader.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "report/symbols/dwarf/debug.h"
+
+enum { MAX_RANK = 15 };
+
+static const struct glh_type *read_type(glh_binary *binary, Dwarf_Die *type, int depth);
+
+/* A library's inner names, such as value_type and __uint64_t, say less than what they stand for. */
+static bool is_telling_typedef(struct glh_debug *debug, Dwarf_Die *type)
+{
+    const char *name = dwarf_diename(type);
+    Dwarf_Die parent;
+    if (!name || g_str_has_prefix(name, "__"))
+        return false;
+    return glh_debug_name(debug, type) == g_intern_string(name) ||
+           !glh_debug_parent(debug, type, &parent) || !glh_die_is_record(&parent);
+}
+
+static const char *type_name(struct glh_debug *debug, Dwarf_Die *type, int depth);
+
+static const char *target_name(struct glh_debug *debug, Dwarf_Die *type, int depth)
+{
+    Dwarf_Die target;
+    if (depth > GLH_MAX_NESTING)
+        return "?";
+    return glh_die_follow(type, DW_AT_type, &target) ? type_name(debug, &target, depth + 1)
+                                                     : "void";
+}
+
+static const char *tagged_name(struct glh_debug *debug, Dwarf_Die *type, const char *keyword)
+{
+    Dwarf_Die defined = *type;
+    glh_die_peel(type, &defined);
+    const char *name = glh_debug_name(debug, &defined);
+    if (!name)
+        return glh_intern("%s {...}", keyword);
+    return glh_debug_is_c(debug, type) ? glh_intern("%s %s", keyword, name) : name;
+}
+
+static const char *type_name(struct glh_debug *debug, Dwarf_Die *type, int depth)
+{
+    const char *target = NULL;
+    switch (dwarf_tag(type)) {
+    case DW_TAG_typedef:
+        return is_telling_typedef(debug, type) ? glh_debug_name(debug, type)
+                                               : target_name(debug, type, depth);
+    case DW_TAG_structure_type:
+    case DW_TAG_class_type:
+        return tagged_name(debug, type, "struct");
+    case DW_TAG_union_type:
+        return tagged_name(debug, type, "union");
+    case DW_TAG_enumeration_type:
+        return tagged_name(debug, type, "enum");
+    case DW_TAG_pointer_type:
+        target = target_name(debug, type, depth);
+        return glh_intern("%s%s", target, g_str_has_suffix(target, "*") ? "*" : " *");
+    case DW_TAG_reference_type:
+    case DW_TAG_rvalue_reference_type:
+        return glh_intern("%s &", target_name(debug, type, depth));
+    case DW_TAG_array_type:
+        return glh_intern("%s%s", target_name(debug, type, depth),
+                          glh_die_is_fortran(type) ? "(:)" : "[]");
+    case DW_TAG_subroutine_type:
+        return "function";
+    case DW_TAG_string_type:
+        return "character";
+    default:
+        return dwarf_diename(type) ?: target_name(debug, type, depth);
+    }
+}
+
+static const char *array_name(const struct glh_type *element, uint64_t count, bool is_fortran)
+{
+    g_autofree char *extent = count ? g_strdup_printf("%" PRIu64, count) : g_strdup("");
+    const char *name = element->name;
+    if (is_fortran && element->element)
+        return glh_intern("%.*s,%s)", (int)strlen(name) - 1, name, extent);
+    if (is_fortran)
+        return glh_intern("%s(%s)", name, extent);
+    const char *stem = glh_type_element(element)->name;
+    return glh_intern("%s[%s]%s", stem, extent,
+                      g_str_has_prefix(name, stem) ? name + strlen(stem) : "");
+}
+
+static const struct glh_type *array_of(glh_binary *binary, const struct glh_type *element,
+                                       uint64_t count, bool is_fortran)
+{
+    return glh_type_intern(binary->symbolizer,
+                           &(struct glh_type){.kind = GLH_TYPE_ARRAY,
+                                              .name = array_name(element, count, is_fortran),
+                                              .bytes = count * element->bytes,
+                                              .element = element,
+                                              .is_fortran = is_fortran,
+                                              .is_open_ended = !count});
+}
+
+static const struct glh_type *read_array(glh_binary *binary, Dwarf_Die *array, int depth)
+{
+    Dwarf_Die element;
+    uint64_t counts[MAX_RANK];
+    size_t rank = 0;
+    bool is_fortran = glh_die_is_fortran(array);
+    GLH_EACH_CHILD (subrange, array)
+        if (rank < MAX_RANK)
+            counts[rank++] = glh_die_extent(&subrange);
+    const struct glh_type *type =
+        glh_die_follow(array, DW_AT_type, &element) ? read_type(binary, &element, depth) : NULL;
+    for (size_t i = 0; type && i < rank; i++)
+        type = array_of(binary, type, counts[is_fortran ? i : rank - 1 - i], is_fortran);
+    return type;
+}
+
+bool glh_template_argument(Dwarf_Die *die, Dwarf_Die *argument)
+{
+    GLH_EACH_CHILD (child, die)
+        if (dwarf_tag(&child) == DW_TAG_template_type_parameter)
+            return glh_die_follow(&child, DW_AT_type, argument);
+    return false;
+}
+
+/* libstdc++'s nodes keep their value in raw bytes. Replaces that member's type by the value's. */
+static bool unwrap_payload(Dwarf_Die *type)
+{
+    Dwarf_Die bare;
+    const char *name = glh_die_peel(type, &bare) ? dwarf_diename(&bare) : NULL;
+    return name &&
+           (g_str_has_prefix(name, "__aligned_membuf<") ||
+            g_str_has_prefix(name, "__aligned_buffer<")) &&
+           glh_template_argument(&bare, type);
+}
+
+static void read_bits(Dwarf_Die *die, struct glh_member *member)
+{
+    uint64_t first = glh_die_number(die, DW_AT_data_bit_offset, member->offset * 8);
+    if (dwarf_hasattr(die, DW_AT_bit_offset)) /* the older form counts from the highest bit */
+        first += glh_die_number(die, DW_AT_byte_size, member->bytes) * 8 -
+                 glh_die_number(die, DW_AT_bit_offset, 0) - member->bits;
+    member->offset = first / 8;
+    member->bit_offset = first % 8;
+    member->bytes = (member->bit_offset + member->bits + 7) / 8;
+}
+
+static bool read_member(glh_binary *binary, Dwarf_Die *die, struct glh_member *member, int depth)
+{
+    Dwarf_Die type;
+    *member = (struct glh_member){.is_base = dwarf_tag(die) == DW_TAG_inheritance};
+    if (!glh_die_member_offset(die, &member->offset) || !glh_die_follow(die, DW_AT_type, &type))
+        return false;
+    bool is_payload = unwrap_payload(&type);
+    member->type = read_type(binary, &type, depth);
+    if (!member->type)
+        return false;
+    const char *name = dwarf_diename(die);
+    if (is_payload)
+        name = member->type->member_count ? NULL : "value";
+    else if (name && g_str_has_prefix(name, "_vptr"))
+        name = "_vptr";
+    else if (name && !strcmp(name, "_M_impl"))
+        name = NULL;
+    member->name = g_intern_string(name);
+    member->bytes = member->type->bytes;
+    member->bits = glh_die_number(die, DW_AT_bit_size, 0);
+    if (member->bits)
+        read_bits(die, member);
+    return true;
+}
+
+static int member_order(const void *left, const void *right)
+{
+    return GLH_ORDER(((const struct glh_member *)left)->offset,
+                     ((const struct glh_member *)right)->offset);
+}
+
+/* clang only declares a class that a library defines; such a member reaches to the next. */
+static void size_opaque_members(GArray *members, uint64_t record_bytes)
+{
+    uint64_t end = record_bytes;
+    for (size_t i = members->len; i--;) {
+        struct glh_member *member = &g_array_index(members, struct glh_member, i);
+        if (!member->bytes && !member->type->element && end > member->offset)
+            member->bytes = end - member->offset;
+        end = member->offset;
+    }
+}
+
+static const struct glh_type *read_record(glh_binary *binary, Dwarf_Die *record,
+                                          struct glh_type *draft, int depth)
+{
+    g_autoptr(GArray) members = g_array_new(FALSE, FALSE, sizeof(struct glh_member));
+    struct glh_member member;
+    GLH_EACH_CHILD (child, record)
+        if (read_member(binary, &child, &member, depth))
+            g_array_append_val(members, member);
+    g_array_sort(members, member_order);
+    size_opaque_members(members, draft->bytes);
+    draft->kind = dwarf_tag(record) == DW_TAG_union_type ? GLH_TYPE_UNION : GLH_TYPE_STRUCT;
+    draft->members = (const struct glh_member *)(void *)members->data;
+    draft->member_count = members->len;
+    draft->is_open_ended = members->len && draft->members[members->len - 1].type->is_open_ended;
+    return glh_type_intern(binary->symbolizer, draft);
+}
+
+static const struct glh_type *convert(glh_binary *binary, Dwarf_Die *type, int depth)
+{
+    Dwarf_Die bare;
+    if (!glh_die_peel(type, &bare))
+        return NULL;
+    if (dwarf_tag(&bare) == DW_TAG_array_type && !glh_die_is_descriptor(&bare))
+        return read_array(binary, &bare, depth);
+    glh_debug_complete(binary->debug, &bare);
+    struct glh_type draft = {.name = g_intern_string(type_name(binary->debug, type, 0)),
+                             .bytes = glh_die_bytes(&bare),
+                             .is_fortran = glh_die_is_fortran(&bare)};
+    if (glh_die_is_record(&bare))
+        return read_record(binary, &bare, &draft, depth);
+    if (glh_die_is_pointer(&bare) || glh_die_is_descriptor(&bare))
+        draft.kind = GLH_TYPE_POINTER;
+    return glh_type_intern(binary->symbolizer, &draft);
+}
+
+static const struct glh_type *read_type(glh_binary *binary, Dwarf_Die *type, int depth)
+{
+    GHashTable *known = binary->debug->types;
+    void *result = NULL;
+    if (depth > GLH_MAX_NESTING || g_hash_table_lookup_extended(known, type->addr, NULL, &result))
+        return result;
+    g_hash_table_insert(known, type->addr, NULL); /* a damaged type may hold itself */
+    result = (void *)convert(binary, type, depth + 1);
+    g_hash_table_insert(known, type->addr, result);
+    return result;
+}
+
+const struct glh_type *glh_type_read(glh_binary *binary, Dwarf_Die *type)
+{
+    return read_type(binary, type, 0);
+}
+
+const struct glh_type *glh_type_of(glh_binary *binary, Dwarf_Die *die)
+{
+    Dwarf_Die type;
+    return glh_die_follow(die, DW_AT_type, &type) ? glh_type_read(binary, &type) : NULL;
+}

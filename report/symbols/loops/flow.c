@@ -1,0 +1,162 @@
+#include "report/symbols/loops/flow.h"
+
+static void free_block(void *data)
+{
+    struct glh_block *block = data;
+    g_ptr_array_unref(block->before);
+    g_ptr_array_unref(block->after);
+    g_free(block);
+}
+
+static void start_block(struct glh_access_flow *flow, struct glh_block **starting, uint32_t node)
+{
+    if (!node || starting[node])
+        return;
+    struct glh_block *block = starting[node] = g_new0(struct glh_block, 1);
+    block->first = node;
+    block->before = g_ptr_array_new();
+    block->after = g_ptr_array_new();
+    g_ptr_array_add(flow->all_blocks, block);
+}
+
+static bool ends_block(const struct glh_access_flow *flow, uint32_t index)
+{
+    const struct glh_node *node = glh_flow_node(flow, index);
+    return node->next[0] != index + 1 || node->step->kind > GLH_STEP_CALL;
+}
+
+static GArray *successors_of(const struct glh_access_flow *flow, GHashTable *dispatches,
+                             uint32_t index)
+{
+    GArray *successors = g_array_new(false, false, sizeof(uint32_t));
+    const GArray *targets = g_hash_table_lookup(dispatches, GUINT_TO_POINTER(index));
+    if (targets)
+        g_array_append_vals(successors, targets->data, targets->len);
+    for (size_t i = 0; i < 2; i++)
+        if (glh_flow_node(flow, index)->next[i])
+            g_array_append_val(successors, glh_flow_node(flow, index)->next[i]);
+    return successors;
+}
+
+static void cut_blocks(struct glh_access_flow *flow, GHashTable *dispatches)
+{
+    g_autofree struct glh_block **starting = g_new0(struct glh_block *, flow->nodes->len);
+    start_block(flow, starting, 1);
+    for (uint32_t i = 1; i < flow->nodes->len; i++) {
+        if (!ends_block(flow, i))
+            continue;
+        g_autoptr(GArray) successors = successors_of(flow, dispatches, i);
+        GLH_EACH (uint32_t, successor, successors)
+            start_block(flow, starting, *successor);
+    }
+    GLH_EACH_POINTER (struct glh_block, block, flow->all_blocks) {
+        uint32_t last = block->first;
+        while (!ends_block(flow, last) && !starting[last + 1])
+            last++;
+        block->end = last + 1;
+        g_autoptr(GArray) successors = successors_of(flow, dispatches, last);
+        GLH_EACH (uint32_t, successor, successors)
+            g_ptr_array_add(block->after, starting[*successor]);
+    }
+}
+
+static void search(struct glh_access_flow *flow, struct glh_block *block, uint32_t *clock)
+{
+    block->entered = ++*clock;
+    GLH_EACH_POINTER (struct glh_block, next, block->after) {
+        g_ptr_array_add(next->before, block);
+        if (!next->entered)
+            search(flow, next, clock);
+    }
+    block->left = ++*clock;
+    g_ptr_array_add(flow->blocks, block);
+}
+
+bool glh_block_descends_from(const struct glh_block *block, const struct glh_block *ancestor)
+{
+    return block->entered >= ancestor->entered && block->left <= ancestor->left;
+}
+
+/* Gives `loop` all that leads to `block` from its header. Inner loops are already known. */
+static void gather_loop(struct glh_loop *loop, struct glh_block *block)
+{
+    if (!glh_block_descends_from(block, loop->header))
+        return;
+    struct glh_loop *known = block->loop;
+    while (known && known->outer)
+        known = known->outer;
+    if (known == loop)
+        return;
+    if (known) {
+        known->outer = loop;
+        block = known->header;
+    } else {
+        block->loop = loop;
+    }
+    GLH_EACH_POINTER (struct glh_block, previous, block->before)
+        gather_loop(loop, previous);
+}
+
+static void find_loop(struct glh_access_flow *flow, struct glh_block *header)
+{
+    GLH_EACH_POINTER (struct glh_block, latch, header->before) {
+        if (!glh_block_descends_from(latch, header))
+            continue;
+        if (!header->loop) {
+            header->loop = g_new0(struct glh_loop, 1);
+            header->loop->header = header;
+            g_ptr_array_add(flow->loops, header->loop);
+        }
+        gather_loop(header->loop, latch);
+    }
+}
+
+static int latest_left_first(const void *left, const void *right)
+{
+    return GLH_ORDER((*(struct glh_block *const *)right)->left,
+                     (*(struct glh_block *const *)left)->left);
+}
+
+struct glh_access_flow *glh_access_flow_new(glh_binary *binary, const struct glh_access_path *path,
+                                            size_t callers)
+{
+    struct glh_access_flow *flow = g_new0(struct glh_access_flow, 1);
+    flow->nodes = g_array_set_size(g_array_new(false, true, sizeof(struct glh_node)), 1);
+    flow->blocks = g_ptr_array_new();
+    flow->all_blocks = g_ptr_array_new_with_free_func(free_block);
+    flow->loops = g_ptr_array_new_with_free_func(g_free);
+    flow->functions = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
+    g_autoptr(GHashTable) dispatches =
+        g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
+    if (!glh_access_flow_splice(flow, binary, path, callers, dispatches)) {
+        glh_access_flow_free(flow);
+        return NULL;
+    }
+    cut_blocks(flow, dispatches);
+    uint32_t clock = 0;
+    search(flow, flow->all_blocks->pdata[0], &clock);
+    GLH_EACH_POINTER (struct glh_block, block, flow->blocks)
+        find_loop(flow, block);
+    g_ptr_array_sort(flow->blocks, latest_left_first);
+    for (uint32_t i = 0; i < flow->blocks->len; i++)
+        ((struct glh_block *)flow->blocks->pdata[i])->index = i;
+    return flow;
+}
+
+void glh_access_flow_free(struct glh_access_flow *flow)
+{
+    g_array_unref(flow->nodes);
+    g_ptr_array_unref(flow->blocks);
+    g_ptr_array_unref(flow->all_blocks);
+    g_ptr_array_unref(flow->loops);
+    g_ptr_array_unref(flow->functions);
+    g_free(flow);
+}
+
+bool glh_loop_holds(const struct glh_loop *loop, const struct glh_block *block)
+{
+    const struct glh_loop *around = block->loop;
+    while (around && around != loop)
+        around = around->outer;
+    return around == loop;
+}

@@ -1,0 +1,13 @@
+/* Answers about one access from a trace, and the form in which they are packed. */
+#pragma once
+#include "report/symbols/loops/trace.h"
+
+/* False if no access of the trace's innermost function starts at `instruction`. */
+bool glh_reading_from_trace(struct glh_access_trace *trace, uint64_t instruction,
+                            struct glh_access_reading *reading);
+
+/* Finds the answer that was kept for a path. Unless `exactly`, one for other callers will do. */
+bool glh_reading_recall(glh_binary *binary, const struct glh_access_path *path, bool exactly,
+                        struct glh_access_reading *reading);
+void glh_reading_remember(glh_binary *binary, const struct glh_access_path *path,
+                          const struct glh_access_reading *reading);

@@ -1,0 +1,227 @@
+#include "report/trace/trace.h"
+
+#include "report/trace/names.h"
+#include "sim/count/rows.h"
+
+enum { ADDRESS_DIGITS = 9 };
+
+/* Names are interned. */
+struct block {
+    const char *name;
+    uint64_t instance;
+};
+
+struct owner {
+    const char *name;
+    enum glh_layer layer;
+};
+
+struct glh_trace_view {
+    glh_trace_code *code;
+    GHashTable *owners;    /* struct owner, by id */
+    GHashTable *blocks;    /* struct block, by block_key */
+    GHashTable *instances; /* how many blocks have had each name */
+};
+
+static glh_trace_view *view_with(glh_trace_code *code)
+{
+    glh_trace_view *view = g_new(glh_trace_view, 1);
+    *view = (glh_trace_view){code, g_hash_table_new_full(NULL, NULL, NULL, g_free),
+                             g_hash_table_new_full(NULL, NULL, NULL, g_free),
+                             g_hash_table_new(NULL, NULL)};
+    return view;
+}
+
+glh_trace_view *glh_trace_view_new(glh_symbolizer *symbolizer, const char *function)
+{
+    return view_with(glh_trace_code_new(symbolizer, function));
+}
+
+/* Values of no size are numbers. */
+static void copy_table(GHashTable *to, GHashTable *from, size_t value_bytes)
+{
+    GHashTableIter entries;
+    void *key, *value;
+    for (g_hash_table_iter_init(&entries, from); g_hash_table_iter_next(&entries, &key, &value);)
+        g_hash_table_insert(to, key, value_bytes ? g_memdup2(value, value_bytes) : value);
+}
+
+glh_trace_view *glh_trace_view_copy(const glh_trace_view *parent)
+{
+    glh_trace_view *view = view_with(glh_trace_code_copy(parent->code));
+    copy_table(view->owners, parent->owners, sizeof(struct owner));
+    copy_table(view->blocks, parent->blocks, sizeof(struct block));
+    copy_table(view->instances, parent->instances, 0);
+    return view;
+}
+
+void glh_trace_view_free(glh_trace_view *view)
+{
+    glh_trace_code_free(view->code);
+    g_hash_table_unref(view->owners);
+    g_hash_table_unref(view->blocks);
+    g_hash_table_unref(view->instances);
+    g_free(view);
+}
+
+static void *block_key(uint64_t start, enum glh_layer layer)
+{
+    return GSIZE_TO_POINTER(start * GLH_LAYER_COUNT + layer);
+}
+
+/* printf would take most of the time. */
+static inline void append_number(GString *text, uint64_t number, unsigned base, int least_digits)
+{
+    char digits[24], *end = digits + sizeof digits, *first = end;
+    for (; number || end - first < least_digits; number /= base)
+        *--first = "0123456789abcdef"[number % base];
+    g_string_append_len(text, first, end - first);
+}
+
+static void append_block(const glh_trace_view *view, const struct glh_trace_event *event,
+                         const struct owner *owner, GString *text)
+{
+    const struct block *block =
+        g_hash_table_lookup(view->blocks, block_key(event->base, owner->layer));
+    g_string_append(text, owner->layer == GLH_LAYER_MAPPING ? " M-" : " H-");
+    append_number(text, block ? block->instance : 0, 10, 1);
+    g_string_append_c(text, ' ');
+    g_string_append(text, owner->name);
+    g_string_append_c(text, '.');
+    append_number(text, event->address - event->base, 10, 1);
+}
+
+static char segment_of(enum glh_target target, const struct owner *owner)
+{
+    switch (target) {
+    case GLH_TARGET_BLOCK:
+        return owner && owner->layer == GLH_LAYER_MAPPING ? 'M' : 'H';
+    case GLH_TARGET_ALLOCATOR:
+        return 'H';
+    case GLH_TARGET_STACK:
+        return 'S';
+    case GLH_TARGET_GLOBAL:
+    case GLH_TARGET_THREAD_LOCAL:
+        return 'G';
+    default:
+        return 'M';
+    }
+}
+
+static bool add_access(glh_trace_view *view, const struct glh_trace_event *event, GString *text)
+{
+    const char *function = glh_trace_function_at(view->code, event->place);
+    if (!function)
+        return false;
+    const struct owner *owner = event->target == GLH_TARGET_BLOCK
+                                    ? g_hash_table_lookup(view->owners, (void *)event->holder)
+                                    : NULL;
+    g_string_append_c(text, "?LSM"[event->access & (GLH_READ | GLH_WRITE)]);
+    g_string_append_c(text, ' ');
+    append_number(text, event->address, 16, ADDRESS_DIGITS);
+    g_string_append_c(text, ' ');
+    append_number(text, event->size, 10, 1);
+    g_string_append_c(text, ' ');
+    append_number(text, event->thread, 10, 1);
+    g_string_append_len(text, (char[]){' ', segment_of(event->target, owner), ' '}, 3);
+    g_string_append(text, function);
+    if (owner)
+        append_block(view, event, owner, text);
+    else
+        glh_trace_append_variable(view->code, event, text);
+    g_string_append_c(text, '\n');
+    return true;
+}
+
+static void add_owner(glh_trace_view *view, const struct glh_trace_event *event)
+{
+    struct owner *owner = g_new0(struct owner, 1);
+    if (event->access)
+        owner->name = glh_trace_word((const char *)(event + 1));
+    else if (event->target == GLH_LAYER_MAPPING)
+        owner->name = "mmap_block";
+    else
+        owner->name = glh_trace_site_name(view->code, (const uint64_t *)(event + 1));
+    owner->layer = event->target;
+    g_hash_table_insert(view->owners, (void *)event->holder, owner);
+}
+
+static void remove_block(glh_trace_view *view, const struct glh_trace_event *event, GString *text)
+{
+    void *key = block_key(event->address, event->target);
+    const struct block *block = g_hash_table_lookup(view->blocks, key);
+    if (block && event->target != GLH_LAYER_MAPPING)
+        g_string_append_printf(text, "X %u FREE %09lx %s %lu\n", event->thread, event->address,
+                               block->name, block->instance);
+    g_hash_table_remove(view->blocks, key);
+}
+
+static void add_block(glh_trace_view *view, const struct glh_trace_event *event, GString *text)
+{
+    const struct owner *owner = g_hash_table_lookup(view->owners, (void *)event->holder);
+    if (!owner)
+        return;
+    remove_block(view, event, text);
+    struct block block = {owner->name,
+                          (uintptr_t)g_hash_table_lookup(view->instances, owner->name)};
+    g_hash_table_insert(view->instances, (void *)owner->name, (void *)(block.instance + 1));
+    g_hash_table_insert(view->blocks, block_key(event->address, event->target),
+                        g_memdup2(&block, sizeof block));
+    const char *keyword = event->access == GLH_FROM_CALLOC    ? "CALLOC"
+                          : event->access == GLH_FROM_REALLOC ? "REALLOC"
+                                                              : "MALLOC";
+    if (event->target == GLH_LAYER_MAPPING)
+        g_string_append_printf(text, "X MMAP %09lx %lu\n", event->address, event->base);
+    else
+        g_string_append_printf(text, "X %u %s %09lx %lu %s %lu\n", event->thread, keyword,
+                               event->address, event->base, block.name, block.instance);
+}
+
+static void add_entry(glh_trace_view *view, const struct glh_trace_event *event, GString *text)
+{
+    const char *function = glh_trace_function_at(view->code, event->place);
+    if (function)
+        g_string_append_printf(text, "X FN_ENTRY %09lx %s\n", glh_place_address(event->place),
+                               function);
+}
+
+bool glh_trace_view_add(glh_trace_view *view, uint32_t pid, const struct glh_trace_event *event,
+                        GString *text)
+{
+    const char *extra = (const char *)(event + 1);
+    switch ((enum glh_trace_kind)event->kind) {
+    case GLH_TRACE_ACCESS:
+        return add_access(view, event, text);
+    case GLH_TRACE_START:
+        g_string_append_printf(text, "X START %lu:%u at %lu\n", event->holder, pid, event->place);
+        break;
+    case GLH_TRACE_FORK:
+        g_string_append_printf(text, "X FORK %u at %lu\n", pid, event->place);
+        break;
+    case GLH_TRACE_END:
+        g_string_append_printf(text, "X END %u at %lu\n", pid, event->place);
+        break;
+    case GLH_TRACE_MODULE:
+        glh_trace_code_add_module(view->code, (uint32_t)event->holder, event->base, extra);
+        break;
+    case GLH_TRACE_OWNER:
+        add_owner(view, event);
+        break;
+    case GLH_TRACE_ADD:
+        add_block(view, event, text);
+        break;
+    case GLH_TRACE_REMOVE:
+        remove_block(view, event, text);
+        break;
+    case GLH_TRACE_THREAD:
+        g_string_append_printf(text, "X THREAD_CREATE %u:%lu\n", event->thread, event->holder);
+        break;
+    case GLH_TRACE_ENTRY:
+        add_entry(view, event, text);
+        break;
+    case GLH_TRACE_MARK:
+        g_string_append_printf(text, "X MARK %s at %lu\n", glh_trace_word(extra), event->place);
+        break;
+    }
+    return false;
+}

@@ -1,0 +1,274 @@
+#include <inttypes.h>
+
+#include "report/analysis/profile/layout.h"
+#include "report/views/text/finding.h"
+#include "report/views/text/report_parts.h"
+#include "report/views/text/usage.h"
+
+#define say g_string_append_printf
+
+struct wording {
+    const glh_profile *profile;
+    const struct glh_finding *finding;
+    const glh_object *object;
+    const struct glh_use *use;
+    GString *title, *evidence, *change;
+};
+
+static void say_where_it_lies(const struct wording *w)
+{
+    const struct glh_use *use = w->use;
+    say(w->evidence, " It ranges over %s", glh_size((double)use->footprint).text);
+    if (use->far_part >= 0)
+        say(w->evidence, "; %s of its accesses missed L1, and DRAM took %s of their cost",
+            glh_percent(use->missed_part).text, glh_percent(use->dram_part).text);
+    else if (use->dram_part >= 0)
+        say(w->evidence, ", and %" PRIu64 " of %" PRIu64 " probes found the object in DRAM",
+            w->object->costs.probes_in_dram,
+            w->object->costs.probes_in_cache + w->object->costs.probes_in_dram);
+    else
+        say(w->evidence, "; too few probes were taken to tell where it lay");
+    say(w->evidence, ".");
+}
+
+static void advise_on_members(const struct wording *w, const char *used)
+{
+    const GPtrArray *order = w->finding->hot_fields.order;
+    size_t hot_count = w->finding->hot_fields.hot_count;
+    uint64_t hot_bytes = w->finding->hot_fields.hot_bytes;
+    g_autofree char *hot = glh_list_pieces(order, hot_count),
+                    *all = glh_list_pieces(order, order->len);
+    if (!w->finding->hot_fields.can_split)
+        say(w->change, "Put the members that are used together side by side: %s.", all);
+    else if (2 * hot_bytes > w->object->type->bytes)
+        say(w->change,
+            "Give each loop's members an array of their own, starting with %s. Keep them together "
+            "in this order: %s.",
+            used, all);
+    else
+        say(w->change, "Move %s (%" PRIu64 " bytes) to an array of %s own. %s: %s.", hot, hot_bytes,
+            hot_count > 1 ? "their" : "its",
+            w->finding->hot_fields.order_helps ? "Failing that, order the members"
+                                               : "Only a split helps; the members, hot ones first",
+            all);
+}
+
+static bool is_fortran(const struct wording *w)
+{
+    return w->object->type && w->object->type->is_fortran;
+}
+
+static void word_hot_fields(const struct wording *w)
+{
+    const struct glh_type *type = w->object->type;
+    size_t loops = w->finding->hot_fields.loops;
+    g_autofree char *used = glh_list_pieces(w->use->pieces, w->use->pieces->len);
+    g_autofree char *pattern = glh_describe_pattern(w->use);
+    say(w->title, "the hot loop%s little of each element of %s", loops > 1 ? "s use" : " uses",
+        w->object->label);
+    say(w->evidence,
+        "The loop (%s) uses only %s: %" PRIu64 " of the %" PRIu64 " bytes of %s, on %" PRIu64
+        " of its %" PRIu64 " cache line%s.",
+        pattern, used, w->use->used_bytes, type->bytes, type->name, w->use->used_lines,
+        w->object->usage->element_lines, glh_plural(w->object->usage->element_lines));
+    say_where_it_lies(w);
+    if (loops > 1)
+        say(w->evidence, " %zu other loop%s few too.", loops - 1, loops > 2 ? "s use" : " uses");
+    advise_on_members(w, used);
+}
+
+static void word_layout_walk(const struct wording *w)
+{
+    g_autofree char *pattern = glh_describe_pattern(w->use);
+    say(w->title, "%s is walked against its layout", w->object->label);
+    say(w->evidence, "The inner loop %s%s, while an outer one moves by %" PRIu64 " bytes",
+        w->use->reading.origin.is_pointer ? "goes to another row in each turn" : "takes ",
+        w->use->reading.origin.is_pointer ? "" : pattern, w->use->column_step);
+    if (w->finding->lines)
+        say(w->evidence, ", so about %s cache lines are fetched before one is used again",
+            glh_count((double)w->finding->lines).text);
+    say(w->evidence, ".");
+    say_where_it_lies(w);
+    say(w->change,
+        "Interchange the loops, so that the inner one runs over the %s index. If another array "
+        "would then suffer, as in a transposition, block both loops in tiles of about 32.",
+        is_fortran(w) ? "first" : "last");
+}
+
+static void word_conflict(const struct wording *w)
+{
+    const struct glh_finding *finding = w->finding;
+    uint64_t stride = w->use->stride, padding = finding->conflict.padding;
+    say(w->title, "the lines of %s %s into too few cache sets", w->object->label,
+        finding->conflict.level < 0 ? "seem to fall" : "fall");
+    if (padding)
+        say(w->evidence, "The loop takes a stride of %s bytes, a multiple of %s. ",
+            glh_exact(stride).text, glh_exact(stride & -stride).text);
+    if (finding->conflict.level >= 0)
+        say(w->evidence, "%s of its %s L%d misses would have hit in a fully associative cache.",
+            glh_count((double)finding->conflict.conflicts).text,
+            glh_count((double)finding->conflict.misses).text, finding->conflict.level + 1);
+    else if (w->use->missed_part >= 0)
+        say(w->evidence, "Its %s lines would fit in the cache, yet %s of its accesses missed L1.",
+            glh_count((double)finding->lines).text, glh_percent(w->use->missed_part).text);
+    else
+        say(w->evidence,
+            "Its %s lines would fit in the cache, but share %" PRIu64
+            " of the 64 sets of a usual L1. The timer cannot count the misses.",
+            glh_count((double)finding->lines).text, 4096 / MIN(stride & -stride, 4096));
+    if (finding->conflict.objects > 1)
+        say(w->evidence, " The same holds for %zu other object%s.", finding->conflict.objects - 1,
+            glh_plural(finding->conflict.objects - 1));
+    if (!padding) {
+        say(w->change, "Start each array that the loop uses 64 bytes further into a page than the "
+                       "one before, or split the loop so that it uses fewer at once.");
+        return;
+    }
+    say(w->change, "Pad each row by %" PRIu64 " bytes", padding);
+    const struct glh_type *type = w->object->type;
+    if (type && type->bytes && padding % type->bytes == 0)
+        say(w->change, " (%" PRIu64 " element%s)", padding / type->bytes,
+            glh_plural(padding / type->bytes));
+    say(w->change, ", for a stride of %s.", glh_exact(stride + padding).text);
+}
+
+static void word_pointer_chase(const struct wording *w)
+{
+    bool is_chain = w->use->pattern == GLH_PATTERN_CHASE;
+    say(w->title, "the small blocks of %s are scattered, and are reached through pointers",
+        w->object->label);
+    say(w->evidence, "Each access waits for %s%s. Its %s blocks of about %s are visited in no order of their addresses.",
+        is_chain ? "the pointer that the one before loaded" : "a pointer from ",
+        is_chain ? "" : w->use->index_source ?: "memory",
+        glh_count((double)w->object->heap.allocations).text, glh_size((double)w->use->block_bytes).text);
+    say_where_it_lies(w);
+    say(w->change,
+        "Keep the elements in one array, or take them from an arena, in the order in which they "
+        "are visited.%s",
+        is_chain ? " For look-ups, use a flat hash table or a B-tree." : "");
+}
+
+static void word_random_access(const struct wording *w)
+{
+    const struct glh_use *use = w->use;
+    say(w->title, "%s is read at random%s", w->object->label,
+        use->dram_part < 0 ? ", and is too large for the caches" : " from DRAM");
+    say(w->evidence, "The addresses are scattered, and none depends on an earlier one's data");
+    if (use->index_source)
+        say(w->evidence, ": they come from %s", use->index_source);
+    say(w->evidence, ".");
+    say_where_it_lies(w);
+    say(w->change, "%s about 16 turns ahead, and prefetch the element (%s)%s.",
+        use->reading.origin.instruction ? "Load the index" : "Work out the index",
+        is_fortran(w) ? "through a bind(C) wrapper of __builtin_prefetch" : "__builtin_prefetch",
+        use->used_lines > 1 ? ", once for each cache line used" : "");
+    if (w->finding->random_access.huge_pages == GLH_HUGE_PAGES_NOT_ASKED_FOR)
+        say(w->change, " It has no huge pages: align it to 2 MiB, and call madvise(MADV_HUGEPAGE) "
+                       "before its first use.");
+    if (w->finding->random_access.huge_pages == GLH_HUGE_PAGES_OFF)
+        say(w->change, " It has no huge pages, which this machine has turned off in "
+                       "/sys/kernel/mm/transparent_hugepage/enabled.");
+}
+
+static void say_side(GString *text, const struct glh_contender *side)
+{
+    g_autofree char *name = glh_touch_name(side->touch), *place = glh_place(side->touch->line);
+    say(text, "%s %s (byte %" PRIu32 " of the line) at %s", side->writes ? "writes" : "reads", name,
+        side->byte_in_line, place);
+}
+
+static void word_false_sharing(const struct wording *w)
+{
+    const struct glh_sharing *sharing = &w->object->sharing;
+    const struct glh_contender *sides = w->finding->contention->sides;
+    say(w->title, "threads contend for a cache line of %s, but not for its bytes",
+        w->object->label);
+    say(w->evidence, "One thread ");
+    say_side(w->evidence, &sides[0]);
+    say(w->evidence, " while another ");
+    say_side(w->evidence, &sides[1]);
+    say(w->evidence,
+        ". %" PRIu64 " of the object's %" PRIu64 " samples %s, on %" PRIu64 " line%s.%s",
+        sharing->samples, w->object->costs.samples,
+        sharing->by_hitm ? "found the line modified by another core" : "were contended",
+        sharing->cache_lines, glh_plural(sharing->cache_lines),
+        sharing->on_one_cpu ? " The threads mostly took turns on one CPU, where this costs little."
+                            : "");
+    g_autofree char *own = glh_touch_name(sides[0].touch), *other = glh_touch_name(sides[1].touch);
+    if (strcmp(own, other) != 0)
+        say(w->change,
+            "Put %s and %s on separate cache lines: align each to 64 bytes (alignas(64), or "
+            "aligned_alloc).",
+            own, other);
+    else
+        say(w->change,
+            "Give each thread's part of %s a cache line of its own with alignas(64), or let each "
+            "thread work in a local variable and store the result once.",
+            w->object->label);
+}
+
+static void word_churn(const struct wording *w)
+{
+    const struct glh_heap_counts *heap = &w->object->heap;
+    bool grows = w->finding->churn.grows;
+    uint64_t reallocations = heap->allocations_from[GLH_FROM_REALLOC];
+    say(w->title, "%s is %s again and again", w->object->label,
+        reallocations > heap->allocations / 2 ? "reallocated" : "allocated and freed");
+    say(w->evidence, "%s allocations", glh_count((double)heap->allocations).text);
+    if (reallocations)
+        say(w->evidence, ", %s of them by realloc,", glh_count((double)reallocations).text);
+    say(w->evidence, " took %s in all, but held at most %s. ", glh_size((double)heap->bytes).text,
+        glh_size((double)heap->peak_bytes).text);
+    if (w->finding->churn.faults)
+        say(w->evidence,
+            "Its pages go back to the kernel and are faulted in anew: about %s of the run's %s "
+            "faults, with %s of CPU time in the kernel.",
+            glh_count((double)w->finding->churn.faults).text,
+            glh_count((double)w->profile->page_faults).text,
+            glh_seconds((double)w->profile->system_ns / 1e9).text);
+    else
+        say(w->evidence,
+            "%" PRIu64 " samples fell in the allocator as it served them: %s of the cost without "
+            "glheap's own.",
+            w->object->allocator_samples,
+            glh_percent(
+                glh_ratio(w->finding->share, 1 - glh_share_of_row(w->profile, GLH_OBJECT_GLHEAP)))
+                .text);
+    if (grows)
+        say(w->change,
+            "Reserve the full size at once (the largest block had %s), or grow by doubling; and "
+            "keep the block for its next use.",
+            glh_size((double)heap->largest_block).text);
+    else
+        say(w->change, "Reuse the blocks: allocate once outside the loop, or keep freed ones in a "
+                       "free list or an arena.");
+}
+
+static const struct {
+    const char *key;
+    void (*word)(const struct wording *w);
+} kinds[GLH_FINDING_KIND_COUNT] = {
+    [GLH_FINDING_HOT_FIELDS] = {"hot-fields", word_hot_fields},
+    [GLH_FINDING_LAYOUT_WALK] = {"layout-walk", word_layout_walk},
+    [GLH_FINDING_CONFLICT] = {"conflict", word_conflict},
+    [GLH_FINDING_POINTER_CHASE] = {"pointer-chase", word_pointer_chase},
+    [GLH_FINDING_RANDOM_ACCESS] = {"random-access", word_random_access},
+    [GLH_FINDING_FALSE_SHARING] = {"false-sharing", word_false_sharing},
+    [GLH_FINDING_CHURN] = {"churn", word_churn},
+};
+
+glh_finding_words glh_word_finding(const glh_profile *profile, const struct glh_finding *finding)
+{
+    glh_finding_words words = {kinds[finding->kind].key, g_string_new(NULL), g_string_new(NULL),
+                               g_string_new(NULL)};
+    kinds[finding->kind].word(&(struct wording){profile, finding, finding->object, finding->use,
+                                                words.title, words.evidence, words.change});
+    return words;
+}
+
+void glh_finding_words_clear(glh_finding_words *words)
+{
+    g_string_free(words->title, true);
+    g_string_free(words->evidence, true);
+    g_string_free(words->change, true);
+}

@@ -1,0 +1,182 @@
+#include <string.h>
+
+#include "report/views/text/report_parts.h"
+
+/* A list ends where its items fall below this part of the whole. */
+#define LEAST_LISTED 0.02
+enum { PROBES_FOR_A_PERCENTAGE = 10 };
+
+char *glh_place(const struct glh_location *location)
+{
+    if (!location || !location->file)
+        return g_strdup(location && location->function ? location->function : "");
+    g_autofree char *file = g_path_get_basename(location->file);
+    return location->line ? g_strdup_printf("%s:%u", file, location->line) : g_steal_pointer(&file);
+}
+
+char *glh_origin(const glh_object *object)
+{
+    static const char *const kinds[GLH_OBJECT_KIND_COUNT] = {
+        [GLH_OBJECT_MMAP] = "mmap ",     [GLH_OBJECT_POOL] = "pool ",
+        [GLH_OBJECT_GLOBAL] = "global ", [GLH_OBJECT_THREAD_LOCAL] = "thread-local ",
+        [GLH_OBJECT_STACK] = "stack ",
+    };
+    if (!object->is_named && object->kind != GLH_OBJECT_MMAP &&
+        !(object->site && object->site->file))
+        return g_strdup(""); /* the name says all that is known */
+    g_autofree char *place = glh_place(object->site);
+    return g_strchomp(g_strconcat(kinds[object->kind] ? kinds[object->kind] : "", place, NULL));
+}
+
+char *glh_touch_name(const struct glh_touch *touch)
+{
+    const glh_object *object = touch->object;
+    if (!touch->field)
+        return g_strdup(object->label);
+    return g_strconcat(object->name, object->type->is_fortran ? "%" : ".", touch->field->name,
+                       object->label + strlen(object->name), NULL);
+}
+
+struct list {
+    GString *text;
+    guint most, left_out;
+    double whole, cost_left_out;
+};
+
+static struct list list_of(guint most, double whole)
+{
+    return (struct list){.text = g_string_new(NULL), .most = most, .whole = whole};
+}
+
+static bool list_takes(struct list *list, double cost)
+{
+    bool takes = list->most && (!list->text->len || cost >= LEAST_LISTED * list->whole);
+    list->most -= takes;
+    list->left_out += !takes;
+    list->cost_left_out += takes ? 0 : cost;
+    return takes;
+}
+
+static void list_add(struct list *list, const char *name, double cost)
+{
+    g_string_append_printf(list->text, "%s%s", list->text->len ? ", " : "", name);
+    if (cost < 0.995 * list->whole)
+        g_string_append_printf(list->text, " %.0f%%", 100 * glh_ratio(cost, list->whole));
+}
+
+static char *list_end(struct list *list)
+{
+    if (list->cost_left_out > LEAST_LISTED * list->whole)
+        g_string_append_printf(list->text, ", %u more", list->left_out);
+    return g_string_free(list->text, false);
+}
+
+char *glh_list_portions(const GArray *portions, guint most)
+{
+    struct list list = list_of(most, 0);
+    GLH_EACH (struct glh_portion, portion, portions)
+        list.whole += portion->cost;
+    GLH_EACH (struct glh_portion, portion, portions)
+        if (list_takes(&list, portion->cost))
+            list_add(&list, portion->object->label, portion->cost);
+    return list_end(&list);
+}
+
+char *glh_list_lines(const glh_object *object, guint most)
+{
+    struct list list = list_of(most, object->costs.cost);
+    const char *last_file = NULL;
+    GLH_EACH_POINTER (const struct glh_group, line, object->lines) {
+        if (!list_takes(&list, line->costs.cost))
+            continue;
+        const char *file = line->location && line->location->line ? line->location->file : NULL;
+        const char *short_name = file && file == last_file ? strrchr(line->name, ':') : NULL;
+        list_add(&list, short_name ? short_name : line->name, line->costs.cost);
+        last_file = file;
+    }
+    return list_end(&list);
+}
+
+struct field_cost {
+    const struct glh_touch *touch;
+    double cost;
+};
+
+static int by_cost(const void *one, const void *other)
+{
+    const struct field_cost *a = one, *b = other;
+    return GLH_ORDER(b->cost, a->cost);
+}
+
+static void add_field_cost(GArray *sums, const struct glh_touch *touch)
+{
+    GLH_EACH (struct field_cost, sum, sums) {
+        if (sum->touch->object == touch->object && sum->touch->field == touch->field) {
+            sum->cost += touch->costs.cost;
+            return;
+        }
+    }
+    g_array_append_vals(sums, &(struct field_cost){touch, touch->costs.cost}, 1);
+}
+
+char *glh_list_touches(const GPtrArray *touches, const glh_object *only, guint most)
+{
+    g_autoptr(GArray) sums = g_array_new(false, false, sizeof(struct field_cost));
+    double whole = 0;
+    bool any_field = false;
+    GLH_EACH_POINTER (const struct glh_touch, touch, touches) {
+        if (only && touch->object != only)
+            continue;
+        add_field_cost(sums, touch);
+        whole += touch->costs.cost;
+        any_field |= touch->field != NULL;
+    }
+    if (only && !any_field)
+        return g_strdup("");
+    g_array_sort(sums, by_cost);
+    struct list list = list_of(most, whole);
+    GLH_EACH (struct field_cost, sum, sums) {
+        if (!list_takes(&list, sum->cost))
+            continue;
+        const struct glh_field *field = sum->touch->field;
+        g_autofree char *name =
+            only ? g_strdup(field ? field->name : "(no field)") : glh_touch_name(sum->touch);
+        list_add(&list, name, sum->cost);
+    }
+    return list_end(&list);
+}
+
+struct glh_figure glh_residency(const glh_profile *profile, const struct glh_costs *costs)
+{
+    uint64_t probes = costs->probes_in_cache + costs->probes_in_dram;
+    struct glh_figure figure = {""};
+    if (probes >= PROBES_FOR_A_PERCENTAGE)
+        g_snprintf(figure.text, sizeof figure.text, "%.0f%%",
+                   100 * glh_ratio(costs->probes_in_dram, probes));
+    else if (probes)
+        g_snprintf(figure.text, sizeof figure.text, "%d of %d", (int)costs->probes_in_dram,
+                   (int)probes);
+    else if (profile->source == GLH_SOURCE_TIMER)
+        g_strlcpy(figure.text, "not probed", sizeof figure.text);
+    return figure;
+}
+
+void glh_add_cost_columns(glh_grid *grid, const glh_profile *profile)
+{
+    glh_grid_column(grid, glh_cost_head(profile->source), GLH_COLUMN_NUMBER, 0);
+    glh_grid_column(grid, "Share", GLH_COLUMN_NUMBER, 0);
+    glh_grid_column(grid, "Margin", GLH_COLUMN_NUMBER, 0);
+}
+
+void glh_add_cost_cells(glh_grid *grid, const glh_profile *profile, const struct glh_costs *costs,
+                        const glh_object *whole)
+{
+    double share = whole ? glh_ratio(costs->cost, whole->costs.cost) : costs->share;
+    glh_grid_cell(grid, "%s", glh_cost(profile->source, costs->cost).text);
+    glh_grid_styled(grid, glh_share_style(share), "%s", glh_percent(share).text);
+    if (whole || profile->is_exact || costs->margin <= 0)
+        glh_grid_skip(grid, 1);
+    else
+        glh_grid_styled(grid, GLH_DIM, "%s%.1f", glh_grid_terminal(grid)->unicode ? "±" : "+-",
+                        MAX(100 * costs->margin, 0.1));
+}

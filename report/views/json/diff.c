@@ -1,0 +1,73 @@
+#include <math.h>
+
+#include "format/settings.h"
+#include "report/views/json/json.h"
+#include "report/views/text/diff.h"
+
+static json_t *quantity_json(const struct glh_change *change, enum glh_quantity quantity)
+{
+    bool is_count = quantity != GLH_DIFF_COST;
+    const double values[] = {change->before[quantity], change->after[quantity],
+                             glh_change_in(change, quantity)};
+    json_t *numbers[G_N_ELEMENTS(values)];
+    for (size_t i = 0; i < G_N_ELEMENTS(values); i++)
+        numbers[i] = is_count && fabs(values[i]) < 0x1p62 ? json_integer(llround(values[i]))
+                                                          : glh_json_real(values[i]);
+    return json_pack("{so so so so sb}", "old", numbers[0], "new", numbers[1], "change", numbers[2],
+                     "noise", glh_json_real(change->noise[quantity]), "changed",
+                     glh_changed(change, quantity));
+}
+
+static json_t *with_quantities(json_t *json, const glh_diff *diff, const struct glh_change *change)
+{
+    static const char *const keys[] = {
+        [GLH_DIFF_COST] = "cost",
+        [GLH_DIFF_L1_MISSES] = "l1_misses",
+        [GLH_DIFF_DRAM] = "dram_accesses",
+        [GLH_DIFF_ALLOCATIONS] = "allocations",
+        [GLH_DIFF_PEAK_BYTES] = "peak_bytes",
+    };
+    for (int quantity = 0; quantity < GLH_DIFF_QUANTITIES; quantity++)
+        if (glh_diff_has(diff, quantity))
+            json_object_set_new(json, keys[quantity], quantity_json(change, quantity));
+    return json;
+}
+
+static json_t *object_json(const glh_diff *diff, const struct glh_change *change)
+{
+    const glh_object *object = glh_change_object(change);
+    json_t *json = json_pack("{so ss ss so so}", "name", glh_json_text(object->name), "kind",
+                             glh_object_kind_name(object->kind), "in",
+                             !change->old   ? "new"
+                             : !change->new ? "old"
+                                            : "both",
+                             "old_site", glh_json_location(change->old ? change->old->site : NULL),
+                             "new_site", glh_json_location(change->new ? change->new->site : NULL));
+    return with_quantities(json, diff, change);
+}
+
+static json_t *gate_json(const glh_diff *diff, double limit_percent)
+{
+    static const char *const verdicts[] = {[GLH_GATE_PASSED] = "passed",
+                                           [GLH_GATE_UNSURE] = "within-noise",
+                                           [GLH_GATE_FAILED] = "failed"};
+    enum glh_verdict verdict = glh_diff_verdict(diff, limit_percent);
+    json_t *names = json_array();
+    g_autoptr(GPtrArray) culprits = glh_diff_culprits(diff);
+    if (verdict == GLH_GATE_FAILED)
+        GLH_EACH_POINTER (const struct glh_change, change, culprits)
+            json_array_append_new(names, glh_json_text(glh_change_object(change)->name));
+    return json_pack("{sf ss so}", "limit_percent", limit_percent, "verdict", verdicts[verdict],
+                     "responsible", names);
+}
+
+json_t *glh_json_diff(const glh_diff *diff, const double *limit_percent)
+{
+    json_t *objects = json_array();
+    GLH_EACH (struct glh_change, change, diff->changes)
+        json_array_append_new(objects, object_json(diff, change));
+    return json_pack("{ss ss so so so}", "source", glh_source_name(diff->new->source), "unit",
+                     diff->new->unit, "total", with_quantities(json_object(), diff, &diff->total),
+                     "gate", limit_percent ? gate_json(diff, *limit_percent) : json_null(),
+                     "objects", objects);
+}

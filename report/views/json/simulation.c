@@ -1,0 +1,169 @@
+/* The member "simulation", which docs/simulation.md describes. */
+#include "report/views/json/json.h"
+#include "report/views/text/simulation_parts.h"
+
+static const char *const level_keys[GLH_SIM_LEVELS] = {"l1", "l2", "l3", "dram"};
+
+typedef json_t *item_maker(const glh_simulation *simulation, const void *item);
+
+static void set_count(json_t *object, const char *key, uint64_t count)
+{
+    json_object_set_new(object, key, glh_json_count(count));
+}
+
+static json_t *levels_json(const uint64_t levels[GLH_SIM_LEVELS])
+{
+    json_t *object = json_object();
+    for (size_t level = 0; level < GLH_SIM_LEVELS; level++)
+        set_count(object, level_keys[level], levels[level]);
+    return object;
+}
+
+static json_t *events_json(const glh_simulation *simulation, const struct glh_events *events)
+{
+    json_t *object = json_pack("{so so}", "reads", levels_json(events->reads), "writes",
+                               levels_json(events->writes));
+    set_count(object, "tlb_misses", events->tlb_misses);
+    set_count(object, "cycles", events->cycles);
+    if (simulation->has_instructions) {
+        set_count(object, "instructions", events->executed);
+        set_count(object, "i1_misses", events->i1_misses);
+        set_count(object, "branches", events->branches);
+        set_count(object, "branches_taken", events->taken);
+    }
+    return object;
+}
+
+static json_t *cache_json(const struct glh_sim_cache *cache)
+{
+    return json_pack("{so so so}", "bytes", glh_json_count(cache->bytes), "ways",
+                     glh_json_count(cache->ways), "line_bytes", glh_json_count(cache->line_bytes));
+}
+
+/* Names need not be distinct, so the index in "objects" goes with each. */
+static json_t *reference_json(const glh_object *object)
+{
+    return json_pack("{so so}", "name", glh_json_text(object->name), "index",
+                     glh_json_count(object->index));
+}
+
+static json_t *misses_json(const glh_simulation *simulation, const void *item)
+{
+    (void)simulation;
+    const struct glh_sim_object *explained = item;
+    const struct glh_causes *causes = &explained->causes;
+    json_t *object = json_pack("{so}", "object", reference_json(explained->object));
+    for (size_t level = 0; level < GLH_SIM_DRAM; level++)
+        json_object_set_new(object, level_keys[level],
+                            json_pack("{so so so}", "cold", glh_json_count(causes->cold[level]),
+                                      "capacity", glh_json_count(causes->capacity[level]),
+                                      "conflict", glh_json_count(causes->conflict[level])));
+    set_count(object, "fetched_bytes", explained->fetched_bytes);
+    set_count(object, "used_bytes", explained->used_bytes);
+    return object;
+}
+
+static json_t *eviction_json(const glh_simulation *simulation, const void *item)
+{
+    (void)simulation;
+    const struct glh_sim_eviction *eviction = item;
+    return json_pack("{so so ss so}", "victim", reference_json(eviction->victim), "by",
+                     reference_json(eviction->by), "level", level_keys[eviction->level], "lines",
+                     glh_json_count(eviction->lines));
+}
+
+static json_t *line_json(const glh_simulation *simulation, const void *item)
+{
+    const struct glh_sim_code *line = item;
+    return json_pack("{so so}", "site", glh_json_location(line->location), "own",
+                     events_json(simulation, &line->events));
+}
+
+static json_t *function_json(const glh_simulation *simulation, const void *item)
+{
+    const struct glh_sim_function *function = item;
+    json_t *object = json_pack("{so so}", "name", glh_json_text(function->location->function),
+                               "own", events_json(simulation, &function->own));
+    set_count(object, "calls", function->calls);
+    set_count(object, "inclusive_instructions", function->inclusive_executed);
+    set_count(object, "inclusive_cycles", function->inclusive_cycles);
+    return object;
+}
+
+static json_t *call_json(const glh_simulation *simulation, const void *item)
+{
+    const struct glh_sim_call *call = item;
+    return json_pack("{so so so so}", "site", glh_json_location(call->site), "callee",
+                     glh_json_location(call->callee), "calls", glh_json_count(call->calls),
+                     "inclusive", events_json(simulation, &call->inclusive));
+}
+
+static json_t *operations_json(const glh_simulation *simulation, const void *item)
+{
+    (void)simulation;
+    const struct glh_sim_operations *type = item;
+    return json_pack("{so so so so}", "type", glh_json_text(type->type), "loads",
+                     glh_json_count(type->loads), "stores", glh_json_count(type->stores),
+                     "arithmetic", glh_json_count(type->arithmetic));
+}
+
+static void set_list(json_t *object, const char *key, const glh_simulation *simulation,
+                     const GPtrArray *items, item_maker *make)
+{
+    json_t *list = json_array();
+    for (guint i = 0; i < items->len; i++)
+        json_array_append_new(list, make(simulation, items->pdata[i]));
+    json_object_set_new(object, key, list);
+}
+
+static json_t *set_misses_json(const glh_simulation *simulation, size_t level)
+{
+    uint64_t count = simulation->caches[level].sets;
+    g_autofree uint64_t *misses = g_new0(uint64_t, count);
+    GLH_EACH_POINTER (struct glh_sim_set, set, simulation->sets)
+        if (set->level == level && set->set < count)
+            misses[set->set] += set->misses;
+    json_t *list = json_array();
+    for (uint64_t set = 0; set < count; set++)
+        json_array_append_new(list, glh_json_count(misses[set]));
+    return list;
+}
+
+static void add_explanation(json_t *object, const glh_simulation *simulation)
+{
+    set_list(object, "misses", simulation, simulation->objects, misses_json);
+    set_list(object, "evictions", simulation, simulation->evictions, eviction_json);
+    json_object_set_new(object, "set_misses",
+                        json_pack("{so so}", "l1", set_misses_json(simulation, GLH_SIM_L1), "l2",
+                                  set_misses_json(simulation, GLH_SIM_L2)));
+    json_t *timeline = json_array();
+    GLH_EACH (struct glh_sim_stretch, stretch, simulation->timeline)
+        json_array_append_new(timeline, levels_json(stretch->levels));
+    json_object_set_new(object, "timeline", timeline);
+}
+
+json_t *glh_simulation_json(const glh_profile *profile)
+{
+    const glh_simulation *simulation = profile->simulation;
+    if (!simulation)
+        return NULL;
+    json_t *caches = json_object();
+    for (size_t level = 0; level < GLH_SIM_DRAM; level++)
+        json_object_set_new(caches, level_keys[level], cache_json(&simulation->caches[level]));
+    json_object_set_new(caches, "tlb", cache_json(&simulation->tlb));
+    json_object_set_new(caches, "i1", cache_json(&simulation->code_cache));
+    json_t *object = json_pack("{so so so so}", "caches", caches, "level_cycles",
+                               levels_json(simulation->cycles), "trace_format",
+                               glh_json_text(simulation->trace_format), "total",
+                               events_json(simulation, &simulation->total));
+    if (simulation->is_explained)
+        add_explanation(object, simulation);
+    if (simulation->has_instructions)
+        set_list(object, "lines", simulation, simulation->lines, line_json);
+    if (simulation->has_calls) {
+        set_list(object, "functions", simulation, simulation->functions, function_json);
+        set_list(object, "calls", simulation, simulation->calls, call_json);
+        set_list(object, "operations", simulation, simulation->operations, operations_json);
+    }
+    return object;
+}

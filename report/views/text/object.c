@@ -1,0 +1,225 @@
+/* One object in full. */
+#include <string.h>
+
+#include "report/views/text/leaks.h"
+#include "report/views/text/report_parts.h"
+#include "report/views/text/simulation.h"
+#include "report/views/text/usage.h"
+
+enum { STACKS_IN_BRIEF = 3 };
+
+static const char *const kinds[GLH_OBJECT_KIND_COUNT] = {
+    [GLH_OBJECT_HEAP] = "heap, allocated",
+    [GLH_OBJECT_MMAP] = "mapping, made",
+    [GLH_OBJECT_POOL] = "pool blocks, declared",
+    [GLH_OBJECT_GLOBAL] = "global, declared",
+    [GLH_OBJECT_THREAD_LOCAL] = "thread-local, declared",
+    [GLH_OBJECT_STACK] = "stack, declared",
+};
+
+static void print_identity(const struct glh_terminal *terminal, const glh_object *object)
+{
+    const char *kind = kinds[object->kind];
+    if (!kind)
+        return;
+    const struct glh_location *site = object->site;
+    g_autoptr(GString) text = g_string_new(kind);
+    if (site && site->file)
+        g_string_append_printf(text, " at %s:%u", site->file, site->line);
+    if (site && site->function)
+        g_string_append_printf(text, " in %s", site->function);
+    if (text->len == strlen(kind))
+        g_string_truncate(text, strcspn(kind, ","));
+    glh_paragraph(terminal, GLH_PLAIN, "Kind     ", "%s", text->str);
+    const struct glh_type *type =
+        object->variable && object->variable->type ? object->variable->type : object->type;
+    glh_paragraph(terminal, GLH_PLAIN, "Type     ", "%s", type ? type->name : "unknown");
+}
+
+static void print_cost(const struct glh_page *page, const glh_object *object)
+{
+    const glh_profile *profile = page->profile;
+    const struct glh_costs *costs = &object->costs;
+    g_autoptr(GString) text = g_string_new(glh_cost(profile->source, costs->cost).text);
+    if (profile->source != GLH_SOURCE_TIMER)
+        g_string_append_printf(text, " %s", profile->unit);
+    g_string_append_printf(text, ", %s", glh_percent(costs->share).text);
+    if (!profile->is_exact)
+        g_string_append_printf(text, " %s%.1f, in %s sample%s",
+                               page->terminal->unicode ? "±" : "+-", 100 * costs->margin,
+                               glh_exact(costs->samples).text, glh_plural(costs->samples));
+    if (costs->reads + costs->writes)
+        g_string_append_printf(text, " (%s reading, %s writing)", glh_count(costs->reads).text,
+                               glh_count(costs->writes).text);
+    if (object->allocator_cost > 0)
+        g_string_append_printf(text, "; %s more in the allocator",
+                               glh_cost(profile->source, object->allocator_cost).text);
+    glh_paragraph(page->terminal, GLH_PLAIN, "Cost     ", "%s", text->str);
+}
+
+static void print_residency(const struct glh_page *page, const glh_object *object)
+{
+    uint64_t probes = object->costs.probes_in_cache + object->costs.probes_in_dram;
+    if (probes)
+        glh_paragraph(page->terminal, GLH_PLAIN, "In DRAM  ",
+                      "%s of %s timed probe%s (an estimate of residency)",
+                      glh_exact(object->costs.probes_in_dram).text, glh_exact(probes).text,
+                      glh_plural(probes));
+    else if (page->profile->source == GLH_SOURCE_TIMER && glh_object_is_data(object))
+        glh_paragraph(page->terminal, GLH_PLAIN, "In DRAM  ", "not probed");
+}
+
+static void print_size(const struct glh_terminal *terminal, const glh_object *object)
+{
+    const struct glh_heap_counts *heap = &object->heap;
+    if (object->size && !heap->allocations)
+        glh_paragraph(terminal, GLH_PLAIN, "Size     ", "%s", glh_size(object->size).text);
+    if (!heap->allocations)
+        return;
+    glh_paragraph(terminal, GLH_PLAIN, "Size     ", "%s at its peak, %s at the end",
+                  glh_size(heap->peak_bytes).text, glh_size(heap->live_bytes).text);
+    g_autoptr(GString) text = g_string_new(NULL);
+    g_string_printf(text, "%s allocated, %s freed", glh_exact(heap->allocations).text,
+                    glh_exact(heap->frees).text);
+    if (heap->allocations > 1)
+        g_string_append_printf(text, "; %s in all, mean %s, largest %s", glh_size(heap->bytes).text,
+                               glh_size(glh_ratio(heap->bytes, heap->allocations)).text,
+                               glh_size(heap->largest_block).text);
+    glh_paragraph(terminal, GLH_PLAIN, "Blocks   ", "%s", text->str);
+}
+
+static void print_imbalance(const struct glh_page *page, const struct glh_imbalance *spread)
+{
+    enum glh_source source = page->profile->source;
+    if (spread->most > 0 && spread->heaviest && spread->lightest)
+        glh_paragraph(page->terminal, GLH_PLAIN, "Ranks    ",
+                      "imbalance %.2fx: from %s on %s to %s on %s", spread->ratio,
+                      glh_cost(source, spread->least).text, spread->lightest->name,
+                      glh_cost(source, spread->most).text, spread->heaviest->name);
+}
+
+void glh_print_frames(const struct glh_page *page, const struct glh_location *leaf,
+                      const struct glh_stack *stack)
+{
+    g_autoptr(GPtrArray) frames = g_ptr_array_new();
+    glh_stack_expand(leaf, stack, frames);
+    g_autoptr(glh_grid) grid = glh_grid_new(page->terminal, 4);
+    glh_grid_column(grid, "", GLH_COLUMN_NAME, 0);
+    glh_grid_column(grid, "", GLH_COLUMN_NAME, 0);
+    glh_grid_column(grid, "", GLH_COLUMN_WORD, 1);
+    GLH_EACH_POINTER (const struct glh_location, frame, frames) {
+        enum glh_style style = frame->is_system ? GLH_DIM : GLH_PLAIN;
+        g_autofree char *place = frame->file     ? glh_place(frame)
+                                 : frame->module ? g_path_get_basename(frame->module)
+                                                 : g_strdup("");
+        glh_grid_styled(grid, style, "%s", frame->function);
+        glh_grid_styled(grid, style, "%s", place);
+        glh_grid_styled(grid, GLH_DIM, "%s", frame->caller ? "(inlined)" : "");
+    }
+    glh_grid_print(grid);
+}
+
+static guint stacks_to_show(const struct glh_page *page)
+{
+    return page->top == GLH_DEFAULT_TOP ? STACKS_IN_BRIEF : page->top;
+}
+
+static void print_left_out(const struct glh_page *page, guint count)
+{
+    if (count > stacks_to_show(page))
+        glh_paragraph(page->terminal, GLH_DIM, "  ", "(%u more; --top=all)",
+                      count - stacks_to_show(page));
+}
+
+static void print_allocation_stacks(const struct glh_page *page, const glh_object *object)
+{
+    const GArray *stacks = object->stacks;
+    if (!stacks->len)
+        return;
+    glh_heading(page->terminal, "Allocated from %u call stack%s", stacks->len,
+                glh_plural(stacks->len));
+    for (guint i = 0; i < MIN(stacks->len, stacks_to_show(page)); i++) {
+        const struct glh_allocation_stack *stack =
+            &g_array_index(stacks, struct glh_allocation_stack, i);
+        glh_paragraph(page->terminal, GLH_ACCENT, "  ",
+                      "%s block%s, %s in all, %s of the object's cost",
+                      glh_exact(stack->allocations).text, glh_plural(stack->allocations),
+                      glh_size(stack->bytes).text,
+                      glh_percent(glh_ratio(stack->cost, object->costs.cost)).text);
+        glh_print_frames(page, NULL, stack->stack);
+    }
+    print_left_out(page, stacks->len);
+}
+
+static int by_stack_and_line(const void *one, const void *other)
+{
+    const struct glh_path *a = one, *b = other;
+    const struct glh_location *x = a->touch->code, *y = b->touch->code;
+    const uintptr_t first[] = {(uintptr_t)a->callers, (uintptr_t)x->function, (uintptr_t)x->file,
+                               x->line, a->touch->line->line};
+    const uintptr_t second[] = {(uintptr_t)b->callers, (uintptr_t)y->function, (uintptr_t)y->file,
+                                y->line, b->touch->line->line};
+    return memcmp(first, second, sizeof first);
+}
+
+static int by_cost(const void *one, const void *other)
+{
+    const struct glh_path *a = one, *b = other;
+    return GLH_ORDER(b->cost, a->cost);
+}
+
+/* The object's paths, one for each line and call stack, costliest first. */
+static GArray *access_stacks_of(const glh_profile *profile, const glh_object *object)
+{
+    g_autoptr(GArray) paths = g_array_new(false, false, sizeof(struct glh_path));
+    GLH_EACH_POINTER (const struct glh_path, path, profile->paths)
+        if (path->touch->object == object && path->cost > 0)
+            g_array_append_val(paths, *path);
+    g_array_sort(paths, by_stack_and_line);
+    GArray *joined = g_array_new(false, false, sizeof(struct glh_path));
+    GLH_EACH (struct glh_path, path, paths) {
+        if (joined->len && by_stack_and_line(path - 1, path) == 0)
+            g_array_index(joined, struct glh_path, joined->len - 1).cost += path->cost;
+        else
+            g_array_append_val(joined, *path);
+    }
+    g_array_sort(joined, by_cost);
+    return joined;
+}
+
+static void print_access_stacks(const struct glh_page *page, const glh_object *object)
+{
+    g_autoptr(GArray) paths = access_stacks_of(page->profile, object);
+    if (!paths->len)
+        return;
+    glh_heading(page->terminal, "Accessed from %u call stack%s", paths->len,
+                glh_plural(paths->len));
+    for (guint i = 0; i < MIN(paths->len, stacks_to_show(page)); i++) {
+        const struct glh_path *path = &g_array_index(paths, struct glh_path, i);
+        glh_paragraph(page->terminal, GLH_ACCENT, "  ", "%s of the object's cost",
+                      glh_percent(glh_ratio(path->cost, object->costs.cost)).text);
+        glh_print_frames(page, path->touch->code, path->callers);
+    }
+    print_left_out(page, paths->len);
+}
+
+void glh_view_object(const struct glh_terminal *terminal, const glh_profile *profile,
+                     const glh_object *object, guint top)
+{
+    const struct glh_page page = {terminal, profile, top};
+    glh_heading(terminal, "%s", object->label);
+    print_identity(terminal, object);
+    print_cost(&page, object);
+    print_residency(&page, object);
+    print_size(terminal, object);
+    print_imbalance(&page, &object->imbalance);
+    glh_section_lines_of(&page, object);
+    glh_section_layout(&page, object);
+    glh_view_usage(terminal, object);
+    glh_view_simulated_object(terminal, profile, object, top);
+    if (glh_object_is_data(object))
+        glh_section_sharing_of(&page, object);
+    glh_section_leaks_of(&page, object);
+    print_allocation_stacks(&page, object);
+    print_access_stacks(&page, object);
+}

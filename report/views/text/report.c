@@ -1,0 +1,22 @@
+#include "report/views/text/finding.h"
+#include "report/views/text/leaks.h"
+#include "report/views/text/report_parts.h"
+#include "report/views/text/simulation.h"
+
+void glh_view_report(const struct glh_terminal *terminal, const glh_profile *profile, guint top)
+{
+    const struct glh_page page = {terminal, profile, top};
+    glh_view_summary(terminal, profile);
+    glh_section_objects(&page);
+    glh_section_object_levels(&page);
+    glh_section_group_levels(&page, "Line", profile->groups[GLH_BY_LINE]);
+    glh_view_simulation(terminal, profile, top);
+    glh_section_sharing(&page);
+    glh_section_imbalance(&page);
+    glh_section_phases(&page);
+    glh_section_leaks(&page);
+    glh_view_notes(terminal, profile);
+    glh_paragraph(terminal, GLH_DIM, "- ",
+                  "For more: report --object=NAME, report --by=field, annotate, heap.");
+    glh_view_findings(terminal, profile);
+}

@@ -1,0 +1,31 @@
+/* Works out the address of an access from the registers as they were after it. */
+#pragma once
+#include <ucontext.h>
+
+#include "sampler/x86_64/instruction.h"
+
+/* What is known of a number. */
+struct glh_value {
+    bool known;
+    uint64_t number;
+    uint64_t anchor; /* the largest pointer among the terms of a sum, known or not; or 0 */
+};
+
+struct glh_history {
+    const ucontext_t *context;
+    const struct glh_instruction *steps; /* as they ran, the latest first */
+    unsigned count;
+    unsigned stalled;
+    bool unfinished; /* the latest has not changed the registers yet */
+    /* If not 0, an earlier step that is supposed to have loaded what the stalled one did. The
+     * address is then not the one that was, but one that the same loop goes on to. */
+    unsigned replayed;
+};
+
+/* The address of a memory operand of the stalled step. Of a vector of addresses, the common part.
+ */
+struct glh_value glh_rewind_address(const struct glh_history *history,
+                                    const ZydisDecodedOperand *operand);
+
+/* The step before `step` that last wrote to `reg`, or history->count. */
+unsigned glh_last_writer(const struct glh_history *history, unsigned step, ZydisRegister reg);

@@ -1,0 +1,98 @@
+"""Builds, profiles and reports on test programs. Every test runs in an empty folder of its own."""
+import json
+import os
+import re
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+TESTS = Path(__file__).resolve().parent.parent
+ROOT = TESTS.parent
+BUILD = Path(os.environ.get("BUILD", ROOT / "build")).resolve()
+GLHEAP = BUILD / "glheap"
+LIBRARY = BUILD / "libglheap.so"
+PROGRAMS = TESTS / "programs"
+SHARED = ROOT.parent / "shared"
+
+COMPILERS = {
+    "gcc": {".c": "gcc", ".cpp": "g++", ".f90": "gfortran"},
+    "clang": {".c": "clang", ".cpp": "clang++", ".f90": "gfortran"},
+}
+
+
+def need(*things):
+    """Skips the test unless each command (a str) or file (a Path) is there."""
+    for thing in things:
+        if not (thing.exists() if isinstance(thing, Path) else shutil.which(thing)):
+            pytest.skip(f"{thing} is absent")
+
+
+def run(*command, status=0, env=None, timeout=300, **options):
+    """Runs a command with `env` added, and checks its exit status unless that is None."""
+    done = subprocess.run([str(word) for word in command], env={**os.environ, **(env or {})},
+                          capture_output=True, text=True, errors="replace", timeout=timeout,
+                          **options)
+    assert status in (None, done.returncode), f"{command} exited {done.returncode}: {done.stderr}"
+    return done
+
+
+def glheap(*arguments, **options):
+    return run(GLHEAP, *arguments, **options)
+
+
+def refusal(*arguments, **options):
+    """Runs glheap, checks that it fails with one line, and returns the line."""
+    done = glheap(*arguments, status=None, **options)
+    assert done.returncode > 0 and len(done.stderr.splitlines()) == 1, done
+    return done.stderr
+
+
+def build(source, *flags, compiler="gcc", name=None):
+    """Compiles a file of programs/, or any path, with -O2 -g and then `flags`."""
+    source = PROGRAMS / source
+    command = COMPILERS[compiler][source.suffix]
+    need(command)
+    program = Path(name or source.stem).resolve()
+    run(command, "-O2", "-g", "-pthread", f"-I{PROGRAMS}", f"-I{ROOT / 'include'}", source, *flags,
+        "-o", program)
+    return program
+
+
+def record(*command, options=(), output="run.glh", **more):
+    """Records a command and returns the recording's path."""
+    glheap("record", *options, "-o", output, "--", *command, **more)
+    return Path(output).resolve()
+
+
+def preloaded(*command, env=None, **options):
+    """Runs a command under the bare preload."""
+    return run(*command, env={"LD_PRELOAD": str(LIBRARY), **(env or {})}, **options)
+
+
+def report(*arguments):
+    return json.loads(glheap("report", "--json", *arguments).stdout)
+
+
+def named(profile, name):
+    """The one object with this name."""
+    found = [item for item in profile["objects"] if item["name"] == name]
+    assert len(found) == 1, f"{name} among {[item['name'] for item in profile['objects']][:30]}"
+    return found[0]
+
+
+def line_of(source, mark):
+    """The number of the line of a program that has @mark in a comment."""
+    lines = (PROGRAMS / source).read_text().splitlines()
+    return next(number for number, text in enumerate(lines, 1) if re.search(rf"@{mark}\b", text))
+
+
+def allocated_at(profile, source, mark):
+    """The one object that was allocated on the line marked @mark."""
+    place = (Path(source).name, line_of(source, mark))
+    sites = [(item, item.get("site") or {}) for item in profile["objects"]]
+    found = [item for item, site in sites
+             if (Path(site.get("file") or "").name, site.get("line")) == place]
+    assert len(found) == 1, f"{len(found)} objects at @{mark}"
+    return found[0]

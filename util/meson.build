@@ -1,0 +1,4 @@
+util = declare_dependency(
+  link_with: static_library('util', files('error.c'), include_directories: root, dependencies: glib),
+  dependencies: glib,
+)
