@@ -113,9 +113,9 @@ static void sort_by_source(const GPtrArray *paths, GPtrArray *measured, GPtrArra
     g_autoptr(GPtrArray) unreadable = g_ptr_array_new();
     GLH_EACH_POINTER (char, path, paths) {
         g_autoptr(glh_recording) recording = glh_survey_open(path, NULL);
-        g_ptr_array_add(!recording                                   ? unreadable
-                        : glh_source_of(recording) == GLH_SOURCE_SIM ? simulated
-                                                                     : measured,
+        g_ptr_array_add(!recording                                           ? unreadable
+                        : glh_source(glh_source_of(recording))->is_simulated ? simulated
+                                                                             : measured,
                         path);
     }
     g_ptr_array_extend(measured->len || !simulated->len ? measured : simulated, unreadable, NULL,

@@ -5,6 +5,7 @@
 #define GLH_FACT_PROGRAM "program" /* the executable's path */
 #define GLH_FACT_COMMAND "command" /* set by the launcher; the library stores no arguments */
 #define GLH_FACT_HOST "host"
+#define GLH_FACT_MACHINE "machine" /* as uname gives it; x86_64 if absent */
 #define GLH_FACT_SOURCE "source"   /* the name of the source in use at the end */
 #define GLH_FACT_WHY_NOT "why_not" /* why no better source was used */
 #define GLH_FACT_REFUSAL "refusal" /* why a source that was asked for by name did not start */
@@ -14,8 +15,10 @@
 /* Numbers. */
 #define GLH_FACT_PID "pid"
 #define GLH_FACT_RANK "rank"
-#define GLH_FACT_START_NS "start_ns" /* since 1970 */
-#define GLH_FACT_RATE "rate"         /* samples a second, as asked for */
+#define GLH_FACT_PAGE_BYTES "page_bytes" /* 4096 if absent */
+#define GLH_FACT_LINE_BYTES "line_bytes" /* of a cache line; 64 if absent */
+#define GLH_FACT_START_NS "start_ns"     /* since 1970 */
+#define GLH_FACT_RATE "rate"             /* samples a second, as asked for */
 #define GLH_FACT_DEPTH "depth"
 #define GLH_FACT_MIN_BLOCK "min_block"
 #define GLH_FACT_DRAM_TICKS "probe.dram_ticks" /* a slower probe reads as DRAM */

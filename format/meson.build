@@ -3,6 +3,7 @@ format_sources = files(
   'perf_data_source.c',
   'perf_record.c',
   'settings.c',
+  'sources.c',
   'writer.c',
 )
 format_library = static_library(

@@ -38,14 +38,6 @@ struct word {
     uint64_t value;
 };
 
-/* In the order of enum glh_source. */
-static const struct word sources[] = {{"auto", GLH_SOURCE_AUTO},
-                                      {"timer", GLH_SOURCE_TIMER},
-                                      {"pebs", GLH_SOURCE_PEBS},
-                                      {"ibs", GLH_SOURCE_IBS},
-                                      {"faults", GLH_SOURCE_FAULTS},
-                                      {"sim", GLH_SOURCE_SIM},
-                                      {0}};
 static const struct word switches[] = {{"1", 1},  {"yes", 1}, {"on", 1},    {"true", 1}, {"0", 0},
                                        {"no", 0}, {"off", 0}, {"false", 0}, {0}};
 static const struct word no_units[] = {{"", 1}, {0}};
@@ -56,11 +48,6 @@ static const struct word size_units[] = {{"", 1},         {"b", 1},         {"k"
 static const struct word time_units[] = {
     {"", SECOND},         {"s", SECOND},        {"ms", SECOND / 1000},     {"m", 60 * SECOND},
     {"min", 60 * SECOND}, {"h", 3600 * SECOND}, {"d", SECOND * 3600 * 24}, {0}};
-
-const char *glh_source_name(enum glh_source source)
-{
-    return source < GLH_SOURCE_COUNT ? sources[source].text : "unknown";
-}
 
 static const char *skip_blanks(const char *text)
 {
@@ -74,15 +61,29 @@ static int lower_case(char letter)
     return letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : letter;
 }
 
+static bool is_word(const char *word, const char *text)
+{
+    for (text = skip_blanks(text); *word && *word == lower_case(*text); word++)
+        text++;
+    return !*word && !*skip_blanks(text);
+}
+
 static bool parse_word(const struct word *words, const char *text, uint64_t *value)
 {
-    text = skip_blanks(text);
     for (; words->text; words++) {
-        size_t same = 0;
-        while (words->text[same] && words->text[same] == lower_case(text[same]))
-            same++;
-        if (!words->text[same] && !*skip_blanks(text + same)) {
+        if (is_word(words->text, text)) {
             *value = words->value;
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool parse_source(const char *text, uint64_t *value)
+{
+    for (enum glh_source source = 0; source < GLH_SOURCE_COUNT; source++) {
+        if (is_word(glh_source(source)->name, text)) {
+            *value = source;
             return true;
         }
     }
@@ -114,7 +115,7 @@ bool glh_value_parse(enum glh_value_kind kind, const char *text, uint64_t *value
 {
     switch (kind) {
     case GLH_VALUE_SOURCE:
-        return parse_word(sources, text, value);
+        return parse_source(text, value);
     case GLH_VALUE_SWITCH:
         return parse_word(switches, text, value);
     case GLH_VALUE_COUNT:

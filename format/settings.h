@@ -4,7 +4,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-#include "format/recording.h"
+#include "format/sources.h"
 
 /* What `record` and `sim` tell the library besides the options. */
 #define GLH_RUN_VARIABLE "GLHEAP_RUN"             /* "ID:PID" in hexadecimal: the launcher's PID */
@@ -58,5 +58,3 @@ bool glh_option_parse(const struct glh_option *option, const char *text,
 
 /* Ignores letter case and surrounding blanks. For any kind but a path. */
 bool glh_value_parse(enum glh_value_kind kind, const char *text, uint64_t *value);
-
-const char *glh_source_name(enum glh_source source);

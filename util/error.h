@@ -10,5 +10,5 @@ bool glh_fail(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3);
 void glh_say(const char *format, ...) G_GNUC_PRINTF(1, 2);
 
 /* A copy of foreign text that is valid UTF-8 and has no control characters, so that it can
- * neither break a line nor command a terminal. */
+ * neither break a line, reorder one nor command a terminal. */
 char *glh_printable(const char *text);

@@ -1,9 +1,8 @@
-#include "report/views/text/annotate.h"
 #include "cli/commands.h"
 #include "cli/load.h"
 #include "cli/options.h"
 #include "report/analysis/profile/selection.h"
-#include "report/views/text/report.h"
+#include "report/views/text/text.h"
 #include "util/error.h"
 
 enum { LINES_SHOWN = 20, CONTEXT_LINES = 3 };

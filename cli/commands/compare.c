@@ -1,4 +1,4 @@
-#include "report/views/text/compare.h"
+#include "report/views/text/text.h"
 
 #include <errno.h>
 #include <poll.h>

@@ -4,7 +4,7 @@
 #include "cli/load.h"
 #include "cli/options.h"
 #include "report/views/json/json.h"
-#include "report/views/text/diff.h"
+#include "report/views/text/text.h"
 #include "util/error.h"
 
 enum { CHANGES_SHOWN = 20 };

@@ -1,8 +1,7 @@
-#include "report/views/text/heap.h"
 #include "cli/commands.h"
 #include "cli/load.h"
 #include "cli/options.h"
-#include "report/views/text/report.h"
+#include "report/views/text/text.h"
 #include "util/error.h"
 
 int glh_heap_command(int argc, char **argv, GError **error)

@@ -1,7 +1,8 @@
 #include "cli/commands/leaks.h"
 
 #include "cli/commands.h"
-#include "report/views/text/leaks.h"
+#include "report/analysis/build/leaks.h"
+#include "report/views/common/phrases.h"
 #include "util/error.h"
 
 void glh_leak_options_clear(glh_leak_options *options)

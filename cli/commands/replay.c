@@ -6,7 +6,7 @@
 #include "cli/pack.h"
 #include "import/trace/trace.h"
 #include "report/views/json/json.h"
-#include "report/views/text/report.h"
+#include "report/views/text/text.h"
 #include "util/error.h"
 
 static void show_progress(uint64_t lines)

@@ -1,4 +1,3 @@
-#include "report/views/text/report.h"
 #include "cli/commands.h"
 #include "cli/commands/leaks.h"
 #include "cli/load.h"
@@ -6,6 +5,7 @@
 #include "report/analysis/build/leaks.h"
 #include "report/analysis/profile/selection.h"
 #include "report/views/json/json.h"
+#include "report/views/text/text.h"
 #include "util/error.h"
 
 enum { BY_OBJECT = GLH_GROUPING_COUNT, GROUPS_SHOWN = 20 };

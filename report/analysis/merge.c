@@ -102,7 +102,7 @@ static void add_part(struct glh_part *part)
     glh_samples_add(part);
     if (part->profile->is_exact)
         glh_exact_add(part);
-    if (part->profile->source == GLH_SOURCE_SIM)
+    if (glh_source(part->profile->source)->is_simulated)
         add_simulation(part);
     glh_portions_flush(part->builder);
     glh_leaks_add(part);
@@ -167,9 +167,10 @@ static double rate_reached(const glh_builder *builder)
 {
     const glh_profile *profile = builder->profile;
     uint64_t cpu_ns =
-        profile->user_ns + (profile->source == GLH_SOURCE_FAULTS ? profile->system_ns : 0);
-    double ns = profile->source == GLH_SOURCE_TIMER ? builder->periods : (double)cpu_ns;
-    return ns > 0 && profile->source != GLH_SOURCE_SIM ? builder->samples_taken / ns * 1e9 : 0;
+        profile->user_ns + (glh_source(profile->source)->counts_faults ? profile->system_ns : 0);
+    double ns = glh_source(profile->source)->is_time ? builder->periods : (double)cpu_ns;
+    return ns > 0 && !glh_source(profile->source)->is_simulated ? builder->samples_taken / ns * 1e9
+                                                                : 0;
 }
 
 static bool finish(glh_builder *builder, GError **error)

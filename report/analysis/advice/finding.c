@@ -130,7 +130,7 @@ static bool is_worth_telling(const glh_profile *profile, const struct glh_findin
 {
     /* Page faults say nothing of the caches. */
     if (!(finding->share > 0) ||
-        (profile->source == GLH_SOURCE_FAULTS && finding->kind != GLH_FINDING_CHURN))
+        (glh_source(profile->source)->counts_faults && finding->kind != GLH_FINDING_CHURN))
         return false;
     double least = GLH_FINDING_SHARE * (1 - glh_share_of_row(profile, GLH_OBJECT_GLHEAP));
     /* Contention also slows accesses that no sample catches at it, and a loop's churn can be

@@ -1,13 +1,7 @@
 /* churn: time in the allocator, or in the kernel as it hands out the same pages again and again. */
 #include "report/analysis/advice/finding_parts.h"
 
-enum {
-    FEWEST_BLOCKS = 8,
-    FEWEST_SAMPLES = 8,
-    TURNOVER = 4,
-    PAGE_BYTES = 4096,
-    LARGE_BLOCK_BYTES = 16 << 10
-};
+enum { FEWEST_BLOCKS = 8, FEWEST_SAMPLES = 8, TURNOVER = 4, LARGE_BLOCK_BYTES = 16 << 10 };
 
 /* What a fault can take, with the clearing of its page and the unmapping. It keeps other time in
  * the kernel, such as that of reading files, from being blamed on faults. */
@@ -36,7 +30,7 @@ static bool returns_pages(const glh_object *object)
 /* The object's part of the faults, by its samples where there are enough, else by its bytes. */
 static double part_of_faults(const glh_profile *profile, const glh_object *object)
 {
-    if (profile->source == GLH_SOURCE_FAULTS)
+    if (glh_source(profile->source)->counts_faults)
         return object->costs.share;
     if (profile->total.faulted_samples >= GLH_FINDING_SAMPLES)
         return (double)object->costs.faulted_samples / (double)profile->total.faulted_samples;
@@ -47,7 +41,8 @@ static double part_of_faults(const glh_profile *profile, const glh_object *objec
         else
             fresh_bytes += (double)other->heap.peak_bytes;
     }
-    double refaults = MAX(0, 1 - fresh_bytes / PAGE_BYTES / (double)profile->page_faults);
+    double refaults =
+        MAX(0, 1 - fresh_bytes / (double)profile->page_bytes / (double)profile->page_faults);
     return refaults * (double)object->heap.bytes / returned_bytes;
 }
 
@@ -74,7 +69,8 @@ static void find_refaulting(const glh_profile *profile, struct glh_finding *find
         return;
     double part = part_of_faults(profile, object), faults = part * (double)profile->page_faults;
     double huge_pages = has_huge_pages(profile) ? 512 : 1;
-    double bytes = MIN(faults * PAGE_BYTES * huge_pages, (double)object->heap.bytes);
+    double bytes =
+        MIN(faults * (double)profile->page_bytes * huge_pages, (double)object->heap.bytes);
     if (bytes < TURNOVER * (double)object->heap.peak_bytes)
         return;
     double most_ns = MAX(faults * slowest_fault_ns, bytes * slowest_byte_ns);
@@ -97,7 +93,7 @@ void glh_find_churn(glh_profile *profile, struct glh_finding *finding)
         is_reallocated(heap) || heap->largest_block / 3 > heap->bytes / heap->allocations;
     bool is_churned = turns_over(object) || (is_reallocated(heap) && heap->frees >= FEWEST_BLOCKS);
     if (is_churned && object->allocator_samples >= FEWEST_SAMPLES &&
-        profile->source != GLH_SOURCE_FAULTS)
+        !glh_source(profile->source)->counts_faults)
         finding->share = object->allocator_cost / profile->total.cost;
     find_refaulting(profile, finding);
 }

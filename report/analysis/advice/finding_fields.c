@@ -13,7 +13,7 @@ static const double few_loops_part = 0.7;
 
 static bool uses_few(const struct glh_use *use, uint64_t element_bytes)
 {
-    uint64_t parts = element_bytes >= 2 * GLH_CACHE_LINE_BYTES ? 2 : 3;
+    uint64_t parts = element_bytes >= 2 * use->line_bytes ? 2 : 3;
     return use->pieces->len && !use->pieces_are_partial && use->used_bytes * parts <= element_bytes;
 }
 
@@ -24,7 +24,7 @@ static bool is_array(const struct glh_use *use, uint64_t element_bytes)
 
 static bool is_spread_out(const struct glh_use *use)
 {
-    return use->used_lines > (use->used_bytes + GLH_CACHE_LINE_BYTES - 1) / GLH_CACHE_LINE_BYTES;
+    return use->used_lines > glh_lines_in(use->used_bytes, use->line_bytes);
 }
 
 /* A walk fetches less once the struct is split. Irregular accesses fetch a line each anyway, so

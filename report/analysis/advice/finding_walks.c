@@ -5,7 +5,6 @@
 #include "report/analysis/sim/simulation.h"
 
 enum {
-    LINE = GLH_CACHE_LINE_BYTES,
     /* Of the L1 and L2 caches of x86-64 processors, for sources that do not count misses. */
     L1_LINES = 512,
     L1_WAY_BYTES = 4096,
@@ -66,7 +65,7 @@ static bool walks_against_layout(const struct glh_use *use)
 {
     bool takes_long_strides = use->pattern == GLH_PATTERN_STRIDE &&
                               use->reading.loops[0].motion <= GLH_MOVES_BY_VARIABLE &&
-                              (!use->stride || use->stride >= 2 * LINE);
+                              (!use->stride || use->stride >= 2 * use->line_bytes);
     if (!(takes_long_strides || glh_use_crosses_rows(use)) || !use->column_loop || is_tiled(use))
         return false;
     uint64_t lines = lines_between_uses(use);
@@ -83,7 +82,7 @@ void glh_find_layout_walk(glh_profile *profile, struct glh_finding *finding)
     glh_finding_add_uses(finding, walks_against_layout);
     if (finding->use)
         finding->lines = lines_between_uses(finding->use);
-    finding->wants_simulation = profile->source == GLH_SOURCE_TIMER;
+    finding->wants_simulation = !glh_source(profile->source)->has_levels;
 }
 
 /* Its lines would stay in the cache until they are used again, were they spread over the sets. */
@@ -97,7 +96,7 @@ static bool crowds_few_sets(const struct glh_use *use)
 
 static bool has_even_stride(const struct glh_use *use)
 {
-    return use->stride && use->stride % (2 * LINE) == 0;
+    return use->stride && use->stride % (2 * use->line_bytes) == 0;
 }
 
 /* Returns the share that an object's conflict misses cost, at the levels where most are such. */
@@ -175,6 +174,6 @@ void glh_find_conflict(glh_profile *profile, struct glh_finding *finding)
     if (!finding->use)
         return;
     finding->line = finding->use->line;
-    finding->conflict.padding = has_even_stride(finding->use) ? LINE : 0;
+    finding->conflict.padding = has_even_stride(finding->use) ? profile->line_bytes : 0;
     finding->lines = lines_between_uses(finding->use);
 }

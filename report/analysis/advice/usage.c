@@ -110,6 +110,7 @@ static struct draft *draft_for(struct survey *survey, const struct access *acces
     struct draft draft = {GLH_PROFILE_NEW(survey->profile, struct glh_use), access->binary,
                           g_ptr_array_new()};
     draft.use->line = sample->touch->line;
+    draft.use->line_bytes = survey->profile->line_bytes;
     draft.use->reading = *reading;
     draft.use->pieces =
         glh_profile_keep(survey->profile, g_ptr_array_new(), (GDestroyNotify)g_ptr_array_unref);
@@ -290,7 +291,7 @@ static struct glh_usage *new_usage(glh_profile *profile, const struct glh_type *
     usage->members =
         glh_profile_keep(profile, glh_pieces_of(type, false), (GDestroyNotify)g_array_unref);
     if (type)
-        usage->element_lines = (type->bytes + GLH_CACHE_LINE_BYTES - 1) / GLH_CACHE_LINE_BYTES;
+        usage->element_lines = glh_lines_in(type->bytes, profile->line_bytes);
     return usage;
 }
 

@@ -41,6 +41,7 @@ struct glh_use {
     bool pieces_are_partial;         /* code that was not read may use more */
     uint64_t used_bytes, used_lines; /* of one element */
 
+    uint64_t line_bytes;  /* of the machine's cache lines */
     uint64_t block_bytes; /* the median size of the blocks that it touched */
     uint64_t footprint;   /* roughly how much memory it ranges over, in one process */
     double read_part;     /* of its samples */

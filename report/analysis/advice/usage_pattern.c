@@ -3,14 +3,14 @@
 
 #include "report/analysis/advice/usage_parts.h"
 
-enum { PAGE_BYTES = 4096 };
+enum { LONGEST_DENSE_STRIDE = 4096 };
 
 /* How many bytes of each stride a turn touches. */
 static uint64_t covered_bytes(const struct glh_use *use, uint64_t stride)
 {
-    if (stride > PAGE_BYTES)
+    if (stride > LONGEST_DENSE_STRIDE)
         return 0;
-    bool is_covered[PAGE_BYTES] = {0};
+    bool is_covered[LONGEST_DENSE_STRIDE] = {0};
     uint64_t count = 0;
     for (size_t i = 0; i < use->reading.span_count; i++) {
         const struct glh_access_span *span = &use->reading.spans[i];
@@ -41,7 +41,7 @@ static void set_stride(struct glh_use *use, const struct glh_type *type, uint64_
         stride = type->bytes;
     }
     bool is_dense =
-        2 * covered >= stride || (use->reading.spans_are_partial && stride <= GLH_CACHE_LINE_BYTES);
+        2 * covered >= stride || (use->reading.spans_are_partial && stride <= use->line_bytes);
     use->pattern = is_dense ? GLH_PATTERN_STREAM : GLH_PATTERN_STRIDE;
     use->stride = is_dense ? 0 : stride;
 }
@@ -55,7 +55,7 @@ static void set_stride_from_samples(struct glh_use *use, const struct glh_type *
      * all that moves from one column to another have in common. */
     bool has_columns = loops[0].motion == GLH_MOVES_BY_VARIABLE && use->reading.loop_count > 1 &&
                        loops[1].stride && use->order != GLH_IN_ORDER;
-    if (stride > GLH_CACHE_LINE_BYTES)
+    if (stride > use->line_bytes)
         set_stride(use, type, stride);
     else if (loops[0].motion == GLH_MOVES_BY_VARIABLE && (!stride || has_columns))
         use->pattern = GLH_PATTERN_STRIDE;
@@ -67,7 +67,7 @@ static void find_column_loop(struct glh_use *use, const glh_trail *trail)
 {
     const struct glh_access_reading *reading = &use->reading;
     for (size_t i = 0; i < reading->span_count; i++)
-        if (reading->spans[i].bytes >= GLH_CACHE_LINE_BYTES / 2)
+        if (reading->spans[i].bytes >= use->line_bytes / 2)
             return; /* the row of an unrolled tile */
     for (size_t i = 1; i < reading->loop_count && !use->column_loop; i++) {
         const struct glh_access_loop *loop = &reading->loops[i];
@@ -75,7 +75,7 @@ static void find_column_loop(struct glh_use *use, const glh_trail *trail)
         /* Fortran passes both strides of a matrix. Only this one can reach between the other's. */
         if (loop->motion == GLH_MOVES_BY_VARIABLE && reading->loop_count == 2 && use->stride)
             step = glh_trail_grain(trail);
-        if (step && step < GLH_CACHE_LINE_BYTES) {
+        if (step && step < use->line_bytes) {
             use->column_loop = loop;
             use->column_step = step;
         }

@@ -89,8 +89,8 @@ static void measure(struct glh_use *use)
             continue;
         end = piece->offset + piece->bytes;
         use->used_bytes += end - start;
-        uint64_t start_line = MAX(end_line, start / GLH_CACHE_LINE_BYTES);
-        end_line = (end - 1) / GLH_CACHE_LINE_BYTES + 1;
+        uint64_t start_line = MAX(end_line, start / use->line_bytes);
+        end_line = (end - 1) / use->line_bytes + 1;
         use->used_lines += end_line - start_line;
     }
 }

@@ -65,7 +65,7 @@ static void finish_groups(load_lists *lists, const GPtrArray *groups)
 
 void glh_latency_finish(glh_profile *profile)
 {
-    if (!glh_is_hardware(profile->source))
+    if (!glh_source(profile->source)->is_hardware)
         return;
     g_autoptr(GHashTable) lists =
         g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);

@@ -9,24 +9,25 @@ enum { MOST_SAMPLES_KEPT = 1 << 20, MOST_OFFSETS_CACHED = 1 << 16 };
 static void weigh(const struct glh_part *part, const struct glh_sample *raw,
                   struct glh_resolved_sample *sample)
 {
+    const struct glh_source_traits *source = glh_source(raw->source);
     double events = (double)raw->period * (double)(1ULL << part->process->thinning);
     sample->events = (float)events;
     sample->level = GLH_LEVEL_UNKNOWN;
-    if (raw->source == GLH_SOURCE_TIMER || raw->source == GLH_SOURCE_FAULTS) {
-        sample->cost = raw->source == GLH_SOURCE_TIMER ? events / 1e9 : events;
+    if (!source->has_levels) {
+        sample->cost = source->is_time ? events / 1e9 : events;
         return;
     }
     struct glh_data_source origin = glh_data_source_decode(raw->data_source);
-    bool load = origin.load || (!origin.store && raw->source == GLH_SOURCE_PEBS);
+    bool load = origin.load || (!origin.store && source->times_hits);
     sample->level = origin.level;
     sample->hitm = origin.hitm;
     sample->tlb_miss = origin.tlb_miss;
     sample->access |= origin.locked ? GLH_LOCKED : 0;
-    if (raw->source == GLH_SOURCE_SIM) {
+    if (source->is_simulated) {
         sample->cost = events * raw->latency;
     } else if (load) {
         sample->access |= GLH_READ;
-        sample->cost = events * MAX(raw->latency, raw->source == GLH_SOURCE_PEBS);
+        sample->cost = events * MAX(raw->latency, source->times_hits);
     } else {
         sample->access &= ~(GLH_READ | GLH_WRITE);
         sample->access |= origin.store ? GLH_WRITE : 0;
@@ -221,7 +222,7 @@ static bool resolve(struct glh_part *part, const struct glh_sample *raw,
     count_in_totals(part, touch, sample);
     if (!window->totals_only)
         count_in_detail(part, thread, phase, sample);
-    return !window->totals_only || glh_is_hardware(raw->source);
+    return !window->totals_only || glh_source(raw->source)->is_hardware;
 }
 
 static void keep_one_in(GArray *samples, uint32_t stride, GRand *random)

@@ -5,7 +5,6 @@
 #include "report/analysis/profile/costs.h"
 
 enum {
-    LINE_BYTES = 64,
     RECENT_NS = 20000000,    /* how old the other thread's sample may be */
     SPELL_GAP_NS = 50000000, /* a longer pause ends a thread's spell on a block */
     LEAST_SPELL_SAMPLES = 4, /* fewer do not show when a spell starts and ends */
@@ -155,7 +154,7 @@ static void add_side(struct glh_builder *builder, struct glh_contender *side, sa
     if (!side->touch)
         *side = (struct glh_contender){.touch = it->touch,
                                        .offset = it->offset,
-                                       .byte_in_line = it->address % LINE_BYTES,
+                                       .byte_in_line = it->address % builder->profile->line_bytes,
                                        .threads = glh_profile_pointers(builder->profile)};
     side->writes |= writes(it);
     if (side->threads->len < MOST_THREADS_LISTED &&
@@ -182,8 +181,9 @@ static void add_contended(struct search *search, struct contention *contention, 
                           sample *rival)
 {
     struct glh_sharing *sharing = &contention->object->sharing;
-    bool *line_counted =
-        glh_index_get(search->object_lines, GLH_KEY(contention->object, it->address / LINE_BYTES));
+    bool *line_counted = glh_index_get(
+        search->object_lines,
+        GLH_KEY(contention->object, it->address / search->builder->profile->line_bytes));
     sharing->cache_lines += !*line_counted;
     *line_counted = true;
     sharing->samples++;
@@ -196,7 +196,7 @@ static void add_contended(struct search *search, struct contention *contention, 
 
 static struct line *line_of(struct search *search, sample *it)
 {
-    void *key = GSIZE_TO_POINTER(it->address / LINE_BYTES);
+    void *key = GSIZE_TO_POINTER(it->address / search->builder->profile->line_bytes);
     guint number = GPOINTER_TO_UINT(g_hash_table_lookup(search->line_numbers, key));
     if (number == 0) {
         number = g_array_set_size(search->lines, search->lines->len + 1)->len;
@@ -279,7 +279,7 @@ void glh_sharing_add(struct glh_part *part, const GArray *samples)
     }
     /* A simulation runs one thread at a time, and a page fault says nothing of lines. Some of AMD's
      * CPUs never give a HITM. */
-    if (has_hitm || (has_threads && (source == GLH_SOURCE_TIMER || source == GLH_SOURCE_IBS)))
+    if (has_hitm || (has_threads && glh_source(source)->shows_sharing))
         search_process(part, samples, has_hitm);
 }
 

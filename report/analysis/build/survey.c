@@ -7,16 +7,6 @@
 #include "report/analysis/build/builder.h"
 #include "util/error.h"
 
-static const struct {
-    const char *unit, *measure;
-} units[GLH_SOURCE_COUNT] = {
-    [GLH_SOURCE_TIMER] = {"seconds", "user CPU time"},
-    [GLH_SOURCE_PEBS] = {"cycles", "load latency"},
-    [GLH_SOURCE_IBS] = {"cycles", "the latency of loads that missed L1"},
-    [GLH_SOURCE_FAULTS] = {"faults", "page faults"},
-    [GLH_SOURCE_SIM] = {"modelled cycles", "the modelled cycles of data accesses"},
-};
-
 struct run {
     int64_t number;
     const char *path; /* of its first file */
@@ -57,8 +47,7 @@ enum glh_source glh_source_of(const glh_recording *recording)
     uint64_t named, samples[GLH_SOURCE_COUNT] = {0};
     if (name && glh_value_parse(GLH_VALUE_SOURCE, name, &named) && named != GLH_SOURCE_AUTO)
         return named;
-    if (g_strcmp0(name, glh_source_name(GLH_SOURCE_SIM)) == 0 ||
-        glh_recording_table(recording, GLH_TABLE_ACCESSES))
+    if (glh_recording_table(recording, GLH_TABLE_ACCESSES))
         return GLH_SOURCE_SIM;
     enum glh_source most = GLH_SOURCE_AUTO;
     GLH_EACH (const struct glh_sample, sample, recording->samples)
@@ -148,10 +137,19 @@ static void add_facts(glh_survey *survey, const glh_recording *recording)
     }
 }
 
+static uint64_t size_fact(const glh_recording *recording, const char *key, uint64_t usual)
+{
+    uint64_t bytes = glh_recording_number(recording, key);
+    return bytes >= usual / 4 && bytes <= usual * 16 && !(bytes & (bytes - 1)) ? bytes : usual;
+}
+
 static void take_as_first(glh_profile *profile, const glh_recording *recording)
 {
     profile->program = text_fact(profile, recording, GLH_FACT_PROGRAM);
     profile->command = text_fact(profile, recording, GLH_FACT_COMMAND);
+    profile->machine = text_fact(profile, recording, GLH_FACT_MACHINE) ?: "x86_64";
+    profile->page_bytes = size_fact(recording, GLH_FACT_PAGE_BYTES, 4096);
+    profile->line_bytes = size_fact(recording, GLH_FACT_LINE_BYTES, 64);
     profile->started_ns = glh_recording_number(recording, GLH_FACT_START_NS);
     g_array_set_size(profile->facts, 0);
     GLH_EACH (const struct glh_named_fact, fact, recording->facts) {
@@ -215,8 +213,8 @@ static bool check_alike(const struct run *first, const struct run *run, GError *
         return glh_fail(error,
                         "%s and %s are in different units (%s from %s, and %s from %s) and are not "
                         "added together; report them one by one, or use `glheap compare`",
-                        first->path, run->path, units[ours].unit, glh_source_name(ours),
-                        units[theirs].unit, glh_source_name(theirs));
+                        first->path, run->path, glh_source(ours)->unit, glh_source_name(ours),
+                        glh_source(theirs)->unit, glh_source_name(theirs));
     if (first->geometry && run->geometry && first->geometry != run->geometry)
         return glh_fail(error,
                         "%s and %s simulate different caches (%s, and %s) and are not added "
@@ -270,11 +268,11 @@ bool glh_survey_finish(glh_survey *survey, GError **error)
         if (!check_alike(fullest, run, error))
             return false;
     profile->source = source_of_run(fullest) ?: GLH_SOURCE_TIMER;
-    profile->unit = units[profile->source].unit;
-    profile->measure = units[profile->source].measure;
+    profile->unit = glh_source(profile->source)->unit;
+    profile->measure = glh_source(profile->source)->measure;
     profile->why_not = fullest->why_not[profile->source];
     profile->rate = fullest->rate[profile->source];
-    profile->is_exact = profile->source == GLH_SOURCE_SIM && survey->has_counts &&
+    profile->is_exact = glh_source(profile->source)->is_simulated && survey->has_counts &&
                         !profile->window.from_ns && !profile->window.to_ns;
     take_sums(survey, GLH_FACT_COUNTER_PREFIX, profile->counters, true);
     take_sums(survey, GLH_FACT_LOST_PREFIX, profile->losses, false);

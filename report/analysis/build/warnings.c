@@ -2,7 +2,6 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "format/settings.h"
 #include "format/tables.h"
 #include "report/analysis/build/builder.h"
 #include "report/analysis/profile/costs.h"
@@ -129,7 +128,7 @@ static void warn_of_few_samples(glh_profile *profile)
         return;
     const char *remedy = window->from_ns || window->to_ns || window->phase
                              ? "Choose a longer part of the run, or record with a higher --rate"
-                         : profile->source == GLH_SOURCE_SIM
+                         : glh_source(profile->source)->is_simulated
                              ? "Let the simulation run to its end"
                              : "Run the program for longer, raise --rate, or count exactly with "
                                "`glheap sim`";
@@ -147,7 +146,7 @@ static void warn_of_the_clock(const struct glh_builder *builder)
     glh_profile *profile = builder->profile;
     double user = (double)profile->user_ns / 1e9;
     double covered = (builder->periods + (double)builder->paused_period) / 1e9;
-    if (profile->source != GLH_SOURCE_TIMER)
+    if (!glh_source(profile->source)->is_time)
         return;
     if (user >= 0.4 && covered < 0.75 * user && profile->damage->len == 0)
         glh_profile_warn(profile, "missed-samples",
@@ -242,7 +241,7 @@ static void note_lone_rank(glh_profile *profile)
 static void note_window(glh_profile *profile)
 {
     const struct glh_window *window = &profile->window;
-    if (profile->source == GLH_SOURCE_SIM && !profile->is_exact)
+    if (glh_source(profile->source)->is_simulated && !profile->is_exact)
         glh_profile_warn(profile, "estimated",
                          "These figures are estimated from the simulation's samples: exact counts "
                          "are kept only for a whole run that ended, and for its phases.");

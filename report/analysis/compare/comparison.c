@@ -3,7 +3,6 @@
 #include <math.h>
 #include <string.h>
 
-#include "format/settings.h"
 #include "report/analysis/compare/disagreement.h"
 #include "report/analysis/profile/costs.h"
 #include "util/error.h"
@@ -190,10 +189,10 @@ static void judge(glh_comparison *comparison)
 
 static bool check_sources(const glh_profile *measured, const glh_profile *simulated, GError **error)
 {
-    if (measured->source == GLH_SOURCE_SIM)
+    if (glh_source(measured->source)->is_simulated)
         return glh_fail(error, "both recordings are simulated; compare needs one from `glheap "
                                "record`, and `glheap diff` takes two of a kind");
-    if (simulated->source != GLH_SOURCE_SIM)
+    if (!glh_source(simulated->source)->is_simulated)
         return glh_fail(error, "both recordings are measured; compare needs one from `glheap sim`, "
                                "and `glheap diff` takes two of a kind");
     return true;

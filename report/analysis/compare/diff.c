@@ -3,7 +3,6 @@
 #include <math.h>
 #include <string.h>
 
-#include "format/settings.h"
 #include "report/analysis/sim/simulation.h"
 #include "util/error.h"
 
@@ -45,11 +44,6 @@ static void add_sample(struct measures *measures, const struct glh_resolved_samp
                    (double)sample->events * sample->events);
 }
 
-static bool is_hardware(const glh_profile *profile)
-{
-    return profile->source == GLH_SOURCE_PEBS || profile->source == GLH_SOURCE_IBS;
-}
-
 /* Of an object, or of the whole profile for NULL. */
 static struct measures measures_of(const glh_profile *profile, const glh_object *object)
 {
@@ -61,13 +55,13 @@ static struct measures measures_of(const glh_profile *profile, const glh_object 
                    [GLH_DIFF_PEAK_BYTES] = heap->peak_bytes},
         .variances = {[GLH_DIFF_COST] = profile->is_exact ? 0 : costs->variance},
     };
-    if (profile->source == GLH_SOURCE_SIM)
+    if (glh_source(profile->source)->is_simulated)
         for (int level = 0; level < GLH_LEVEL_COUNT; level++)
             add_misses(&measures, level, costs->loads[level] + costs->stores[level], 0);
-    if (is_hardware(profile) && object)
+    if (glh_source(profile->source)->is_hardware && object)
         GLH_EACH_POINTER (const struct glh_resolved_sample, sample, object->samples)
             add_sample(&measures, sample);
-    if (is_hardware(profile) && !object)
+    if (glh_source(profile->source)->is_hardware && !object)
         GLH_EACH (struct glh_resolved_sample, sample, profile->samples)
             add_sample(&measures, sample);
     return measures;
@@ -165,7 +159,7 @@ void glh_diff_free(glh_diff *diff)
 bool glh_diff_has(const glh_diff *diff, enum glh_quantity quantity)
 {
     bool is_misses = quantity == GLH_DIFF_L1_MISSES || quantity == GLH_DIFF_DRAM;
-    return !is_misses || is_hardware(diff->new) || diff->new->source == GLH_SOURCE_SIM;
+    return !is_misses || glh_source(diff->new->source)->has_levels;
 }
 
 enum glh_verdict glh_diff_verdict(const glh_diff *diff, double limit_percent)

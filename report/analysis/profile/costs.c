@@ -44,7 +44,7 @@ void glh_costs_add_sample(struct glh_costs *sum, enum glh_source source,
                           const struct glh_resolved_sample *sample)
 {
     /* A simulation's levels are accesses, also where they have to be estimated. */
-    uint64_t count = source == GLH_SOURCE_SIM ? (uint64_t)MIN(sample->events, 0x1p62F) : 1;
+    uint64_t count = glh_source(source)->is_simulated ? (uint64_t)MIN(sample->events, 0x1p62F) : 1;
     sum->cost += sample->cost;
     sum->variance += sample->cost * sample->cost;
     sum->level_costs[sample->level] += sample->cost;
@@ -57,7 +57,7 @@ void glh_costs_add_sample(struct glh_costs *sum, enum glh_source source,
         sum->faulted_samples++;
         sum->faulted_cost += sample->cost;
     }
-    if (glh_is_hardware(source) || source == GLH_SOURCE_SIM)
+    if (glh_source(source)->has_levels)
         add_levels(sum, sample, count);
 }
 

@@ -14,11 +14,6 @@ void glh_costs_finish(struct glh_costs *costs, const glh_profile *profile);
 /* Half the 95% confidence interval of cost / total, given the variances of both. */
 double glh_margin(double cost, double variance, double total, double total_variance);
 
-static inline bool glh_is_hardware(enum glh_source source)
-{
-    return source == GLH_SOURCE_PEBS || source == GLH_SOURCE_IBS;
-}
-
 /* Of a simulation. */
 static inline uint64_t glh_access_count(const struct glh_costs *costs)
 {
@@ -32,5 +27,5 @@ static inline uint64_t glh_access_count(const struct glh_costs *costs)
 static inline uint64_t glh_level_count(const struct glh_costs *costs, enum glh_source source,
                                        enum glh_level level)
 {
-    return costs->loads[level] + (source == GLH_SOURCE_SIM ? costs->stores[level] : 0);
+    return costs->loads[level] + (glh_source(source)->is_simulated ? costs->stores[level] : 0);
 }

@@ -6,6 +6,7 @@ enum { MOST_NESTING = 6 };
 
 struct layout {
     const glh_object *object;
+    uint64_t line_bytes;
     GArray *rows;
     uint64_t cache_line; /* the last whose start was marked */
 };
@@ -35,7 +36,7 @@ static void add_mark(struct layout *layout, enum glh_layout_kind kind, int depth
 
 static void mark_cache_line(struct layout *layout, int depth, uint64_t offset)
 {
-    uint64_t line = offset / GLH_CACHE_LINE_BYTES, past = offset % GLH_CACHE_LINE_BYTES;
+    uint64_t line = offset / layout->line_bytes, past = offset % layout->line_bytes;
     if (line > layout->cache_line)
         add_mark(layout, GLH_LAYOUT_BOUNDARY, depth, offset - past, past);
     layout->cache_line = MAX(layout->cache_line, line);
@@ -84,9 +85,10 @@ static void add_members(struct layout *layout, const struct glh_type *type, int 
         add_mark(layout, GLH_LAYOUT_PADDING, depth, start + end, type->bytes - end);
 }
 
-GArray *glh_layout_of(const glh_object *object)
+GArray *glh_layout_of(const glh_object *object, uint64_t line_bytes)
 {
-    struct layout layout = {object, g_array_new(false, false, sizeof(struct glh_layout_row))};
+    struct layout layout = {object, line_bytes,
+                            g_array_new(false, false, sizeof(struct glh_layout_row))};
     if (has_members(object->type))
         add_members(&layout, object->type, 0, 0);
     return layout.rows;

@@ -2,7 +2,10 @@
 #pragma once
 #include "report/analysis/profile/profile.h"
 
-enum { GLH_CACHE_LINE_BYTES = 64 };
+static inline uint64_t glh_lines_in(uint64_t bytes, uint64_t line_bytes)
+{
+    return (bytes + line_bytes - 1) / line_bytes;
+}
 
 enum glh_layout_kind {
     GLH_LAYOUT_MEMBER,
@@ -24,7 +27,7 @@ struct glh_layout_row {
 
 /* A new array of struct glh_layout_row; empty unless the type has members. A nested struct is
  * opened if it has a cost or no name. The cost with no member is in the object's `fields`. */
-GArray *glh_layout_of(const glh_object *object);
+GArray *glh_layout_of(const glh_object *object, uint64_t line_bytes);
 
 /* A new string: "double position[3]", "struct node *next", "unsigned live:1". */
 char *glh_member_declaration(const struct glh_member *member);

@@ -6,6 +6,7 @@
 #pragma once
 #include "format/leaks.h"
 #include "format/perf_data_source.h"
+#include "format/sources.h"
 #include "report/symbols/symbols.h"
 
 typedef struct glh_object glh_object;
@@ -289,15 +290,17 @@ typedef struct glh_profile {
     bool is_exact;       /* the costs are counted, not sampled */
     struct glh_window window;
 
-    const char *program, *command; /* of the first process; or NULL */
-    GArray *processes;             /* struct glh_process, in the order given */
-    uint64_t started_ns;           /* since 1970; or 0 */
-    uint64_t wall_ns;              /* to the end of the last process */
-    uint64_t user_ns, system_ns;   /* of all processes, whatever the window */
-    uint64_t page_faults;          /* likewise */
-    double kernel_share;           /* of the CPU time */
-    uint64_t rate;                 /* samples a CPU second, as asked for; or 0 */
-    double rate_reached;           /* or 0 */
+    const char *program, *command;   /* of the first process; or NULL */
+    const char *machine;             /* "x86_64" */
+    uint64_t page_bytes, line_bytes; /* that machine's; powers of two */
+    GArray *processes;               /* struct glh_process, in the order given */
+    uint64_t started_ns;             /* since 1970; or 0 */
+    uint64_t wall_ns;                /* to the end of the last process */
+    uint64_t user_ns, system_ns;     /* of all processes, whatever the window */
+    uint64_t page_faults;            /* likewise */
+    double kernel_share;             /* of the CPU time */
+    uint64_t rate;                   /* samples a CPU second, as asked for; or 0 */
+    double rate_reached;             /* or 0 */
 
     /* struct glh_named_fact. The last three are added over the processes, and have their keys'
      * prefixes removed. */

@@ -2,9 +2,10 @@
 
 #include <stdlib.h>
 
+#include "format/sources.h"
 #include "report/symbols/loops/reading.h"
 
-enum { KEPT_TRACES = 16, LINE_BYTES = 64, SHORT_LOOP_TURNS = 64, HOT_PATHS = 64 };
+enum { KEPT_TRACES = 16, LONGEST_STREAM_STEP = 64, SHORT_LOOP_TURNS = 64, HOT_PATHS = 64 };
 
 /* Reading an interpreter's main loop takes a good part of a second, and each of its accesses costs
  * little. An access with 2% of the cost is worth 16 KiB of code. */
@@ -82,7 +83,7 @@ static struct glh_access_trace *trace_of(glh_access_reader *reader, glh_binary *
 static bool is_whole_story(const struct glh_access_reading *reading)
 {
     const struct glh_access_loop *loop = &reading->loops[0];
-    bool is_stream = loop->stride && llabs(loop->stride) < LINE_BYTES &&
+    bool is_stream = loop->stride && llabs(loop->stride) < LONGEST_STREAM_STEP &&
                      (!loop->turns || loop->turns > SHORT_LOOP_TURNS);
     return reading->loop_count && (loop->motion == GLH_MOVES_CHASED || is_stream);
 }
@@ -134,8 +135,8 @@ static int heaviest_first(const void *left, const void *right)
 
 static double weight_of(const struct glh_sample *sample)
 {
-    bool is_timed = sample->source == GLH_SOURCE_TIMER || sample->source == GLH_SOURCE_FAULTS;
-    return (double)sample->period * (is_timed ? 1 : MAX(sample->latency, 1));
+    bool has_latency = glh_source(sample->source)->has_levels;
+    return (double)sample->period * (has_latency ? MAX(sample->latency, 1) : 1);
 }
 
 /* Returns the weight of all samples. */

@@ -61,10 +61,10 @@ struct glh_figure glh_percent(double fraction)
 
 struct glh_figure glh_cost(enum glh_source source, double cost)
 {
-    return source == GLH_SOURCE_TIMER ? glh_seconds(cost) : glh_count(cost);
+    return glh_source(source)->is_time ? glh_seconds(cost) : glh_count(cost);
 }
 
 const char *glh_cost_head(enum glh_source source)
 {
-    return source == GLH_SOURCE_TIMER ? "Time" : source == GLH_SOURCE_FAULTS ? "Faults" : "Cycles";
+    return glh_source(source)->heading;
 }

@@ -1,9 +1,10 @@
+#include "report/views/common/finding_words.h"
+
 #include <inttypes.h>
 
 #include "report/analysis/profile/layout.h"
-#include "report/views/text/finding.h"
-#include "report/views/text/report_parts.h"
-#include "report/views/text/usage.h"
+#include "report/views/common/phrases.h"
+#include "report/views/common/usage_words.h"
 
 #define say g_string_append_printf
 
@@ -271,4 +272,18 @@ void glh_finding_words_clear(glh_finding_words *words)
     g_string_free(words->title, true);
     g_string_free(words->evidence, true);
     g_string_free(words->change, true);
+}
+
+char *glh_finding_command(const glh_profile *profile, const struct glh_finding *finding)
+{
+    if (!finding->wants_simulation)
+        return NULL;
+    g_autofree char *program = glh_shell_word(profile->program ?: "PROGRAM");
+    return g_strconcat("glheap sim --explain -- ", profile->command ?: program, NULL);
+}
+
+/* Kernel time is no part of the cost, so faults are weighed against all CPU time. */
+const char *glh_finding_whole(const glh_profile *profile, const struct glh_finding *finding)
+{
+    return finding->churn.faults ? "CPU time" : profile->measure;
 }

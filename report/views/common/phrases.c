@@ -1,6 +1,6 @@
-#include <string.h>
+#include "report/views/common/phrases.h"
 
-#include "report/views/text/report_parts.h"
+#include <string.h>
 
 /* A list ends where its items fall below this part of the whole. */
 #define LEAST_LISTED 0.02
@@ -156,27 +156,25 @@ struct glh_figure glh_residency(const glh_profile *profile, const struct glh_cos
     else if (probes)
         g_snprintf(figure.text, sizeof figure.text, "%d of %d", (int)costs->probes_in_dram,
                    (int)probes);
-    else if (profile->source == GLH_SOURCE_TIMER)
+    else if (glh_source(profile->source)->has_probes)
         g_strlcpy(figure.text, "not probed", sizeof figure.text);
     return figure;
 }
 
-void glh_add_cost_columns(glh_grid *grid, const glh_profile *profile)
+char *glh_leak_amount(struct glh_leak_total total)
 {
-    glh_grid_column(grid, glh_cost_head(profile->source), GLH_COLUMN_NUMBER, 0);
-    glh_grid_column(grid, "Share", GLH_COLUMN_NUMBER, 0);
-    glh_grid_column(grid, "Margin", GLH_COLUMN_NUMBER, 0);
+    return g_strdup_printf("%s byte%s in %s block%s", glh_exact(total.bytes).text,
+                           glh_plural(total.bytes), glh_exact(total.blocks).text,
+                           glh_plural(total.blocks));
 }
 
-void glh_add_cost_cells(glh_grid *grid, const glh_profile *profile, const struct glh_costs *costs,
-                        const glh_object *whole)
+char *glh_simulation_limits(const glh_simulation *simulation)
 {
-    double share = whole ? glh_ratio(costs->cost, whole->costs.cost) : costs->share;
-    glh_grid_cell(grid, "%s", glh_cost(profile->source, costs->cost).text);
-    glh_grid_styled(grid, glh_share_style(share), "%s", glh_percent(share).text);
-    if (whole || profile->is_exact || costs->margin <= 0)
-        glh_grid_skip(grid, 1);
-    else
-        glh_grid_styled(grid, GLH_DIM, "%s%.1f", glh_grid_terminal(grid)->unicode ? "±" : "+-",
-                        MAX(100 * costs->margin, 0.1));
+    const uint64_t *cycles = simulation->cycles;
+    return g_strdup_printf(
+        "The model is LRU, and charges %lu, %lu, %lu and %lu cycles for L1, L2, L3 and "
+        "DRAM. It leaves out prefetching, overlapping misses, write-backs, the time of "
+        "TLB misses, the kernel, and coherence: threads take turns on one set of caches. "
+        "So streams cost less than it says, and contended lines more.",
+        cycles[GLH_SIM_L1], cycles[GLH_SIM_L2], cycles[GLH_SIM_L3], cycles[GLH_SIM_DRAM]);
 }

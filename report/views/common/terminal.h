@@ -6,7 +6,7 @@
 #include <stdint.h>
 #include <stdio.h>
 
-#include "format/recording.h"
+#include "format/sources.h"
 
 struct glh_terminal {
     FILE *stream;

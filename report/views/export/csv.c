@@ -1,5 +1,4 @@
 /* A row for each object, as RFC 4180 has it, under the names that the JSON uses. */
-#include "format/settings.h"
 #include "report/views/export/export.h"
 #include "report/views/json/json.h"
 #include "util/error.h"

@@ -25,14 +25,6 @@ enum quantity {
     QUANTITY_COUNT
 };
 
-static const struct glh_event cost_events[GLH_SOURCE_COUNT] = {
-    [GLH_SOURCE_TIMER] = {"Nanoseconds", "User CPU time", COST},
-    [GLH_SOURCE_PEBS] = {"Cycles", "Load latency", COST},
-    [GLH_SOURCE_IBS] = {"Cycles", "Miss latency", COST},
-    [GLH_SOURCE_FAULTS] = {"Faults", "Page faults", COST},
-    [GLH_SOURCE_SIM] = {"Cycles", "Modelled cycles", COST},
-};
-
 static const struct glh_event sample_events[] = {{"Samples", "Samples", SAMPLES}};
 
 /* Counts of samples must not pass for Cachegrind's exact ones, so they have other names. */
@@ -91,12 +83,15 @@ static void add_object_events(glh_event_list *list)
 glh_event_list glh_event_list_of(const glh_profile *profile, bool with_objects)
 {
     glh_event_list list = {profile};
-    add_events(&list, &cost_events[profile->source], 1);
-    if (profile->source == GLH_SOURCE_SIM)
+    const struct glh_source_traits *source = glh_source(profile->source);
+    struct glh_event cost = {.meaning = source->callgrind_meaning, .quantity = COST};
+    g_strlcpy(cost.name, source->callgrind_event, sizeof cost.name);
+    add_events(&list, &cost, 1);
+    if (source->is_simulated)
         add_events(&list, access_events, G_N_ELEMENTS(access_events));
     else
         add_events(&list, sample_events, G_N_ELEMENTS(sample_events));
-    if (profile->source == GLH_SOURCE_PEBS || profile->source == GLH_SOURCE_IBS)
+    if (source->is_hardware)
         add_events(&list, hardware_events, G_N_ELEMENTS(hardware_events));
     if (profile->simulation && profile->simulation->has_instructions)
         add_events(&list, instruction_events, G_N_ELEMENTS(instruction_events));

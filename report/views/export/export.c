@@ -1,6 +1,5 @@
 #include "report/views/export/export.h"
 
-#include "format/settings.h"
 #include "util/error.h"
 
 bool glh_export_needs_costs(const glh_profile *profile, GError **error)
@@ -12,7 +11,7 @@ bool glh_export_needs_costs(const glh_profile *profile, GError **error)
 
 double glh_export_cost(const glh_profile *profile, double cost)
 {
-    return profile->source == GLH_SOURCE_TIMER ? cost * 1e9 : cost;
+    return glh_source(profile->source)->is_time ? cost * 1e9 : cost;
 }
 
 void glh_export_append(GString *out, const char *text, const char *reserved)

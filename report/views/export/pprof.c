@@ -3,10 +3,9 @@
 #include <math.h>
 #include <zlib.h>
 
-#include "format/settings.h"
+#include "report/views/common/phrases.h"
 #include "report/views/export/export.h"
 #include "report/views/pprof.pb-c.h"
-#include "report/views/text/report_parts.h"
 #include "util/error.h"
 
 #define MESSAGE(TYPE, ...)                                                                         \
@@ -137,17 +136,12 @@ static GlhPprof__Unit make_unit(struct writer *writer, const char *measure, cons
 
 static void write_heading(struct writer *writer)
 {
-    static const char *const measures[GLH_SOURCE_COUNT] = {
-        [GLH_SOURCE_TIMER] = "cpu",           [GLH_SOURCE_PEBS] = "latency_cycles",
-        [GLH_SOURCE_IBS] = "latency_cycles",  [GLH_SOURCE_FAULTS] = "page_faults",
-        [GLH_SOURCE_SIM] = "modelled_cycles",
-    };
     const glh_profile *profile = writer->profile;
     string_index(writer, "");             /* must be the first */
     mapping_id(writer, profile->program); /* so must this */
     GlhPprof__Unit samples = make_unit(writer, "samples", "count");
-    GlhPprof__Unit cost = make_unit(writer, measures[profile->source],
-                                    profile->source == GLH_SOURCE_TIMER ? "nanoseconds" : "count");
+    GlhPprof__Unit cost = make_unit(writer, glh_source(profile->source)->pprof_type,
+                                    glh_source(profile->source)->is_time ? "nanoseconds" : "count");
     int64_t comment = string_index(writer, glh_source_name(profile->source));
     write_part(writer,
                &(GlhPprof__Profile)MESSAGE(

@@ -1,8 +1,8 @@
 /* What the page shows once an object is chosen. */
 #include "report/analysis/profile/layout.h"
+#include "report/views/common/phrases.h"
 #include "report/views/common/stack_tree.h"
 #include "report/views/html/private.h"
-#include "report/views/text/usage.h"
 
 enum { MOST_STACKS = 5, MOST_FRAMES = 48, MOST_IDLE_ROWS = 200 };
 
@@ -79,9 +79,9 @@ static json_t *layout_row(const glh_object *object, const struct glh_layout_row 
                      "share", glh_json_real(glh_ratio(row->cost, object->costs.cost)));
 }
 
-static json_t *layout(const glh_object *object)
+static json_t *layout(const glh_profile *profile, const glh_object *object)
 {
-    g_autoptr(GArray) all = glh_layout_of(object);
+    g_autoptr(GArray) all = glh_layout_of(object, profile->line_bytes);
     if (all->len == 0)
         return json_null();
     json_t *rows = json_array();
@@ -104,7 +104,7 @@ json_t *glh_html_detail(const glh_profile *profile, const glh_object *object,
                         const GPtrArray *paths, glh_sources *sources)
 {
     return json_pack("{so so so so so so}", "usage", glh_json_usage(object), "layout",
-                     layout(object), "map", glh_html_map(object), "source",
+                     layout(profile, object), "map", glh_html_map(object), "source",
                      glh_html_source(profile, object, sources), "allocated",
                      allocating_stacks(object), "accessed", accessing_stacks(paths));
 }

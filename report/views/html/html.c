@@ -1,8 +1,6 @@
-#include "format/settings.h"
 #include "report/analysis/sim/simulation.h"
+#include "report/views/common/phrases.h"
 #include "report/views/html/private.h"
-#include "report/views/text/finding.h"
-#include "report/views/text/simulation.h"
 
 enum { LONGEST_TEXT = 600, MOST_WARNINGS = 30, MOST_COMPARED = 100 };
 
@@ -72,7 +70,7 @@ static json_t *profile_data(const glh_profile *profile, glh_sources *sources)
     const char *command = profile->command ? profile->command : profile->program;
     json_t *data = json_pack(
         "{ss ss ss ss so sb so si}", "role",
-        profile->source == GLH_SOURCE_SIM ? "simulated" : "measured", "source",
+        glh_source(profile->source)->is_simulated ? "simulated" : "measured", "source",
         glh_source_name(profile->source), "unit", profile->unit, "measure", profile->measure,
         "why_not", glh_html_text(profile->why_not), "is_exact", profile->is_exact, "command",
         glh_html_text(command ? command : "recording"), "processes", profile->processes->len);

@@ -1,9 +1,9 @@
 /* The parts of the page's data. Only the scripts in page/ read it, so it may change with them.
  * Each function that returns JSON returns a new reference. */
 #pragma once
+#include "report/views/common/phrases.h"
 #include "report/views/html/html.h"
 #include "report/views/json/json.h"
-#include "report/views/text/report_parts.h"
 
 /* The most that each part of one profile may take. A page holds at most two profiles. */
 enum {

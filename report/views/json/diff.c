@@ -1,8 +1,6 @@
 #include <math.h>
 
-#include "format/settings.h"
 #include "report/views/json/json.h"
-#include "report/views/text/diff.h"
 
 static json_t *quantity_json(const struct glh_change *change, enum glh_quantity quantity)
 {

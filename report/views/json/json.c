@@ -1,11 +1,7 @@
 /* A whole profile as JSON. */
 #include "report/views/json/json.h"
 
-#include "format/settings.h"
 #include "report/analysis/profile/costs.h"
-#include "report/views/text/finding.h"
-#include "report/views/text/leaks.h"
-#include "report/views/text/simulation.h"
 
 enum { JSON_VERSION = 1, MOST_PORTIONS = 10 };
 
@@ -114,9 +110,10 @@ static json_t *recoveries_of(const glh_profile *profile)
 static json_t *sample_levels_of(const glh_profile *profile)
 {
     static const struct glh_costs none;
-    const struct glh_costs *costs = glh_is_hardware(profile->source) ? &profile->total : &none;
-    return json_pack("{so so}", "load", glh_json_level_counts(GLH_SOURCE_PEBS, costs->loads),
-                     "store", glh_json_level_counts(GLH_SOURCE_PEBS, costs->stores));
+    const struct glh_costs *costs =
+        glh_source(profile->source)->is_hardware ? &profile->total : &none;
+    return json_pack("{so so}", "load", glh_json_level_counts(false, costs->loads), "store",
+                     glh_json_level_counts(false, costs->stores));
 }
 
 static json_t *window_of(const struct glh_window *window)
@@ -167,6 +164,6 @@ json_t *glh_json_profile(const glh_profile *profile)
     if (profile->leak_scan)
         json_object_set_new(root, "leaks", glh_json_leak_scan(profile));
     if (profile->simulation)
-        json_object_set_new(root, "simulation", glh_simulation_json(profile));
+        json_object_set_new(root, "simulation", glh_json_simulation(profile));
     return root;
 }

@@ -3,15 +3,22 @@
 #include <jansson.h>
 
 #include "report/analysis/compare/comparison.h"
+#include "report/analysis/compare/diff.h"
 
 /* Each returns a new reference. */
 json_t *glh_json_profile(const glh_profile *profile);
 json_t *glh_json_comparison(const glh_comparison *comparison);
 json_t *glh_json_object(const glh_profile *profile, const glh_object *object);
 json_t *glh_json_run(const glh_profile *profile); /* the source, totals and warnings */
+json_t *glh_json_diff(const glh_diff *diff, const double *limit_percent); /* NULL: no gate */
+json_t *glh_json_findings(const glh_profile *profile);
+json_t *glh_json_leak_scan(const glh_profile *profile);  /* of a profile that has one */
+json_t *glh_json_simulation(const glh_profile *profile); /* NULL for another source */
+json_t *glh_json_usage(const glh_object *object);
+json_t *glh_json_pieces(const GPtrArray *pieces); /* their names */
 json_t *glh_json_heap(const struct glh_heap_counts *heap);
 json_t *glh_json_levels(const glh_profile *profile, const struct glh_costs *costs);
-json_t *glh_json_level_counts(enum glh_source source, const uint64_t counts[GLH_LEVEL_COUNT]);
+json_t *glh_json_level_counts(bool is_simulated, const uint64_t counts[GLH_LEVEL_COUNT]);
 json_t *glh_json_location(const struct glh_location *location); /* null for NULL */
 json_t *glh_json_frames(const struct glh_stack *stack);
 json_t *glh_json_text(const char *text); /* of any bytes; null for NULL */

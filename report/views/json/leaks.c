@@ -1,4 +1,5 @@
-#include "report/views/text/leaks.h"
+/* The leak scan. */
+#include "report/analysis/build/leaks.h"
 #include "report/views/json/json.h"
 
 enum { MOST_STACKS = 1000 };

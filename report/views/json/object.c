@@ -1,6 +1,5 @@
 /* One object as JSON. */
 #include "report/views/json/json.h"
-#include "report/views/text/usage.h"
 
 enum { MOST_STACKS = 4, MOST_CONFLICTS = 16 };
 

@@ -1,6 +1,6 @@
 /* The member "simulation", which docs/simulation.md describes. */
+#include "report/analysis/sim/simulation.h"
 #include "report/views/json/json.h"
-#include "report/views/text/simulation_parts.h"
 
 static const char *const level_keys[GLH_SIM_LEVELS] = {"l1", "l2", "l3", "dram"};
 
@@ -142,7 +142,7 @@ static void add_explanation(json_t *object, const glh_simulation *simulation)
     json_object_set_new(object, "timeline", timeline);
 }
 
-json_t *glh_simulation_json(const glh_profile *profile)
+json_t *glh_json_simulation(const glh_profile *profile)
 {
     const glh_simulation *simulation = profile->simulation;
     if (!simulation)

@@ -39,12 +39,12 @@ json_t *glh_json_location(const struct glh_location *location)
                      glh_json_text(location->module));
 }
 
-json_t *glh_json_level_counts(enum glh_source source, const uint64_t counts[GLH_LEVEL_COUNT])
+json_t *glh_json_level_counts(bool is_simulated, const uint64_t counts[GLH_LEVEL_COUNT])
 {
     json_t *levels = json_object();
     for (enum glh_level level = 0; level < GLH_LEVEL_COUNT; level++) {
         bool is_usual = level == GLH_LEVEL_LFB || level == GLH_LEVEL_UNKNOWN
-                            ? source != GLH_SOURCE_SIM
+                            ? !is_simulated
                             : level <= GLH_LEVEL_DRAM;
         if (is_usual || counts[level])
             json_object_set_new(levels, glh_level_key(level), glh_json_count(counts[level]));
@@ -54,11 +54,11 @@ json_t *glh_json_level_counts(enum glh_source source, const uint64_t counts[GLH_
 
 json_t *glh_json_levels(const glh_profile *profile, const struct glh_costs *costs)
 {
-    if (glh_is_hardware(profile->source) || profile->source == GLH_SOURCE_SIM) {
+    if (glh_source(profile->source)->has_levels) {
         uint64_t counts[GLH_LEVEL_COUNT];
         for (enum glh_level level = 0; level < GLH_LEVEL_COUNT; level++)
             counts[level] = glh_level_count(costs, profile->source, level);
-        return glh_json_level_counts(profile->source, counts);
+        return glh_json_level_counts(glh_source(profile->source)->is_simulated, counts);
     }
     if (costs->probes_in_cache + costs->probes_in_dram == 0)
         return json_object();
@@ -68,9 +68,9 @@ json_t *glh_json_levels(const glh_profile *profile, const struct glh_costs *cost
 
 static void set_level_details(json_t *row, enum glh_source source, const struct glh_costs *costs)
 {
-    bool is_simulated = source == GLH_SOURCE_SIM;
+    bool is_simulated = glh_source(source)->is_simulated;
     uint64_t tlb_misses = costs->load_tlb_misses + (is_simulated ? costs->store_tlb_misses : 0);
-    json_object_set_new(row, "store_levels", glh_json_level_counts(source, costs->stores));
+    json_object_set_new(row, "store_levels", glh_json_level_counts(is_simulated, costs->stores));
     json_object_set_new(row, "tlb_misses", glh_json_count(tlb_misses));
     if (is_simulated)
         return;
@@ -90,7 +90,7 @@ void glh_json_set_costs(json_t *row, const glh_profile *profile, const struct gl
                   glh_json_real(costs->share), "margin", glh_json_real(costs->margin), "samples",
                   glh_json_count(costs->samples), "reads", glh_json_count(costs->reads), "writes",
                   glh_json_count(costs->writes), "levels", glh_json_levels(profile, costs)));
-    if (glh_is_hardware(profile->source) || profile->source == GLH_SOURCE_SIM)
+    if (glh_source(profile->source)->has_levels)
         set_level_details(row, profile->source, costs);
 }
 

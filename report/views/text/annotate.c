@@ -1,8 +1,7 @@
-#include "report/views/text/annotate.h"
-
+/* `glheap annotate`: the source, with its costs. */
 #include <string.h>
 
-#include "report/views/text/report_parts.h"
+#include "report/views/text/sections.h"
 
 enum { TAB_WIDTH = 8, ITEMS_LISTED = 4, SOURCE_COLUMN = 3, MOST_LINE_BYTES = 500 };
 

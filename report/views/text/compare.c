@@ -1,8 +1,6 @@
-#include "report/views/text/compare.h"
-
-#include "format/settings.h"
+/* Measured beside simulated. */
 #include "report/analysis/profile/costs.h"
-#include "report/views/text/report_parts.h"
+#include "report/views/text/sections.h"
 
 static void print_source(const struct glh_terminal *terminal, const char *lead,
                          const glh_profile *profile, double coverage)
@@ -47,8 +45,8 @@ static void add_levels(glh_grid *grid, const glh_profile *profile, const struct 
                                    100 * part);
     }
     glh_grid_cell(grid, "%s",
-                  profile->source == GLH_SOURCE_TIMER ? glh_residency(profile, costs).text
-                                                      : text->str);
+                  glh_source(profile->source)->has_probes ? glh_residency(profile, costs).text
+                                                          : text->str);
 }
 
 static void add_rank(glh_grid *grid, const struct glh_standing *standing)
@@ -92,7 +90,7 @@ static void print_rows(const struct glh_terminal *terminal, const glh_comparison
     glh_grid_column(grid, terminal->unicode ? "±" : "+/-", GLH_COLUMN_NUMBER, 1);
     glh_grid_column(grid, "Rank", GLH_COLUMN_NUMBER, 2);
     glh_grid_column(grid,
-                    comparison->measured->source == GLH_SOURCE_TIMER ? "In DRAM" : "Loads from",
+                    glh_source(comparison->measured->source)->has_probes ? "In DRAM" : "Loads from",
                     GLH_COLUMN_PROSE, 3);
     glh_grid_column(grid, "Simulated", GLH_COLUMN_NUMBER, 0);
     glh_grid_column(grid, "Rank", GLH_COLUMN_NUMBER, 2);

@@ -1,7 +1,7 @@
 /* The cache lines that threads contend for. */
 #include <inttypes.h>
 
-#include "report/views/text/report_parts.h"
+#include "report/views/text/sections.h"
 
 enum { THREADS_LISTED = 3, CONFLICTS_IN_BRIEF = 1 };
 
@@ -72,7 +72,7 @@ static bool had_threads(const glh_profile *profile)
 /* The simulator runs one thread at a time, and a fault is taken once. */
 static bool can_see_sharing(const glh_profile *profile)
 {
-    return profile->source != GLH_SOURCE_SIM && profile->source != GLH_SOURCE_FAULTS;
+    return glh_source(profile->source)->is_hardware || glh_source(profile->source)->shows_sharing;
 }
 
 static void print_not_seen(const struct glh_page *page)

@@ -1,9 +1,7 @@
-#include "report/views/text/diff.h"
-
+/* `glheap diff`. */
 #include <math.h>
 
-#include "format/settings.h"
-#include "report/views/text/report_parts.h"
+#include "report/views/text/sections.h"
 
 #define NEGLIGIBLE 0.0001 /* of the total */
 

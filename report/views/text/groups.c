@@ -1,7 +1,7 @@
 /* The cost by type, field, line, function, thread, phase and rank. */
 #include <inttypes.h>
 
-#include "report/views/text/report_parts.h"
+#include "report/views/text/sections.h"
 
 enum { ITEMS_LISTED = 3, BAR_WIDTH = 10 };
 
@@ -39,7 +39,7 @@ static void add_columns(const struct table *table)
 
 static char *span_of(const glh_profile *profile, const struct glh_group *phase)
 {
-    if (profile->source == GLH_SOURCE_SIM || !phase->costs.samples)
+    if (glh_source(profile->source)->is_simulated || !phase->costs.samples)
         return g_strdup("");
     return g_strdup_printf("%.2f to %.2f s", phase->first_ns / 1e9, phase->last_ns / 1e9);
 }

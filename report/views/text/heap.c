@@ -1,9 +1,8 @@
-#include "report/views/text/heap.h"
-
+/* `glheap heap`. */
 #include <string.h>
 
 #include "report/analysis/profile/heap.h"
-#include "report/views/text/report_parts.h"
+#include "report/views/text/sections.h"
 
 static void add_object_columns(glh_grid *grid)
 {

@@ -1,5 +1,5 @@
 #include "report/analysis/profile/heap.h"
-#include "report/views/text/heap.h"
+#include "report/views/text/sections.h"
 
 enum { HEIGHT = 12, LABEL_WIDTH = 9, WIDEST = 160, LAYERS = 3 };
 

@@ -1,4 +1,5 @@
-#include "report/views/text/leaks.h"
+/* The leak scan's results. */
+#include "report/views/text/sections.h"
 
 enum { IN_BRIEF = 3 };
 
@@ -11,13 +12,6 @@ static const struct {
     [GLH_LEAK_POSSIBLE] = {"Possibly", "possibly lost", GLH_WARNING},
     [GLH_LEAK_REACHABLE] = {"Reachable", "still reachable", GLH_DIM},
 };
-
-char *glh_leak_amount(struct glh_leak_total total)
-{
-    return g_strdup_printf("%s byte%s in %s block%s", glh_exact(total.bytes).text,
-                           glh_plural(total.bytes), glh_exact(total.blocks).text,
-                           glh_plural(total.blocks));
-}
 
 static void add_total(glh_grid *grid, const char *words, enum glh_style style,
                       struct glh_leak_total total)

@@ -1,5 +1,5 @@
 /* Which level of the memory hierarchy served the accesses of objects and lines. */
-#include "report/views/text/report_parts.h"
+#include "report/views/text/sections.h"
 
 struct row {
     const char *name;
@@ -147,7 +147,7 @@ static GArray *first_rows(const struct glh_page *page, const GArray *rows, bool 
 
 static void print_levels(const struct glh_page *page, const char *head, GArray *rows)
 {
-    bool simulated = page->profile->source == GLH_SOURCE_SIM;
+    bool simulated = glh_source(page->profile->source)->is_simulated;
     g_autoptr(GArray) costliest = first_rows(page, rows, true, simulated);
     if (costliest->len)
         (simulated ? print_simulated : print_loads)(page, head, costliest);

@@ -1,10 +1,7 @@
 /* One object in full. */
 #include <string.h>
 
-#include "report/views/text/leaks.h"
-#include "report/views/text/report_parts.h"
-#include "report/views/text/simulation.h"
-#include "report/views/text/usage.h"
+#include "report/views/text/sections.h"
 
 enum { STACKS_IN_BRIEF = 3 };
 
@@ -41,7 +38,7 @@ static void print_cost(const struct glh_page *page, const glh_object *object)
     const glh_profile *profile = page->profile;
     const struct glh_costs *costs = &object->costs;
     g_autoptr(GString) text = g_string_new(glh_cost(profile->source, costs->cost).text);
-    if (profile->source != GLH_SOURCE_TIMER)
+    if (!glh_source(profile->source)->is_time)
         g_string_append_printf(text, " %s", profile->unit);
     g_string_append_printf(text, ", %s", glh_percent(costs->share).text);
     if (!profile->is_exact)
@@ -65,7 +62,7 @@ static void print_residency(const struct glh_page *page, const glh_object *objec
                       "%s of %s timed probe%s (an estimate of residency)",
                       glh_exact(object->costs.probes_in_dram).text, glh_exact(probes).text,
                       glh_plural(probes));
-    else if (page->profile->source == GLH_SOURCE_TIMER && glh_object_is_data(object))
+    else if (glh_source(page->profile->source)->has_probes && glh_object_is_data(object))
         glh_paragraph(page->terminal, GLH_PLAIN, "In DRAM  ", "not probed");
 }
 
@@ -96,27 +93,6 @@ static void print_imbalance(const struct glh_page *page, const struct glh_imbala
                       "imbalance %.2fx: from %s on %s to %s on %s", spread->ratio,
                       glh_cost(source, spread->least).text, spread->lightest->name,
                       glh_cost(source, spread->most).text, spread->heaviest->name);
-}
-
-void glh_print_frames(const struct glh_page *page, const struct glh_location *leaf,
-                      const struct glh_stack *stack)
-{
-    g_autoptr(GPtrArray) frames = g_ptr_array_new();
-    glh_stack_expand(leaf, stack, frames);
-    g_autoptr(glh_grid) grid = glh_grid_new(page->terminal, 4);
-    glh_grid_column(grid, "", GLH_COLUMN_NAME, 0);
-    glh_grid_column(grid, "", GLH_COLUMN_NAME, 0);
-    glh_grid_column(grid, "", GLH_COLUMN_WORD, 1);
-    GLH_EACH_POINTER (const struct glh_location, frame, frames) {
-        enum glh_style style = frame->is_system ? GLH_DIM : GLH_PLAIN;
-        g_autofree char *place = frame->file     ? glh_place(frame)
-                                 : frame->module ? g_path_get_basename(frame->module)
-                                                 : g_strdup("");
-        glh_grid_styled(grid, style, "%s", frame->function);
-        glh_grid_styled(grid, style, "%s", place);
-        glh_grid_styled(grid, GLH_DIM, "%s", frame->caller ? "(inlined)" : "");
-    }
-    glh_grid_print(grid);
 }
 
 static guint stacks_to_show(const struct glh_page *page)
@@ -215,8 +191,8 @@ void glh_view_object(const struct glh_terminal *terminal, const glh_profile *pro
     print_imbalance(&page, &object->imbalance);
     glh_section_lines_of(&page, object);
     glh_section_layout(&page, object);
-    glh_view_usage(terminal, object);
-    glh_view_simulated_object(terminal, profile, object, top);
+    glh_section_usage(terminal, object);
+    glh_section_simulated_object(terminal, profile, object, top);
     if (glh_object_is_data(object))
         glh_section_sharing_of(&page, object);
     glh_section_leaks_of(&page, object);

@@ -1,5 +1,5 @@
 /* The table of objects: the report's answer. */
-#include "report/views/text/report_parts.h"
+#include "report/views/text/sections.h"
 
 /* From these widths on, the site and then the accessing lines are columns. Below, they go under
  * each row. */

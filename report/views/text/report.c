@@ -1,7 +1,5 @@
-#include "report/views/text/finding.h"
-#include "report/views/text/leaks.h"
-#include "report/views/text/report_parts.h"
-#include "report/views/text/simulation.h"
+/* `glheap report`: the sections, in order. */
+#include "report/views/text/sections.h"
 
 void glh_view_report(const struct glh_terminal *terminal, const glh_profile *profile, guint top)
 {
@@ -10,7 +8,7 @@ void glh_view_report(const struct glh_terminal *terminal, const glh_profile *pro
     glh_section_objects(&page);
     glh_section_object_levels(&page);
     glh_section_group_levels(&page, "Line", profile->groups[GLH_BY_LINE]);
-    glh_view_simulation(terminal, profile, top);
+    glh_section_simulation(terminal, profile, top);
     glh_section_sharing(&page);
     glh_section_imbalance(&page);
     glh_section_phases(&page);
@@ -18,5 +16,5 @@ void glh_view_report(const struct glh_terminal *terminal, const glh_profile *pro
     glh_view_notes(terminal, profile);
     glh_paragraph(terminal, GLH_DIM, "- ",
                   "For more: report --object=NAME, report --by=field, annotate, heap.");
-    glh_view_findings(terminal, profile);
+    glh_section_findings(terminal, profile);
 }

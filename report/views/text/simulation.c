@@ -1,4 +1,5 @@
-#include "report/views/text/simulation_parts.h"
+/* The simulated caches. */
+#include "report/views/text/sections.h"
 
 const char *const glh_cache_heads[GLH_SIM_DRAM] = {"L1", "L2", "L3"};
 
@@ -34,18 +35,8 @@ static void print_caches(const struct glh_terminal *terminal, const glh_simulati
     glh_grid_print(grid);
 }
 
-char *glh_simulation_limits(const glh_simulation *simulation)
-{
-    const uint64_t *cycles = simulation->cycles;
-    return g_strdup_printf(
-        "The model is LRU, and charges %lu, %lu, %lu and %lu cycles for L1, L2, L3 and "
-        "DRAM. It leaves out prefetching, overlapping misses, write-backs, the time of "
-        "TLB misses, the kernel, and coherence: threads take turns on one set of caches. "
-        "So streams cost less than it says, and contended lines more.",
-        cycles[GLH_SIM_L1], cycles[GLH_SIM_L2], cycles[GLH_SIM_L3], cycles[GLH_SIM_DRAM]);
-}
-
-void glh_view_simulation(const struct glh_terminal *terminal, const glh_profile *profile, guint top)
+void glh_section_simulation(const struct glh_terminal *terminal, const glh_profile *profile,
+                            guint top)
 {
     if (!profile->simulation)
         return;

@@ -1,5 +1,5 @@
 /* What --calls counted. */
-#include "report/views/text/simulation_parts.h"
+#include "report/views/text/sections.h"
 
 static glh_grid *grid_with(const struct glh_page *page, const char *name, const char *const *heads)
 {

@@ -1,5 +1,5 @@
 /* What --explain found. */
-#include "report/views/text/simulation_parts.h"
+#include "report/views/text/sections.h"
 
 enum { STRIP_CELLS = 64, LEAD_CELLS = 16 };
 
@@ -174,8 +174,8 @@ void glh_section_explanation(const struct glh_page *page)
         print_timeline_of(page, level);
 }
 
-void glh_view_simulated_object(const struct glh_terminal *terminal, const glh_profile *profile,
-                               const glh_object *object, guint top)
+void glh_section_simulated_object(const struct glh_terminal *terminal, const glh_profile *profile,
+                                  const glh_object *object, guint top)
 {
     if (!profile->simulation || !glh_simulation_object(profile->simulation, object))
         return;

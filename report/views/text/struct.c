@@ -3,12 +3,12 @@
 #include <string.h>
 
 #include "report/analysis/profile/layout.h"
-#include "report/views/text/report_parts.h"
+#include "report/views/text/sections.h"
 
 enum { INDENT = 2, BAR_WIDTH = 10 };
 
 struct drawing {
-    enum glh_source source;
+    const glh_profile *profile;
     const glh_object *object;
     glh_grid *grid;
 };
@@ -20,7 +20,7 @@ static void add_cost(const struct drawing *drawing, double cost)
         return;
     }
     double share = glh_ratio(cost, drawing->object->costs.cost);
-    glh_grid_cell(drawing->grid, "%s", glh_cost(drawing->source, cost).text);
+    glh_grid_cell(drawing->grid, "%s", glh_cost(drawing->profile->source, cost).text);
     glh_grid_styled(drawing->grid, glh_share_style(share), "%s", glh_percent(share).text);
     glh_grid_bar(drawing->grid, share, BAR_WIDTH);
 }
@@ -57,7 +57,7 @@ static void add_row(const struct drawing *drawing, const struct glh_layout_row *
         g_autofree char *ago = g_strdup_printf(" was %" PRIu64 " bytes ago", row->bytes);
         glh_grid_note(drawing->grid, 0, GLH_ACCENT,
                       "%*s/* --- cache line %" PRIu64 " boundary (%" PRIu64 " bytes)%s --- */",
-                      indent, "", row->offset / GLH_CACHE_LINE_BYTES, row->offset,
+                      indent, "", row->offset / drawing->profile->line_bytes, row->offset,
                       row->bytes ? ago : "");
     } else {
         glh_grid_note(drawing->grid, 0, GLH_WARNING, "%*s/* %" PRIu64 "-byte %s */", indent, "",
@@ -76,20 +76,20 @@ static void add_unplaced(const struct drawing *drawing)
     }
 }
 
-static void print_heading(const struct glh_terminal *terminal, uint64_t bytes, const GArray *rows)
+static void print_heading(const struct glh_page *page, uint64_t bytes, const GArray *rows)
 {
-    uint64_t unused = 0, lines = (bytes + GLH_CACHE_LINE_BYTES - 1) / GLH_CACHE_LINE_BYTES;
+    uint64_t unused = 0, lines = glh_lines_in(bytes, page->profile->line_bytes);
     GLH_EACH (struct glh_layout_row, row, rows)
         if (!row->depth && (row->kind == GLH_LAYOUT_HOLE || row->kind == GLH_LAYOUT_PADDING))
             unused += row->bytes;
     g_autofree char *waste = g_strdup_printf(" (%" PRIu64 " unused)", unused);
-    glh_heading(terminal, "Layout: %" PRIu64 " bytes%s, %" PRIu64 " cache line%s", bytes,
+    glh_heading(page->terminal, "Layout: %" PRIu64 " bytes%s, %" PRIu64 " cache line%s", bytes,
                 unused ? waste : "", lines, glh_plural(lines));
 }
 
 void glh_section_layout(const struct glh_page *page, const glh_object *object)
 {
-    g_autoptr(GArray) rows = glh_layout_of(object);
+    g_autoptr(GArray) rows = glh_layout_of(object, page->profile->line_bytes);
     if (!rows->len)
         return;
     g_autoptr(glh_grid) grid = glh_grid_new(page->terminal, 0);
@@ -99,15 +99,15 @@ void glh_section_layout(const struct glh_page *page, const glh_object *object)
     glh_grid_column(grid, glh_cost_head(page->profile->source), GLH_COLUMN_NUMBER, 1);
     glh_grid_column(grid, "Share", GLH_COLUMN_NUMBER, 0);
     glh_grid_column(grid, "", GLH_COLUMN_WORD, 2);
-    const struct drawing drawing = {page->profile->source, object, grid};
+    const struct drawing drawing = {page->profile, object, grid};
     glh_grid_note(grid, 0, GLH_PLAIN, "%s {", object->type->name);
     GLH_EACH (struct glh_layout_row, row, rows)
         add_row(&drawing, row);
     glh_grid_note(grid, 0, GLH_PLAIN, "};");
     add_unplaced(&drawing);
-    print_heading(page->terminal, object->type->bytes, rows);
+    print_heading(page, object->type->bytes, rows);
     glh_grid_print(grid);
-    if (object->costs.cost > 0 && page->profile->source != GLH_SOURCE_FAULTS)
+    if (object->costs.cost > 0 && !glh_source(page->profile->source)->counts_faults)
         glh_paragraph(page->terminal, GLH_DIM, "",
                       "The member that is touched first pays for its whole cache line.");
 }

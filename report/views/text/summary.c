@@ -1,20 +1,19 @@
 /* The report's first lines, and its notes. */
 #include <string.h>
 
-#include "format/settings.h"
-#include "report/views/text/report_parts.h"
+#include "report/views/text/sections.h"
 
 #define SECONDS(ns) glh_seconds((double)(ns) / 1e9).text
 
 static void print_source(const struct glh_terminal *terminal, const glh_profile *profile)
 {
     g_autoptr(GString) text = g_string_new(glh_source_name(profile->source));
-    if (profile->source == GLH_SOURCE_SIM)
+    if (glh_source(profile->source)->is_simulated)
         g_string_append(text, " (simulated, not measured)");
     else
         g_string_append_printf(text, ", %s sample%s", glh_exact(profile->total.samples).text,
                                glh_plural(profile->total.samples));
-    if (profile->source != GLH_SOURCE_SIM && profile->rate_reached >= 1)
+    if (!glh_source(profile->source)->is_simulated && profile->rate_reached >= 1)
         g_string_append_printf(text, " at %.0f Hz", profile->rate_reached);
     g_string_append_printf(text, "; costs are %s", profile->unit);
     if (!strstr(profile->measure, profile->unit))
@@ -41,7 +40,7 @@ static void print_run(const struct glh_terminal *terminal, const glh_profile *pr
 {
     g_autoptr(GString) text = g_string_new(NULL);
     /* A simulation's times are those of the simulator. */
-    if (profile->source != GLH_SOURCE_SIM && profile->user_ns + profile->system_ns)
+    if (!glh_source(profile->source)->is_simulated && profile->user_ns + profile->system_ns)
         g_string_printf(text, "%s wall, %s user, %s in the kernel (%.0f%% of the CPU time)",
                         SECONDS(profile->wall_ns), SECONDS(profile->user_ns),
                         SECONDS(profile->system_ns), 100 * profile->kernel_share);
@@ -188,7 +187,7 @@ void glh_view_notes(const struct glh_terminal *terminal, const glh_profile *prof
     glh_newline(terminal);
     if (!profile->is_exact && profile->total.samples) {
         glh_paragraph(terminal, GLH_DIM, "- ", "Margin is at 95%% confidence.%s",
-                      profile->source == GLH_SOURCE_TIMER
+                      glh_source(profile->source)->has_probes
                           ? " In DRAM is an estimate of residency, not a miss rate."
                           : "");
         if (loses_many_addresses(profile))

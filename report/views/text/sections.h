@@ -1,7 +1,9 @@
-/* The sections and phrases that the terminal's views are made of. A section prints nothing if the
- * profile has nothing for it. */
+/* The sections that the terminal's views are made of. A section prints nothing if the profile has
+ * nothing for it. */
 #pragma once
-#include "report/views/text/report.h"
+#include "report/analysis/build/leaks.h"
+#include "report/views/common/phrases.h"
+#include "report/views/text/text.h"
 
 struct glh_page {
     const struct glh_terminal *terminal;
@@ -23,6 +25,32 @@ void glh_section_object_levels(const struct glh_page *page);
 void glh_section_group_levels(const struct glh_page *page, const char *head,
                               const GPtrArray *groups);
 
+void glh_section_leaks(const struct glh_page *page);
+void glh_section_leaks_of(const struct glh_page *page, const glh_object *object);
+void glh_section_usage(const struct glh_terminal *terminal, const glh_object *object);
+void glh_section_findings(const struct glh_terminal *terminal, const glh_profile *profile);
+
+/* The caches and their totals, whatever --explain and --calls counted, and the model's limits. */
+void glh_section_simulation(const struct glh_terminal *terminal, const glh_profile *profile,
+                            guint top);
+void glh_section_explanation(const struct glh_page *page);
+void glh_section_calls(const struct glh_page *page);
+
+/* Why one object missed, by line, and what evicted it. */
+void glh_section_simulated_object(const struct glh_terminal *terminal, const glh_profile *profile,
+                                  const glh_object *object, guint top);
+
+/* "L1", "L2" and "L3". */
+extern const char *const glh_cache_heads[GLH_SIM_DRAM];
+
+/* Live bytes over time, stacked by the first objects of `largest` (struct glh_holding). */
+void glh_view_heap_chart(const struct glh_terminal *terminal, const glh_profile *profile,
+                         const GArray *series, const GArray *largest);
+
+/* What the chart draws the object at this index of `largest` with. */
+const char *glh_chart_glyph(const struct glh_terminal *terminal, guint index);
+enum glh_style glh_chart_style(guint index);
+
 /* A call stack, innermost first, after `leaf` if there is one. */
 void glh_print_frames(const struct glh_page *page, const struct glh_location *leaf,
                       const struct glh_stack *stack);
@@ -41,30 +69,6 @@ void glh_add_cost_columns(glh_grid *grid, const glh_profile *profile);
 void glh_add_cost_cells(glh_grid *grid, const glh_profile *profile, const struct glh_costs *costs,
                         const glh_object *whole);
 
-/* For the timer: "88%" of the probes read as DRAM, "2 of 3", or "not probed". Otherwise empty. */
-struct glh_figure glh_residency(const glh_profile *profile, const struct glh_costs *costs);
-
-/* These return new strings. */
-
-/* "prog.c:12", or the function where there is no line; "" for NULL. */
-char *glh_place(const struct glh_location *location);
-
-/* "prog.c:12" for the heap, and "global prog.c:3" for the rest. */
-char *glh_origin(const glh_object *object);
-
-/* "prices 80%, table 15%, 3 more", of their sum, with no more than `most` names. */
-char *glh_list_portions(const GArray *portions, guint most);
-
-/* The same for touches, joined by object and field: "prices.amount 80%, ...". With `only`, that
- * object's fields alone. */
-char *glh_list_touches(const GPtrArray *touches, const glh_object *only, guint most);
-
-/* "prog.c:12 80%, :14 15%, 3 more". */
-char *glh_list_lines(const glh_object *object, guint most);
-
-/* "prices.amount", or "prices". */
-char *glh_touch_name(const struct glh_touch *touch);
-
 /* Too small for a row, unless the user asked for more rows. */
 static inline bool glh_is_negligible(const struct glh_page *page, const struct glh_costs *costs)
 {
@@ -75,9 +79,4 @@ static inline bool glh_is_negligible(const struct glh_page *page, const struct g
 static inline enum glh_style glh_share_style(double share)
 {
     return share >= 0.2 ? GLH_BAD : share >= 0.05 ? GLH_WARNING : GLH_PLAIN;
-}
-
-static inline const char *glh_plural(uint64_t count)
-{
-    return count == 1 ? "" : "s";
 }

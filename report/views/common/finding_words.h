@@ -1,14 +1,6 @@
-/* The findings, in words and in JSON. */
+/* The findings, in words. */
 #pragma once
-#include <jansson.h>
-
 #include "report/analysis/advice/finding.h"
-#include "report/views/common/terminal.h"
-
-void glh_view_findings(const struct glh_terminal *terminal, const glh_profile *profile);
-
-/* A new reference to an array, in the order of the profile's findings. */
-json_t *glh_json_findings(const glh_profile *profile);
 
 /* The title has no full stop; the others are whole sentences. */
 typedef struct {
@@ -19,3 +11,9 @@ typedef struct {
 glh_finding_words glh_word_finding(const glh_profile *profile, const struct glh_finding *finding);
 void glh_finding_words_clear(glh_finding_words *words);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(glh_finding_words, glh_finding_words_clear)
+
+/* A new command that would confirm the finding, or NULL. */
+char *glh_finding_command(const glh_profile *profile, const struct glh_finding *finding);
+
+/* What the finding's share is a part of. */
+const char *glh_finding_whole(const glh_profile *profile, const struct glh_finding *finding);

@@ -1,0 +1,13 @@
+/* How an object is used, in words. Each returns a new string. */
+#pragma once
+#include "report/analysis/advice/usage.h"
+
+/* "x, y and z", of the first `count` struct glh_piece. A long list is cut short. */
+char *glh_list_pieces(const GPtrArray *pieces, size_t count);
+
+/* "a stride of 256 bytes", "random, by an index from cells". */
+char *glh_describe_pattern(const struct glh_use *use);
+
+/* Sentences on the members that a loop uses, and on the element. NULL if the type has none. */
+char *glh_describe_members(const struct glh_use *use, const glh_object *object);
+char *glh_describe_element(const glh_object *object);
