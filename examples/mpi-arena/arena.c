@@ -1,7 +1,5 @@
 /* Each rank carves a grid and its particles out of one arena, and deposits the particles' charge on
- * the grid. The first rank has four times the particles of the others. docs/clusters.md profiles
- * it.
- */
+ * the grid. The first rank has four times the particles of the others. */
 #include <glheap.h>
 #include <mpi.h>
 #include <stdio.h>

@@ -1,4 +1,4 @@
-/* Reads one line of a Gleipnir, Lackey or Dinero trace. docs/traces.md has their grammars. */
+/* Reads one line of a Gleipnir, Lackey or Dinero trace. docs/simulation.md has the forms. */
 #pragma once
 #include <stdbool.h>
 #include <stddef.h>

@@ -32,3 +32,7 @@ def test_links(page):
     for target, anchor in re.findall(r"\]\(([\w./-]*)(?:#([\w-]+))?\)", page.read_text()):
         path = page.parent / target if target else page
         assert path.exists() and (not anchor or anchor in anchors(path)), f"{target}#{anchor}"
+
+
+def test_the_manual_stays_short():
+    assert sum(len(page.read_text().split()) for page in PAGES[1:]) < 15000

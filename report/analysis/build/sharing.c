@@ -1,4 +1,4 @@
-/* Finds the cache lines that threads contend for; docs/sharing.md gives the rule and its limits. */
+/* Finds the cache lines that threads contend for; docs/findings.md gives the rule. */
 #include <math.h>
 
 #include "report/analysis/build/builder.h"
