@@ -7,8 +7,8 @@
 #include "format/settings.h"
 #include "report/analysis/build/survey.h"
 #include "report/read/runs.h"
-#include "report/views/common/terminal.h"
 #include "util/error.h"
+#include "util/progress.h"
 
 void glh_load_clear(glh_load *load)
 {
@@ -68,8 +68,11 @@ static bool parse_window(const glh_load *load, struct glh_window *window, GError
                     load->to, load->from ?: "0");
 }
 
+#define READING "reading the recording and naming its objects"
+
 static GPtrArray *find_files(const glh_load *load, char *const *files, GError **error)
 {
+    glh_progress(READING);
     g_autoptr(GStrvBuilder) names = g_strv_builder_new();
     if (load->misread)
         g_strv_builder_add(names, load->misread);
@@ -81,7 +84,8 @@ static GPtrArray *find_files(const glh_load *load, char *const *files, GError **
 
 static void show_progress(size_t done, size_t count)
 {
-    glh_progress("merging recording %zu of %zu", done + 1, count);
+    if (count > 1)
+        glh_progress("merging recording %zu of %zu", done + 1, count);
 }
 
 static glh_profile *load_paths(const glh_load *load, const GPtrArray *paths, GError **error)
@@ -89,6 +93,7 @@ static glh_profile *load_paths(const glh_load *load, const GPtrArray *paths, GEr
     struct glh_window window;
     if (!parse_window(load, &window, error))
         return NULL;
+    glh_progress(READING);
     glh_profile *profile = glh_profile_load(paths, &window, show_progress, error);
     glh_progress_end();
     return profile;

@@ -12,6 +12,7 @@
 #include "report/symbols/symbols.h"
 #include "report/views/common/terminal.h"
 #include "util/error.h"
+#include "util/progress.h"
 
 struct packer {
     glh_symbolizer *symbolizer;
@@ -108,10 +109,8 @@ static size_t pack_files(const GPtrArray *paths, const GArray *facts, bool by_ha
     size_t failures = 0;
     for (guint i = 0; i < paths->len; i++) {
         g_autoptr(GError) error = NULL;
-        if (i > 0)
-            glh_progress("packing recording %u of %u", i + 1, paths->len);
+        glh_progress("packing recording %u of %u", i + 1, paths->len);
         if (!pack_file(&packer, paths->pdata[i], i ? NULL : facts, &error)) {
-            glh_progress_end();
             glh_say("%s", error->message);
             failures++;
         }

@@ -2,6 +2,8 @@
 
 #include <stdio.h>
 
+#include "util/progress.h"
+
 bool glh_fail(GError **error, const char *format, ...)
 {
     va_list arguments;
@@ -19,6 +21,7 @@ void glh_say(const char *format, ...)
     g_autofree char *message = g_strdup_vprintf(format, arguments);
     va_end(arguments);
     g_autofree char *line = glh_printable(message);
+    glh_progress_end();
     fprintf(stderr, "glheap: %s\n", line);
 }
 

@@ -1,4 +1,4 @@
 util = declare_dependency(
-  link_with: static_library('util', files('error.c'), include_directories: root, dependencies: glib),
+  link_with: static_library('util', files('error.c', 'progress.c'), include_directories: root, dependencies: glib),
   dependencies: glib,
 )

@@ -10,6 +10,7 @@
 #include "report/read/recording.h"
 #include "report/views/common/terminal.h"
 #include "util/error.h"
+#include "util/progress.h"
 
 enum verdict { WORKS, UNAVAILABLE, WRONG };
 

@@ -6,6 +6,7 @@
 #include "cli/options.h"
 #include "report/views/export/export.h"
 #include "util/error.h"
+#include "util/progress.h"
 
 static const struct format {
     const char *name;
@@ -55,7 +56,10 @@ static int export(const struct format *format, const glh_load *load, char **file
     if (!profile)
         return GLH_EXIT_ERROR;
     g_autoptr(GString) bytes = g_string_new(NULL);
-    if (!format->write(profile, bytes, error)) {
+    glh_progress("writing the export");
+    bool is_written = format->write(profile, bytes, error);
+    glh_progress_end();
+    if (!is_written) {
         /* What the format lacks may have been in the part that is lost. */
         if (profile->damage->len) {
             g_clear_error(error);

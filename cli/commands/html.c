@@ -5,6 +5,7 @@
 #include "cli/load.h"
 #include "cli/options.h"
 #include "util/error.h"
+#include "util/progress.h"
 
 /* A damaged file is named, whichever profile it was meant for. */
 static int load_status(const glh_profile *measured, const glh_profile *simulated, GError **error)
@@ -24,7 +25,9 @@ static int write_page(const glh_load *load, char **files, glh_sources *sources, 
     g_autoptr(glh_profile) measured = NULL, simulated = NULL;
     if (!glh_load_both(load, files, &measured, &simulated, error))
         return GLH_EXIT_ERROR;
+    glh_progress("writing the page");
     g_autoptr(GString) page = glh_html_page(measured, simulated, sources, error);
+    glh_progress_end();
     if (!page || !glh_export_write_output(output, page, error))
         return GLH_EXIT_ERROR;
     if (!glh_export_is_stdout(output))

@@ -11,6 +11,7 @@
 #include "import/perf/perf.h"
 #include "report/views/common/terminal.h"
 #include "util/error.h"
+#include "util/progress.h"
 
 /* Room for twelve million samples; more are thinned. Only what is filled takes memory. */
 enum { CAPACITY_BYTES = 1 << 30 };
@@ -78,6 +79,7 @@ static bool import(const char *input, const char *path, GError **error)
     g_autoptr(glh_output) output = glh_output_new(CAPACITY_BYTES);
     struct glh_perf_summary summary = {0};
     int file = piped ? dup(STDIN_FILENO) : open(input, O_RDONLY | O_CLOEXEC);
+    glh_progress("importing %s", input);
     bool converted = convert(file, path, output, &summary, error);
     if (file >= 0)
         close(file);
@@ -88,6 +90,7 @@ static bool import(const char *input, const char *path, GError **error)
     g_autoptr(GBytes) recording = glh_output_finish(output);
     if (!glh_pack_to(path, recording, NULL, error))
         return false;
+    glh_progress_end();
     announce(path, &summary);
     return true;
 }

@@ -8,6 +8,7 @@
 #include "report/views/json/json.h"
 #include "report/views/text/text.h"
 #include "util/error.h"
+#include "util/progress.h"
 
 static void show_progress(uint64_t lines)
 {
@@ -75,6 +76,7 @@ int glh_replay_command(int argc, char **argv, GError **error)
         !glh_parse_top(top_text, &top, error) ||
         !glh_cache_options_geometry(&caches, &geometry, error))
         return GLH_EXIT_ERROR;
+    show_progress(0);
     g_autoptr(glh_output) output =
         glh_replay_trace(trace, &geometry, caches.explain, show_progress, error);
     glh_progress_end();

@@ -17,12 +17,12 @@ def screen(*arguments, columns=100, **options):
     return text
 
 
-def on_terminal(*arguments, columns, **variables):
+def on_terminal(*arguments, columns, stream="stdout", **variables):
     """The output on a pseudo-terminal, with its escape sequences."""
     ours, theirs = pty.openpty()
     fcntl.ioctl(theirs, termios.TIOCSWINSZ, struct.pack("4H", 24, columns, 0, 0))
     environment = {"PATH": os.environ["PATH"], "TERM": "xterm", **variables}
-    with subprocess.Popen([GLHEAP, *arguments], stdout=theirs, env=environment):
+    with subprocess.Popen([GLHEAP, *arguments], env=environment, **{stream: theirs}):
         os.close(theirs)
         output = b""
         with open(ours, "rb", buffering=0) as terminal:

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "report/views/common/terminal.h"
+#include "tests/unit/figures.h"
 #include "tests/unit/unit.h"
 
 struct screen {
@@ -30,7 +31,7 @@ static char *table_of(int width, const char *name)
     glh_grid_column(grid, "Cost", GLH_COLUMN_NUMBER, 0);
     glh_grid_column(grid, "Empty", GLH_COLUMN_WORD, 0);
     glh_grid_column(grid, "Name", GLH_COLUMN_NAME, 0);
-    glh_grid_column(grid, "Spare", GLH_COLUMN_WORD, 1);
+    glh_grid_column(grid, "Spare", GLH_COLUMN_WORD, 3);
     glh_grid_cell(grid, "7");
     glh_grid_skip(grid, 1);
     glh_grid_cell(grid, "%s", name);
@@ -85,18 +86,10 @@ static void a_paragraph_hangs_from_its_lead(void **state G_GNUC_UNUSED)
 
 static void figures_have_three_digits(void **state G_GNUC_UNUSED)
 {
-    assert_string_equal(glh_size(1023).text, "1023 B");
-    assert_string_equal(glh_size(36892992).text, "35.2 MiB");
-    assert_string_equal(glh_size(-(1 << 20) + 1).text, "-1.00 MiB");
-    assert_string_equal(glh_count(1940312).text, "1.94M");
-    assert_string_equal(glh_count(999999).text, "1.00M");
+    for (size_t i = 0; i < G_N_ELEMENTS(figures); i++)
+        assert_string_equal(figures[i].write(figures[i].value).text, figures[i].text);
     assert_string_equal(glh_exact(UINT64_MAX).text, "18,446,744,073,709,551,615");
     assert_string_equal(glh_exact(1000002).text, "1,000,002");
-    assert_string_equal(glh_seconds(0.012).text, "12.0 ms");
-    assert_string_equal(glh_seconds(0.9999).text, "1.00 s");
-    assert_string_equal(glh_percent(0.0001).text, "<0.1%");
-    assert_string_equal(glh_percent(0.521).text, "52.1%");
-    assert_string_equal(glh_percent(0.99999).text, "100%");
 }
 
 int main(void)

@@ -5,8 +5,9 @@
 #include "util/error.h"
 
 /* Spare columns go before a name is cut below COMFORTABLE; after that it is cut down to LEAST.
- * A spare column of names gets two thirds as much. */
-enum { GAP = 2, COMFORTABLE_WIDTH = 32, LEAST_WIDTH = 6 };
+ * Those with a `spare` up to VALUED stay until names are down to READABLE. A spare column of names
+ * gets two thirds as much as the others. */
+enum { GAP = 2, COMFORTABLE_WIDTH = 32, READABLE_WIDTH = 18, LEAST_WIDTH = 6, VALUED = 2 };
 
 struct cell {
     const char *text;
@@ -146,9 +147,9 @@ static bool fits(const glh_grid *grid, const bool *dropped, int cap, int *widths
     return total <= grid->terminal->width;
 }
 
-static bool drop_sparest(const glh_grid *grid, bool *dropped)
+static bool drop_sparest(const glh_grid *grid, int least_spare, bool *dropped)
 {
-    int sparest = -1, most = 1;
+    int sparest = -1, most = least_spare;
     for (guint i = 0; i < grid->columns->len; i++) {
         if (!dropped[i] && column_at(grid, i)->spare >= most) {
             sparest = (int)i;
@@ -165,7 +166,10 @@ static int *lay_out(const glh_grid *grid)
 {
     int *widths = g_new0(int, grid->columns->len);
     g_autofree bool *dropped = g_new0(bool, grid->columns->len);
-    while (!fits(grid, dropped, COMFORTABLE_WIDTH, widths) && drop_sparest(grid, dropped))
+    while (!fits(grid, dropped, COMFORTABLE_WIDTH, widths) &&
+           drop_sparest(grid, VALUED + 1, dropped))
+        continue;
+    while (!fits(grid, dropped, READABLE_WIDTH, widths) && drop_sparest(grid, 1, dropped))
         continue;
     int cap = 2 * grid->terminal->width;
     while (!fits(grid, dropped, cap, widths) && cap > LEAST_WIDTH)

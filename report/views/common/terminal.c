@@ -3,11 +3,10 @@
 #include <langinfo.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/ioctl.h>
-#include <unistd.h>
 
 #include "report/views/common/terminal_private.h"
 #include "util/error.h"
+#include "util/progress.h"
 
 enum { LEAST_WIDTH = 40, DEFAULT_WIDTH = 100, MOST_WIDTH = 10000, WIDEST_PROSE = 120 };
 
@@ -18,17 +17,7 @@ static int width_of(FILE *stream)
     if (wanted && g_ascii_string_to_unsigned(wanted, 10, 1, MOST_WIDTH, &columns, NULL))
         return (int)columns;
     /* Output that is piped to a pager still ends up on stderr's terminal. */
-    struct winsize size;
-    if ((ioctl(fileno(stream), TIOCGWINSZ, &size) == 0 ||
-         ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0) &&
-        size.ws_col)
-        return size.ws_col;
-    return DEFAULT_WIDTH;
-}
-
-static bool takes_commands(FILE *stream)
-{
-    return isatty(fileno(stream)) && g_strcmp0(getenv("TERM"), "dumb") != 0;
+    return glh_columns_of(stream) ?: glh_columns_of(stderr) ?: DEFAULT_WIDTH;
 }
 
 struct glh_terminal glh_terminal_on(FILE *stream)
@@ -38,7 +27,7 @@ struct glh_terminal glh_terminal_on(FILE *stream)
     return (struct glh_terminal){
         .stream = stream,
         .width = MAX(width, LEAST_WIDTH),
-        .colour = takes_commands(stream) && !(no_colour && *no_colour),
+        .colour = glh_takes_escapes(stream) && !(no_colour && *no_colour),
         .unicode = strcmp(nl_langinfo(CODESET), "UTF-8") == 0,
     };
 }
@@ -138,26 +127,4 @@ char *glh_shell_word(const char *word)
 {
     static const char plain[] = G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_-+=.,:/@%";
     return *word && !word[strspn(word, plain)] ? g_strdup(word) : g_shell_quote(word);
-}
-
-static gint64 progress_shown_at;
-
-void glh_progress(const char *format, ...)
-{
-    gint64 now = g_get_monotonic_time();
-    if (now - progress_shown_at < G_USEC_PER_SEC / 10 || !takes_commands(stderr))
-        return;
-    progress_shown_at = now;
-    g_autofree char *text = NULL;
-    GLH_FORMAT_INTO(text, format);
-    /* A line that wrapped could not be rewritten. */
-    const char *end = glh_text_advance(text, width_of(stderr) - 1);
-    fprintf(stderr, "\r%.*s\033[K", (int)(end - text), text);
-}
-
-void glh_progress_end(void)
-{
-    if (progress_shown_at)
-        fputs("\r\033[K", stderr);
-    progress_shown_at = 0;
 }

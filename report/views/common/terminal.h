@@ -90,9 +90,3 @@ struct glh_figure glh_percent(double fraction); /* 0%, <0.1%, 52.1%, 100% */
  * in the column's head. */
 struct glh_figure glh_cost(enum glh_source source, double cost);
 const char *glh_cost_head(enum glh_source source); /* Time, Cycles, Faults */
-
-/* Rewrites one line on stderr, if that is a terminal, at most ten times a second. */
-void glh_progress(const char *format, ...) G_GNUC_PRINTF(1, 2);
-
-/* Erases that line. Call it before anything else is printed. */
-void glh_progress_end(void);
