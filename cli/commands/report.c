@@ -7,6 +7,7 @@
 #include "report/views/json/json.h"
 #include "report/views/text/text.h"
 #include "util/error.h"
+#include "util/progress.h"
 
 enum { BY_OBJECT = GLH_GROUPING_COUNT, GROUPS_SHOWN = 20 };
 
@@ -87,13 +88,9 @@ static char **read_request(request *wanted, int argc, char **argv, GError **erro
 
 static void print_json(const glh_profile *profile, const GPtrArray *chosen)
 {
-    json_t *whole = glh_json_profile(profile);
-    if (chosen) {
-        json_t *objects = json_array();
-        GLH_EACH_POINTER (const glh_object, object, chosen)
-            json_array_append_new(objects, glh_json_object(profile, object));
-        json_object_set_new(whole, "objects", objects);
-    }
+    glh_progress("writing the JSON");
+    json_t *whole = glh_json_profile_with(profile, chosen ?: profile->objects);
+    glh_progress_end();
     glh_json_print(whole);
 }
 

@@ -1,15 +1,13 @@
 """Several recordings as one profile: a run's processes, and ranks."""
 import json
 import os
-import pty
 import shutil
-import subprocess
 from pathlib import Path
 
 import pytest
 from pytest import approx
 
-from harness import GLHEAP, allocated_at, build, glheap, named, record, refusal, report
+from harness import allocated_at, build, glheap, named, record, refusal, report
 from made import SECOND, Made, glh, simulated, warnings
 
 CHILD = glh.ENDED | glh.DESCENDANT
@@ -114,17 +112,6 @@ def test_no_file_means_the_newest_run():
     assert report()["samples"] == 300
     Path("run.9.1.glh").touch()
     assert report()["samples"] == 50
-
-
-def test_progress_shows_on_a_terminal_only():
-    files = ranks(1, 1, 1)
-    assert glheap("report", *files).stderr == ""
-    ours, theirs = pty.openpty()
-    subprocess.run([GLHEAP, "report", *files], stdout=subprocess.DEVNULL, stderr=theirs, check=True,
-                   env={**os.environ, "TERM": "xterm"})
-    os.close(theirs)
-    assert b"of 3" in os.read(ours, 4096)
-    os.close(ours)
 
 
 def test_one_rank_alone_says_so():

@@ -35,8 +35,8 @@ def test_a_name_cannot_reorder_or_break_a_line(character):
 
 
 def test_long_work_shows_progress_on_a_terminal_only():
-    recording = Made().spend("table", 100).write(Path("run.glh"))
+    ranks = [Made(rank=rank).spend("table", 100).write(Path(f"{rank}.glh")) for rank in range(2)]
     slow = {"LD_PRELOAD": str(build("views/slow_disk.c", "-shared", "-fPIC"))}
-    shown = on_terminal("report", recording, columns=80, stream="stderr", **slow)
-    assert "\rreading the recording" in shown and shown.endswith("\r\033[K")
-    assert glheap("report", recording, env=slow).stderr == ""
+    shown = on_terminal("report", *ranks, columns=80, stream="stderr", **slow)
+    assert "\rmerging recording" in shown and " of 2 (" in shown and shown.endswith("\r\033[K")
+    assert glheap("report", ranks[0], env=slow).stderr == ""

@@ -31,6 +31,11 @@ static json_t *group_of(const glh_profile *profile, enum glh_grouping by,
         json_object_set_new(row, "site", glh_json_location(group->location));
     if (group->field)
         json_object_set_new(row, "offset", glh_json_count(group->field->offset));
+    if (by == GLH_BY_TYPE && group->type)
+        json_object_set_new(row, "bytes", glh_json_count(group->type->bytes));
+    if (by == GLH_BY_PHASE && group->costs.samples && !glh_source(profile->source)->is_simulated)
+        json_object_update_new(row, json_pack("{so so}", "from", seconds(group->first_ns), "to",
+                                              seconds(group->last_ns)));
     if (group->process) {
         json_object_set_new(row, by == GLH_BY_RANK ? "rank" : "tid", glh_json_count(group->number));
         json_object_set_new(row, "pid", glh_json_count(group->process->pid));
@@ -131,6 +136,9 @@ json_t *glh_json_run(const glh_profile *profile)
                   profile->measure, "why_not_better", glh_json_text(profile->why_not), "exact",
                   profile->is_exact, "program", glh_json_text(profile->program), "command",
                   glh_json_text(profile->command), "window", window_of(&profile->window));
+    json_object_update_new(run, json_pack("{so so so}", "machine", glh_json_text(profile->machine),
+                                          "page_bytes", glh_json_count(profile->page_bytes),
+                                          "line_bytes", glh_json_count(profile->line_bytes)));
     glh_json_set_costs(run, profile, &profile->total);
     json_object_del(run, "share");
     json_object_del(run, "margin");
@@ -144,15 +152,13 @@ json_t *glh_json_run(const glh_profile *profile)
     return run;
 }
 
-json_t *glh_json_profile(const glh_profile *profile)
+json_t *glh_json_profile_with(const glh_profile *profile, const GPtrArray *chosen)
 {
-    json_t *root = glh_json_run(profile), *objects = json_array();
+    json_t *root = glh_json_run(profile), *objects = glh_json_objects(profile, chosen);
     json_t *heap = glh_json_heap(&profile->heap);
     json_object_set_new(heap, "peak_seconds", seconds(profile->peak_ns));
     if (profile->leaks_scanned)
         glh_json_set_leaks(heap, profile->leaks);
-    GLH_EACH_POINTER (const glh_object, object, profile->objects)
-        json_array_append_new(objects, glh_json_object(profile, object));
     json_object_update_new(
         root,
         json_pack("{so so so so so so so so so so so}", "sample_levels", sample_levels_of(profile),
@@ -166,4 +172,9 @@ json_t *glh_json_profile(const glh_profile *profile)
     if (profile->simulation)
         json_object_set_new(root, "simulation", glh_json_simulation(profile));
     return root;
+}
+
+json_t *glh_json_profile(const glh_profile *profile)
+{
+    return glh_json_profile_with(profile, profile->objects);
 }

@@ -12,8 +12,9 @@ static json_t *stacks_of(const struct glh_leak_scan *scan)
         json_t *row = json_pack("{so so so so so}", "object", glh_json_text(source->object->name),
                                 "site", glh_json_location(source->object->site), "held_bytes",
                                 glh_json_count(source->held.bytes), "held_blocks",
-                                glh_json_count(source->held.blocks), "frames",
-                                glh_json_frames(source->stack));
+                                glh_json_count(source->held.blocks), "object_index",
+                                glh_json_count(source->object->index));
+        glh_json_set_frames(row, NULL, source->stack);
         glh_json_set_leaks(row, source->totals);
         json_array_append_new(stacks, row);
     }

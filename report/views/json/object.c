@@ -1,7 +1,9 @@
 /* One object as JSON. */
+#include "report/analysis/profile/layout.h"
+#include "report/views/common/stacks.h"
 #include "report/views/json/json.h"
 
-enum { MOST_STACKS = 4, MOST_CONFLICTS = 16 };
+enum { MOST_CONFLICTS = 16, MOST_IDLE_ROWS = 200 };
 
 static json_t *field_name(const struct glh_field *field)
 {
@@ -48,32 +50,34 @@ static json_t *lines_of(const glh_profile *profile, const glh_object *object)
     return lines;
 }
 
-json_t *glh_json_frames(const struct glh_stack *stack)
+static json_t *layout_row_of(const glh_object *object, const struct glh_layout_row *row)
 {
-    json_t *frames = json_array();
-    g_autoptr(GPtrArray) locations = g_ptr_array_new();
-    glh_stack_expand(NULL, stack, locations);
-    GLH_EACH_POINTER (const struct glh_location, location, locations) {
-        g_autofree char *file = location->file ? g_path_get_basename(location->file) : NULL;
-        g_autofree char *frame =
-            file ? g_strdup_printf("%s (%s:%u)", location->function, file, location->line) : NULL;
-        json_array_append_new(frames, glh_json_text(frame ?: location->function));
-    }
-    return frames;
+    static const char *const kinds[] = {
+        [GLH_LAYOUT_MEMBER] = "member",
+        [GLH_LAYOUT_OPEN] = "struct",
+        [GLH_LAYOUT_HOLE] = "hole",
+        [GLH_LAYOUT_PADDING] = "padding",
+    };
+    const struct glh_member *member = row->member ? row->member : &(struct glh_member){0};
+    return json_pack("{ss si so so so so si so}", "kind", kinds[row->kind], "depth", row->depth,
+                     "offset", glh_json_count(row->offset), "bytes", glh_json_count(row->bytes),
+                     "name", glh_json_text(member->name), "type",
+                     glh_json_text(member->type ? member->type->name : NULL), "bits", member->bits,
+                     "share", glh_json_real(glh_ratio(row->cost, object->costs.cost)));
 }
 
-static json_t *stacks_of(const glh_object *object)
+static json_t *layout_of(const glh_profile *profile, const glh_object *object)
 {
-    json_t *stacks = json_array();
-    for (size_t i = 0; i < MIN(object->stacks->len, MOST_STACKS); i++) {
-        const struct glh_allocation_stack *stack =
-            &g_array_index(object->stacks, struct glh_allocation_stack, i);
-        json_array_append_new(
-            stacks, json_pack("{so so so so}", "allocations", glh_json_count(stack->allocations),
-                              "bytes", glh_json_count(stack->bytes), "cost",
-                              glh_json_real(stack->cost), "frames", glh_json_frames(stack->stack)));
+    g_autoptr(GArray) all = glh_layout_of(object, profile->line_bytes);
+    json_t *rows = json_array();
+    int left_out = 0;
+    GLH_EACH (struct glh_layout_row, row, all) {
+        if (row->cost <= 0 && json_array_size(rows) >= MOST_IDLE_ROWS)
+            left_out += row->kind == GLH_LAYOUT_MEMBER;
+        else if (row->kind != GLH_LAYOUT_CLOSE && row->kind != GLH_LAYOUT_BOUNDARY)
+            json_array_append_new(rows, layout_row_of(object, row));
     }
-    return stacks;
+    return json_pack("{so si}", "rows", rows, "left_out", left_out);
 }
 
 static json_t *side_of(const struct glh_contender *side)
@@ -121,7 +125,8 @@ static json_t *identity_of(const glh_object *object)
     const struct glh_type *type = object->type;
     const char *no_type = glh_object_is_data(object) ? "unknown" : NULL;
     json_t *row = json_pack(
-        "{so ss so so so so}", "name", glh_json_text(object->name), "kind",
+        "{so so so ss so so so so}", "name", glh_json_text(object->name), "label",
+        glh_json_text(object->label), "index", glh_json_count(object->index), "kind",
         glh_object_kind_name(object->kind), "site", glh_json_location(object->site), "type",
         glh_json_text(type ? type->name : no_type), "type_bytes",
         type ? glh_json_count(type->bytes) : json_null(), "size", glh_json_count(object->size));
@@ -141,12 +146,13 @@ json_t *glh_json_object(const glh_profile *profile, const glh_object *object)
     if (profile->leaks_scanned)
         glh_json_set_leaks(row, object->leaks);
     json_object_update_new(
-        row,
-        json_pack("{so so so so so so ss}", "allocator_cost", glh_json_real(object->allocator_cost),
-                  "faulted_samples", glh_json_count(object->costs.faulted_samples), "fields",
-                  fields_of(profile, object), "lines", lines_of(profile, object), "stack_count",
-                  glh_json_count(object->stacks->len), "stacks", stacks_of(object), "sharing",
-                  glh_sharing_name(object->sharing.kind)));
+        row, json_pack("{so so so so ss}", "allocator_cost", glh_json_real(object->allocator_cost),
+                       "faulted_samples", glh_json_count(object->costs.faulted_samples), "fields",
+                       fields_of(profile, object), "lines", lines_of(profile, object), "sharing",
+                       glh_sharing_name(object->sharing.kind)));
+    glh_json_set_allocation_stacks(row, object);
+    if (object->costs.cost > 0 && object->type && object->type->member_count)
+        json_object_set_new(row, "layout", layout_of(profile, object));
     if (object->usage)
         json_object_set_new(row, "usage", glh_json_usage(object));
     if (object->sharing.kind != GLH_SHARING_NOT_SEEN)
@@ -154,4 +160,16 @@ json_t *glh_json_object(const glh_profile *profile, const glh_object *object)
     if (object->imbalance.heaviest)
         json_object_set_new(row, "imbalance", imbalance_of(&object->imbalance));
     return row;
+}
+
+json_t *glh_json_objects(const glh_profile *profile, const GPtrArray *objects)
+{
+    g_autoptr(GPtrArray) accesses = glh_access_stacks(profile, objects);
+    json_t *rows = json_array();
+    for (guint i = 0; i < objects->len; i++) {
+        json_t *row = glh_json_object(profile, objects->pdata[i]);
+        glh_json_set_access_stacks(row, accesses->pdata[i]);
+        json_array_append_new(rows, row);
+    }
+    return rows;
 }

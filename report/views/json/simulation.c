@@ -1,5 +1,6 @@
 /* The member "simulation", which docs/simulation.md describes. */
 #include "report/analysis/sim/simulation.h"
+#include "report/views/common/phrases.h"
 #include "report/views/json/json.h"
 
 static const char *const level_keys[GLH_SIM_LEVELS] = {"l1", "l2", "l3", "dram"};
@@ -47,17 +48,31 @@ static json_t *reference_json(const glh_object *object)
                      glh_json_count(object->index));
 }
 
-static json_t *misses_json(const glh_simulation *simulation, const void *item)
+static json_t *causes_json(const glh_object *missed, const struct glh_causes *causes)
 {
-    (void)simulation;
-    const struct glh_sim_object *explained = item;
-    const struct glh_causes *causes = &explained->causes;
-    json_t *object = json_pack("{so}", "object", reference_json(explained->object));
+    json_t *object = json_pack("{so}", "object", reference_json(missed));
     for (size_t level = 0; level < GLH_SIM_DRAM; level++)
         json_object_set_new(object, level_keys[level],
                             json_pack("{so so so}", "cold", glh_json_count(causes->cold[level]),
                                       "capacity", glh_json_count(causes->capacity[level]),
                                       "conflict", glh_json_count(causes->conflict[level])));
+    return object;
+}
+
+static json_t *miss_site_json(const glh_simulation *simulation, const void *item)
+{
+    (void)simulation;
+    const struct glh_sim_cause *cause = item;
+    json_t *object = causes_json(cause->object, &cause->causes);
+    json_object_set_new(object, "site", glh_json_location(cause->location));
+    return object;
+}
+
+static json_t *misses_json(const glh_simulation *simulation, const void *item)
+{
+    (void)simulation;
+    const struct glh_sim_object *explained = item;
+    json_t *object = causes_json(explained->object, &explained->causes);
     set_count(object, "fetched_bytes", explained->fetched_bytes);
     set_count(object, "used_bytes", explained->used_bytes);
     return object;
@@ -132,6 +147,7 @@ static json_t *set_misses_json(const glh_simulation *simulation, size_t level)
 static void add_explanation(json_t *object, const glh_simulation *simulation)
 {
     set_list(object, "misses", simulation, simulation->objects, misses_json);
+    set_list(object, "miss_sites", simulation, simulation->causes, miss_site_json);
     set_list(object, "evictions", simulation, simulation->evictions, eviction_json);
     json_object_set_new(object, "set_misses",
                         json_pack("{so so}", "l1", set_misses_json(simulation, GLH_SIM_L1), "l2",
@@ -156,6 +172,8 @@ json_t *glh_json_simulation(const glh_profile *profile)
                                levels_json(simulation->cycles), "trace_format",
                                glh_json_text(simulation->trace_format), "total",
                                events_json(simulation, &simulation->total));
+    g_autofree char *limits = glh_simulation_limits(simulation);
+    json_object_set_new(object, "limits", glh_json_text(limits));
     if (simulation->is_explained)
         add_explanation(object, simulation);
     if (simulation->has_instructions)

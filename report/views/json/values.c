@@ -66,10 +66,21 @@ json_t *glh_json_levels(const glh_profile *profile, const struct glh_costs *cost
                      glh_json_count(costs->probes_in_dram));
 }
 
+static json_t *level_costs_of(const struct glh_costs *costs)
+{
+    json_t *levels = json_object();
+    for (enum glh_level level = 0; level < GLH_LEVEL_COUNT; level++)
+        if (costs->level_costs[level] > 0)
+            json_object_set_new(levels, glh_level_key(level),
+                                glh_json_real(costs->level_costs[level]));
+    return levels;
+}
+
 static void set_level_details(json_t *row, enum glh_source source, const struct glh_costs *costs)
 {
     bool is_simulated = glh_source(source)->is_simulated;
     uint64_t tlb_misses = costs->load_tlb_misses + (is_simulated ? costs->store_tlb_misses : 0);
+    json_object_set_new(row, "level_costs", level_costs_of(costs));
     json_object_set_new(row, "store_levels", glh_json_level_counts(is_simulated, costs->stores));
     json_object_set_new(row, "tlb_misses", glh_json_count(tlb_misses));
     if (is_simulated)

@@ -1,6 +1,7 @@
 /* One object in full. */
 #include <string.h>
 
+#include "report/views/common/stacks.h"
 #include "report/views/text/sections.h"
 
 enum { STACKS_IN_BRIEF = 3 };
@@ -95,88 +96,43 @@ static void print_imbalance(const struct glh_page *page, const struct glh_imbala
                       glh_cost(source, spread->most).text, spread->heaviest->name);
 }
 
-static guint stacks_to_show(const struct glh_page *page)
+static void print_stack(const struct glh_page *page, const glh_object *object,
+                        const struct glh_shown_stack *stack)
 {
-    return page->top == GLH_DEFAULT_TOP ? STACKS_IN_BRIEF : page->top;
+    g_autoptr(GString) text = g_string_new(NULL);
+    if (!stack->leaf)
+        g_string_printf(text, "%s block%s, %s in all, ", glh_exact(stack->allocations).text,
+                        glh_plural(stack->allocations), glh_size(stack->bytes).text);
+    if (stack->bytes_at_peak && stack->bytes_at_peak != stack->bytes)
+        g_string_append_printf(text, "%s at the heap's peak, ",
+                               glh_size(stack->bytes_at_peak).text);
+    glh_paragraph(page->terminal, GLH_ACCENT, "  ", "%s%s of the object's cost", text->str,
+                  glh_percent(glh_ratio(stack->cost, object->costs.cost)).text);
+    glh_print_frames(page, stack->leaf, stack->stack);
 }
 
-static void print_left_out(const struct glh_page *page, guint count)
+static void print_stacks(const struct glh_page *page, const glh_object *object, const char *verb,
+                         GArray *stacks)
 {
-    if (count > stacks_to_show(page))
-        glh_paragraph(page->terminal, GLH_DIM, "  ", "(%u more; --top=all)",
-                      count - stacks_to_show(page));
-}
-
-static void print_allocation_stacks(const struct glh_page *page, const glh_object *object)
-{
-    const GArray *stacks = object->stacks;
-    if (!stacks->len)
+    guint count = stacks->len;
+    if (!count)
         return;
-    glh_heading(page->terminal, "Allocated from %u call stack%s", stacks->len,
-                glh_plural(stacks->len));
-    for (guint i = 0; i < MIN(stacks->len, stacks_to_show(page)); i++) {
-        const struct glh_allocation_stack *stack =
-            &g_array_index(stacks, struct glh_allocation_stack, i);
-        glh_paragraph(page->terminal, GLH_ACCENT, "  ",
-                      "%s block%s, %s in all, %s of the object's cost",
-                      glh_exact(stack->allocations).text, glh_plural(stack->allocations),
-                      glh_size(stack->bytes).text,
-                      glh_percent(glh_ratio(stack->cost, object->costs.cost)).text);
-        glh_print_frames(page, NULL, stack->stack);
-    }
-    print_left_out(page, stacks->len);
+    glh_heading(page->terminal, "%s from %u call stack%s", verb, count, glh_plural(count));
+    glh_keep_notable_stacks(stacks, page->top == GLH_DEFAULT_TOP ? STACKS_IN_BRIEF : page->top, 1);
+    GLH_EACH (const struct glh_shown_stack, stack, stacks)
+        print_stack(page, object, stack);
+    if (count > stacks->len)
+        glh_paragraph(page->terminal, GLH_DIM, "  ", "(%u more; --top=all)", count - stacks->len);
 }
 
-static int by_stack_and_line(const void *one, const void *other)
+static void print_all_stacks(const struct glh_page *page, const glh_object *object)
 {
-    const struct glh_path *a = one, *b = other;
-    const struct glh_location *x = a->touch->code, *y = b->touch->code;
-    const uintptr_t first[] = {(uintptr_t)a->callers, (uintptr_t)x->function, (uintptr_t)x->file,
-                               x->line, a->touch->line->line};
-    const uintptr_t second[] = {(uintptr_t)b->callers, (uintptr_t)y->function, (uintptr_t)y->file,
-                                y->line, b->touch->line->line};
-    return memcmp(first, second, sizeof first);
-}
-
-static int by_cost(const void *one, const void *other)
-{
-    const struct glh_path *a = one, *b = other;
-    return GLH_ORDER(b->cost, a->cost);
-}
-
-/* The object's paths, one for each line and call stack, costliest first. */
-static GArray *access_stacks_of(const glh_profile *profile, const glh_object *object)
-{
-    g_autoptr(GArray) paths = g_array_new(false, false, sizeof(struct glh_path));
-    GLH_EACH_POINTER (const struct glh_path, path, profile->paths)
-        if (path->touch->object == object && path->cost > 0)
-            g_array_append_val(paths, *path);
-    g_array_sort(paths, by_stack_and_line);
-    GArray *joined = g_array_new(false, false, sizeof(struct glh_path));
-    GLH_EACH (struct glh_path, path, paths) {
-        if (joined->len && by_stack_and_line(path - 1, path) == 0)
-            g_array_index(joined, struct glh_path, joined->len - 1).cost += path->cost;
-        else
-            g_array_append_val(joined, *path);
-    }
-    g_array_sort(joined, by_cost);
-    return joined;
-}
-
-static void print_access_stacks(const struct glh_page *page, const glh_object *object)
-{
-    g_autoptr(GArray) paths = access_stacks_of(page->profile, object);
-    if (!paths->len)
-        return;
-    glh_heading(page->terminal, "Accessed from %u call stack%s", paths->len,
-                glh_plural(paths->len));
-    for (guint i = 0; i < MIN(paths->len, stacks_to_show(page)); i++) {
-        const struct glh_path *path = &g_array_index(paths, struct glh_path, i);
-        glh_paragraph(page->terminal, GLH_ACCENT, "  ", "%s of the object's cost",
-                      glh_percent(glh_ratio(path->cost, object->costs.cost)).text);
-        glh_print_frames(page, path->touch->code, path->callers);
-    }
-    print_left_out(page, paths->len);
+    g_autoptr(GPtrArray) only = g_ptr_array_new();
+    g_ptr_array_add(only, (void *)object);
+    g_autoptr(GArray) allocations = glh_allocation_stacks(object);
+    g_autoptr(GPtrArray) accesses = glh_access_stacks(page->profile, only);
+    print_stacks(page, object, "Allocated", allocations);
+    print_stacks(page, object, "Accessed", accesses->pdata[0]);
 }
 
 void glh_view_object(const struct glh_terminal *terminal, const glh_profile *profile,
@@ -196,6 +152,5 @@ void glh_view_object(const struct glh_terminal *terminal, const glh_profile *pro
     if (glh_object_is_data(object))
         glh_section_sharing_of(&page, object);
     glh_section_leaks_of(&page, object);
-    print_allocation_stacks(&page, object);
-    print_access_stacks(&page, object);
+    print_all_stacks(&page, object);
 }
