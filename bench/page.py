@@ -25,7 +25,7 @@ def time_opening(folder: Path) -> None:
     (folder / "empty.html").touch()
     costs = medians({view: Command(["chromium", *chromium.FLAGS, "--user-data-dir=profile",
                                     "--screenshot", f"{folder.as_uri()}/{view}"])
-                     for view in ["empty.html", "page.html", "page.html#measured/object/0",
+                     for view in ["empty.html", "page.html", "page.html#measured/objects/0",
                                   "page.html#measured/flame"]}, 3)
     empty = costs.pop("empty.html")
     print_table(["Opening, above an empty page", "CPU", "Wall"],

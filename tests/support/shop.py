@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from harness import PROGRAMS, build, glheap, need
+from made import LOAD, STORE, Made, glh
 
 SHOP = "page/shop.c"
 HOSTILE = "page/hostile.c"
@@ -44,6 +45,34 @@ class Recordings:
     @functools.cached_property
     def explained(self):
         return self.make("explained.glh", "sim", "--explain", "--calls", "--", self.program, 30)
+
+    @functools.cached_property
+    def columns(self):
+        program = build("page/columns.c", name=self.folder / "columns")
+        return self.make("columns.glh", "sim", "--explain", "--", program)
+
+    @functools.cached_property
+    def stacks_program(self):
+        return build("page/stacks.c", "-fno-optimize-sibling-calls", name=self.folder / "stacks")
+
+    @functools.cached_property
+    def stacks(self):
+        return self.make("stacks.glh", "sim", "--", self.stacks_program)
+
+    @functools.cached_property
+    def leaky(self):
+        return self.make("leaky.glh", "record", "--leaks", "--", self.stacks_program)
+
+    @functools.cached_property
+    def hardware(self):
+        """`far` is loaded from DRAM, `near` from L1 with a slow tail, and `log` is only stored."""
+        made = Made(source="pebs")
+        for name, count, source, latency in [
+                ("far", 100, LOAD["dram"], 300), ("near", 360, LOAD["l1"], 5),
+                ("near", 40, LOAD["dram"], 500), ("log", 50, STORE["missed_l1"], 0)]:
+            made.spend(name, count, source=glh.PEBS, data_source=source, latency=latency,
+                       period=1000, access=0)
+        return made.write(self.folder / "hardware.glh")
 
     @functools.cached_property
     def replay(self):

@@ -134,10 +134,8 @@ json_t *glh_html_heap(const glh_profile *profile)
     }
     const struct glh_snapshot *top =
         &g_array_index(snapshots, struct glh_snapshot, glh_heap_series_top(snapshots));
-    return json_pack("{so so so so so}", "times", times, "series", stack_finish(&stack),
-                     "peak_bytes", glh_json_count(top->live_bytes), "peak_ns",
-                     glh_json_count(top->time_ns), "allocations",
-                     glh_json_count(profile->heap.allocations));
+    return json_pack("{so so so so}", "times", times, "series", stack_finish(&stack), "peak_bytes",
+                     glh_json_count(top->live_bytes), "peak_ns", glh_json_count(top->time_ns));
 }
 
 static json_t *cache_data(const glh_simulation *simulation, uint64_t level)

@@ -126,7 +126,8 @@ static json_t *identity_of(const glh_object *object)
     const char *no_type = glh_object_is_data(object) ? "unknown" : NULL;
     json_t *row = json_pack(
         "{so so so ss so so so so}", "name", glh_json_text(object->name), "label",
-        glh_json_text(object->label), "index", glh_json_count(object->index), "kind",
+        glh_json_text(object->label), "index",
+        object->index == UINT32_MAX ? json_null() : glh_json_count(object->index), "kind",
         glh_object_kind_name(object->kind), "site", glh_json_location(object->site), "type",
         glh_json_text(type ? type->name : no_type), "type_bytes",
         type ? glh_json_count(type->bytes) : json_null(), "size", glh_json_count(object->size));

@@ -78,13 +78,20 @@ static json_t *misses_json(const glh_simulation *simulation, const void *item)
     return object;
 }
 
-static json_t *eviction_json(const glh_simulation *simulation, const void *item)
+static json_t *evictions_json(const GPtrArray *evictions)
 {
-    (void)simulation;
-    const struct glh_sim_eviction *eviction = item;
-    return json_pack("{so so ss so}", "victim", reference_json(eviction->victim), "by",
-                     reference_json(eviction->by), "level", level_keys[eviction->level], "lines",
-                     glh_json_count(eviction->lines));
+    double totals[GLH_SIM_DRAM] = {0};
+    GLH_EACH_POINTER (const struct glh_sim_eviction, eviction, evictions)
+        totals[eviction->level] += (double)eviction->lines;
+    json_t *list = json_array();
+    GLH_EACH_POINTER (const struct glh_sim_eviction, eviction, evictions)
+        json_array_append_new(
+            list,
+            json_pack("{so so ss so so}", "victim", reference_json(eviction->victim), "by",
+                      reference_json(eviction->by), "level", level_keys[eviction->level], "lines",
+                      glh_json_count(eviction->lines), "share",
+                      glh_json_real(glh_ratio((double)eviction->lines, totals[eviction->level]))));
+    return list;
 }
 
 static json_t *line_json(const glh_simulation *simulation, const void *item)
@@ -148,7 +155,7 @@ static void add_explanation(json_t *object, const glh_simulation *simulation)
 {
     set_list(object, "misses", simulation, simulation->objects, misses_json);
     set_list(object, "miss_sites", simulation, simulation->causes, miss_site_json);
-    set_list(object, "evictions", simulation, simulation->evictions, eviction_json);
+    json_object_set_new(object, "evictions", evictions_json(simulation->evictions));
     json_object_set_new(object, "set_misses",
                         json_pack("{so so}", "l1", set_misses_json(simulation, GLH_SIM_L1), "l2",
                                   set_misses_json(simulation, GLH_SIM_L2)));

@@ -31,8 +31,10 @@ function bytesAxis(title, most, more = {}) {
 }
 
 function timeAxis(profile) {
-  return axis(profile.has_clock ? "time" : "accesses", (value) => time(profile, value),
-    { min: profile.from_ns, max: profile.to_ns || undefined, ticks: { includeBounds: false } });
+  const { from, to } = profile.window;
+  return axis(profile.traits.has_clock ? "time" : "accesses", (value) => time(profile, value),
+    { min: 1e9 * from, max: 1e9 * (to || profile.wall_seconds) || undefined,
+      ticks: { includeBounds: false } });
 }
 
 /* `label` tells a screen reader what the chart shows. `tooltip` are Chart.js's callbacks. */

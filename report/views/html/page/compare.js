@@ -1,48 +1,51 @@
 /* exported compareView */
-/* global el, card, note, prose, objectLink, Table, levelBar, levelLegend, percent */
-/* global warningsCard */
+/* global el, note, prose, objectLink, tableCard, numberColumn, margin, levelBar, levelLegend */
+/* global warningsCard, exact, percent */
 /* Measured beside simulated, object by object. */
 "use strict";
 
-/* For a row that is no one object, such as all the stacks. */
-const NO_LEVELS = { levels: {}, level_costs: {} };
-
-function sideColumns(profile, head, longest) {
-  const side = (row) => row[profile.role];
-  const object = (row) => profile.objects[side(row).object] || NO_LEVELS;
-  const share = (row) => [percent(side(row).share),
-    side(row).margin > 0 && el("small.dim", ` ± ${percent(side(row).margin)}`)];
+function sideColumns(role, head, longest) {
   return [
-    { head, kind: "number", key: (row) => side(row).share, show: share },
-    { head: "Rank", kind: "number.spare", show: (row) => `${side(row).rank || ""}` },
     {
-      head: "By level", kind: "bars",
-      show: (row) => levelBar(profile, object(row), side(row).share / longest),
+      head, kind: "number", key: (row) => row[role].data_share,
+      show: (row) => [percent(row[role].data_share), margin(row[role].data_margin)],
+    },
+    { ...numberColumn("Rank", (row) => row[role].rank, exact, "spare"), key: null },
+    {
+      head: "By level", kind: "bars.spare",
+      show: (row) => levelBar(row[role], row[role].data_share / longest),
     },
   ];
 }
 
+function agreement(comparison) {
+  return comparison.agreement === null ? el("p", "One side has no cost on any data.")
+    : el("p", el("strong.stake", percent(comparison.agreement)), " of the cost falls on the same ",
+      "objects. With this many samples, a perfect model would reach about ",
+      `${percent(comparison.sampling_ceiling)}.`);
+}
+
 function compareView(profile, { profiles: [measured, simulated], comparison }) {
-  const larger = (row) => Math.max(row.measured.share, row.simulated.share);
-  const rows = comparison.rows.filter((row) => larger(row) >= 0.001);
+  const larger = (row) => Math.max(row.measured.data_share, row.simulated.data_share);
+  const rows = comparison.objects.filter((row) => larger(row) >= 0.001);
   const longest = Math.max(...rows.map(larger));
   const other = profile === measured ? simulated : measured;
   const link = (row) => {
-    const shown = profile.objects[row[profile.role].object] ? profile : other;
-    return objectLink(shown, row[shown.role].object, row.name);
+    const shown = profile.byIndex.has(row[profile.role].index) ? profile : other;
+    return objectLink(shown, row[shown.role].index, row.name);
   };
-  const table = new Table([
-    { head: "Object", kind: "cut", alphabetic: true, key: (row) => row.name, show: link },
-    ...sideColumns(measured, "Measured", longest), ...sideColumns(simulated, "Simulated", longest),
+  const name = (row) => row.name;
+  return [warningsCard(measured), tableCard("Measured beside simulated", [
+    { head: "Object", key: name, text: name, show: link },
+    ...sideColumns("measured", "Measured", longest),
+    ...sideColumns("simulated", "Simulated", longest),
     { head: "Why they differ", kind: "prose", show: (row) => prose(row.explanation || "") },
-  ], rows);
-  return [warningsCard(measured), card("Measured beside simulated",
-    el("p", el("strong.stake", percent(comparison.agreement)), " of the cost falls on the same ",
-      "objects. With this many samples, a perfect model would reach about ",
-      `${percent(comparison.sampling_ceiling)}.`),
-    note("Shares are among the program's data alone, which has ",
-      `${percent(comparison.measured_coverage)} of the measured cost and `,
-      `${percent(comparison.simulated_coverage)} of the simulated. `,
-      "Objects under 0.1% are left out."),
-    el("div.row.steps", levelLegend(measured), levelLegend(simulated)), table.element)];
+  ], rows, {
+    above: [agreement(comparison),
+      note("Shares are among the program's data alone, which has ",
+        `${percent(comparison.measured.coverage)} of the measured cost and `,
+        `${percent(comparison.simulated.coverage)} of the simulated. `,
+        "Objects under 0.1% are left out."),
+      el("div.row.steps", levelLegend(measured), levelLegend(simulated))],
+  }) || agreement(comparison)];
 }

@@ -1,4 +1,5 @@
-/* exported el, styled, card, note, prose, swatch, bar, objectLink, objectAddress */
+/* exported el, styled, card, note, prose, swatch, bar, figureList, fitted */
+/* exported objectLink, objectAddress */
 /* Builds elements. Strings only ever become text nodes, so a program's names cannot be markup. */
 "use strict";
 
@@ -52,14 +53,27 @@ function bar(parts, label) {
       { width: `${100 * part.fraction}%`, background: `var(${part.colour})` })));
 }
 
+/* `figures` are [name, value], or false. */
+function figureList(figures) {
+  return el("dl.figures", figures.filter(Boolean).map(([name, value]) =>
+    el("div", el("dt", name), el("dd", value))));
+}
+
+/* Text that loses its middle where there is no room, since either end may tell it apart. */
+function fitted(text) {
+  const [, head, tail] = text.match(/^(.*?)(.{0,12})$/su);
+  return el("span.fitted", { title: text }, el("span", head), el("span", tail));
+}
+
+/* An object is opened inside the current tab, which decides how its stacks are ranked. */
 function objectAddress(profile, index) {
-  return `#${profile.role}/object/${index}`;
+  return `#${profile.role}/${profile.tab || "objects"}/${index}`;
 }
 
 /* `name` stands for an object that the page does not list. */
 function objectLink(profile, index, name = "others") {
-  const object = profile.objects[index];
-  if (!object) return el("span.dim", name);
-  return el(object.kind === "other" ? "a.no-data" : "a.code", object.name,
-    { href: objectAddress(profile, index), title: object.name });
+  const object = profile.byIndex.get(index);
+  if (!object) return el("span.dim", fitted(name));
+  return el(object.kind === "other" ? "a.no-data" : "a.code", fitted(object.label),
+    { href: objectAddress(profile, index) });
 }

@@ -1,5 +1,5 @@
 /* exported flameView */
-/* global el, styled, card, note, cost, percent, objectAddress */
+/* global el, styled, card, note, cost, percent, objectAddress, remembered */
 /* Cost by call stack, callers on top, each stack ending in the objects that it touched. */
 "use strict";
 
@@ -8,23 +8,28 @@ const NARROWEST_LABEL = 0.02;
 const BOX_HEIGHT = 22;
 
 /* The rows are [parent, name, cost, object], parents first and siblings costliest first. */
-function flameTree({ names, rows }) {
+function flameNodes({ names, rows }) {
   const nodes = [];
   for (const [parent, name, value, object] of rows) {
-    const node = { parent: nodes[parent], name: names[name], cost: value, object, children: [] };
+    const node = {
+      row: nodes.length, parent: nodes[parent], name: names[name], cost: value, object,
+      children: [],
+    };
     if (node.parent) node.parent.children.push(node);
     nodes.push(node);
   }
-  return nodes[0];
+  return nodes;
 }
 
 class Flame {
   constructor(profile) {
     this.profile = profile;
-    this.root = flameTree(profile.flame);
+    const nodes = flameNodes(profile.charts.flame);
+    this.root = nodes[0];
+    this.state = remembered("flame", { top: 0 });
     this.status = el("p.code.flame-status", { "aria-live": "polite" });
     this.element = el("div.flame", { role: "group", "aria-label": "Call stacks" });
-    this.zoom(this.root);
+    this.zoom(nodes[this.state.top] || this.root);
   }
 
   describe(node) {
@@ -33,6 +38,7 @@ class Flame {
 
   zoom(top) {
     this.top = top;
+    this.state.top = top.row;
     this.boxes = new Map();
     this.depth = 0;
     const callers = [];
@@ -55,7 +61,7 @@ class Flame {
   }
 
   addBox(node, depth, left, width) {
-    const object = this.profile.objects[node.object];
+    const object = this.profile.byIndex.get(node.object);
     const kind = node.children.length ? "" : object && object.kind !== "other" ? "data" : "other";
     const box = el(`button.${kind}`, node.name, {
       type: "button", tabindex: -1, title: this.describe(node),
@@ -79,7 +85,7 @@ class Flame {
   }
 
   open(node) {
-    if (this.profile.objects[node.object]) {
+    if (this.profile.byIndex.get(node.object)) {
       location.hash = objectAddress(this.profile, node.object);
     } else {
       this.zoom(node);

@@ -1,10 +1,10 @@
 /* exported layoutCard, heat */
-/* global el, styled, card, note, bar, exact, percent */
+/* global el, styled, note, bar, tableCard, textColumn, numberColumn */
+/* global exact, percent, cost, sum */
 /* An element's members with their cost, holes and cache lines. */
 "use strict";
 
-const CACHE_LINE = 64;
-const LONGEST_STRIP = 16 * CACHE_LINE;
+const MOST_STRIPS = 16;
 
 function heat(element, fraction) {
   const strength = fraction > 0 ? 0.12 + 0.68 * fraction : 0;
@@ -21,49 +21,57 @@ function rowName(row) {
 }
 
 /* The part of each member that lies in one cache line, to scale. */
-function lineStrip(rows, start) {
+function lineStrip(rows, start, lineBytes) {
   const within = rows.filter((row) => (row.kind === "member" || isGap(row)) &&
-    row.offset < start + CACHE_LINE && row.offset + row.bytes > start);
+    row.offset < start + lineBytes && row.offset + row.bytes > start);
   return el("div.strip", within.map((row) => {
     const from = Math.max(row.offset, start);
-    const to = Math.min(row.offset + row.bytes, start + CACHE_LINE);
+    const to = Math.min(row.offset + row.bytes, start + lineBytes);
     const box = el(isGap(row) ? "span.hole" : "span", row.name,
       { title: `${rowName(row)}: ${row.bytes} bytes at ${row.offset}` });
     return styled(heat(box, row.share), {
-      left: `${100 * (from - start) / CACHE_LINE}%`, width: `${100 * (to - from) / CACHE_LINE}%`,
+      left: `${100 * (from - start) / lineBytes}%`, width: `${100 * (to - from) / lineBytes}%`,
     });
   }));
 }
 
-function layoutRow(row) {
-  if (row.kind === "boundary") {
-    return el("tr.boundary", el("td", { colspan: 6 },
-      `cache line ${row.offset / CACHE_LINE}, from byte ${row.offset}`));
-  }
-  const indent = { paddingLeft: `${8 + 16 * row.depth}px` };
-  return el(isGap(row) ? "tr.dim" : row.share >= 0.1 ? "tr.hot" : "tr",
-    el("td.number", `${row.offset}`), el("td.number", `${row.bytes}`),
-    styled(el("td.code.cut.short", { title: row.name }, rowName(row)), indent),
-    el("td.code.cut.short.dim.spare", { title: row.type }, row.type),
-    el("td.number", row.share > 0 && percent(row.share)),
-    el("td.bars.short", row.share > 0 &&
-      bar([{ fraction: row.share, colour: "--level-dram" }], percent(row.share))));
+function layoutColumns(profile, object) {
+  const names = textColumn("Member", rowName, "code.short");
+  const indented = (row) => styled(names.show(row), { paddingLeft: `${16 * row.depth}px` });
+  const number = (head, member) =>
+    ({ head, kind: "number", key: (row) => row[member], show: (row) => `${row[member]}` });
+  return [number("Offset", "offset"), number("Bytes", "bytes"), { ...names, show: indented },
+    textColumn("Type", (row) => row.type, "code.short.dim.spare"),
+    numberColumn(profile.traits.heading, (row) => row.share * object.cost,
+      (value) => cost(profile, value), "extra"),
+    numberColumn("Share", (row) => row.share, percent),
+    {
+      head: "", kind: "bars.short.spare",
+      show: (row) => row.share > 0 &&
+        bar([{ fraction: row.share, colour: "--level-dram" }], percent(row.share)),
+    }];
 }
 
-function layoutCard({ type, detail: { layout } }) {
+function layoutCard(profile, object) {
+  const { type, type_bytes: bytes, layout } = object;
   if (!layout) return null;
-  const { rows, bytes, unplaced } = layout;
-  const lines = Math.ceil(bytes / CACHE_LINE);
-  const heads = [["Offset", "number"], ["Bytes", "number"], ["Member"],
-    ["Type", "spare"], ["Share", "number"], [""]];
-  return card("Layout",
-    note(el("code", type), ` takes ${exact(bytes)} bytes`, lines > 1 && ` in ${lines} cache lines`,
-      ". Shares are of this object."),
-    bytes <= LONGEST_STRIP && el("div", { "aria-hidden": "true" },
-      Array.from({ length: lines }, (_, line) => lineStrip(rows, line * CACHE_LINE))),
-    el("div.scroll.tall", el("table.layout",
-      el("thead", el("tr", heads.map(([head, kind = ""]) => el(`th.${kind}`, head)))),
-      el("tbody", rows.map(layoutRow)))),
-    layout.left_out > 0 && note(`${exact(layout.left_out)} members with no cost are left out.`),
-    unplaced > 0.0005 && note(`${percent(unplaced)} is at offsets that are unknown or padding.`));
+  const lineBytes = profile.line_bytes;
+  const lines = Math.ceil(bytes / lineBytes);
+  const lineOf = (row) => (row ? Math.floor(row.offset / lineBytes) : 0);
+  const boundary = (row, before) => lineOf(row) > lineOf(before) && el("tr.boundary",
+    el("td", { colspan: 7 }, `cache line ${lineOf(row)}, from byte ${lineOf(row) * lineBytes}`));
+  const unplaced = sum(object.fields.map(({ offset, share }) => (offset === null ? share : 0)));
+  return tableCard("Layout", layoutColumns(profile, object), layout.rows, {
+    between: boundary, rowKind: (row) => (isGap(row) ? "dim" : row.share >= 0.1 ? "hot" : ""),
+    above: [
+      note(el("code", type), ` takes ${exact(bytes)} bytes`,
+        lines > 1 && ` in ${lines} cache lines`,
+        ". Shares are of this object. The member that is touched first pays for its whole line."),
+      lines <= MOST_STRIPS && el("div", { "aria-hidden": "true" },
+        Array.from({ length: lines }, (_, line) =>
+          lineStrip(layout.rows, line * lineBytes, lineBytes)))],
+    below: [
+      layout.left_out > 0 && note(`${exact(layout.left_out)} members with no cost are left out.`),
+      unplaced > 0 && note(`${percent(unplaced)} is at offsets that are unknown or padding.`)],
+  });
 }

@@ -1,10 +1,11 @@
-/* exported levelColour, inLevelOrder, levelBar, levelLegend, levelList, dramFraction, dramText */
+/* exported levelColour, inLevelOrder, levelBar, levelLegend, levelList, dramColumn */
 /* global el, bar, swatch, count, percent, levelName, sum */
 /* Where an object's data came from, as colours and as words. */
 "use strict";
 
 const COLOURED_LEVELS = ["l1", "lfb", "l2", "l3", "cache", "dram", "remote"];
 const RESIDENCY = "Residency, estimated by probes:";
+const PROBES_FOR_A_PERCENTAGE = 10;
 
 function levelColour(key) {
   return `--level-${COLOURED_LEVELS.includes(key) ? key : "unknown"}`;
@@ -12,18 +13,17 @@ function levelColour(key) {
 
 /* [level, fraction] for each level that has any. */
 function fractions(levels) {
-  const total = sum(Object.values(levels));
   return Object.entries(levels).filter(([, value]) => value > 0)
-    .map(([key, value]) => [key, value / total]);
+    .map(([key, value]) => [key, value / sum(levels)]);
 }
 
 /* A timer's cost has no levels, so its probes split the bar. */
-function costFractions(profile, object) {
-  return fractions(profile.source === "timer" ? object.levels : object.level_costs);
+function costFractions(object) {
+  return fractions(object.level_costs || object.levels);
 }
 
-function levelBar(profile, object, length) {
-  const parts = costFractions(profile, object);
+function levelBar(object, length) {
+  const parts = costFractions(object);
   const words = parts.map(([key, fraction]) => `${levelName(key)} ${percent(fraction)}`);
   return bar((parts.length ? parts : [["unknown", 1]]).map(([key, fraction]) =>
     ({ fraction: fraction * length, colour: levelColour(key) })),
@@ -36,32 +36,37 @@ function inLevelOrder(keys) {
 }
 
 function levelLegend(profile) {
-  const keys = inLevelOrder(profile.objects.flatMap((object) =>
-    costFractions(profile, object).map(([key]) => key)));
-  const probed = profile.source === "timer";
+  const keys = inLevelOrder(profile.objects.flatMap(costFractions).map(([key]) => key));
+  const probed = profile.traits.has_probes;
   if (!keys.length && !probed) return null;
   return el("div.row.dim", probed ? RESIDENCY : "Cost by level:",
     keys.map((key) => el("span", swatch(levelColour(key)), levelName(key))),
     probed && el("span", swatch(levelColour("unknown")), "not probed"));
 }
 
-function levelList(profile, object) {
-  const parts = fractions(object.levels);
-  const counted = { timer: RESIDENCY, sim: "Accesses by level:" }[profile.source];
-  return parts.length > 0 && el("div.row", el("span.dim", counted || "Samples by level:"),
-    parts.map(([key, fraction]) => el("span", swatch(levelColour(key)),
+function levelList({ traits }, object) {
+  const lists = traits.is_hardware
+    ? [["Loads by level:", object.levels], ["Stores by level:", object.store_levels]]
+    : [[traits.has_probes ? RESIDENCY : "Accesses by level:", object.levels]];
+  return lists.map(([title, levels]) => sum(levels) > 0 && el("div.row", el("span.dim", title),
+    fractions(levels).map(([key, fraction]) => el("span", swatch(levelColour(key)),
       `${levelName(key)} ${percent(fraction)} `,
-      el("span.dim", `(${count(object.levels[key])})`))));
+      !traits.is_hardware && el("span.dim", `(${count(levels[key])})`)))));
 }
 
-/* -1 if nothing is known. */
-function dramFraction({ levels }) {
-  const total = sum(Object.values(levels));
-  return total ? (levels.dram || 0) / total : -1;
-}
-
-function dramText(profile, object) {
-  if (dramFraction(object) >= 0) return percent(dramFraction(object));
-  const could = profile.source === "timer" && object.kind !== "other" && object.samples > 0;
-  return could && el("span.dim", "not probed");
+function dramColumn({ traits }) {
+  const key = ({ levels }) => (sum(levels) ? (levels.dram || 0) / sum(levels) : -1);
+  const show = (row) => {
+    const total = sum(row.levels);
+    if (!total) {
+      return traits.has_probes && row.kind !== "other" && row.samples > 0 &&
+        el("span.dim", "not probed");
+    }
+    return traits.has_probes && total < PROBES_FOR_A_PERCENTAGE
+      ? `${row.levels.dram} of ${total}` : percent(key(row));
+  };
+  return {
+    head: traits.has_probes ? "In DRAM" : "From DRAM", kind: "number.spare", key, show,
+    isFilled: (row) => key(row) >= 0,
+  };
 }

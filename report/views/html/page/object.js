@@ -1,53 +1,68 @@
 /* exported objectView */
-/* global el, card, note, objectAddress, findingCard, layoutCard, sourceCard */
+/* global el, card, note, figureList, objectAddress, findingCard, layoutCard, sourceCard */
+/* global tableCard, textColumn, siteColumn, numberColumn, dramColumn, margin, stackCards */
+/* global servedCards, leakFigures, leakStacksCard, missCards */
 /* global chart, colour, bytesAxis, timeAxis, levelColour, levelList, levelName, inLevelOrder */
-/* global size, count, exact, percent, cost, costHead, time, place */
+/* global size, count, exact, plural, percent, cost, time, place, ratio */
 /* Everything about one object. */
 "use strict";
 
 const POINT_SHAPES = ["circle", "triangle", "rect", "rectRot", "crossRot", "star", "cross"];
 
-function figureList(profile, object) {
-  const margin = object.margin > 0 ? ` ± ${percent(object.margin)}` : "";
-  const figures = [
-    ["Share", [percent(object.share), el("small.dim", margin)]],
-    [costHead(profile), cost(profile, object.cost)],
-    !profile.is_exact && ["Samples", exact(object.samples)],
-    object.size > 0 && [object.allocations ? "Peak size" : "Size", size(object.size)],
-    object.allocations > 0 && ["Allocations", exact(object.allocations)],
-    object.allocations > 1 && ["Mean block", size(object.bytes / object.allocations)],
-    object.lost_bytes > 0 && ["Lost", size(object.lost_bytes)],
-    object.latency > 0 && ["Mean latency", `${count(object.latency)} cycles`],
-    object.tlb_misses > 0 && ["TLB misses", count(object.tlb_misses)],
-    object.hitm > 0 && ["HITM", count(object.hitm)],
-  ];
-  return el("dl.figures", figures.filter(Boolean).map(([name, value]) =>
-    el("div", el("dt", name), el("dd", value))));
+function objectFigures(profile, object) {
+  const { allocations, latency, imbalance } = object;
+  return figureList([
+    ["Share", [percent(object.share), margin(object.margin)]],
+    [profile.traits.heading, cost(profile, object.cost)],
+    !profile.exact && ["Samples", exact(object.samples)],
+    object.reads + object.writes > 0 &&
+      ["Reading, writing", `${count(object.reads)}, ${count(object.writes)}`],
+    object.allocator_cost > 0 && ["In the allocator", cost(profile, object.allocator_cost)],
+    latency && ["Mean latency", `${exact(latency.mean)} cycles`],
+    latency && ["p95 latency", `${exact(latency.p95)} cycles`],
+    imbalance && ["Imbalance", `${imbalance.ratio.toFixed(2)}x`],
+    object.size > 0 && [allocations ? "Peak size" : "Size", size(object.size)],
+    allocations > 0 && ["At the end", size(object.live_bytes)],
+    allocations > 0 && ["Allocated, freed", `${exact(allocations)}, ${exact(object.frees)}`],
+    allocations > 1 && ["In all", size(object.bytes)],
+    allocations > 1 && ["Mean block", size(object.bytes / allocations)],
+    allocations > 1 && ["Largest", size(object.largest_block)],
+    ...leakFigures(object),
+  ]);
 }
 
 function summaryCard(profile, object) {
   const { site } = object;
   const verb = object.allocations ? "allocated" : "declared";
   const where = site && [` · ${verb} `, site.function && ["in ", el("code", site.function), " "],
-    place(site) && ["at ", el("code", { title: site.file }, place(site))]];
+    site.file && ["at ", el("code", { title: site.path }, place(site))]];
   return el("section.card", { "aria-label": "Summary" },
     el("h2.code.name", { id: "name" }, object.name),
-    object.kind !== "other" &&
-      note(object.kind, object.type && [" · ", el("code", object.type)], where),
-    figureList(profile, object), levelList(profile, object),
+    object.kind !== "other" && note(object.kind, " · ", el("code", object.type), where),
+    objectFigures(profile, object), levelList(profile, object),
     profile.findings.filter((finding) => finding.object_index === object.index)
       .map((finding) => findingCard(profile, finding, true)));
 }
 
-function usageCard({ detail: { usage } }) {
-  return usage && card("How it is used", usage.text && note(usage.text),
-    el("table", el("tbody", usage.loops.map((loop) => el("tr",
-      el("td.number", percent(loop.share)),
-      el("td.code.cut", place(loop.site) || loop.site && loop.site.function),
-      el("td.sentence", loop.text))))));
+function usageCard({ usage }) {
+  return usage && tableCard("How it is used", [
+    numberColumn("Of it", (row) => row.share, percent), siteColumn("Loop at", (row) => row.site),
+    { head: "Pattern", kind: "sentence", text: (row) => row.text, show: (row) => row.text },
+  ], usage.loops, { above: usage.text && note(usage.text) });
 }
 
-function mapCard(profile, { detail: { map } }) {
+function linesCards(profile, object) {
+  const lines = siteColumn("Line", (row) => row, "code");
+  return [tableCard("Accessed at", [lines,
+    textColumn("Function", (row) => row.file && row.function, "code.dim.spare"),
+    numberColumn("Of it", (row) => ratio(row.cost, object.cost), percent),
+    numberColumn(profile.traits.heading, (row) => row.cost, (value) => cost(profile, value)),
+    dramColumn(profile), textColumn("Members", (row) => row.fields.join(", ")),
+  ], object.lines, { rows: 10, leftOut: object.lines_left_out }),
+  servedCards(profile, " by line", lines, object.lines)];
+}
+
+function mapCard(profile, { map }) {
   if (!map.shown) return null;
   const datasets = inLevelOrder(Object.keys(map.series).sort()).map((name, index) => {
     const shade = colour({ read: "--series-0", write: "--series-5" }[name] || levelColour(name));
@@ -68,58 +83,47 @@ function mapCard(profile, { detail: { map } }) {
     }));
 }
 
-function stackCard(title, { stacks, left_out: more }, describe) {
-  return stacks.length > 0 && card(title,
-    stacks.map((stack, index) => el("details", { open: index === 0 && "" },
-      el("summary", describe(stack)),
-      el("ol.stack.code", stack.frames.map((frame) => el(frame.is_system ? "li.dim" : "li",
-        frame.function, " ", el("span.dim", { title: frame.file }, place(frame))))))),
-    more > 0 && note(`${exact(more)} smaller ones are left out.`));
-}
-
-function stackCards(object) {
-  /* Allocating stacks all start with the same wrappers, so they are named from the site on. */
-  const caller = ({ frames }, from) => {
-    const start = Math.max(0, frames.findIndex((frame) => from && place(frame) === place(from)));
-    const own = frames.slice(start).filter((frame) => !frame.is_system);
-    const names = (own.length ? own : frames).slice(0, 2).map((frame) => frame.function);
-    return el("span.code", names.join(" ← "));
+function sideColumn(head, which) {
+  const data = ({ object, field }) => (field ? `${object}.${field}` : object);
+  const threads = (side) => side.threads.map(({ name, tid }) => `${name} (${tid})`).join(", ");
+  return {
+    head, kind: "prose",
+    text: ({ sides }) => [data, threads, ({ site }) => place(site)].map((of) => of(sides[which])),
+    show: ({ sides: { [which]: side } }) => [side.writes ? "writes " : "reads ",
+      el("code", data(side)), " in ", el("code", side.site.function), " ",
+      side.site.file && el("span.dim", place(side.site)), el("br"),
+      el("span.dim", `byte ${side.byte_in_line} of the line; ${threads(side)}`)],
   };
-  const share = (stack) => el("strong", percent(object.cost && stack.cost / object.cost), " ");
-  return [
-    stackCard("Allocated from", object.detail.allocated, (stack) => [share(stack),
-      caller(stack, object.site),
-      el("span.dim", ` · ${exact(stack.allocations)} × ${size(stack.bytes / stack.allocations)}`)]),
-    stackCard("Accessed from", object.detail.accessed, (stack) => [share(stack), caller(stack)]),
-  ];
 }
 
-function sharingCard({ sharing }) {
-  if (!sharing) return null;
-  const side = (one) => el("td.prose", one.writes ? "writes " : "reads ", el("code", one.what),
-    " in ", el("code", one.line.function), " ", el("span.dim", place(one.line)),
-    el("br"), el("span.dim", `byte ${one.byte} of the line; ${one.threads}`));
-  return card(sharing.kind === "false" ? "False sharing" : "True sharing",
-    note(`Threads contend for ${exact(sharing.cache_lines)} cache `,
-      sharing.cache_lines === 1 ? "line." : "lines."),
-    el("div.scroll", el("table",
-      el("thead", el("tr", el("th.number", "Samples"), el("th", "One side"), el("th", "Other"))),
-      el("tbody", sharing.conflicts.map((conflict) =>
-        el("tr", el("td.number", exact(conflict.samples)), conflict.sides.map(side)))))));
+function sharingCard(object) {
+  const { contention } = object;
+  return contention && tableCard(object.sharing === "false" ? "False sharing" : "True sharing", [
+    numberColumn("Samples", (row) => row.samples, count), sideColumn("One side", 0),
+    sideColumn("Other", 1),
+  ], contention.conflicts, {
+    above: note(`Threads contend for ${plural(contention.cache_lines, "cache line")}, in `,
+      `${percent(ratio(contention.cost, object.cost))} of its cost`,
+      contention.evidence === "hitm" ? ", by HITM." : ".",
+      contention.on_one_cpu && " They mostly took turns on one CPU, where it costs little."),
+  });
 }
 
-function objectView(profile, index) {
-  const object = profile.objects[index];
-  const step = (by, text) => profile.objects[index + by] &&
-    el("a", { href: objectAddress(profile, index + by) }, text);
+function objectView(profile, object) {
+  const step = (by, text) => {
+    const other = profile.objects[profile.objects.indexOf(object) + by];
+    return other && el("a", { href: objectAddress(profile, other.index) }, text);
+  };
   const pair = (...cards) => cards.some(Boolean) && el("div.pair", cards);
   return [
-    el("div.row.steps", el("a", { href: `#${profile.role}/objects` }, "← All objects"),
+    el("div.row.steps", el("a", { href: `#${profile.role}/${profile.tab}` }, "← Back"),
       step(-1, "‹ Previous"), step(1, "Next ›")),
     summaryCard(profile, object), sharingCard(object),
-    object.detail ? [pair(layoutCard(object), mapCard(profile, object)), usageCard(object),
-      sourceCard(object), pair(...stackCards(object))]
+    profile.leaks && leakStacksCard(profile, object),
+    object.map ? [pair(layoutCard(profile, object), mapCard(profile, object)), usageCard(object),
+      sourceCard(object), linesCards(profile, object), stackCards(profile, object)]
       : note("This object's details are left out to keep the page small. ",
         el("code", "glheap report --object"), " prints them."),
+    missCards(profile, object),
   ];
 }

@@ -1,6 +1,6 @@
-/* exported setsView */
-/* global el, card, note, swatch, objectLink, Table, chart, colour, seriesColour, axis */
-/* global size, count, exact, percent, sum */
+/* exported setsCards */
+/* global el, note, swatch, tableCard, objectColumn, numberColumn, chart, colour, seriesColour */
+/* global axis, size, count, exact, percent, ratio, sum */
 /* A simulation's misses in each cache set, by object. */
 "use strict";
 
@@ -30,31 +30,32 @@ function setsChart(cache, summary) {
   });
 }
 
-function setsTable(profile, cache) {
+function setsCard(profile, cache) {
   const rows = cache.series.map((one, index) =>
-    ({ ...one, colour: seriesColour(one, index), total: sum(one.values) }));
-  const bars = cache.sets_per_bar > 1 ? `${cache.sets_per_bar} sets` : "set";
-  return new Table([
-    {
-      head: "Object", kind: "cut",
-      show: (row) => [swatch(row.colour), objectLink(profile, row.object, row.name)],
-    },
-    { head: "Misses", kind: "number", show: (row) => exact(row.total) },
-    {
-      head: `In its worst ${bars}`, kind: "number",
-      show: (row) => percent(Math.max(...row.values) / row.total),
-    },
-    { head: "If spread evenly", kind: "number", show: (row) => percent(1 / row.values.length) },
-  ], rows);
+    ({ ...one, index: one.object, colour: seriesColour(one, index), total: sum(one.values) }));
+  const names = objectColumn(profile);
+  const conflicts = ({ index }) => {
+    const misses = (profile.simulation.misses || []).find(({ object }) => object.index === index);
+    const causes = misses && misses[`l${cache.level}`];
+    return causes && ratio(causes.conflict, sum(causes));
+  };
+  const summary = `${size(cache.bytes)}, ${cache.ways} ways, ${exact(cache.sets)} sets. ` +
+    "Misses that pile up in a few sets are conflicts. Even ones can be too: a walk down " +
+    "columns crowds one set at a time.";
+  return tableCard(`L${cache.level} misses per set`, [
+    { ...names, show: (row) => [swatch(row.colour), names.show(row)] },
+    numberColumn("Misses", (row) => row.total, exact),
+    numberColumn("Conflict misses", conflicts, percent),
+    numberColumn(`In its worst ${cache.sets_per_bar > 1 ? `${cache.sets_per_bar} sets` : "set"}`,
+      (row) => Math.max(...row.values) / row.total, percent),
+    numberColumn("If spread evenly", (row) => 1 / row.values.length, percent, "spare"),
+  ], rows, {
+    above: [note(summary), !cache.is_exact && note("These are estimated from samples. ",
+      el("code", "glheap sim --explain"), " counts them, and tells conflicts from other misses."),
+    setsChart(cache, summary)],
+  });
 }
 
-function setsView(profile) {
-  return profile.caches.map((cache) => {
-    const summary = `${size(cache.bytes)}, ${cache.ways} ways, ${exact(cache.sets)} sets. ` +
-      "An object whose misses pile up in a few sets is walked with a stride that conflicts.";
-    return card(`L${cache.level} misses per set`, note(summary),
-      !cache.is_exact && note("These are estimated from samples. ",
-        el("code", "glheap sim --explain"), " counts them, for L2 as well."),
-      setsChart(cache, summary), setsTable(profile, cache).element);
-  });
+function setsCards(profile) {
+  return profile.charts.sets.map((cache) => setsCard(profile, cache));
 }
