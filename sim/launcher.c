@@ -9,7 +9,6 @@
 
 #include "format/settings.h"
 
-#define TOOL_NAME "glheap-amd64-linux"
 #define PADDING_VARIABLE "GLHEAP_PADDING"
 
 enum { PADDED_BYTES = 16 << 10 };
@@ -39,14 +38,14 @@ static void pad_environment(void)
 int main(int argc, char **argv)
 {
     (void)argc;
-    char path[PATH_MAX + sizeof TOOL_NAME];
+    char path[PATH_MAX + sizeof GLH_TOOL_NAME];
     if (realpath("/proc/self/exe", path)) {
         setenv("VALGRIND_LAUNCHER", path, 1);
         pad_environment();
-        memcpy(strrchr(path, '/') + 1, TOOL_NAME, sizeof TOOL_NAME);
+        memcpy(strrchr(path, '/') + 1, GLH_TOOL_NAME, sizeof GLH_TOOL_NAME);
         execv(path, argv);
     }
-    fprintf(stderr, "glheap: cannot start " TOOL_NAME ": %s; install glheap again\n",
+    fprintf(stderr, "glheap: cannot start " GLH_TOOL_NAME ": %s; install glheap again\n",
             strerror(errno));
     return 2;
 }

@@ -20,10 +20,14 @@ valgrind = dependency('valgrind', required: false, include_type: 'system')
 sim_built = valgrind.found()
 if sim_built
   sim_install_dir = get_option('libexecdir') / 'glheap'
+  valgrind_arch = valgrind.get_variable('arch')
+  valgrind_platform = valgrind.get_variable('platform')
+  tool_name = 'glheap-' + valgrind_platform
   # Static, so that LD_PRELOAD passes it by.
   executable(
     'glheap-launcher', 'launcher.c',
     include_directories: root,
+    c_args: '-DGLH_TOOL_NAME="@0@"'.format(tool_name),
     link_args: '-static',
     override_options: ['b_sanitize=none', 'b_pie=false'],
     install: true,
@@ -32,12 +36,12 @@ if sim_built
 
   valgrind_parts = [valgrind.partial_dependency(compile_args: true, includes: true)]
   foreach part : ['coregrind', 'vex', 'gcc-sup']
-    valgrind_parts += cc.find_library(part + '-amd64-linux', dirs: valgrind.get_variable('libdir') / 'valgrind')
+    valgrind_parts += cc.find_library(part + '-' + valgrind_platform, dirs: valgrind.get_variable('libdir') / 'valgrind')
   endforeach
 
   # A tool is a static program with no libc, at the address where Valgrind's core expects it.
   executable(
-    'glheap-amd64-linux',
+    tool_name,
     sim_shared_sources, format_sources,
     files(
       'tool/calls.c',
@@ -58,7 +62,8 @@ if sim_built
     ),
     include_directories: [root, 'tool' / arch],
     c_args: [
-      '-DVGA_amd64=1', '-DVGO_linux=1', '-DVGP_amd64_linux=1', '-DVGPV_amd64_linux_vanilla=1',
+      '-DVGO_linux=1', '-DVGA_@0@=1'.format(valgrind_arch), '-DVGP_@0@_linux=1'.format(valgrind_arch),
+      '-DVGPV_@0@_linux_vanilla=1'.format(valgrind_arch),
       '-U_FORTIFY_SOURCE', '-ffreestanding', '-fno-stack-protector', '-fno-strict-aliasing', '-fno-pie',
     ],
     dependencies: valgrind_parts,

@@ -47,10 +47,10 @@ void glh_trace_names_free(glh_trace_names *names)
 }
 
 /* Two names are looked up for each line, so 128 bits of hash stand in for comparing them. */
-static inline __attribute__((always_inline)) struct glh_key key_of(struct glh_word text,
-                                                                   uint64_t kind)
+static inline __attribute__((always_inline)) struct glh_row_key key_of(struct glh_word text,
+                                                                       uint64_t kind)
 {
-    struct glh_key key = {0, 0, text.length << 8 | kind};
+    struct glh_row_key key = {0, 0, text.length << 8 | kind};
     for (size_t at = 0; at < text.length; at += sizeof(uint64_t)) {
         uint64_t word = 0;
         if (text.length >= sizeof word)
@@ -74,7 +74,7 @@ uint32_t glh_trace_string(glh_trace_names *names, struct glh_word text)
     return *id;
 }
 
-static void write_label(glh_trace_names *names, glh_place_id place, struct glh_word function)
+static void write_label(glh_trace_names *names, glh_instruction_id place, struct glh_word function)
 {
     const char *colons = g_strstr_len(function.chars, (gssize)function.length, "::");
     struct glh_word library = {function.chars, colons ? (size_t)(colons - function.chars) : 0};
@@ -87,15 +87,15 @@ static void write_label(glh_trace_names *names, glh_place_id place, struct glh_w
         (uint64_t[]){place, glh_trace_string(names, function), glh_trace_string(names, library)});
 }
 
-void glh_trace_label_address(glh_trace_names *names, glh_place_id place)
+void glh_trace_label_address(glh_trace_names *names, glh_instruction_id place)
 {
     g_autofree char *text = g_strdup_printf("0x%lx", place);
     write_label(names, place, (struct glh_word){text, strlen(text)});
 }
 
-glh_place_id glh_trace_function(glh_trace_names *names, const struct glh_trace_entry *access)
+glh_instruction_id glh_trace_function(glh_trace_names *names, const struct glh_trace_entry *access)
 {
-    glh_place_id *place = glh_counts_at(&names->functions, key_of(access->function, 0));
+    glh_instruction_id *place = glh_counts_at(&names->functions, key_of(access->function, 0));
     if (!*place) {
         *place = names->functions.count;
         write_label(names, *place, access->function);
@@ -114,18 +114,18 @@ static struct owner *owner_of(glh_trace_names *names, struct glh_word name, enum
     return owner;
 }
 
-glh_subject glh_trace_subject(glh_trace_names *names, const struct glh_trace_entry *access)
+glh_object_id glh_trace_subject(glh_trace_names *names, const struct glh_trace_entry *access)
 {
     if (access->name.length)
-        return glh_subject_owned(GLH_TARGET_BLOCK,
-                                 owner_of(names, access->name, access->origin)->id);
+        return glh_object_id_owned(GLH_TARGET_BLOCK,
+                                   owner_of(names, access->name, access->origin)->id);
     if (access->segment == 'G')
-        return glh_subject_owned(GLH_TARGET_BLOCK,
-                                 owner_of(names, WORD_OF("unnamed globals"), GLH_FROM_GLOBAL)->id);
-    return glh_subject_owned(access->segment == 'S'   ? GLH_TARGET_STACK
-                             : access->segment == 'H' ? GLH_TARGET_ALLOCATOR
-                                                      : GLH_TARGET_UNKNOWN,
-                             0);
+        return glh_object_id_owned(
+            GLH_TARGET_BLOCK, owner_of(names, WORD_OF("unnamed globals"), GLH_FROM_GLOBAL)->id);
+    return glh_object_id_owned(access->segment == 'S'   ? GLH_TARGET_STACK
+                               : access->segment == 'H' ? GLH_TARGET_ALLOCATOR
+                                                        : GLH_TARGET_UNKNOWN,
+                               0);
 }
 
 /* Call before a tally changes. */

@@ -11,11 +11,11 @@ glh_trace_names *glh_trace_names_new(struct glh_row_sink *sink);
 void glh_trace_names_free(glh_trace_names *names);
 
 /* What stands for the access's instruction. */
-glh_place_id glh_trace_function(glh_trace_names *names, const struct glh_trace_entry *access);
-glh_subject glh_trace_subject(glh_trace_names *names, const struct glh_trace_entry *access);
+glh_instruction_id glh_trace_function(glh_trace_names *names, const struct glh_trace_entry *access);
+glh_object_id glh_trace_subject(glh_trace_names *names, const struct glh_trace_entry *access);
 
 /* Names an instruction by its address, for a trace that has no functions. Call it once. */
-void glh_trace_label_address(glh_trace_names *names, glh_place_id place);
+void glh_trace_label_address(glh_trace_names *names, glh_instruction_id place);
 
 /* The id of a string with this text. */
 uint32_t glh_trace_string(glh_trace_names *names, struct glh_word text);

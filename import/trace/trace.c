@@ -14,7 +14,7 @@ struct replay {
     struct glh_simulator simulator;
     glh_trace_names *names;
     enum glh_trace_format format;
-    glh_place_id last_fetch;
+    glh_instruction_id last_fetch;
     uint32_t phase;
     uint64_t accesses, next_sample, sample_period;
 };
@@ -22,7 +22,7 @@ struct replay {
 static void take_sample(struct replay *replay, const struct glh_trace_entry *entry,
                         const struct glh_access_counts *row, struct glh_outcome outcome)
 {
-    uint32_t owner = glh_subject_owner(glh_counts_key(row).b);
+    uint32_t owner = glh_object_id_owner(glh_counts_key(row).b);
     bool lacks_offset = owner && !entry->has_offset;
     struct glh_sample sample = {
         .tid = (uint32_t)MAX(entry->thread, 1),
@@ -52,12 +52,12 @@ static void run_access(struct replay *replay, const struct glh_trace_entry *entr
     if (++replay->accesses == replay->next_sample)
         take_sample(replay, entry, row, outcome);
     if (glh_simulator_holds_many_rows(&replay->simulator))
-        glh_simulator_move_accesses(&replay->simulator);
+        glh_simulator_flush_accesses(&replay->simulator);
 }
 
 static void run_fetch(struct replay *replay, const struct glh_trace_entry *entry)
 {
-    replay->last_fetch = glh_place_at(0, entry->address);
+    replay->last_fetch = glh_instruction_at(0, entry->address);
     struct glh_code_counts *counts = glh_simulator_code_row(&replay->simulator, replay->last_fetch);
     if (!counts->executed)
         glh_trace_label_address(replay->names, replay->last_fetch);
@@ -126,7 +126,7 @@ glh_output *glh_replay_trace(const char *path, const struct glh_geometry *geomet
     bool is_whole = run_lines(replay, path, progress, error);
     if (is_whole) {
         describe(replay, path);
-        glh_simulator_move(&replay->simulator);
+        glh_simulator_flush(&replay->simulator);
     }
     glh_trace_names_free(replay->names);
     glh_simulator_destroy(&replay->simulator);

@@ -1,6 +1,6 @@
 #include "report/trace/names.h"
 
-#include "sim/count/rows.h"
+#include "format/sim_ids.h"
 #include "util/error.h"
 
 struct module {
@@ -65,13 +65,14 @@ static const struct module *module_numbered(const glh_trace_code *code, uint64_t
 }
 
 /* NULL for code in no file. */
-static const struct glh_location *location_at(const glh_trace_code *code, glh_place_id place)
+static const struct glh_location *location_at(const glh_trace_code *code, glh_instruction_id place)
 {
-    const struct module *module = module_numbered(code, glh_place_module(place));
-    return module ? glh_binary_code(module->binary, glh_place_address(place) - module->bias) : NULL;
+    const struct module *module = module_numbered(code, glh_instruction_module(place));
+    return module ? glh_binary_code(module->binary, glh_instruction_address(place) - module->bias)
+                  : NULL;
 }
 
-static const char *name_function(const glh_trace_code *code, glh_place_id place)
+static const char *name_function(const glh_trace_code *code, glh_instruction_id place)
 {
     bool is_wanted = !code->only;
     const char *function = "???";
@@ -79,7 +80,7 @@ static const char *name_function(const glh_trace_code *code, glh_place_id place)
         function = at->function;
         is_wanted = is_wanted || g_str_equal(function, code->only);
     }
-    const struct module *module = module_numbered(code, glh_place_module(place));
+    const struct module *module = module_numbered(code, glh_instruction_module(place));
     g_autofree char *name = g_strjoin("::", module ? module->soname : "NONE", function, NULL);
     return is_wanted ? glh_trace_word(name) : NULL;
 }
@@ -98,9 +99,9 @@ const char *glh_trace_site_name(glh_trace_code *code, const uint64_t *calls)
 {
     const struct glh_location *site = NULL;
     for (const uint64_t *call = calls; *call && !site; call++) {
-        const struct module *module = module_numbered(code, glh_place_module(*call));
+        const struct module *module = module_numbered(code, glh_instruction_module(*call));
         if (module)
-            site = glh_binary_site(module->binary, glh_place_address(*call) - module->bias);
+            site = glh_binary_site(module->binary, glh_instruction_address(*call) - module->bias);
     }
     site = site ? site : location_at(code, calls[0]);
     if (!site || !site->file)
@@ -115,10 +116,10 @@ static const struct glh_variable *variable_of(const glh_trace_code *code,
 {
     bool is_local = access->target == GLH_TARGET_STACK;
     const struct module *module =
-        module_numbered(code, is_local ? glh_place_module(access->holder) : access->holder);
+        module_numbered(code, is_local ? glh_instruction_module(access->holder) : access->holder);
     if (module && is_local && location_at(code, access->holder)->file)
-        return glh_binary_local(module->binary, glh_place_address(access->holder) - module->bias,
-                                offset);
+        return glh_binary_local(module->binary,
+                                glh_instruction_address(access->holder) - module->bias, offset);
     if (module && access->target == GLH_TARGET_GLOBAL)
         return glh_binary_global(module->binary, (uint64_t)offset);
     if (module && access->target == GLH_TARGET_THREAD_LOCAL)

@@ -1,7 +1,7 @@
 #include "report/trace/trace.h"
 
+#include "format/sim_ids.h"
 #include "report/trace/names.h"
-#include "sim/count/rows.h"
 
 enum { ADDRESS_DIGITS = 9 };
 
@@ -181,7 +181,7 @@ static void add_entry(glh_trace_view *view, const struct glh_trace_event *event,
 {
     const char *function = glh_trace_function_at(view->code, event->place);
     if (function)
-        g_string_append_printf(text, "X FN_ENTRY %09lx %s\n", glh_place_address(event->place),
+        g_string_append_printf(text, "X FN_ENTRY %09lx %s\n", glh_instruction_address(event->place),
                                function);
 }
 

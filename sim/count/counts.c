@@ -29,7 +29,7 @@ static size_t words_per_row(const struct glh_counts *counts)
 }
 
 void glh_counts_each(const struct glh_counts *counts,
-                     void (*visit)(void *data, struct glh_key key, void *row), void *data)
+                     void (*visit)(void *data, struct glh_row_key key, void *row), void *data)
 {
     for (struct glh_slab *slab = counts->slabs; slab; slab = slab->next) {
         for (size_t at = 0; at < slab->used_words; at += words_per_row(counts)) {
@@ -39,7 +39,7 @@ void glh_counts_each(const struct glh_counts *counts,
     }
 }
 
-static void relink(void *counts, struct glh_key key, void *row)
+static void relink(void *counts, struct glh_row_key key, void *row)
 {
     (void)key;
     link_row(counts, (struct glh_counted *)row - 1);
@@ -66,7 +66,7 @@ static struct glh_counted *new_row(struct glh_counts *counts)
     return (struct glh_counted *)&slab->words[slab->used_words - words];
 }
 
-void *glh_counts_add(struct glh_counts *counts, struct glh_key key)
+void *glh_counts_add(struct glh_counts *counts, struct glh_row_key key)
 {
     if (counts->count++ >= counts->bucket_count / 2)
         grow(counts);

@@ -4,10 +4,10 @@
 
 enum {
     LINES_PER_ROW = 64,
-    MAX_STRETCHES = 128,
+    MAX_INTERVALS = 128,
     /* What is known of a line; from FIRST_NODE on, its node in the ideal cache. */
     NEVER_USED = 0,
-    PUSHED_OUT = 1,
+    EVICTED = 1,
     FIRST_NODE = 2,
 };
 
@@ -26,7 +26,7 @@ struct ideal_cache {
 struct level {
     const struct glh_layout *layout;
     struct ideal_cache ideal;
-    glh_subject *fetchers; /* by slot; 0 for an empty one */
+    glh_object_id *fetchers; /* by slot; 0 for an empty one */
 };
 
 /* Each bit stands for a byte of a line in L1, or for a 64th of a longer line. */
@@ -42,13 +42,13 @@ struct glh_explainer {
     unsigned use_shift;
     struct glh_counts causes, evictions, line_use, sets;
 
-    uint64_t accesses, stretch_start;
-    unsigned stretch_shift;
-    uint64_t stretches[MAX_STRETCHES][GLH_SIM_LEVELS];
+    uint64_t accesses, interval_start;
+    unsigned interval_shift;
+    uint64_t intervals[MAX_INTERVALS][GLH_SIM_LEVELS];
 
     /* The access under way. */
-    glh_place_id place;
-    glh_subject subject;
+    glh_instruction_id place;
+    glh_object_id object_id;
     uint64_t first, last;
     unsigned missed_levels;
 };
@@ -59,27 +59,27 @@ static void unlink_node(struct node *nodes, uint32_t node)
     nodes[nodes[node].older].newer = nodes[node].newer;
 }
 
-static uint32_t free_node(struct ideal_cache *ideal)
+static uint32_t take_node(struct ideal_cache *ideal)
 {
     if (ideal->used < ideal->capacity)
         return ideal->used++;
     uint32_t oldest = ideal->nodes[0].newer;
-    *ideal->nodes[oldest].state = PUSHED_OUT;
+    *ideal->nodes[oldest].state = EVICTED;
     unlink_node(ideal->nodes, oldest);
     return oldest;
 }
 
 /* Returns what a miss of this line in the real cache would be put down to. */
-static enum cause touch_ideal(struct ideal_cache *ideal, uint64_t line)
+static enum cause access_ideal(struct ideal_cache *ideal, uint64_t line)
 {
-    uint32_t *state = glh_counts_at(&ideal->states, (struct glh_key){line / LINES_PER_ROW});
+    uint32_t *state = glh_counts_at(&ideal->states, (struct glh_row_key){line / LINES_PER_ROW});
     state += line % LINES_PER_ROW;
-    enum cause cause = *state == NEVER_USED ? COLD : *state == PUSHED_OUT ? CAPACITY : CONFLICT;
+    enum cause cause = *state == NEVER_USED ? COLD : *state == EVICTED ? CAPACITY : CONFLICT;
     struct node *nodes = ideal->nodes;
     if (cause == CONFLICT)
         unlink_node(nodes, *state);
     else
-        *state = free_node(ideal);
+        *state = take_node(ideal);
     nodes[*state] = (struct node){0, nodes[0].older, state};
     nodes[nodes[0].older].newer = *state;
     nodes[0].older = *state;
@@ -94,15 +94,15 @@ static void report_use(const struct glh_explainer *explainer, struct line_use *u
     use->reported = use->used;
 }
 
-static void note_use(struct glh_explainer *explainer, uint64_t line, struct glh_touch touch)
+static void note_use(struct glh_explainer *explainer, uint64_t line, struct glh_lookup lookup)
 {
-    struct line_use *use = &explainer->uses[touch.slot];
+    struct line_use *use = &explainer->uses[lookup.slot];
     unsigned line_shift = explainer->hierarchy->l1.layout.line_shift;
     uint64_t start = line << line_shift, line_last = (1ULL << line_shift) - 1;
-    if (!touch.hit) {
+    if (!lookup.hit) {
         report_use(explainer, use);
         *use = (struct line_use){
-            .row = glh_counts_at(&explainer->line_use, (struct glh_key){explainer->subject})};
+            .row = glh_counts_at(&explainer->line_use, (struct glh_row_key){explainer->object_id})};
         use->row[0] += line_last + 1;
     }
     uint64_t first = explainer->first > start ? explainer->first - start : 0;
@@ -111,57 +111,57 @@ static void note_use(struct glh_explainer *explainer, uint64_t line, struct glh_
                  (~0ULL >> (63 - (last >> explainer->use_shift)));
 }
 
-static void add_one(struct glh_counts *counts, struct glh_key key, size_t column)
+static void add_one(struct glh_counts *counts, struct glh_row_key key, size_t column)
 {
     ((uint64_t *)glh_counts_at(counts, key))[column]++;
 }
 
-static void observe(void *data, enum glh_sim_level number, uint64_t line, struct glh_touch touch)
+static void observe(void *data, enum glh_sim_level number, uint64_t line, struct glh_lookup lookup)
 {
     struct glh_explainer *explainer = data;
     struct level *level = &explainer->levels[number];
-    glh_subject subject = explainer->subject;
-    enum cause cause = touch_ideal(&level->ideal, line);
+    glh_object_id object_id = explainer->object_id;
+    enum cause cause = access_ideal(&level->ideal, line);
     if (number == GLH_SIM_L1)
-        note_use(explainer, line, touch);
-    if (touch.hit)
+        note_use(explainer, line, lookup);
+    if (lookup.hit)
         return;
-    glh_subject victim = level->fetchers[touch.slot];
-    level->fetchers[touch.slot] = subject;
+    glh_object_id victim = level->fetchers[lookup.slot];
+    level->fetchers[lookup.slot] = object_id;
     if (victim)
-        add_one(&explainer->evictions, (struct glh_key){victim, subject, number}, 0);
+        add_one(&explainer->evictions, (struct glh_row_key){victim, object_id, number}, 0);
     /* An access that misses on two lines is one miss. */
     if (explainer->missed_levels & 1U << number)
         return;
     explainer->missed_levels |= 1U << number;
-    add_one(&explainer->causes, (struct glh_key){subject, explainer->place, number}, cause);
+    add_one(&explainer->causes, (struct glh_row_key){object_id, explainer->place, number}, cause);
     if (number != GLH_SIM_L3)
         add_one(&explainer->sets,
-                (struct glh_key){subject, number, glh_set_of(level->layout, line)}, 0);
+                (struct glh_row_key){object_id, number, glh_set_of(level->layout, line)}, 0);
 }
 
-static void double_stretches(struct glh_explainer *explainer)
+static void double_intervals(struct glh_explainer *explainer)
 {
-    uint64_t(*stretches)[GLH_SIM_LEVELS] = explainer->stretches;
-    for (size_t i = 0; i < MAX_STRETCHES; i++)
+    uint64_t(*intervals)[GLH_SIM_LEVELS] = explainer->intervals;
+    for (size_t i = 0; i < MAX_INTERVALS; i++)
         for (size_t level = 0; level < GLH_SIM_LEVELS; level++)
-            stretches[i][level] =
-                i < MAX_STRETCHES / 2 ? stretches[2 * i][level] + stretches[2 * i + 1][level] : 0;
-    explainer->stretch_shift++;
+            intervals[i][level] =
+                i < MAX_INTERVALS / 2 ? intervals[2 * i][level] + intervals[2 * i + 1][level] : 0;
+    explainer->interval_shift++;
 }
 
-struct glh_outcome glh_explain_access(struct glh_explainer *explainer, glh_place_id place,
-                                      glh_subject subject, uint64_t first, uint64_t last)
+struct glh_outcome glh_explain_access(struct glh_explainer *explainer, glh_instruction_id place,
+                                      glh_object_id object_id, uint64_t first, uint64_t last)
 {
     explainer->place = place;
-    explainer->subject = subject;
+    explainer->object_id = object_id;
     explainer->first = first;
     explainer->last = last;
     explainer->missed_levels = 0;
     struct glh_outcome outcome = glh_hierarchy_access(explainer->hierarchy, first, last);
-    if (explainer->accesses >> explainer->stretch_shift == MAX_STRETCHES)
-        double_stretches(explainer);
-    explainer->stretches[explainer->accesses++ >> explainer->stretch_shift][outcome.level]++;
+    if (explainer->accesses >> explainer->interval_shift == MAX_INTERVALS)
+        double_intervals(explainer);
+    explainer->intervals[explainer->accesses++ >> explainer->interval_shift][outcome.level]++;
     return outcome;
 }
 
@@ -213,56 +213,56 @@ void glh_explainer_free(struct glh_explainer *explainer)
     glh_sim_free(explainer, sizeof *explainer);
 }
 
-static void add_cause_keys(struct glh_cells *row, struct glh_key key)
+static void add_cause_keys(struct glh_cells *row, struct glh_row_key key)
 {
-    glh_cells_add_subject(row, key.a);
-    glh_cells_add_place(row, key.b);
+    glh_cells_add_object(row, key.a);
+    glh_cells_add_instruction(row, key.b);
     glh_cells_add(row, key.c);
 }
 
-static void add_eviction_keys(struct glh_cells *row, struct glh_key key)
+static void add_eviction_keys(struct glh_cells *row, struct glh_row_key key)
 {
-    glh_cells_add_subject(row, key.a);
-    glh_cells_add_subject(row, key.b);
+    glh_cells_add_object(row, key.a);
+    glh_cells_add_object(row, key.b);
     glh_cells_add(row, key.c);
 }
 
-static void add_line_use_keys(struct glh_cells *row, struct glh_key key)
+static void add_line_use_keys(struct glh_cells *row, struct glh_row_key key)
 {
-    glh_cells_add_subject(row, key.a);
+    glh_cells_add_object(row, key.a);
 }
 
-static void add_set_keys(struct glh_cells *row, struct glh_key key)
+static void add_set_keys(struct glh_cells *row, struct glh_row_key key)
 {
-    glh_cells_add_subject(row, key.a);
+    glh_cells_add_object(row, key.a);
     glh_cells_add(row, key.b);
     glh_cells_add(row, key.c);
 }
 
-static void move_timeline(struct glh_explainer *explainer, struct glh_row_sink *sink)
+static void flush_timeline(struct glh_explainer *explainer, struct glh_row_sink *sink)
 {
     struct glh_counts timeline = {.words = GLH_SIM_LEVELS};
-    for (uint64_t i = 0; i < MAX_STRETCHES; i++) {
-        uint64_t start = explainer->stretch_start + (i << explainer->stretch_shift);
-        uint64_t *row = glh_counts_at(&timeline, (struct glh_key){start});
+    for (uint64_t i = 0; i < MAX_INTERVALS; i++) {
+        uint64_t start = explainer->interval_start + (i << explainer->interval_shift);
+        uint64_t *row = glh_counts_at(&timeline, (struct glh_row_key){start});
         for (size_t level = 0; level < GLH_SIM_LEVELS; level++) {
-            row[level] = explainer->stretches[i][level];
-            explainer->stretches[i][level] = 0;
+            row[level] = explainer->intervals[i][level];
+            explainer->intervals[i][level] = 0;
         }
     }
-    glh_rows_move(sink, &GLH_FORM(TIMELINE, glh_cells_add_first_word), &timeline);
+    glh_rows_flush(sink, &GLH_FORM(TIMELINE, glh_cells_add_first_word), &timeline);
     glh_counts_clear(&timeline);
-    explainer->stretch_start += explainer->accesses;
-    explainer->accesses = explainer->stretch_shift = 0;
+    explainer->interval_start += explainer->accesses;
+    explainer->accesses = explainer->interval_shift = 0;
 }
 
-void glh_explainer_move(struct glh_explainer *explainer, struct glh_row_sink *sink)
+void glh_explainer_flush(struct glh_explainer *explainer, struct glh_row_sink *sink)
 {
     for (size_t slot = 0; slot < slots_of(explainer->levels); slot++)
         report_use(explainer, &explainer->uses[slot]);
-    glh_rows_move(sink, &GLH_FORM(CAUSES, add_cause_keys), &explainer->causes);
-    glh_rows_move(sink, &GLH_FORM(EVICTIONS, add_eviction_keys), &explainer->evictions);
-    glh_rows_move(sink, &GLH_FORM(LINE_USE, add_line_use_keys), &explainer->line_use);
-    glh_rows_move(sink, &GLH_FORM(SETS, add_set_keys), &explainer->sets);
-    move_timeline(explainer, sink);
+    glh_rows_flush(sink, &GLH_FORM(CAUSES, add_cause_keys), &explainer->causes);
+    glh_rows_flush(sink, &GLH_FORM(EVICTIONS, add_eviction_keys), &explainer->evictions);
+    glh_rows_flush(sink, &GLH_FORM(LINE_USE, add_line_use_keys), &explainer->line_use);
+    glh_rows_flush(sink, &GLH_FORM(SETS, add_set_keys), &explainer->sets);
+    flush_timeline(explainer, sink);
 }

@@ -1,19 +1,19 @@
 #include "sim/count/rows.h"
 
-void glh_cells_add_subject(struct glh_cells *row, glh_subject subject)
+void glh_cells_add_object(struct glh_cells *row, glh_object_id object_id)
 {
-    glh_cells_add(row, glh_subject_target(subject));
-    glh_cells_add(row, glh_subject_owner(subject));
-    glh_cells_add(row, glh_subject_module(subject) ? subject & ((1ULL << 44) - 1) : 0);
+    glh_cells_add(row, glh_object_id_target(object_id));
+    glh_cells_add(row, glh_object_id_owner(object_id));
+    glh_cells_add(row, glh_object_id_module(object_id) ? object_id & ((1ULL << 44) - 1) : 0);
 }
 
-void glh_cells_add_place(struct glh_cells *row, glh_place_id place)
+void glh_cells_add_instruction(struct glh_cells *row, glh_instruction_id place)
 {
-    glh_cells_add(row, glh_module_id(glh_place_module(place)));
-    glh_cells_add(row, glh_place_address(place));
+    glh_cells_add(row, glh_module_id(glh_instruction_module(place)));
+    glh_cells_add(row, glh_instruction_address(place));
 }
 
-struct move {
+struct flush {
     struct glh_row_sink *sink;
     const struct glh_table_form *form;
     size_t columns;
@@ -21,33 +21,33 @@ struct move {
     bool is_open;
 };
 
-static void move_row(void *data, struct glh_key key, void *counted)
+static void flush_row(void *data, struct glh_row_key key, void *counted)
 {
-    struct move *move = data;
-    const struct glh_table_form *form = move->form;
-    struct glh_writer *writer = move->sink->writer;
+    struct flush *flush = data;
+    const struct glh_table_form *form = flush->form;
+    struct glh_writer *writer = flush->sink->writer;
     struct glh_cells row;
     row.count = 0;
     form->add_keys(&row, key);
     uint64_t any = 0;
-    for (uint64_t *value = counted; row.count < move->columns; *value++ = 0) {
+    for (uint64_t *value = counted; row.count < flush->columns; *value++ = 0) {
         any |= *value;
         glh_cells_add(&row, *value);
     }
     if (!any || !writer)
         return;
-    move->is_open = move->is_open || glh_write_table(writer, &move->table, form->name,
-                                                     form->columns, form->key_columns);
-    bool is_written = move->is_open && glh_write_row(writer, &move->table, row.cells);
-    if (!is_written && move->sink->lost_rows)
-        move->sink->lost_rows->number++;
+    flush->is_open = flush->is_open || glh_write_table(writer, &flush->table, form->name,
+                                                       form->columns, form->key_columns);
+    bool is_written = flush->is_open && glh_write_row(writer, &flush->table, row.cells);
+    if (!is_written && flush->sink->lost_rows)
+        flush->sink->lost_rows->number++;
 }
 
-void glh_rows_move(struct glh_row_sink *sink, const struct glh_table_form *form,
-                   const struct glh_counts *counts)
+void glh_rows_flush(struct glh_row_sink *sink, const struct glh_table_form *form,
+                    const struct glh_counts *counts)
 {
-    struct move move = {sink, form, 1};
+    struct flush flush = {sink, form, 1};
     for (const char *at = form->columns; *at; at++)
-        move.columns += *at == ' ';
-    glh_counts_each(counts, move_row, &move);
+        flush.columns += *at == ' ';
+    glh_counts_each(counts, flush_row, &flush);
 }

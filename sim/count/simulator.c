@@ -53,19 +53,20 @@ struct glh_access_counts *glh_simulator_row(struct glh_simulator *simulator,
     uint64_t context = accessor->phase | (uint64_t)accessor->thread << THREAD_SHIFT |
                        (uint64_t)accessor->access << ACCESS_SHIFT;
     return glh_counts_at(&simulator->accesses,
-                         (struct glh_key){accessor->place, accessor->subject, context});
+                         (struct glh_row_key){accessor->place, accessor->object_id, context});
 }
 
-static struct glh_accessor accessor_of(struct glh_key key)
+static struct glh_accessor accessor_of(struct glh_row_key key)
 {
     return (struct glh_accessor){key.a, key.b, (uint32_t)key.c,
                                  (uint32_t)((key.c & ((1ULL << ACCESS_SHIFT) - 1)) >> THREAD_SHIFT),
                                  (uint8_t)(key.c >> ACCESS_SHIFT)};
 }
 
-struct glh_code_counts *glh_simulator_code_row(struct glh_simulator *simulator, glh_place_id place)
+struct glh_code_counts *glh_simulator_code_row(struct glh_simulator *simulator,
+                                               glh_instruction_id place)
 {
-    return glh_counts_at(&simulator->instructions, (struct glh_key){place});
+    return glh_counts_at(&simulator->instructions, (struct glh_row_key){place});
 }
 
 enum glh_sim_level glh_simulator_fetch(struct glh_simulator *simulator, uint64_t first,
@@ -100,9 +101,9 @@ void glh_simulator_write_sample(struct glh_simulator *simulator, struct glh_samp
                                             GLH_LEVEL_DRAM};
     struct glh_accessor accessor = accessor_of(glh_counts_key(row));
     bool is_read = accessor.access & GLH_READ;
-    sample->instruction = glh_place_address(accessor.place);
-    sample->module = glh_module_id(glh_place_module(accessor.place));
-    sample->target = glh_subject_target(accessor.subject);
+    sample->instruction = glh_instruction_address(accessor.place);
+    sample->module = glh_module_id(glh_instruction_module(accessor.place));
+    sample->target = glh_object_id_target(accessor.object_id);
     sample->phase = accessor.phase;
     sample->access = accessor.access;
     sample->data_source = glh_data_source_encode((struct glh_data_source){
@@ -113,32 +114,32 @@ void glh_simulator_write_sample(struct glh_simulator *simulator, struct glh_samp
     glh_write_sample(simulator->sink.writer, sample, next_random(simulator) >> 8);
 }
 
-static void add_access_keys(struct glh_cells *row, struct glh_key key)
+static void add_access_keys(struct glh_cells *row, struct glh_row_key key)
 {
     struct glh_accessor accessor = accessor_of(key);
-    glh_cells_add_subject(row, accessor.subject);
-    glh_cells_add_place(row, accessor.place);
+    glh_cells_add_object(row, accessor.object_id);
+    glh_cells_add_instruction(row, accessor.place);
     glh_cells_add(row, accessor.phase);
     glh_cells_add(row, accessor.thread);
     glh_cells_add(row, accessor.access);
 }
 
-static void add_instruction_keys(struct glh_cells *row, struct glh_key key)
+static void add_instruction_keys(struct glh_cells *row, struct glh_row_key key)
 {
-    glh_cells_add_place(row, key.a);
+    glh_cells_add_instruction(row, key.a);
 }
 
-void glh_simulator_move_accesses(struct glh_simulator *simulator)
+void glh_simulator_flush_accesses(struct glh_simulator *simulator)
 {
-    glh_rows_move(&simulator->sink, &GLH_FORM(ACCESSES, add_access_keys), &simulator->accesses);
+    glh_rows_flush(&simulator->sink, &GLH_FORM(ACCESSES, add_access_keys), &simulator->accesses);
     glh_counts_clear(&simulator->accesses);
 }
 
-void glh_simulator_move(struct glh_simulator *simulator)
+void glh_simulator_flush(struct glh_simulator *simulator)
 {
-    glh_simulator_move_accesses(simulator);
-    glh_rows_move(&simulator->sink, &GLH_FORM(INSTRUCTIONS, add_instruction_keys),
-                  &simulator->instructions);
+    glh_simulator_flush_accesses(simulator);
+    glh_rows_flush(&simulator->sink, &GLH_FORM(INSTRUCTIONS, add_instruction_keys),
+                   &simulator->instructions);
     if (simulator->explainer)
-        glh_explainer_move(simulator->explainer, &simulator->sink);
+        glh_explainer_flush(simulator->explainer, &simulator->sink);
 }

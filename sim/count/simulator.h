@@ -13,8 +13,8 @@ struct glh_code_counts {
 
 /* Who makes an access, to what. */
 struct glh_accessor {
-    glh_place_id place;
-    glh_subject subject;
+    glh_instruction_id place;
+    glh_object_id object_id;
     uint32_t phase, thread;
     uint8_t access;
 };
@@ -39,7 +39,7 @@ void glh_simulator_destroy(struct glh_simulator *simulator);
 /* Directs the tables to a recording, and describes the model there. */
 void glh_simulator_attach(struct glh_simulator *simulator, struct glh_writer *writer);
 
-/* Valid until the next glh_simulator_move_accesses. */
+/* Valid until the next glh_simulator_flush_accesses. */
 struct glh_access_counts *glh_simulator_row(struct glh_simulator *simulator,
                                             const struct glh_accessor *accessor);
 
@@ -48,7 +48,7 @@ static inline struct glh_outcome glh_simulator_access(struct glh_simulator *simu
                                                       struct glh_access_counts *row, uint64_t first,
                                                       uint64_t last)
 {
-    struct glh_key key = glh_counts_key(row);
+    struct glh_row_key key = glh_counts_key(row);
     struct glh_outcome outcome =
         simulator->explainer ? glh_explain_access(simulator->explainer, key.a, key.b, first, last)
                              : glh_hierarchy_access(&simulator->data, first, last);
@@ -58,7 +58,8 @@ static inline struct glh_outcome glh_simulator_access(struct glh_simulator *simu
 }
 
 /* Valid for good. */
-struct glh_code_counts *glh_simulator_code_row(struct glh_simulator *simulator, glh_place_id place);
+struct glh_code_counts *glh_simulator_code_row(struct glh_simulator *simulator,
+                                               glh_instruction_id place);
 
 /* Simulates the fetch of an instruction, and returns the level that served it. */
 enum glh_sim_level glh_simulator_fetch(struct glh_simulator *simulator, uint64_t first,
@@ -87,5 +88,5 @@ static inline bool glh_simulator_holds_many_rows(const struct glh_simulator *sim
 }
 
 /* These write what has been counted since the last time: the accesses, or all tables. */
-void glh_simulator_move_accesses(struct glh_simulator *simulator);
-void glh_simulator_move(struct glh_simulator *simulator);
+void glh_simulator_flush_accesses(struct glh_simulator *simulator);
+void glh_simulator_flush(struct glh_simulator *simulator);

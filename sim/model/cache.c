@@ -24,8 +24,8 @@ void glh_near_init(struct glh_near_cache *cache, struct glh_shape shape)
     cache->slots = glh_sim_allocate(slot_count(&cache->layout) * sizeof *cache->slots);
     for (size_t slot = 0; slot < slot_count(&cache->layout); slot++)
         cache->slots[slot].line = NO_LINE;
-    for (size_t hint = 0; hint < GLH_HINTS; hint++)
-        cache->hints[hint] = cache->slots;
+    for (size_t entry = 0; entry < GLH_PREDICTIONS; entry++)
+        cache->predictions[entry] = cache->slots;
 }
 
 void glh_near_destroy(struct glh_near_cache *cache)
@@ -48,8 +48,8 @@ SPECIALISED uint64_t oldest_in(const struct glh_way *set, uint32_t ways)
     return least(least(oldest[0], oldest[1]), least(oldest[2], oldest[3]));
 }
 
-SPECIALISED struct glh_touch search_ways(struct glh_near_cache *cache, uint64_t line, uint64_t now,
-                                         uint32_t ways)
+SPECIALISED struct glh_lookup search_ways(struct glh_near_cache *cache, uint64_t line, uint64_t now,
+                                          uint32_t ways)
 {
     uint32_t first_slot = (uint32_t)glh_set_of(&cache->layout, line) * ways, way = 0;
     struct glh_way *set = cache->slots + first_slot;
@@ -61,11 +61,11 @@ SPECIALISED struct glh_touch search_ways(struct glh_near_cache *cache, uint64_t 
     if (!hit)
         way = oldest_in(set, ways) % GLH_MAX_WAYS;
     set[way] = (struct glh_way){line, now};
-    cache->hints[line % GLH_HINTS] = &set[way];
-    return (struct glh_touch){first_slot + way, hit};
+    cache->predictions[line % GLH_PREDICTIONS] = &set[way];
+    return (struct glh_lookup){first_slot + way, hit};
 }
 
-struct glh_touch glh_near_search(struct glh_near_cache *cache, uint64_t line, uint64_t now)
+struct glh_lookup glh_near_search(struct glh_near_cache *cache, uint64_t line, uint64_t now)
 {
     switch (cache->layout.ways) {
     case 8:
@@ -106,7 +106,7 @@ void glh_far_destroy(struct glh_far_cache *cache)
 }
 
 /* Never 0, which empty ways have. */
-static int16_t print_of(uint64_t line)
+static int16_t partial_tag(uint64_t line)
 {
     return (int16_t)((line * 0x9e3779b97f4a7c15ULL) >> 48 | 1);
 }
@@ -115,22 +115,22 @@ static int16_t print_of(uint64_t line)
 SPECIALISED int find_way(const struct glh_way_group *set, int groups, const uint64_t *lines,
                          uint64_t line)
 {
-    int16_t print = print_of(line);
-    uint32_t alike = 0;
+    int16_t tag = partial_tag(line);
+    uint32_t matches = 0;
 #pragma GCC unroll 2
     for (int i = 0; i < groups; i++)
-        alike |= glh_true_halves(set[i].prints[0] == print, set[i].prints[1] == print)
-                 << i * GLH_LANE_COUNT;
-    for (; alike; alike &= alike - 1)
-        if (lines[__builtin_ctz(alike)] == ~line)
-            return __builtin_ctz(alike);
+        matches |= glh_true_halves(set[i].tags[0] == tag, set[i].tags[1] == tag)
+                   << i * GLH_LANE_COUNT;
+    for (; matches; matches &= matches - 1)
+        if (lines[__builtin_ctz(matches)] == ~line)
+            return __builtin_ctz(matches);
     return -1;
 }
 
 /* A set's ages are a permutation of its ways. They are stored exclusive-ored with the way, so that
  * zeroed memory is a valid set; lanes past the last way keep ages that are never reached.
  * Makes the way that has this age the youngest, and returns it. */
-SPECIALISED int renew(struct glh_way_group *set, int groups, int8_t age)
+SPECIALISED int make_most_recent(struct glh_way_group *set, int groups, int8_t age)
 {
     glh_bytes ways = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
     uint32_t chosen = 0;
@@ -144,27 +144,28 @@ SPECIALISED int renew(struct glh_way_group *set, int groups, int8_t age)
     return __builtin_ctz(chosen);
 }
 
-SPECIALISED struct glh_touch touch_groups(struct glh_far_cache *cache, uint64_t line, int groups)
+SPECIALISED struct glh_lookup access_groups(struct glh_far_cache *cache, uint64_t line, int groups)
 {
     uint64_t number = glh_set_of(&cache->layout, line);
     uint32_t first_slot = (uint32_t)number * cache->layout.ways;
     struct glh_way_group *set = cache->groups + number * groups;
     int held = find_way(set, groups, cache->lines + first_slot, line);
     if (held >= 0) {
-        renew(set, groups, (int8_t)(set[held / GLH_LANE_COUNT].ages[held % GLH_LANE_COUNT] ^ held));
-        return (struct glh_touch){first_slot + held, true};
+        make_most_recent(set, groups,
+                         (int8_t)(set[held / GLH_LANE_COUNT].ages[held % GLH_LANE_COUNT] ^ held));
+        return (struct glh_lookup){first_slot + held, true};
     }
-    uint32_t way = renew(set, groups, (int8_t)(cache->layout.ways - 1));
-    set[way / GLH_LANE_COUNT].prints[way / 8 % 2][way % 8] = print_of(line);
+    uint32_t way = make_most_recent(set, groups, (int8_t)(cache->layout.ways - 1));
+    set[way / GLH_LANE_COUNT].tags[way / 8 % 2][way % 8] = partial_tag(line);
     cache->lines[first_slot + way] = ~line;
-    return (struct glh_touch){first_slot + way, false};
+    return (struct glh_lookup){first_slot + way, false};
 }
 
-struct glh_touch glh_far_touch(struct glh_far_cache *cache, uint64_t line)
+struct glh_lookup glh_far_access(struct glh_far_cache *cache, uint64_t line)
 {
     if (cache->layout.ways <= GLH_LANE_COUNT)
-        return touch_groups(cache, line, 1);
+        return access_groups(cache, line, 1);
     if (cache->layout.ways <= GLH_MANY_WAYS)
-        return touch_groups(cache, line, 2);
-    return glh_near_touch(cache->many_ways, line, glh_tick(&cache->clock));
+        return access_groups(cache, line, 2);
+    return glh_near_access(cache->many_ways, line, glh_tick(&cache->clock));
 }

@@ -20,16 +20,16 @@ static inline uint64_t glh_set_of(const struct glh_layout *layout, uint64_t line
 }
 
 /* A line keeps its slot for as long as it stays. */
-struct glh_touch {
+struct glh_lookup {
     uint32_t slot;
     uint32_t hit; /* as a bool, it would be packed into a register at some cost */
 };
 
-/* For a cache that nearly always hits. A hint names the slot, so that a hit in any way is one
- * comparison and one store of the time. */
-enum { GLH_HINTS = 4096 };
+/* For a cache that nearly always hits. A way predictor names the slot, so that a hit in any way is
+ * one comparison and one store of the time. */
+enum { GLH_PREDICTIONS = 4096 };
 
-/* Times leave room for a way's number below them. */
+/* The LRU clock steps by GLH_MAX_WAYS, so that time plus way is one sort key. */
 static inline uint64_t glh_tick(uint64_t *clock)
 {
     return *clock += GLH_MAX_WAYS;
@@ -42,35 +42,35 @@ struct glh_way {
 struct glh_near_cache {
     struct glh_layout layout;
     struct glh_way *slots;
-    struct glh_way *hints[GLH_HINTS];
+    struct glh_way *predictions[GLH_PREDICTIONS];
 };
 
 void glh_near_init(struct glh_near_cache *cache, struct glh_shape shape);
 void glh_near_destroy(struct glh_near_cache *cache);
 
 /* Where the line is, if its `line` says so. Otherwise it may be elsewhere. */
-static inline struct glh_way *glh_near_hint(const struct glh_near_cache *cache, uint64_t line)
+static inline struct glh_way *glh_near_predict(const struct glh_near_cache *cache, uint64_t line)
 {
-    return cache->hints[line % GLH_HINTS];
+    return cache->predictions[line % GLH_PREDICTIONS];
 }
 
-struct glh_touch glh_near_search(struct glh_near_cache *cache, uint64_t line, uint64_t now);
+struct glh_lookup glh_near_search(struct glh_near_cache *cache, uint64_t line, uint64_t now);
 
 /* `now` comes from glh_tick. */
-static inline struct glh_touch glh_near_touch(struct glh_near_cache *cache, uint64_t line,
-                                              uint64_t now)
+static inline struct glh_lookup glh_near_access(struct glh_near_cache *cache, uint64_t line,
+                                                uint64_t now)
 {
-    struct glh_way *way = glh_near_hint(cache, line);
+    struct glh_way *way = glh_near_predict(cache, line);
     if (way->line != line)
         return glh_near_search(cache, line, now);
     way->used_at = now;
-    return (struct glh_touch){(uint32_t)(way - cache->slots), true};
+    return (struct glh_lookup){(uint32_t)(way - cache->slots), true};
 }
 
-/* For a large cache that often misses. Each way has a short print of its line and an age, which are
+/* For a large cache that often misses. Each way has a partial tag and an age, which are
  * searched and updated without a branch. It takes memory only for the sets that are used. */
 struct glh_way_group {
-    glh_halves prints[2];
+    glh_halves tags[2];
     glh_bytes ages;
 };
 
@@ -89,7 +89,7 @@ static inline uint32_t glh_far_groups(const struct glh_layout *layout)
 
 void glh_far_init(struct glh_far_cache *cache, struct glh_shape shape);
 void glh_far_destroy(struct glh_far_cache *cache);
-struct glh_touch glh_far_touch(struct glh_far_cache *cache, uint64_t line);
+struct glh_lookup glh_far_access(struct glh_far_cache *cache, uint64_t line);
 
 /* Starts to bring what a touch of this line will need into the real cache. Unless it is inlined
  * early, gcc finds that it has no effect and drops it. */

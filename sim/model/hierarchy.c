@@ -18,31 +18,31 @@ void glh_hierarchy_destroy(struct glh_hierarchy *hierarchy)
 }
 
 static bool hits(const struct glh_hierarchy *hierarchy, enum glh_sim_level level, uint64_t line,
-                 struct glh_touch touch)
+                 struct glh_lookup lookup)
 {
     if (hierarchy->observer)
-        hierarchy->observer(hierarchy->observer_data, level, line, touch);
-    return touch.hit;
+        hierarchy->observer(hierarchy->observer_data, level, line, lookup);
+    return lookup.hit;
 }
 
 static enum glh_sim_level fetch_line(struct glh_hierarchy *hierarchy, uint64_t line)
 {
     if (hits(hierarchy, GLH_SIM_L1, line,
-             glh_near_touch(&hierarchy->l1, line, glh_tick(&hierarchy->clock))))
+             glh_near_access(&hierarchy->l1, line, glh_tick(&hierarchy->clock))))
         return GLH_SIM_L1;
     uint64_t address = line << hierarchy->l1.layout.line_shift;
     line = address >> hierarchy->l2.layout.line_shift;
-    if (hits(hierarchy, GLH_SIM_L2, line, glh_far_touch(&hierarchy->l2, line)))
+    if (hits(hierarchy, GLH_SIM_L2, line, glh_far_access(&hierarchy->l2, line)))
         return GLH_SIM_L2;
     line = address >> hierarchy->l3.layout.line_shift;
-    if (hits(hierarchy, GLH_SIM_L3, line, glh_far_touch(&hierarchy->l3, line)))
+    if (hits(hierarchy, GLH_SIM_L3, line, glh_far_access(&hierarchy->l3, line)))
         return GLH_SIM_L3;
     return GLH_SIM_DRAM;
 }
 
 static inline bool misses_tlb(struct glh_hierarchy *hierarchy, uint64_t page)
 {
-    return !glh_near_touch(&hierarchy->tlb, page, glh_tick(&hierarchy->clock)).hit;
+    return !glh_near_access(&hierarchy->tlb, page, glh_tick(&hierarchy->clock)).hit;
 }
 
 struct glh_outcome glh_hierarchy_access(struct glh_hierarchy *hierarchy, uint64_t first,
@@ -64,12 +64,12 @@ struct glh_outcome glh_hierarchy_access(struct glh_hierarchy *hierarchy, uint64_
     return outcome;
 }
 
-void glh_hierarchy_settle(struct glh_hierarchy *hierarchy)
+void glh_hierarchy_flush(struct glh_hierarchy *hierarchy)
 {
     unsigned l2_shift = hierarchy->l2.layout.line_shift, l3_shift = hierarchy->l3.layout.line_shift;
     struct glh_waiting *first = hierarchy->waiting, *missed = first;
     for (struct glh_waiting *miss = first; miss < first + hierarchy->waiting_count; miss++) {
-        if (glh_far_touch(&hierarchy->l2, miss->address >> l2_shift).hit) {
+        if (glh_far_access(&hierarchy->l2, miss->address >> l2_shift).hit) {
             miss->levels[GLH_SIM_L2]++;
         } else {
             glh_far_prefetch(&hierarchy->l3, miss->address >> l3_shift);
@@ -77,7 +77,8 @@ void glh_hierarchy_settle(struct glh_hierarchy *hierarchy)
         }
     }
     for (struct glh_waiting *miss = first; miss < missed; miss++)
-        miss->levels[GLH_SIM_DRAM - glh_far_touch(&hierarchy->l3, miss->address >> l3_shift).hit]++;
+        miss->levels[GLH_SIM_DRAM -
+                     glh_far_access(&hierarchy->l3, miss->address >> l3_shift).hit]++;
     hierarchy->waiting_count = 0;
 }
 
@@ -86,18 +87,18 @@ bool glh_hierarchy_access_later(struct glh_hierarchy *hierarchy, uint64_t first,
 {
     uint64_t line = first >> hierarchy->l1.layout.line_shift;
     if (line != last >> hierarchy->l1.layout.line_shift) {
-        glh_hierarchy_settle(hierarchy);
+        glh_hierarchy_flush(hierarchy);
         struct glh_outcome outcome = glh_hierarchy_access(hierarchy, first, last);
         levels[outcome.level]++;
         return outcome.tlb_miss;
     }
-    if (glh_near_touch(&hierarchy->l1, line, glh_tick(&hierarchy->clock)).hit) {
+    if (glh_near_access(&hierarchy->l1, line, glh_tick(&hierarchy->clock)).hit) {
         levels[GLH_SIM_L1]++;
     } else {
         glh_far_prefetch(&hierarchy->l2, first >> hierarchy->l2.layout.line_shift);
         hierarchy->waiting[hierarchy->waiting_count++] = (struct glh_waiting){first, levels};
         if (hierarchy->waiting_count == GLH_MAX_WAITING)
-            glh_hierarchy_settle(hierarchy);
+            glh_hierarchy_flush(hierarchy);
     }
     return misses_tlb(hierarchy, first >> hierarchy->tlb.layout.line_shift);
 }

@@ -5,7 +5,7 @@
 
 /* Told of each line that an access touches in each level, L1 first. */
 typedef void glh_observer(void *data, enum glh_sim_level level, uint64_t line,
-                          struct glh_touch touch);
+                          struct glh_lookup lookup);
 
 enum { GLH_MAX_WAITING = 32 };
 
@@ -39,11 +39,11 @@ struct glh_outcome glh_hierarchy_access(struct glh_hierarchy *hierarchy, uint64_
                                         uint64_t last);
 
 /* The same without an observer, for a loop. It returns whether the TLB missed, and counts the level
- * in `levels` by the next glh_hierarchy_settle, which must come before any other kind of access.
+ * in `levels` by the next glh_hierarchy_flush, which must come before any other kind of access.
  * Misses that go on together wait for the real memory together. */
 bool glh_hierarchy_access_later(struct glh_hierarchy *hierarchy, uint64_t first, uint64_t last,
                                 uint64_t levels[GLH_SIM_LEVELS]);
-void glh_hierarchy_settle(struct glh_hierarchy *hierarchy);
+void glh_hierarchy_flush(struct glh_hierarchy *hierarchy);
 
 /* Does what glh_hierarchy_access would for most hits in both L1 and the TLB, without the observer,
  * or else does nothing and returns false. A loop keeps `*clock` and the shifts in registers. */
@@ -51,8 +51,8 @@ static inline bool glh_hierarchy_try_hit(struct glh_hierarchy *hierarchy, uint64
                                          uint64_t last, unsigned line_shift, unsigned page_shift,
                                          uint64_t *clock)
 {
-    struct glh_way *line = glh_near_hint(&hierarchy->l1, first >> line_shift);
-    struct glh_way *page = glh_near_hint(&hierarchy->tlb, first >> page_shift);
+    struct glh_way *line = glh_near_predict(&hierarchy->l1, first >> line_shift);
+    struct glh_way *page = glh_near_predict(&hierarchy->tlb, first >> page_shift);
     if (line->line != first >> line_shift || page->line != first >> page_shift ||
         (first ^ last) >> line_shift)
         return false;

@@ -1,7 +1,5 @@
 #include "sim/tool/calls.h"
 
-#include "sim/tool/trace.h"
-
 /* Functions that jump to one another for ever, as an interpreter's do, must not fill the stack. */
 enum { MAX_TAIL_CALLS = 32 };
 
@@ -24,7 +22,7 @@ struct code_site {
     struct glh_site_head head;
     bool is_entry; /* of a function */
     bool is_stub;  /* of the PLT, which calls pass through */
-    glh_place_id place;
+    glh_instruction_id place;
     struct glh_code_counts *row;
     uint64_t executed;
     struct glh_operations operations;
@@ -33,7 +31,7 @@ struct code_site {
 struct frame {
     uint64_t ends_at; /* the frame is gone once the stack pointer is here or higher */
     uint64_t cfa;     /* lower than that if the call went through our library */
-    glh_place_id site, callee;
+    glh_instruction_id site, callee;
     uint32_t tail_calls;
     bool is_counted, is_outermost;
     uint64_t *activations; /* of the callee in this thread */
@@ -45,7 +43,7 @@ struct glh_call_stack {
     struct frame *frames;
     uint32_t depth, capacity;
     bool is_calling, has_returned; /* since the last instruction outside the PLT */
-    glh_place_id last;             /* that instruction */
+    glh_instruction_id last;       /* that instruction */
     union costs costs;
     struct glh_counts activations;
 };
@@ -53,17 +51,24 @@ struct glh_call_stack {
 static struct glh_counts code_sites = GLH_COUNTS_OF(struct code_site);
 static struct glh_counts edges = GLH_COUNTS_OF(struct edge);
 static uint64_t executed;
+static void (*observer)(glh_instruction_id function);
 
-static struct code_site *code_site_of(enum glh_site_kind kind, glh_place_id place, uint64_t variant)
+void glh_calls_observe(void (*entered)(glh_instruction_id function))
 {
-    struct code_site *site = glh_counts_at(&code_sites, (struct glh_key){place, kind, variant});
+    observer = entered;
+}
+
+static struct code_site *code_site_of(enum glh_site_kind kind, glh_instruction_id place,
+                                      uint64_t variant)
+{
+    struct code_site *site = glh_counts_at(&code_sites, (struct glh_row_key){place, kind, variant});
     site->head.kind = kind;
     site->place = place;
     site->row = glh_simulator_code_row(&glh_run.simulator, place);
     return site;
 }
 
-struct glh_site_head *glh_fetch_site_of(glh_place_id place, uint32_t bytes,
+struct glh_site_head *glh_fetch_site_of(glh_instruction_id place, uint32_t bytes,
                                         const struct glh_operations *operations)
 {
     /* What is left of an instruction depends on the superblock that it was optimised in. */
@@ -71,7 +76,7 @@ struct glh_site_head *glh_fetch_site_of(glh_place_id place, uint32_t bytes,
     for (size_t i = 0; i < sizeof *operations; i++)
         variant = variant * 0x100000001b3ULL + ((const uint8_t *)operations)[i];
     struct code_site *site = code_site_of(GLH_SITE_FETCH, place, variant);
-    uint64_t address = glh_place_address(place);
+    uint64_t address = glh_instruction_address(place);
     const HChar *name;
     site->head.last_byte = (uint8_t)(bytes ? bytes - 1 : 0);
     site->is_stub = VG_(DebugInfo_sect_kind)(NULL, address) == Vg_SectPLT;
@@ -80,13 +85,13 @@ struct glh_site_head *glh_fetch_site_of(glh_place_id place, uint32_t bytes,
     return &site->head;
 }
 
-struct glh_site_head *glh_branch_site_of(glh_place_id place)
+struct glh_site_head *glh_branch_site_of(glh_instruction_id place)
 {
     return &code_site_of(GLH_SITE_BRANCH, place, 0)->head;
 }
 
 /* Adds what the frame has cost so far to its edge. */
-static void settle(const struct glh_call_stack *stack, struct frame *frame)
+static void charge_edge(const struct glh_call_stack *stack, struct frame *frame)
 {
     if (!frame->edge)
         return;
@@ -112,7 +117,7 @@ static struct frame *top_of(const struct glh_call_stack *stack)
 static void pop(struct glh_call_stack *stack)
 {
     struct frame *frame = &stack->frames[--stack->depth];
-    settle(stack, frame);
+    charge_edge(stack, frame);
     if (frame->activations)
         --*frame->activations;
     stack->is_calling = false;
@@ -149,16 +154,16 @@ void glh_call_stack_free(struct glh_call_stack *stack)
     VG_(free)(stack);
 }
 
-static void enter(struct glh_call_stack *stack, struct frame *frame, glh_place_id callee)
+static void enter(struct glh_call_stack *stack, struct frame *frame, glh_instruction_id callee)
 {
     frame->callee = callee;
     if (frame->is_counted)
-        glh_trace_entry(callee);
+        observer(callee);
     if (!glh_run.counts_calls)
         return;
-    frame->edge = glh_counts_at(&edges, (struct glh_key){frame->site, callee});
+    frame->edge = glh_counts_at(&edges, (struct glh_row_key){frame->site, callee});
     frame->edge->calls += frame->is_counted;
-    frame->activations = glh_counts_at(&stack->activations, (struct glh_key){callee});
+    frame->activations = glh_counts_at(&stack->activations, (struct glh_row_key){callee});
     frame->is_outermost = !(*frame->activations)++;
     frame->at_entry = stack->costs;
 }
@@ -168,11 +173,12 @@ static bool is_tail_call(const struct glh_call_stack *stack, const struct code_s
 {
     if (!stack->depth || top_of(stack)->callee == site->place)
         return false;
-    return site->is_entry ||
-           (!stack->has_returned && glh_place_module(site->place) != glh_place_module(stack->last));
+    return site->is_entry || (!stack->has_returned && glh_instruction_module(site->place) !=
+                                                          glh_instruction_module(stack->last));
 }
 
-static void make_tail_call(struct glh_call_stack *stack, glh_place_id callee, bool is_counting)
+static void make_tail_call(struct glh_call_stack *stack, glh_instruction_id callee,
+                           bool is_counting)
 {
     struct frame caller = *top_of(stack);
     if (caller.tail_calls == MAX_TAIL_CALLS)
@@ -183,7 +189,7 @@ static void make_tail_call(struct glh_call_stack *stack, glh_place_id callee, bo
     enter(stack, frame, callee);
 }
 
-/* Going by the stack pointer covers returns, longjmp and exceptions alike. */
+/* Going by the stack pointer covers returns, longjmp and exceptions extent. */
 static void start_block(struct glh_call_stack *stack, const struct code_site *site,
                         uint64_t pointer, bool is_counting)
 {
@@ -202,7 +208,7 @@ static void start_block(struct glh_call_stack *stack, const struct code_site *si
 
 static void count_fetch(struct glh_call_stack *stack, struct code_site *site)
 {
-    uint64_t address = glh_place_address(site->place);
+    uint64_t address = glh_instruction_address(site->place);
     enum glh_sim_level level =
         glh_simulator_fetch(&glh_run.simulator, address, address + site->head.last_byte);
     glh_count_fetch(site->row, level);
@@ -216,7 +222,7 @@ static void count_branch(struct glh_code_counts *counts, uint64_t is_taken)
     counts->taken += is_taken;
 }
 
-void glh_calls_follow(const struct glh_event *fetch_or_branch, bool is_counting)
+void glh_calls_follow(const struct glh_sim_event *fetch_or_branch, bool is_counting)
 {
     struct glh_call_stack *stack = glh_run.thread->calls;
     struct code_site *site = (struct code_site *)fetch_or_branch->site;
@@ -237,7 +243,7 @@ void glh_calls_follow(const struct glh_event *fetch_or_branch, bool is_counting)
         count_fetch(stack, site);
 }
 
-void glh_calls_step(const struct glh_event *call_or_return, bool is_counting)
+void glh_calls_step(const struct glh_sim_event *call_or_return, bool is_counting)
 {
     struct glh_call_stack *stack = glh_run.thread->calls;
     stack->is_calling = ((const struct glh_site *)call_or_return->site)->frame_step > 0;
@@ -276,7 +282,7 @@ uint64_t glh_calls_executed(void)
     return executed;
 }
 
-size_t glh_calls_list(glh_place_id *places, size_t most)
+size_t glh_calls_list(glh_instruction_id *places, size_t most)
 {
     const struct glh_call_stack *stack = glh_run.thread->calls;
     size_t count = 0;
@@ -286,7 +292,7 @@ size_t glh_calls_list(glh_place_id *places, size_t most)
 }
 
 bool glh_calls_find_frame(const struct glh_call_stack *stack, uint64_t address, uint64_t *cfa,
-                          glh_place_id *place)
+                          glh_instruction_id *place)
 {
     uint32_t above = 0; /* the frames whose CFA is above the address */
     for (uint32_t limit = stack->depth; above < limit;) {
@@ -303,13 +309,13 @@ bool glh_calls_find_frame(const struct glh_call_stack *stack, uint64_t address, 
     return true;
 }
 
-static void add_edge_keys(struct glh_cells *row, struct glh_key key)
+static void add_edge_keys(struct glh_cells *row, struct glh_row_key key)
 {
-    glh_cells_add_place(row, key.a);
-    glh_cells_add_place(row, key.b);
+    glh_cells_add_instruction(row, key.a);
+    glh_cells_add_instruction(row, key.b);
 }
 
-static void add_operations(void *totals, struct glh_key key, void *row)
+static void add_operations(void *totals, struct glh_row_key key, void *row)
 {
     (void)key;
     struct code_site *site = row;
@@ -320,7 +326,7 @@ static void add_operations(void *totals, struct glh_key key, void *row)
     site->executed = 0;
 }
 
-static void move_operations(void)
+static void flush_operations(void)
 {
     static const char *const names[GLH_IR_TYPES] = {"",     "I1",   "I8",   "I16", "I32", "I64",
                                                     "I128", "F16",  "F32",  "F64", "D32", "D64",
@@ -330,21 +336,22 @@ static void move_operations(void)
     uint64_t *totals[GLH_IR_TYPES];
     for (size_t type = 0; type < GLH_IR_TYPES; type++)
         totals[type] = glh_counts_at(
-            &table, (struct glh_key){writer ? glh_write_string(writer, names[type]) : 0});
+            &table, (struct glh_row_key){writer ? glh_write_string(writer, names[type]) : 0});
     glh_counts_each(&code_sites, add_operations, totals);
-    glh_rows_move(&glh_run.simulator.sink, &GLH_FORM(OPERATIONS, glh_cells_add_first_word), &table);
+    glh_rows_flush(&glh_run.simulator.sink, &GLH_FORM(OPERATIONS, glh_cells_add_first_word),
+                   &table);
     glh_counts_clear(&table);
 }
 
-void glh_calls_move(void)
+void glh_calls_flush(void)
 {
     if (!glh_run.counts_calls)
         return;
     for (uint32_t number = 0; number < VG_N_THREADS; number++) {
         const struct glh_call_stack *stack = glh_run.threads[number].calls;
         for (uint32_t i = 0; stack && i < stack->depth; i++)
-            settle(stack, &stack->frames[i]);
+            charge_edge(stack, &stack->frames[i]);
     }
-    glh_rows_move(&glh_run.simulator.sink, &GLH_FORM(CALLS, add_edge_keys), &edges);
-    move_operations();
+    glh_rows_flush(&glh_run.simulator.sink, &GLH_FORM(CALLS, add_edge_keys), &edges);
+    flush_operations();
 }

@@ -1,6 +1,6 @@
 /* Follows the instructions, for --calls and for traces: each thread's calls, and what they cost. */
 #pragma once
-#include "sim/tool/events.h"
+#include "sim/tool/sites.h"
 
 enum glh_operation { GLH_LOADS, GLH_STORES, GLH_ARITHMETIC, GLH_OPERATION_COUNT };
 enum { GLH_IR_TYPES = Ity_V256 - Ity_INVALID + 1 };
@@ -11,16 +11,19 @@ struct glh_operations {
 };
 
 /* These give the same site for the same arguments, for good. */
-struct glh_site_head *glh_fetch_site_of(glh_place_id place, uint32_t bytes,
+struct glh_site_head *glh_fetch_site_of(glh_instruction_id place, uint32_t bytes,
                                         const struct glh_operations *operations);
-struct glh_site_head *glh_branch_site_of(glh_place_id place);
+struct glh_site_head *glh_branch_site_of(glh_instruction_id place);
+
+/* `entered` is told of each call that is counted. */
+void glh_calls_observe(void (*entered)(glh_instruction_id function));
 
 struct glh_call_stack *glh_call_stack_new(void);
 void glh_call_stack_free(struct glh_call_stack *stack);
 
 /* These take the running thread's events, even those that are not counted. */
-void glh_calls_follow(const struct glh_event *fetch_or_branch, bool is_counting);
-void glh_calls_step(const struct glh_event *call_or_return, bool is_counting);
+void glh_calls_follow(const struct glh_sim_event *fetch_or_branch, bool is_counting);
+void glh_calls_step(const struct glh_sim_event *call_or_return, bool is_counting);
 void glh_calls_count_access(uint8_t access, struct glh_outcome outcome);
 
 void glh_calls_enter_handler(ThreadId number, Int signal, Bool is_on_other_stack);
@@ -30,11 +33,11 @@ void glh_calls_leave_handler(ThreadId number, Int signal);
 uint64_t glh_calls_executed(void);
 
 /* The places of the running thread's calls, innermost first. Returns how many. */
-size_t glh_calls_list(glh_place_id *places, size_t most);
+size_t glh_calls_list(glh_instruction_id *places, size_t most);
 
 /* Finds the frame that holds an address of a thread's stack, and the place that it has reached. */
 bool glh_calls_find_frame(const struct glh_call_stack *stack, uint64_t address, uint64_t *cfa,
-                          glh_place_id *place);
+                          glh_instruction_id *place);
 
 /* Writes what has been counted since the last time. */
-void glh_calls_move(void);
+void glh_calls_flush(void);

@@ -6,14 +6,14 @@
 
 enum { USUAL_LINE_SHIFT = 6, USUAL_PAGE_SHIFT = 12, LOOK_AHEAD = 8 };
 
-struct glh_event glh_events[GLH_BATCH_EVENTS + GLH_MAX_BLOCK_EVENTS];
-struct glh_event *glh_event_cursor;
+struct glh_sim_event glh_events[GLH_BATCH_EVENTS + GLH_MAX_BLOCK_EVENTS];
+struct glh_sim_event *glh_event_cursor;
 
-static struct glh_event *batch_start;
+static struct glh_sim_event *batch_start;
 static uint64_t until_sample, sample_period;
 
-static inline __attribute__((always_inline)) void run_accesses(const struct glh_event *event,
-                                                               const struct glh_event *end,
+static inline __attribute__((always_inline)) void run_accesses(const struct glh_sim_event *event,
+                                                               const struct glh_sim_event *end,
                                                                unsigned line_shift,
                                                                unsigned page_shift)
 {
@@ -38,10 +38,10 @@ static inline __attribute__((always_inline)) void run_accesses(const struct glh_
         clock = caches->clock;
     }
     caches->clock = clock;
-    glh_hierarchy_settle(caches);
+    glh_hierarchy_flush(caches);
 }
 
-static struct glh_outcome run_access(const struct glh_event *event)
+static struct glh_outcome run_access(const struct glh_sim_event *event)
 {
     struct glh_site *site = (struct glh_site *)event->site;
     if (glh_run.is_traced) {
@@ -57,7 +57,8 @@ static struct glh_outcome run_access(const struct glh_event *event)
     return outcome;
 }
 
-static void run_any(const struct glh_event *event, const struct glh_event *end, bool is_counting)
+static void run_any(const struct glh_sim_event *event, const struct glh_sim_event *end,
+                    bool is_counting)
 {
     for (; event < end; event++) {
         if (event->site->kind != GLH_SITE_ACCESS) {
@@ -71,7 +72,7 @@ static void run_any(const struct glh_event *event, const struct glh_event *end, 
     }
 }
 
-static void run(const struct glh_event *event, const struct glh_event *end)
+static void run(const struct glh_sim_event *event, const struct glh_sim_event *end)
 {
     const struct glh_hierarchy *caches = &glh_run.simulator.data;
     unsigned line_shift = caches->l1.layout.line_shift, page_shift = caches->tlb.layout.line_shift;
@@ -85,14 +86,14 @@ static void run(const struct glh_event *event, const struct glh_event *end)
 
 /* A batch ends with the superblock that holds the sample, so the thread's stack is still as the
  * sample found it but for the calls and returns from there to `end`. */
-static void run_sample(const struct glh_event *event, const struct glh_event *end)
+static void run_sample(const struct glh_sim_event *event, const struct glh_sim_event *end)
 {
     if (event->site->kind != GLH_SITE_ACCESS) {
         glh_calls_follow(event, true);
         return;
     }
     int frames_since = 0;
-    for (const struct glh_event *later = event; later < end; later++)
+    for (const struct glh_sim_event *later = event; later < end; later++)
         if (later->site->kind == GLH_SITE_ACCESS)
             frames_since += ((struct glh_site *)later->site)->frame_step;
     struct glh_site *site = (struct glh_site *)event->site;
@@ -101,10 +102,10 @@ static void run_sample(const struct glh_event *event, const struct glh_event *en
         glh_calls_step(event, true);
 }
 
-static void run_with_samples(const struct glh_event *event, const struct glh_event *end)
+static void run_with_samples(const struct glh_sim_event *event, const struct glh_sim_event *end)
 {
     while (until_sample <= (uint64_t)(end - event)) {
-        const struct glh_event *sampled = event + until_sample - 1;
+        const struct glh_sim_event *sampled = event + until_sample - 1;
         run(event, sampled);
         run_sample(sampled, end);
         event = sampled + 1;

@@ -3,18 +3,11 @@
 #pragma once
 #include "sim/tool/sites.h"
 
-struct glh_event {
-    struct glh_site_head *site;
-    /* An access's address; whether a branch was taken; or the stack pointer for the first
-     * instruction of a superblock, and 0 for the others. */
-    uint64_t value;
-};
-
 enum { GLH_BATCH_EVENTS = 512, GLH_MAX_BLOCK_EVENTS = 4096 };
 
 /* Each superblock starts by draining the buffer if the cursor has passed GLH_BATCH_EVENTS. */
-extern struct glh_event glh_events[GLH_BATCH_EVENTS + GLH_MAX_BLOCK_EVENTS];
-extern struct glh_event *glh_event_cursor;
+extern struct glh_sim_event glh_events[GLH_BATCH_EVENTS + GLH_MAX_BLOCK_EVENTS];
+extern struct glh_sim_event *glh_event_cursor;
 
 /* Call whenever the program's code is about to run, and whenever it has stopped. So the buffer is
  * empty at every request, system call, signal and change of thread. */

@@ -1,7 +1,8 @@
 #include "sim/tool/instrument.h"
 
-#include "arch_code.h"
+#include "arch_guest.h"
 #include "sim/tool/calls.h"
+#include "sim/tool/events.h"
 #include "sim/tool/host/prune.h"
 #include "sim/tool/messages.h"
 #include "sim/tool/modules.h"
@@ -23,7 +24,7 @@ struct translation {
     uint32_t appended, published, total; /* events since `cursor`, and in all */
 
     /* The instruction under way. */
-    glh_place_id place;
+    glh_instruction_id place;
     uint64_t next_address;
     bool is_ours, is_first;
     struct access held; /* a load that a store may yet turn into a modify */
@@ -57,7 +58,7 @@ static IRExpr *load_cursor(struct translation *t)
 
 static IRExpr *past_events(struct translation *t, size_t more_bytes)
 {
-    uint64_t offset = t->appended * sizeof(struct glh_event) + more_bytes;
+    uint64_t offset = t->appended * sizeof(struct glh_sim_event) + more_bytes;
     return compute(t, IRExpr_Binop(Iop_Add64, t->cursor, word(offset)));
 }
 
@@ -78,8 +79,8 @@ static void drain_if_full(struct translation *t)
 static void append(struct translation *t, const struct glh_site_head *site, IRExpr *value)
 {
     tl_assert(++t->total <= GLH_MAX_BLOCK_EVENTS);
-    store(t, past_events(t, offsetof(struct glh_event, site)), word((uintptr_t)site));
-    store(t, past_events(t, offsetof(struct glh_event, value)), value);
+    store(t, past_events(t, offsetof(struct glh_sim_event, site)), word((uintptr_t)site));
+    store(t, past_events(t, offsetof(struct glh_sim_event, value)), value);
     t->appended++;
 }
 
@@ -164,7 +165,7 @@ static void start_instruction(struct translation *t, const IRSB *in, Int mark)
     release_held(t);
     uint64_t address = in->stmts[mark]->Ist.IMark.addr;
     const struct glh_guest_module *module = glh_module_at(address);
-    t->place = glh_place_at(module ? module->number : 0, address);
+    t->place = glh_instruction_at(module ? module->number : 0, address);
     t->next_address = address + in->stmts[mark]->Ist.IMark.len;
     t->is_ours = module && module->is_ours;
     if (t->is_ours)

@@ -1,6 +1,7 @@
 /* The Valgrind tool behind `glheap sim` and `glheap trace`: its options and its hooks. */
 #include "arch_syscall.h"
 #include "sim/tool/calls.h"
+#include "sim/tool/events.h"
 #include "sim/tool/instrument.h"
 #include "sim/tool/messages.h"
 #include "sim/tool/objects.h"
@@ -50,11 +51,11 @@ static void print_usage(void)
     VG_(printf)("    Run this tool through `glheap sim` or `glheap trace`.\n");
 }
 
-static void move_counts(void)
+static void flush_counts(void)
 {
     glh_sites_unbind();
-    glh_calls_move();
-    glh_simulator_move(&glh_run.simulator);
+    glh_calls_flush();
+    glh_simulator_flush(&glh_run.simulator);
 }
 
 static void attach(struct glh_writer *writer, uint64_t origin_ns, uint64_t depth)
@@ -68,7 +69,7 @@ static void attach(struct glh_writer *writer, uint64_t origin_ns, uint64_t depth
 
 static void add_block(const UWord *words)
 {
-    struct glh_range block = {words[1], words[2], (uint32_t)words[3]};
+    struct glh_guest_range block = {words[1], words[2], (uint32_t)words[3]};
     enum glh_layer layer = words[4] & 0xff;
     glh_objects_add(layer, block);
     glh_trace_add(block, layer, (enum glh_origin)(words[4] >> 8), (const char *)words[5]);
@@ -136,7 +137,7 @@ static void stop_code(ThreadId number, ULong blocks)
     glh_events_stop();
     if (glh_simulator_holds_many_rows(&glh_run.simulator)) {
         glh_sites_unbind();
-        glh_simulator_move_accesses(&glh_run.simulator);
+        glh_simulator_flush_accesses(&glh_run.simulator);
     }
     if (options.progress && blocks >= next_progress) {
         next_progress = blocks + BLOCKS_PER_PROGRESS;
@@ -156,7 +157,7 @@ static void before_system_call(ThreadId number, UInt call, UWord *arguments, UIn
     (void)number, (void)count;
     if (call == __NR_execve || call == __NR_execveat) {
         /* An exec that succeeds never reaches `finish`. */
-        move_counts();
+        flush_counts();
         glh_trace_flush();
         glh_progress_erase();
     }
@@ -174,8 +175,11 @@ static void note_mapping(Addr start, SizeT bytes, Bool readable, Bool writable, 
                          ULong debug_info)
 {
     (void)bytes, (void)readable, (void)writable, (void)debug_info;
-    if (executable)
-        glh_modules_note_code(start);
+    const struct glh_guest_module *module = executable ? glh_modules_map(start) : NULL;
+    if (!module)
+        return;
+    glh_objects_add(GLH_LAYER_MODULE, glh_module_range(module));
+    glh_trace_module(module->number, module->record.bias, module->path);
 }
 
 static void note_later_mapping(Addr start, SizeT bytes, Bool readable, Bool writable,
@@ -188,7 +192,9 @@ static void note_later_mapping(Addr start, SizeT bytes, Bool readable, Bool writ
 
 static void note_unmap(Addr start, SizeT bytes)
 {
-    glh_modules_note_unmap((struct glh_span){start, VG_PGROUNDUP(start + bytes)});
+    struct glh_guest_span span = {start, VG_PGROUNDUP(start + bytes)};
+    for (const struct glh_guest_module *module; (module = glh_modules_unmap_one(span));)
+        glh_objects_remove(GLH_LAYER_MODULE, module->record.start, 0);
 }
 
 static void before_fork(ThreadId number)
@@ -202,7 +208,7 @@ static void start_child(ThreadId number)
 {
     glh_run.simulator.sink.writer = NULL;
     glh_threads_keep_only(number);
-    move_counts();
+    flush_counts();
     glh_trace_in_child();
 }
 
@@ -220,6 +226,8 @@ static void start(void)
         VG_(clo_vex_control).iropt_unroll_thresh = 0;
     }
     glh_simulator_init(&glh_run.simulator, &options.geometry, options.explain);
+    glh_objects_observe(glh_sites_forget);
+    glh_calls_observe(glh_trace_entry);
     glh_threads_init();
     glh_widen_brk();
     if (options.trace)
@@ -229,7 +237,7 @@ static void start(void)
 static void finish(Int status)
 {
     (void)status;
-    move_counts();
+    flush_counts();
     glh_trace_end();
     glh_progress_erase();
 }

@@ -1,5 +1,6 @@
 #include "sim/tool/messages.h"
 
+#include "arch_guest.h"
 #include "format/facts.h"
 #include "sim/tool/calls.h"
 #include "sim/tool/modules.h"
@@ -24,9 +25,8 @@ void glh_say_undecodable(uint64_t address)
         *at = *at >= ' ' && *at <= '~' ? *at : '?';
     VG_(snprintf)
     (message, sizeof message,
-     "%s has an instruction at %#lx that Valgrind lacks, most likely of AVX-512; rebuild it with "
-     "-march=x86-64-v3, or add -mno-avx512f",
-     name, address - (module ? module->record.bias : 0));
+     "%s has an instruction at %#lx that Valgrind lacks, " GLH_UNDECODABLE_ADVICE, name,
+     address - (module ? module->record.bias : 0));
     glh_progress_erase();
     VG_(printf)("glheap: %s\n", message);
     if (glh_run_writer())

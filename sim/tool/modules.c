@@ -1,9 +1,7 @@
 #include "sim/tool/modules.h"
 
-#include "sim/tool/objects.h"
-#include "sim/tool/trace.h"
-
 static struct glh_guest_module **modules;
+static struct glh_guest_ranges mapped;
 static uint32_t module_count, module_capacity, variable_count;
 
 struct glh_guest_module *glh_module_numbered(uint32_t number)
@@ -13,7 +11,7 @@ struct glh_guest_module *glh_module_numbered(uint32_t number)
 
 struct glh_guest_module *glh_module_at(uint64_t address)
 {
-    return glh_module_numbered(glh_objects_owner_in(GLH_LAYER_MODULE, address));
+    return glh_module_numbered(glh_ranges_owner(&mapped, address));
 }
 
 static void write_module(struct glh_guest_module *module)
@@ -57,11 +55,10 @@ static struct glh_guest_module *add_module(const char *path, const struct glh_mo
                                         .is_ours = is_ours(path)};
     module->record.id = glh_module_id(module->number);
     write_module(module);
-    glh_trace_module(module->number, module->record.bias, module->path);
     return module;
 }
 
-void glh_modules_note_code(uint64_t address)
+struct glh_guest_module *glh_modules_map(uint64_t address)
 {
     const NSegment *segment = VG_(am_find_nsegment)(address);
     const char *path = segment && segment->kind == SkFileC ? VG_(am_get_filename)(segment) : NULL;
@@ -69,40 +66,43 @@ void glh_modules_note_code(uint64_t address)
     if (!path || path[0] != '/' || module_count == GLH_MAX_MODULES ||
         !glh_elf_describe(path, address, (uint64_t)segment->offset + address - segment->start,
                           &record))
-        return;
+        return NULL;
     struct glh_guest_module *module = earlier_load(path, &record);
     module = module ? module : add_module(path, &record);
     module->is_mapped = true;
-    glh_objects_add(GLH_LAYER_MODULE,
-                    (struct glh_range){record.start, record.end - record.start, module->number});
+    glh_ranges_add(&mapped, glh_module_range(module));
+    return module;
 }
 
-void glh_modules_note_unmap(struct glh_span span)
+struct glh_guest_module *glh_modules_unmap_one(struct glh_guest_span span)
 {
     for (uint32_t i = 0; i < module_count; i++) {
         const struct glh_module *record = &modules[i]->record;
         if (modules[i]->is_mapped && span.start <= record->start && record->end <= span.end) {
             modules[i]->is_mapped = false;
-            glh_objects_remove(GLH_LAYER_MODULE, record->start, 0);
+            glh_ranges_remove(&mapped, record->start);
+            return modules[i];
         }
     }
+    return NULL;
 }
 
 uint32_t glh_module_variable(struct glh_guest_module *module, enum glh_target target,
-                             uint64_t offset, struct glh_span *span)
+                             uint64_t offset, struct glh_guest_span *span)
 {
     if (!module->globals.count) {
-        glh_elf_read_borders(module->path, &module->record, &module->globals,
-                             &module->thread_locals);
+        glh_elf_read_boundaries(module->path, &module->record, &module->globals,
+                                &module->thread_locals);
         module->first_variable = variable_count;
         variable_count += VG_MAX(module->globals.count, module->thread_locals.count);
     }
-    const struct glh_borders *borders =
+    const struct glh_boundaries *boundaries =
         target == GLH_TARGET_GLOBAL ? &module->globals : &module->thread_locals;
     uint32_t at = 0;
-    for (uint32_t left = borders->count; left > 1; left -= left / 2)
-        at += borders->offsets[at + left / 2] <= offset ? left / 2 : 0;
-    *span = (struct glh_span){borders->offsets[at],
-                              at + 1 < borders->count ? borders->offsets[at + 1] : 1ULL << 48};
+    for (uint32_t left = boundaries->count; left > 1; left -= left / 2)
+        at += boundaries->offsets[at + left / 2] <= offset ? left / 2 : 0;
+    *span = (struct glh_guest_span){boundaries->offsets[at], at + 1 < boundaries->count
+                                                                 ? boundaries->offsets[at + 1]
+                                                                 : 1ULL << 48};
     return module->first_variable + at;
 }

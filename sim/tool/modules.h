@@ -13,12 +13,21 @@ struct glh_guest_module {
     uint64_t tls_offset, tls_bytes; /* below the thread pointer */
 
     /* Read when first needed. */
-    struct glh_borders globals, thread_locals;
+    struct glh_boundaries globals, thread_locals;
     uint32_t first_variable;
 };
 
-void glh_modules_note_code(uint64_t address);
-void glh_modules_note_unmap(struct glh_span span);
+static inline struct glh_guest_range glh_module_range(const struct glh_guest_module *module)
+{
+    return (struct glh_guest_range){module->record.start, module->record.end - module->record.start,
+                                    module->number};
+}
+
+/* The module whose code has just been mapped at an address, or NULL if that is no ELF file. */
+struct glh_guest_module *glh_modules_map(uint64_t address);
+
+/* Marks one module that lies within these addresses as unmapped. NULL once there is none. */
+struct glh_guest_module *glh_modules_unmap_one(struct glh_guest_span span);
 
 /* Writes them all to a new recording. */
 void glh_modules_write(void);
@@ -32,4 +41,4 @@ struct glh_guest_module *glh_module_at(uint64_t address);
 /* Finds the global or thread-local at an offset, and its span in those terms. Returns a number
  * that no other variable has. */
 uint32_t glh_module_variable(struct glh_guest_module *module, enum glh_target target,
-                             uint64_t offset, struct glh_span *span);
+                             uint64_t offset, struct glh_guest_span *span);

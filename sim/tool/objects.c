@@ -1,42 +1,46 @@
 #include "sim/tool/objects.h"
 
 #include "sim/tool/modules.h"
-#include "sim/tool/sites.h"
 
 enum { TOKEN_TARGET_SHIFT = 28 };
 
 /* No allocator uses the bytes that round a block up to a word, and whole words can be cached. */
-static struct glh_ranges layers[GLH_ALL_LAYERS] = {
+static struct glh_guest_ranges layers[GLH_ALL_LAYERS] = {
     [GLH_LAYER_POOL] = {.has_small = true}, [GLH_LAYER_HEAP] = {.has_small = true, .end_mask = 7}};
+
+static glh_change_observer *observer;
+
+void glh_objects_observe(glh_change_observer *changed)
+{
+    observer = changed;
+}
 
 static bool is_small_heap_block(int layer, uint64_t bytes)
 {
     return layer == GLH_LAYER_HEAP && bytes < GLH_SMALL_RANGE_BYTES;
 }
 
-void glh_objects_add(int layer, struct glh_range range)
+void glh_objects_add(int layer, struct glh_guest_range range)
 {
     if (!range.bytes)
         return;
     glh_ranges_add(&layers[layer], range);
-    glh_sites_forget((struct glh_span){range.start, range.start + range.bytes},
-                     !is_small_heap_block(layer, range.bytes));
+    observer((struct glh_guest_span){range.start, range.start + range.bytes},
+             !is_small_heap_block(layer, range.bytes));
 }
 
 void glh_objects_remove(int layer, uint64_t start, uint64_t bytes)
 {
     if (layer == GLH_LAYER_MAPPING)
-        glh_ranges_carve(&layers[layer], (struct glh_span){start, start + bytes});
+        glh_ranges_carve(&layers[layer], (struct glh_guest_span){start, start + bytes});
     else
         bytes = glh_ranges_remove(&layers[layer], start);
-    glh_sites_forget((struct glh_span){start, start + bytes}, !is_small_heap_block(layer, bytes));
+    observer((struct glh_guest_span){start, start + bytes}, !is_small_heap_block(layer, bytes));
 }
 
 uint32_t glh_objects_owner_in(int layer, uint64_t address)
 {
-    struct glh_range range;
-    struct glh_span alike = {0, UINT64_MAX};
-    return glh_ranges_find(&layers[layer], address, &range, &alike) ? range.owner : 0;
+    return glh_ranges_owner(&layers[layer], address);
 }
 
 void glh_objects_prefetch(uint64_t address)
@@ -46,7 +50,7 @@ void glh_objects_prefetch(uint64_t address)
 
 static void name_owned(struct glh_object_at *object, enum glh_target target, uint32_t owner)
 {
-    object->subject = glh_subject_owned(target, owner);
+    object->object_id = glh_object_id_owned(target, owner);
     object->token = (uint32_t)target << TOKEN_TARGET_SHIFT | owner;
 }
 
@@ -60,11 +64,11 @@ static void name_variable(struct glh_object_at *object, enum glh_target target, 
     if (target == GLH_TARGET_GLOBAL)
         object->range.start = module->record.bias;
     uint64_t base = object->range.start;
-    struct glh_span span;
+    struct glh_guest_span span;
     object->token = (uint32_t)target << TOKEN_TARGET_SHIFT |
                     glh_module_variable(module, target, address - base, &span);
-    object->subject = glh_subject_variable(target, module->number, span.start);
-    glh_span_narrow(&object->alike, base + span.start, base + span.end);
+    object->object_id = glh_object_id_variable(target, module->number, span.start);
+    glh_span_narrow(&object->extent, base + span.start, base + span.end);
 }
 
 static void name_rest(struct glh_object_at *object, uint64_t address)
@@ -72,20 +76,19 @@ static void name_rest(struct glh_object_at *object, uint64_t address)
     bool is_in_brk = address >= VG_(brk_base) && address < VG_PGROUNDUP(VG_(brk_limit));
     bool is_in_heap = is_in_brk || glh_ranges_are_near(&layers[GLH_LAYER_HEAP], address);
     name_owned(object, is_in_heap ? GLH_TARGET_ALLOCATOR : GLH_TARGET_UNKNOWN, 0);
-    glh_span_narrow(&object->alike, VG_PGROUNDDN(address), VG_PGROUNDDN(address) + VKI_PAGE_SIZE);
-    object->range = (struct glh_range){0};
+    glh_span_narrow(&object->extent, VG_PGROUNDDN(address), VG_PGROUNDDN(address) + VKI_PAGE_SIZE);
+    object->range = (struct glh_guest_range){0};
 }
 
 struct glh_object_at glh_object_at(uint64_t address)
 {
-    struct glh_object_at object = {.alike = {0, UINT64_MAX}};
+    struct glh_object_at object = {.extent = {0, UINT64_MAX}};
     int layer = 0;
     while (layer < GLH_ALL_LAYERS &&
-           !glh_ranges_find(&layers[layer], address, &object.range, &object.alike))
+           !glh_ranges_find(&layers[layer], address, &object.range, &object.extent))
         layer++;
-    object.is_lasting = layer == GLH_LAYER_HEAP
-                            ? !is_small_heap_block(layer, object.range.bytes)
-                            : layer >= GLH_LAYER_COUNT && layer < GLH_ALL_LAYERS;
+    object.is_stable = layer == GLH_LAYER_HEAP ? !is_small_heap_block(layer, object.range.bytes)
+                                               : layer >= GLH_LAYER_COUNT && layer < GLH_ALL_LAYERS;
     if (layer < GLH_LAYER_COUNT)
         name_owned(&object, GLH_TARGET_BLOCK, object.range.owner);
     else if (layer == GLH_LAYER_TLS)

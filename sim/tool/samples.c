@@ -10,8 +10,8 @@ enum { SPARE_FRAMES = 6, MAX_FRAMES = GLH_MAX_DEPTH + SPARE_FRAMES };
 struct stack {
     uint32_t count;
     struct {
-        glh_place_id place; /* as in struct glh_frame: one past what is running */
-        uint64_t cfa;       /* 0 if unknown */
+        glh_instruction_id place; /* as in struct glh_frame: one past what is running */
+        uint64_t cfa;             /* 0 if unknown */
     } frames[MAX_FRAMES + 1];
 };
 
@@ -22,7 +22,7 @@ void glh_samples_forget_stacks(void)
     glh_counts_clear(&frame_ids);
 }
 
-static void unwind(struct stack *stack, glh_place_id place, int frames_since)
+static void unwind(struct stack *stack, glh_instruction_id place, int frames_since)
 {
     Addr addresses[MAX_FRAMES], pointers[MAX_FRAMES];
     UInt count = VG_(get_StackTrace)(glh_run.thread->number, addresses,
@@ -39,7 +39,7 @@ static void unwind(struct stack *stack, glh_place_id place, int frames_since)
         if (!module)
             return;
         if (!module->is_ours) {
-            stack->frames[stack->count].place = glh_place_at(module->number, address);
+            stack->frames[stack->count].place = glh_instruction_at(module->number, address);
             stack->frames[stack->count++].cfa = 0;
         }
     }
@@ -50,10 +50,11 @@ static uint32_t write_stack(const struct stack *stack, uint32_t first)
 {
     uint32_t inner = 0;
     for (uint32_t i = first; i < stack->count && i - first < glh_run.depth; i++) {
-        glh_place_id place = stack->frames[i].place;
-        uint32_t *id = glh_counts_at(&frame_ids, (struct glh_key){place, inner});
+        glh_instruction_id place = stack->frames[i].place;
+        uint32_t *id = glh_counts_at(&frame_ids, (struct glh_row_key){place, inner});
         struct glh_frame frame = {GLH_FIRST_TOOL_ID + (uint32_t)frame_ids.count, inner,
-                                  glh_place_address(place), glh_module_id(glh_place_module(place))};
+                                  glh_instruction_address(place),
+                                  glh_module_id(glh_instruction_module(place))};
         if (!*id && glh_writer_has_room(glh_run_writer()) &&
             glh_write(glh_run_writer(), GLH_CHUNK_FRAMES, &frame))
             *id = frame.id;
@@ -88,10 +89,10 @@ void glh_take_sample(const struct glh_site *site, uint64_t address, struct glh_o
                                 .time_ns = glh_monotonic_ns() - glh_run.origin_ns,
                                 .period = period,
                                 .address = address,
-                                .owner = glh_subject_owner(object.subject),
+                                .owner = glh_object_id_owner(object.object_id),
                                 .width = (uint8_t)(site->head.last_byte + 1),
                                 .recovery = GLH_ADDRESS_EXACT};
-    enum glh_target target = glh_subject_target(object.subject);
+    enum glh_target target = glh_object_id_target(object.object_id);
     if (sample.owner)
         sample.offset = (int64_t)(address - object.range.start);
     if (target == GLH_TARGET_BLOCK)

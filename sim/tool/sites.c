@@ -12,10 +12,11 @@ uint64_t glh_word_tokens[GLH_WORD_TOKENS];
 static struct glh_counts sites = GLH_COUNTS_OF(struct glh_site);
 static struct glh_site *first_bound, *first_spanned[2];
 
-struct glh_site *glh_site_of(glh_place_id place, uint32_t size, uint8_t access, int frame_step)
+struct glh_site *glh_site_of(glh_instruction_id place, uint32_t size, uint8_t access,
+                             int frame_step)
 {
-    struct glh_site *site =
-        glh_counts_at(&sites, (struct glh_key){place, size << 8 | access, (uint64_t)frame_step});
+    struct glh_site *site = glh_counts_at(
+        &sites, (struct glh_row_key){place, size << 8 | access, (uint64_t)frame_step});
     site->head = (struct glh_site_head){GLH_SITE_ACCESS, (uint8_t)(size - 1)};
     site->access = access;
     site->token = site->row ? site->token : NO_TOKEN;
@@ -23,26 +24,26 @@ struct glh_site *glh_site_of(glh_place_id place, uint32_t size, uint8_t access, 
     return site;
 }
 
-static void hand_in_hits(struct glh_site *site)
+static void flush_hits(struct glh_site *site)
 {
     site->row->levels[GLH_SIM_L1] += site->hits;
     site->hits = 0;
 }
 
-static void bind_to(struct glh_site *site, glh_subject subject)
+static void bind_to(struct glh_site *site, glh_object_id object_id)
 {
     if (site->row) {
-        hand_in_hits(site);
+        flush_hits(site);
     } else {
         site->next_bound = first_bound;
         first_bound = site;
     }
     site->row = glh_simulator_row(
-        &glh_run.simulator, &(struct glh_accessor){glh_counts_key(site).a, subject, glh_run.phase,
+        &glh_run.simulator, &(struct glh_accessor){glh_counts_key(site).a, object_id, glh_run.phase,
                                                    glh_run.thread->listed_tid, site->access});
 }
 
-static void remember_words(struct glh_span span, uint64_t address, uint64_t token)
+static void remember_words(struct glh_guest_span span, uint64_t address, uint64_t token)
 {
     uint64_t first = address - address % REMEMBERED_BYTES;
     glh_span_narrow(&span, first, first + REMEMBERED_BYTES);
@@ -56,17 +57,17 @@ void glh_site_bind(struct glh_site *site, uint64_t address)
     struct glh_object_at object = glh_object_at(address);
     uint64_t token = (uint64_t)object.token << 32;
     if (site->token != token)
-        bind_to(site, object.subject);
+        bind_to(site, object.object_id);
     site->token = token;
-    site->start = object.alike.start;
-    site->bytes = object.alike.end - object.alike.start;
-    size_t list = object.is_lasting;
+    site->start = object.extent.start;
+    site->bytes = object.extent.end - object.extent.start;
+    size_t list = object.is_stable;
     if (!site->is_spanned[list]) {
         site->is_spanned[list] = true;
         site->next_spanned[list] = first_spanned[list];
         first_spanned[list] = site;
     }
-    remember_words(object.alike, address, token);
+    remember_words(object.extent, address, token);
 }
 
 void glh_sites_prefetch(uint64_t address)
@@ -75,9 +76,9 @@ void glh_sites_prefetch(uint64_t address)
     glh_objects_prefetch(address);
 }
 
-static void forget_spans(bool lasting_too)
+static void forget_spans(bool stable_too)
 {
-    for (size_t list = 0; list <= lasting_too; list++) {
+    for (size_t list = 0; list <= stable_too; list++) {
         for (struct glh_site *site = first_spanned[list]; site; site = site->next_spanned[list]) {
             site->bytes = 0;
             site->is_spanned[list] = false;
@@ -86,9 +87,9 @@ static void forget_spans(bool lasting_too)
     }
 }
 
-void glh_sites_forget(struct glh_span span, bool ends_lasting_spans)
+void glh_sites_forget(struct glh_guest_span span, bool ends_stable_spans)
 {
-    forget_spans(ends_lasting_spans);
+    forget_spans(ends_stable_spans);
     uint64_t first = span.start / WORD_BYTES, end = (span.end + WORD_BYTES - 1) / WORD_BYTES;
     for (uint64_t word = first; word < end && word - first < GLH_WORD_TOKENS; word++)
         glh_word_tokens[word % GLH_WORD_TOKENS] = 0;
@@ -98,7 +99,7 @@ void glh_sites_unbind(void)
 {
     forget_spans(true);
     for (; first_bound; first_bound = first_bound->next_bound) {
-        hand_in_hits(first_bound);
+        flush_hits(first_bound);
         first_bound->row = NULL;
         first_bound->token = NO_TOKEN;
     }

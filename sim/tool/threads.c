@@ -1,14 +1,12 @@
 #include "sim/tool/threads.h"
 
-#include <libvex_guest_amd64.h>
 #include <linux/prctl.h>
 
+#include "arch_guest.h"
 #include "arch_syscall.h"
 #include "sim/tool/calls.h"
 #include "sim/tool/objects.h"
 #include "sim/tool/sites.h"
-
-enum { CONTROL_BLOCK_BYTES = 2304 }; /* glibc's struct pthread */
 
 static uint32_t listed_threads;
 
@@ -23,10 +21,11 @@ void glh_threads_init(void)
 static void add_tls(struct glh_guest_thread *thread, const struct glh_guest_module *module)
 {
     VG_(get_shadow_regs_area)
-    (thread->number, (UChar *)&thread->pointer, 0, offsetof(VexGuestAMD64State, guest_FS_CONST),
+    (thread->number, (UChar *)&thread->pointer, 0, GLH_THREAD_POINTER_REGISTER,
      sizeof thread->pointer);
-    glh_objects_add(GLH_LAYER_TLS, (struct glh_range){thread->pointer - module->tls_offset,
-                                                      module->tls_bytes, module->number});
+    glh_objects_add(GLH_LAYER_TLS,
+                    (struct glh_guest_range){glh_tls_start(thread->pointer, module->tls_offset),
+                                             module->tls_bytes, module->number});
 }
 
 void glh_threads_add_tls(struct glh_guest_module *module, uint64_t offset, uint64_t bytes)
@@ -39,8 +38,9 @@ void glh_threads_add_tls(struct glh_guest_module *module, uint64_t offset, uint6
     /* Other threads have this, with its much-read stack canary, at the top of their stacks. */
     const struct glh_guest_thread *thread = glh_run.thread;
     if (!glh_objects_owner_in(GLH_LAYER_STACK, thread->pointer))
-        glh_objects_add(GLH_LAYER_STACK,
-                        (struct glh_range){thread->pointer, CONTROL_BLOCK_BYTES, thread->number});
+        glh_objects_add(
+            GLH_LAYER_STACK,
+            (struct glh_guest_range){thread->pointer, GLH_THREAD_CONTROL_BYTES, thread->number});
 }
 
 static void identify(struct glh_guest_thread *thread)
@@ -57,7 +57,7 @@ static void start(struct glh_guest_thread *thread)
     uint64_t bytes = VG_(thread_get_stack_size)(thread->number);
     thread->stack_start = VG_(thread_get_stack_max)(thread->number) + 1 - bytes;
     glh_objects_add(GLH_LAYER_STACK,
-                    (struct glh_range){thread->stack_start, bytes, thread->number});
+                    (struct glh_guest_range){thread->stack_start, bytes, thread->number});
     const struct glh_guest_module *module;
     for (uint32_t number = 1; (module = glh_module_numbered(number)); number++)
         add_tls(thread, module);
@@ -85,7 +85,8 @@ void glh_thread_exit(ThreadId number)
     const struct glh_guest_module *module;
     for (uint32_t i = 1; (module = glh_module_numbered(i)); i++)
         if (module->tls_bytes)
-            glh_objects_remove(GLH_LAYER_TLS, thread->pointer - module->tls_offset, 0);
+            glh_objects_remove(GLH_LAYER_TLS, glh_tls_start(thread->pointer, module->tls_offset),
+                               0);
     if (thread->calls)
         glh_call_stack_free(thread->calls);
     *thread = (struct glh_guest_thread){number};

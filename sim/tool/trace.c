@@ -56,7 +56,7 @@ static void send(struct glh_trace_event event)
 void glh_trace_open(const char *fifo)
 {
     /* Without O_NONBLOCK, a process that outlives the reader would wait here for ever. */
-    long opened = GLH_SYSCALL(__NR_open, fifo, VKI_O_WRONLY | VKI_O_NONBLOCK);
+    long opened = GLH_SYSCALL(__NR_openat, VKI_AT_FDCWD, fifo, VKI_O_WRONLY | VKI_O_NONBLOCK);
     if (opened < 0)
         return;
     GLH_SYSCALL(__NR_fcntl, opened, SET_STATUS_FLAGS, 0);
@@ -76,7 +76,7 @@ void glh_trace_access(const struct glh_site *site, uint64_t address)
     struct glh_object_at object = glh_object_at(address);
     struct glh_trace_event event = {GLH_TRACE_ACCESS,
                                     site->access,
-                                    glh_subject_target(object.subject),
+                                    glh_object_id_target(object.object_id),
                                     (uint8_t)(site->head.last_byte + 1),
                                     .place = glh_counts_key(site).a,
                                     .address = address,
@@ -97,19 +97,19 @@ void glh_trace_module(uint32_t number, uint64_t bias, const char *path)
 
 static void describe_owner(uint32_t owner, enum glh_layer layer, const char *name)
 {
-    bool *is_described = glh_counts_at(&described_owners, (struct glh_key){owner});
+    bool *is_described = glh_counts_at(&described_owners, (struct glh_row_key){owner});
     if (*is_described)
         return;
     *is_described = true;
     struct glh_trace_event event = {GLH_TRACE_OWNER, name != NULL, layer, .holder = owner};
-    glh_place_id places[OWNER_DEPTH];
+    glh_instruction_id places[OWNER_DEPTH];
     if (name)
         send_with(event, name, VG_(strnlen)(name, MAX_EXTRA_BYTES));
     else
         send_with(event, places, glh_calls_list(places, OWNER_DEPTH) * sizeof *places);
 }
 
-void glh_trace_add(struct glh_range block, enum glh_layer layer, enum glh_origin origin,
+void glh_trace_add(struct glh_guest_range block, enum glh_layer layer, enum glh_origin origin,
                    const char *name)
 {
     if (pipe_descriptor < 0)
@@ -132,7 +132,7 @@ void glh_trace_thread(ThreadId parent, ThreadId child)
                                       .holder = child});
 }
 
-void glh_trace_entry(glh_place_id function)
+void glh_trace_entry(glh_instruction_id function)
 {
     send((struct glh_trace_event){GLH_TRACE_ENTRY, .place = function});
 }

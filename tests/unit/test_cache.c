@@ -52,7 +52,7 @@ static struct glh_geometry random_geometry(GRand *random)
     return geometry;
 }
 
-/* Mixes reuse, addresses that share a hint, and ones that differ only in their highest bits. */
+/* Mixes reuse, addresses that share a entry, and ones that differ only in their highest bits. */
 static uint64_t random_address(GRand *random, const uint64_t *recent, uint64_t span)
 {
     uint64_t earlier = recent[g_rand_int_range(random, 0, RECENT)];
@@ -81,7 +81,7 @@ static bool model_access(struct glh_hierarchy *model, uint64_t first, uint64_t l
                          bool is_at_once, uint64_t *levels)
 {
     if (is_at_once) {
-        glh_hierarchy_settle(model);
+        glh_hierarchy_flush(model);
         struct glh_outcome outcome = glh_hierarchy_access(model, first, last);
         levels[outcome.level]++;
         return outcome.tlb_miss;
@@ -112,7 +112,7 @@ static void compare_on(GRand *random, struct glh_geometry geometry, uint64_t *se
         expected_levels[i][expected.level]++;
         served[expected.level]++;
     }
-    glh_hierarchy_settle(model);
+    glh_hierarchy_flush(model);
     assert_memory_equal(levels, expected_levels, sizeof levels);
     for (int i = 0; i <= GLH_CACHE_TLB; i++) {
         for (uint64_t set = 0; set < glh_shape_sets(caches[i].shape); set++)

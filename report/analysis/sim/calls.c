@@ -30,7 +30,7 @@ static void add_call(const struct glh_sim_source *source, const uint64_t *cells)
     memcpy(events.reads, cells + 10, sizeof events.reads);
     memcpy(events.writes, cells + 14, sizeof events.writes);
     events.tlb_misses = cells[18];
-    glh_sim_price(source->simulation, &events);
+    glh_sim_add_cycles(source->simulation, &events);
     glh_events_add(&call->inclusive, &events);
     call->outermost_executed += cells[19];
     call->outermost_cycles += cells[20];

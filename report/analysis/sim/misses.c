@@ -76,39 +76,39 @@ static void estimate_sets(const struct glh_sim_source *source)
     }
 }
 
-struct stretch {
+struct interval {
     uint64_t first_access;
-    struct glh_sim_stretch counts;
+    struct glh_sim_interval counts;
 };
 
-static void add_stretch(const struct glh_sim_source *source, const uint64_t *cells)
+static void add_interval(const struct glh_sim_source *source, const uint64_t *cells)
 {
     g_array_append_vals(source->data, cells, 1);
 }
 
 static int by_first_access(const void *left, const void *right)
 {
-    const struct stretch *a = left, *b = right;
+    const struct interval *a = left, *b = right;
     return glh_sim_larger_first(b->first_access, a->first_access);
 }
 
 static void choose_timeline(struct glh_sim_source source)
 {
-    g_autoptr(GArray) stretches = g_array_new(false, false, sizeof(struct stretch));
-    source.data = stretches;
-    glh_sim_read(&source, GLH_TABLE_TIMELINE, GLH_TIMELINE_COLUMNS, add_stretch);
+    g_autoptr(GArray) intervals = g_array_new(false, false, sizeof(struct interval));
+    source.data = intervals;
+    glh_sim_read(&source, GLH_TABLE_TIMELINE, GLH_TIMELINE_COLUMNS, add_interval);
     uint64_t accesses = 0;
-    GLH_EACH (struct stretch, stretch, stretches)
+    GLH_EACH (struct interval, interval, intervals)
         for (size_t level = 0; level < GLH_SIM_LEVELS; level++)
-            accesses += stretch->counts.levels[level];
+            accesses += interval->counts.levels[level];
     glh_simulation *simulation = source.simulation;
     if (accesses <= simulation->indexes->timeline_accesses)
         return;
     simulation->indexes->timeline_accesses = accesses;
-    g_array_sort(stretches, by_first_access);
+    g_array_sort(intervals, by_first_access);
     g_array_set_size(simulation->timeline, 0);
-    GLH_EACH (struct stretch, stretch, stretches)
-        g_array_append_val(simulation->timeline, stretch->counts);
+    GLH_EACH (struct interval, interval, intervals)
+        g_array_append_val(simulation->timeline, interval->counts);
 }
 
 void glh_sim_add_explanation(const struct glh_sim_source *source)

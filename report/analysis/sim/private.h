@@ -38,7 +38,7 @@ const struct glh_location *glh_sim_location_in(const struct glh_sim_source *sour
                                                const uint64_t *cells);
 
 /* Adds the modelled cycles of the events' reads and writes. */
-void glh_sim_price(const glh_simulation *simulation, struct glh_events *events);
+void glh_sim_add_cycles(const glh_simulation *simulation, struct glh_events *events);
 
 /* Adds events to the total, and to the code at the cells "module instruction". */
 void glh_sim_add_code(const struct glh_sim_source *source, const uint64_t *cells,

@@ -23,7 +23,7 @@ glh_simulation *glh_simulation_new(void)
                            &simulation->functions, &simulation->operations, &simulation->lines};
     for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
         *lists[i] = g_ptr_array_new_with_free_func(g_free);
-    simulation->timeline = g_array_new(false, true, sizeof(struct glh_sim_stretch));
+    simulation->timeline = g_array_new(false, true, sizeof(struct glh_sim_interval));
     simulation->indexes = g_new0(struct glh_sim_indexes, 1);
     simulation->indexes->items = g_hash_table_new_full(hash_key, are_equal_keys, g_free, NULL);
     return simulation;
@@ -110,7 +110,7 @@ void glh_events_add(struct glh_events *sum, const struct glh_events *more)
     sum->taken += more->taken;
 }
 
-void glh_sim_price(const glh_simulation *simulation, struct glh_events *events)
+void glh_sim_add_cycles(const glh_simulation *simulation, struct glh_events *events)
 {
     for (size_t level = 0; level < GLH_SIM_LEVELS; level++)
         events->cycles +=
@@ -137,7 +137,7 @@ static void add_accesses(const struct glh_sim_source *source, const uint64_t *ce
         return;
     struct glh_events events = {.tlb_misses = cells[4]};
     memcpy(cells[3] & GLH_READ ? events.reads : events.writes, cells + 5, sizeof events.reads);
-    glh_sim_price(source->simulation, &events);
+    glh_sim_add_cycles(source->simulation, &events);
     glh_sim_add_code(source, cells, &events);
 }
 

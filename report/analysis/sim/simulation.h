@@ -84,7 +84,7 @@ struct glh_sim_set {
     uint64_t level, set, misses;
 };
 
-struct glh_sim_stretch {
+struct glh_sim_interval {
     uint64_t levels[GLH_SIM_LEVELS]; /* accesses, by what served them */
 };
 
@@ -115,7 +115,7 @@ typedef struct glh_simulation {
     GPtrArray *objects;   /* struct glh_sim_object */
     GPtrArray *causes;    /* struct glh_sim_cause, for each object and instruction */
     GPtrArray *evictions; /* struct glh_sim_eviction */
-    GArray *timeline;     /* struct glh_sim_stretch, of the process with the most accesses */
+    GArray *timeline;     /* struct glh_sim_interval, of the process with the most accesses */
 
     /* Empty without --calls; the costliest first. */
     GPtrArray *lines; /* struct glh_sim_code, by source line, or by function where there is none */

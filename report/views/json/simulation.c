@@ -160,7 +160,7 @@ static void add_explanation(json_t *object, const glh_simulation *simulation)
                         json_pack("{so so}", "l1", set_misses_json(simulation, GLH_SIM_L1), "l2",
                                   set_misses_json(simulation, GLH_SIM_L2)));
     json_t *timeline = json_array();
-    GLH_EACH (struct glh_sim_stretch, stretch, simulation->timeline)
+    GLH_EACH (struct glh_sim_interval, stretch, simulation->timeline)
         json_array_append_new(timeline, levels_json(stretch->levels));
     json_object_set_new(object, "timeline", timeline);
 }

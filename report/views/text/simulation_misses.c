@@ -154,7 +154,7 @@ static void print_timeline_of(const struct glh_page *page, size_t level)
     g_autofree double *rates = g_new0(double, timeline->len);
     double top = 0;
     for (guint i = 0; i < timeline->len; i++) {
-        const uint64_t *levels = g_array_index(timeline, struct glh_sim_stretch, i).levels;
+        const uint64_t *levels = g_array_index(timeline, struct glh_sim_interval, i).levels;
         rates[i] = glh_ratio(glh_sum_from(levels, level + 1), glh_sum_from(levels, GLH_SIM_L1));
         top = MAX(top, rates[i]);
     }

@@ -26,7 +26,7 @@ static void close_file(const struct file *file)
 
 static bool open_file(const char *path, struct file *file)
 {
-    file->descriptor = GLH_SYSCALL(__NR_open, path, VKI_O_RDONLY | VKI_O_NONBLOCK);
+    file->descriptor = GLH_SYSCALL(__NR_openat, VKI_AT_FDCWD, path, VKI_O_RDONLY | VKI_O_NONBLOCK);
     if (file->descriptor < 0)
         return false;
     if (read_at(file, 0, &file->header, sizeof file->header) &&
@@ -84,11 +84,11 @@ bool glh_elf_describe(const char *path, uint64_t address, uint64_t file_offset,
     return is_loaded && module->start < module->end;
 }
 
-static void add_border(struct glh_borders *borders, uint64_t offset)
+static void add_boundary(struct glh_boundaries *boundaries, uint64_t offset)
 {
-    borders->offsets =
-        glh_reserve(borders->offsets, &borders->capacity, borders->count + 1, sizeof offset);
-    borders->offsets[borders->count++] = offset;
+    boundaries->offsets = glh_reserve(boundaries->offsets, &boundaries->capacity,
+                                      boundaries->count + 1, sizeof offset);
+    boundaries->offsets[boundaries->count++] = offset;
 }
 
 /* Fortran compilers call COMMON /grid/ "grid_", and the blank one "__BLNK__". */
@@ -103,21 +103,21 @@ static bool is_common_block(const struct file *file, const Elf64_Shdr *names,
 
 /* Only the debug information knows its members, so it is cut into pieces for the report to name:
  * small ones at the ends, where the scalars usually are. */
-static void cut_common_block(struct glh_borders *borders, const Elf64_Sym *symbol)
+static void cut_common_block(struct glh_boundaries *boundaries, const Elf64_Sym *symbol)
 {
     uint64_t bytes = symbol->st_size;
     uint64_t piece = VG_ROUNDUP(bytes / COMMON_PIECES + 1, LEAST_PIECE_BYTES);
     for (uint64_t i = 1; i < COMMON_PIECES && i * piece < bytes; i++)
-        add_border(borders, symbol->st_value + i * piece);
+        add_boundary(boundaries, symbol->st_value + i * piece);
     for (uint64_t at = 0; at < bytes && at < COMMON_EDGE_BYTES; at += LEAST_PIECE_BYTES) {
-        add_border(borders, symbol->st_value + at);
-        add_border(borders, symbol->st_value + bytes - at);
+        add_boundary(boundaries, symbol->st_value + at);
+        add_boundary(boundaries, symbol->st_value + bytes - at);
     }
 }
 
-/* `borders` is those of the globals, then those of the thread-locals. */
+/* `boundaries` is those of the globals, then those of the thread-locals. */
 static void read_symbols(const struct file *file, const Elf64_Shdr *table,
-                         struct glh_borders *borders[2])
+                         struct glh_boundaries *boundaries[2])
 {
     Elf64_Sym symbols[SYMBOLS_PER_READ];
     Elf64_Shdr names;
@@ -129,17 +129,17 @@ static void read_symbols(const struct file *file, const Elf64_Shdr *table,
         for (const Elf64_Sym *symbol = symbols; symbol < symbols + count; symbol++) {
             int type = ELF64_ST_TYPE(symbol->st_info);
             if ((type == STT_OBJECT || type == STT_TLS) && symbol->st_shndx != SHN_UNDEF) {
-                add_border(borders[type == STT_TLS], symbol->st_value);
-                add_border(borders[type == STT_TLS], symbol->st_value + symbol->st_size);
+                add_boundary(boundaries[type == STT_TLS], symbol->st_value);
+                add_boundary(boundaries[type == STT_TLS], symbol->st_value + symbol->st_size);
                 if (is_common_block(file, &names, symbol))
-                    cut_common_block(borders[type == STT_TLS], symbol);
+                    cut_common_block(boundaries[type == STT_TLS], symbol);
             }
         }
     }
 }
 
 /* Reads where the sections start, and the symbols of this type of table if there is one. */
-static bool read_table(const char *path, uint32_t type, struct glh_borders *borders[2])
+static bool read_table(const char *path, uint32_t type, struct glh_boundaries *boundaries[2])
 {
     struct file file;
     if (!open_file(path, &file))
@@ -151,9 +151,9 @@ static bool read_table(const char *path, uint32_t type, struct glh_borders *bord
          read_at(&file, file.header.e_shoff + i * sizeof section, &section, sizeof section);
          i++) {
         if ((section.sh_flags & (SHF_ALLOC | SHF_TLS)) == SHF_ALLOC)
-            add_border(borders[0], section.sh_addr);
+            add_boundary(boundaries[0], section.sh_addr);
         if (section.sh_type == type) {
-            read_symbols(&file, &section, borders);
+            read_symbols(&file, &section, boundaries);
             found = true;
         }
     }
@@ -162,7 +162,7 @@ static bool read_table(const char *path, uint32_t type, struct glh_borders *bord
 }
 
 static bool read_debug_file(const char *path, const struct glh_module *module,
-                            struct glh_borders *borders[2])
+                            struct glh_boundaries *boundaries[2])
 {
     static char chars[PATH_BYTES];
     struct glh_text name = GLH_TEXT(chars);
@@ -173,12 +173,12 @@ static bool read_debug_file(const char *path, const struct glh_module *module,
         glh_text_add(&name, digits);
     }
     glh_text_add(&name, ".debug");
-    if (read_table(chars, SHT_SYMTAB, borders))
+    if (read_table(chars, SHT_SYMTAB, boundaries))
         return true;
     name = GLH_TEXT(chars);
     glh_text_add(&name, path);
     glh_text_add(&name, ".debug");
-    return read_table(chars, SHT_SYMTAB, borders);
+    return read_table(chars, SHT_SYMTAB, boundaries);
 }
 
 static Int compare_offsets(const void *left, const void *right)
@@ -187,15 +187,15 @@ static Int compare_offsets(const void *left, const void *right)
     return (a > b) - (a < b);
 }
 
-void glh_elf_read_borders(const char *path, const struct glh_module *module,
-                          struct glh_borders *globals, struct glh_borders *thread_locals)
+void glh_elf_read_boundaries(const char *path, const struct glh_module *module,
+                             struct glh_boundaries *globals, struct glh_boundaries *thread_locals)
 {
-    struct glh_borders *borders[] = {globals, thread_locals};
-    if (!read_table(path, SHT_SYMTAB, borders) && !read_debug_file(path, module, borders))
-        read_table(path, SHT_DYNSYM, borders);
-    add_border(globals, module->start - module->bias);
+    struct glh_boundaries *boundaries[] = {globals, thread_locals};
+    if (!read_table(path, SHT_SYMTAB, boundaries) && !read_debug_file(path, module, boundaries))
+        read_table(path, SHT_DYNSYM, boundaries);
+    add_boundary(globals, module->start - module->bias);
     for (size_t i = 0; i < 2; i++) {
-        add_border(borders[i], 0);
-        VG_(ssort)(borders[i]->offsets, borders[i]->count, sizeof(uint64_t), compare_offsets);
+        add_boundary(boundaries[i], 0);
+        VG_(ssort)(boundaries[i]->offsets, boundaries[i]->count, sizeof(uint64_t), compare_offsets);
     }
 }

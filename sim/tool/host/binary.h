@@ -9,13 +9,13 @@
 bool glh_elf_describe(const char *path, uint64_t address, uint64_t file_offset,
                       struct glh_module *module);
 
-/* Rising offsets, from 0. Each stretch between two is a variable or a section's gap between them.
+/* Rising offsets, from 0. What lies between two is a variable or a section's gap between them.
  */
-struct glh_borders {
+struct glh_boundaries {
     uint64_t *offsets;
     uint32_t count, capacity;
 };
 
 /* Uses the separate debug file of a stripped binary, if there is one. */
-void glh_elf_read_borders(const char *path, const struct glh_module *module,
-                          struct glh_borders *globals, struct glh_borders *thread_locals);
+void glh_elf_read_boundaries(const char *path, const struct glh_module *module,
+                             struct glh_boundaries *globals, struct glh_boundaries *thread_locals);

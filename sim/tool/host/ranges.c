@@ -16,9 +16,9 @@ struct page {
     uint16_t before[SECTORS]; /* how many start before each sector */
 };
 
-static struct page *page_at(const struct glh_ranges *ranges, uint64_t address)
+static struct page *page_at(const struct glh_guest_ranges *ranges, uint64_t address)
 {
-    return glh_counts_find(&ranges->pages, (struct glh_key){address / PAGE_BYTES});
+    return glh_counts_find(&ranges->pages, (struct glh_row_key){address / PAGE_BYTES});
 }
 
 /* How many of a page's ranges start at or before an offset. */
@@ -38,17 +38,18 @@ static void recount_after(struct page *page, uint16_t offset, int16_t change)
         page->before[sector] += sector > (int16_t)(offset / SECTOR_BYTES) ? change : 0;
 }
 
-void glh_ranges_prefetch(const struct glh_ranges *ranges, uint64_t address)
+void glh_ranges_prefetch(const struct glh_guest_ranges *ranges, uint64_t address)
 {
     const struct page *page = page_at(ranges, address);
     if (page)
         __builtin_prefetch(page->ranges + page->before[address % PAGE_BYTES / SECTOR_BYTES]);
 }
 
-static void add_small(struct glh_ranges *ranges, struct glh_range range)
+static void add_small(struct glh_guest_ranges *ranges, struct glh_guest_range range)
 {
     ranges->pages.words = sizeof(struct page) / sizeof(uint64_t);
-    struct page *page = glh_counts_at(&ranges->pages, (struct glh_key){range.start / PAGE_BYTES});
+    struct page *page =
+        glh_counts_at(&ranges->pages, (struct glh_row_key){range.start / PAGE_BYTES});
     struct small small = {range.start % PAGE_BYTES, (uint16_t)range.bytes, range.owner};
     uint32_t at = count_up_to(page, small.offset);
     if (at && page->ranges[at - 1].offset == small.offset) {
@@ -62,7 +63,7 @@ static void add_small(struct glh_ranges *ranges, struct glh_range range)
     recount_after(page, small.offset, 1);
 }
 
-static uint64_t remove_small(struct glh_ranges *ranges, uint64_t start)
+static uint64_t remove_small(struct glh_guest_ranges *ranges, uint64_t start)
 {
     struct page *page = page_at(ranges, start);
     uint32_t at = count_up_to(page, start % PAGE_BYTES);
@@ -77,45 +78,45 @@ static uint64_t remove_small(struct glh_ranges *ranges, uint64_t start)
 }
 
 /* The tree's keys are even, so that an odd one can ask for the neighbours of any address. */
-static void find_neighbours(const struct glh_ranges *ranges, uint64_t address,
-                            struct glh_range **at_or_before, struct glh_range **after)
+static void find_neighbours(const struct glh_guest_ranges *ranges, uint64_t address,
+                            struct glh_guest_range **at_or_before, struct glh_guest_range **after)
 {
     UWord lower = 0, upper = 0;
     if (ranges->tree)
         VG_(findBoundsFM)(ranges->tree, NULL, &lower, NULL, &upper, 0, 0, ~0UL, 0, address * 2 + 1);
-    *at_or_before = (struct glh_range *)lower;
-    *after = (struct glh_range *)upper;
+    *at_or_before = (struct glh_guest_range *)lower;
+    *after = (struct glh_guest_range *)upper;
 }
 
-static void add_large(struct glh_ranges *ranges, struct glh_range range)
+static void add_large(struct glh_guest_ranges *ranges, struct glh_guest_range range)
 {
     if (!ranges->tree)
         ranges->tree = VG_(newFM)(VG_(malloc), GLH_COST_CENTRE, VG_(free), NULL);
-    struct glh_range *copy = VG_(malloc)(GLH_COST_CENTRE, sizeof *copy);
+    struct glh_guest_range *copy = VG_(malloc)(GLH_COST_CENTRE, sizeof *copy);
     *copy = range;
     VG_(addToFM)(ranges->tree, range.start * 2, (UWord)copy);
 }
 
-static uint64_t remove_large(struct glh_ranges *ranges, uint64_t start)
+static uint64_t remove_large(struct glh_guest_ranges *ranges, uint64_t start)
 {
     UWord range;
     if (!ranges->tree || !VG_(delFromFM)(ranges->tree, NULL, &range, start * 2))
         return 0;
-    uint64_t bytes = ((struct glh_range *)range)->bytes;
+    uint64_t bytes = ((struct glh_guest_range *)range)->bytes;
     VG_(free)((void *)range);
     return bytes;
 }
 
-void glh_ranges_carve(struct glh_ranges *ranges, struct glh_span span)
+void glh_ranges_carve(struct glh_guest_ranges *ranges, struct glh_guest_span span)
 {
     while (span.start < span.end) {
-        struct glh_range *last, *after;
+        struct glh_guest_range *last, *after;
         find_neighbours(ranges, span.end - 1, &last, &after);
         if (!last || last->start + last->bytes <= span.start)
             return;
         uint64_t end = last->start + last->bytes;
         if (end > span.end)
-            add_large(ranges, (struct glh_range){span.end, end - span.end, last->owner});
+            add_large(ranges, (struct glh_guest_range){span.end, end - span.end, last->owner});
         if (last->start < span.start)
             last->bytes = span.start - last->start;
         else
@@ -123,36 +124,36 @@ void glh_ranges_carve(struct glh_ranges *ranges, struct glh_span span)
     }
 }
 
-void glh_ranges_add(struct glh_ranges *ranges, struct glh_range range)
+void glh_ranges_add(struct glh_guest_ranges *ranges, struct glh_guest_range range)
 {
     if (ranges->has_small && range.bytes < PAGE_BYTES) {
         add_small(ranges, range);
     } else {
-        glh_ranges_carve(ranges, (struct glh_span){range.start, range.start + range.bytes});
+        glh_ranges_carve(ranges, (struct glh_guest_span){range.start, range.start + range.bytes});
         add_large(ranges, range);
     }
 }
 
-uint64_t glh_ranges_remove(struct glh_ranges *ranges, uint64_t start)
+uint64_t glh_ranges_remove(struct glh_guest_ranges *ranges, uint64_t start)
 {
     uint64_t bytes = remove_small(ranges, start);
     return bytes ? bytes : remove_large(ranges, start);
 }
 
-/* Takes a range that starts at or before the address, and keeps `alike` inside it or after it. */
-static bool holds(const struct glh_ranges *ranges, struct glh_range range, uint64_t address,
-                  struct glh_span *alike)
+/* Takes a range that starts at or before the address, and keeps `extent` inside it or after it. */
+static bool holds(const struct glh_guest_ranges *ranges, struct glh_guest_range range,
+                  uint64_t address, struct glh_guest_span *extent)
 {
     uint64_t end = (range.start + range.bytes + ranges->end_mask) & ~ranges->end_mask;
     if (address < end)
-        glh_span_narrow(alike, range.start, end);
+        glh_span_narrow(extent, range.start, end);
     else
-        glh_span_narrow(alike, end, UINT64_MAX);
+        glh_span_narrow(extent, end, UINT64_MAX);
     return address < end;
 }
 
-static bool find_small(const struct glh_ranges *ranges, uint64_t address, struct glh_range *found,
-                       struct glh_span *alike)
+static bool find_small(const struct glh_guest_ranges *ranges, uint64_t address,
+                       struct glh_guest_range *found, struct glh_guest_span *extent)
 {
     uint64_t base = address - address % PAGE_BYTES;
     const struct page *page = page_at(ranges, base);
@@ -165,36 +166,36 @@ static bool find_small(const struct glh_ranges *ranges, uint64_t address, struct
     }
     if (page && at) {
         struct small small = page->ranges[at - 1];
-        *found = (struct glh_range){base + small.offset, small.bytes, small.owner};
-        if (holds(ranges, *found, address, alike))
+        *found = (struct glh_guest_range){base + small.offset, small.bytes, small.owner};
+        if (holds(ranges, *found, address, extent))
             return true;
     }
-    glh_span_narrow(alike, address - address % PAGE_BYTES, next);
+    glh_span_narrow(extent, address - address % PAGE_BYTES, next);
     return false;
 }
 
-bool glh_ranges_find(const struct glh_ranges *ranges, uint64_t address, struct glh_range *found,
-                     struct glh_span *alike)
+bool glh_ranges_find(const struct glh_guest_ranges *ranges, uint64_t address,
+                     struct glh_guest_range *found, struct glh_guest_span *extent)
 {
-    struct glh_span between_small = *alike;
+    struct glh_guest_span between_small = *extent;
     if (ranges->pages.count && find_small(ranges, address, found, &between_small)) {
-        *alike = between_small;
+        *extent = between_small;
         return true;
     }
-    struct glh_range *before, *after;
+    struct glh_guest_range *before, *after;
     find_neighbours(ranges, address, &before, &after);
-    if (before && holds(ranges, *before, address, alike)) {
+    if (before && holds(ranges, *before, address, extent)) {
         *found = *before;
         return true;
     }
-    glh_span_narrow(alike, between_small.start, between_small.end);
-    glh_span_narrow(alike, 0, after ? after->start : UINT64_MAX);
+    glh_span_narrow(extent, between_small.start, between_small.end);
+    glh_span_narrow(extent, 0, after ? after->start : UINT64_MAX);
     return false;
 }
 
-bool glh_ranges_are_near(const struct glh_ranges *ranges, uint64_t address)
+bool glh_ranges_are_near(const struct glh_guest_ranges *ranges, uint64_t address)
 {
-    struct glh_range *before, *after;
+    struct glh_guest_range *before, *after;
     find_neighbours(ranges, address, &before, &after);
     return page_at(ranges, address) || (after && after->start / PAGE_BYTES == address / PAGE_BYTES);
 }

@@ -1,0 +1,25 @@
+/* What the tool needs to know of the program's processor. */
+#pragma once
+#include "sim/tool/host/core.h"
+
+#include <libvex_guest_amd64.h>
+
+#define GLH_THREAD_POINTER_REGISTER offsetof(VexGuestAMD64State, guest_FS_CONST)
+#define GLH_UNDECODABLE_ADVICE                                                                     \
+    "most likely of AVX-512; rebuild it with -march=x86-64-v3, or add -mno-avx512f"
+
+/* glibc's struct pthread, which starts at the thread pointer. */
+enum { GLH_THREAD_CONTROL_BYTES = 2304 };
+
+/* Static thread-local data lies below the thread pointer. */
+static inline uint64_t glh_tls_start(uint64_t thread_pointer, uint64_t offset)
+{
+    return thread_pointer - offset;
+}
+
+/* `ud2`, which is meant to fault. */
+static inline bool glh_is_trap(uint64_t address)
+{
+    return VG_(am_is_valid_for_client)(address, 2, VKI_PROT_READ) &&
+           VG_(memcmp)((const void *)address, "\x0f\x0b", 2) == 0;
+}
