@@ -4,6 +4,7 @@
  * the cells. A cell refers to a row of another table by its place from 1, with 0 for none. Released
  * layouts only grow, by trailing cells and new tables; a cell that is missing is 0. */
 #pragma once
+#include "report/symbols/binary/modules.h"
 
 #define GLH_NAMES_VARIANT "(uaya{s(uat)})"
 
@@ -11,7 +12,8 @@ enum { GLH_NAMES_VERSION = 1 };
 
 enum glh_names_table {
     GLH_NAMED_STRINGS,     /* offset in the texts */
-    GLH_NAMED_TYPES,       /* kind name bytes element is_fortran is_open_ended members count */
+    GLH_NAMED_TYPES,       /* kind name bytes element is_fortran is_open_ended members count
+                            * language */
     GLH_NAMED_LOCATIONS,   /* function file line column module address is_system caller */
     GLH_NAMED_VARIABLES,   /* key name is_named start bytes type declared */
     GLH_NAMED_ALLOCATIONS, /* key name is_named site type first_element is_header */
@@ -32,3 +34,7 @@ static inline const char *glh_names_key(enum glh_names_table table)
         "owners",  "modules", "code",      "spans",     "notes",       "warnings"};
     return keys[table];
 }
+
+/* The results so far as bytes, and back. Reading fails if the bytes are damaged or newer. */
+GBytes *glh_names_write(glh_symbols *symbols);
+bool glh_names_read(glh_symbols *symbols, GBytes *bytes);

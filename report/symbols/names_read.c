@@ -4,7 +4,7 @@
 
 #include "report/symbols/dwarf/dies.h"
 #include "report/symbols/names.h"
-#include "report/symbols/session.h"
+#include "report/symbols/naming/claims.h"
 
 enum { MAX_NAMES_BYTES = 512 << 20, MAX_REFERENCE_DEPTH = 8 * GLH_MAX_NESTING };
 
@@ -80,13 +80,14 @@ static const void *read_type(struct reader *reader, struct row row)
         if (member.type)
             g_array_append_val(members, member);
     }
+    uint64_t language = cell(row, 4) ? GLH_FORTRAN : cell(row, 8);
     struct glh_type draft = {MIN(cell(row, 0), GLH_TYPE_ARRAY),
                              text(reader, cell(row, 1)),
                              cell(row, 2),
                              (void *)members->data,
                              members->len,
                              item(reader, GLH_NAMED_TYPES, cell(row, 3)),
-                             cell(row, 4),
+                             language < GLH_LANGUAGE_COUNT ? language : GLH_C,
                              cell(row, 5)};
     return glh_type_intern(reader->symbols->symbolizer, &draft);
 }
@@ -179,8 +180,8 @@ static void read_code(struct reader *reader, glh_binary *binary, struct row entr
 
 static void read_span(struct reader *reader, glh_binary *binary, struct row row)
 {
-    struct glh_span span = {cell(row, 1), cell(row, 2), cell(row, 3)};
-    const struct glh_span *known = glh_binary_span(binary, span.space, span.start);
+    struct glh_variable_span span = {cell(row, 1), cell(row, 2), cell(row, 3)};
+    const struct glh_variable_span *known = glh_binary_span(binary, span.space, span.start);
     if (known && known->end >= span.end)
         return;
     span.variable = item(reader, GLH_NAMED_VARIABLES, cell(row, 4));

@@ -3,7 +3,7 @@
 #include <zstd.h>
 
 #include "report/symbols/names.h"
-#include "report/symbols/session.h"
+#include "report/symbols/symbols.h"
 
 struct writer {
     GArray *cells[GLH_NAMES_TABLES];
@@ -59,8 +59,8 @@ static uint64_t type(struct writer *writer, const struct glh_type *item)
                 at->offset, at->bytes, at->bit_offset, at->bits, at->is_base);
     }
     return ADD(writer, GLH_NAMED_TYPES, item, item->kind, string(writer, item->name), item->bytes,
-               type(writer, item->element), item->is_fortran, item->is_open_ended,
-               last ? last + 1 - item->member_count : 0, item->member_count);
+               type(writer, item->element), item->language == GLH_FORTRAN, item->is_open_ended,
+               last ? last + 1 - item->member_count : 0, item->member_count, item->language);
 }
 
 static uint64_t location(struct writer *writer, const struct glh_location *item)
@@ -99,7 +99,7 @@ static void add_module(struct writer *writer, uint32_t id, glh_binary *binary)
          g_hash_table_iter_next(&each, NULL, &value);)
         ADD(writer, GLH_NAMED_CODE, NULL, id, location(writer, value));
     for (GTreeNode *node = g_tree_node_first(binary->spans); node; node = g_tree_node_next(node)) {
-        const struct glh_span *span = g_tree_node_value(node);
+        const struct glh_variable_span *span = g_tree_node_value(node);
         ADD(writer, GLH_NAMED_SPANS, NULL, id, span->space, span->start, span->end,
             variable(writer, span->variable));
     }

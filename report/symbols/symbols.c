@@ -5,7 +5,8 @@
 
 #include "format/tables.h"
 #include "report/symbols/loops/access.h"
-#include "report/symbols/session.h"
+#include "report/symbols/names.h"
+#include "report/symbols/naming/claims.h"
 
 static void read_labels(glh_symbols *symbols)
 {
@@ -48,27 +49,6 @@ void glh_symbols_free(glh_symbols *symbols)
     g_free(symbols);
 }
 
-glh_binary *glh_symbols_binary(glh_symbols *symbols, uint32_t id)
-{
-    glh_binary *binary = g_hash_table_lookup(symbols->binaries, GUINT_TO_POINTER(id));
-    const struct glh_module *module = binary ? NULL : glh_recording_module(symbols->recording, id);
-    if (module) {
-        const char *path = glh_recording_string(symbols->recording, module->path);
-        binary = glh_symbolizer_binary(symbols->symbolizer, path && *path ? path : "unknown",
-                                       module, symbols->recording->path ?: ".");
-        g_hash_table_insert(symbols->binaries, GUINT_TO_POINTER(id), binary);
-    }
-    return binary;
-}
-
-glh_binary *glh_symbols_locate(glh_symbols *symbols, uint32_t id, uint64_t *address)
-{
-    const struct glh_module *module = glh_recording_module(symbols->recording, id);
-    if (module)
-        *address -= module->bias;
-    return glh_symbols_binary(symbols, id);
-}
-
 const struct glh_location *glh_symbols_code(glh_symbols *symbols, uint32_t module, uint64_t address)
 {
     glh_binary *binary = glh_symbols_locate(symbols, module, &address);
@@ -87,20 +67,6 @@ const struct glh_location *glh_symbols_code(glh_symbols *symbols, uint32_t modul
 const struct glh_location *glh_symbols_frame(glh_symbols *symbols, const struct glh_frame *frame)
 {
     return glh_symbols_code(symbols, frame->module, frame->address - 1);
-}
-
-const struct glh_allocation *glh_allocation_intern(glh_symbolizer *symbolizer,
-                                                   const struct glh_allocation *draft)
-{
-    g_autofree char *key =
-        g_strdup_printf("%p %p %p %" PRId64 " %d", (void *)draft->key, (void *)draft->site,
-                        (void *)draft->type, draft->first_element, draft->is_header);
-    struct glh_allocation *allocation = g_hash_table_lookup(symbolizer->allocations, key);
-    if (!allocation) {
-        allocation = glh_keep(symbolizer, draft, sizeof *draft);
-        g_hash_table_insert(symbolizer->allocations, g_steal_pointer(&key), allocation);
-    }
-    return allocation;
 }
 
 static GHashTable *find_allocations(glh_symbols *symbols)

@@ -1,15 +1,17 @@
 /* Tells the user which binaries could not be named, and what to do. */
-#include "report/symbols/session.h"
+#include "report/symbols/binary/modules.h"
+#include "report/symbols/dwarf/debug.h"
+#include "report/symbols/symbols.h"
 
 enum trouble { NONE, REBUILT, MISSING, STRIPPED_PROGRAM, STRIPPED_LIBRARY, TROUBLE_COUNT };
 
-static enum trouble trouble_of(const glh_binary *binary)
+static enum trouble trouble_of(glh_binary *binary)
 {
     if (!binary || binary->state == GLH_UNOPENED || *binary->path != '/')
         return NONE;
     if (binary->state != GLH_OPENED)
         return binary->state == GLH_REBUILT ? REBUILT : MISSING;
-    if (binary->debug || binary->is_runtime)
+    if (glh_is_runtime(binary) || glh_binary_debug(binary))
         return NONE;
     return binary->identity.flags & GLH_MODULE_PROGRAM ? STRIPPED_PROGRAM : STRIPPED_LIBRARY;
 }
@@ -48,12 +50,12 @@ static bool has_weight(glh_symbols *symbols, const struct glh_module *module,
 
 /* A stripped program is passed over only where enough samples show that its work is elsewhere. */
 static bool is_worth_telling(glh_symbols *symbols, const struct glh_module *module,
-                             const glh_binary *binary)
+                             glh_binary *binary)
 {
     enum { ENOUGH_SAMPLES = 100 };
     enum trouble trouble = trouble_of(binary);
     bool may_be_idle =
-        trouble == STRIPPED_LIBRARY || binary->is_runtime ||
+        trouble == STRIPPED_LIBRARY || glh_is_runtime(binary) ||
         (trouble == STRIPPED_PROGRAM && symbols->recording->samples->len >= ENOUGH_SAMPLES);
     return !may_be_idle || has_weight(symbols, module, binary);
 }
@@ -87,8 +89,7 @@ static void warn_of(glh_symbols *symbols, enum trouble trouble, GPtrArray *warni
     };
     g_autoptr(GPtrArray) names = g_ptr_array_new();
     GLH_EACH (struct glh_module, module, symbols->recording->modules) {
-        const glh_binary *binary =
-            g_hash_table_lookup(symbols->binaries, GUINT_TO_POINTER(module->id));
+        glh_binary *binary = g_hash_table_lookup(symbols->binaries, GUINT_TO_POINTER(module->id));
         if (trouble_of(binary) != trouble || !is_worth_telling(symbols, module, binary))
             continue;
         const char *name = trouble <= MISSING ? binary->path : binary->name;

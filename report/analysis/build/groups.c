@@ -117,12 +117,9 @@ static const char *typed_field_name(glh_profile *profile, const struct glh_touch
         return type->name;
     bool has_keyword =
         g_str_has_prefix(type->name, "struct ") || g_str_has_prefix(type->name, "union ");
-    return glh_profile_text(profile, "%s%s%s",
-                            has_keyword ? strchr(type->name, ' ') + 1 : type->name,
-                            !touch->field      ? " "
-                            : type->is_fortran ? "%"
-                                               : ".",
-                            field_name(touch));
+    return glh_profile_text(
+        profile, "%s%s%s", has_keyword ? strchr(type->name, ' ') + 1 : type->name,
+        touch->field ? glh_type_language(type)->member : " ", field_name(touch));
 }
 
 static void add_by_field(struct glh_builder *builder, glh_index *of_objects,

@@ -83,11 +83,9 @@ struct glh_part_owner *glh_part_owner(struct glh_part *part, uint32_t id)
 /* A Fortran allocatable's name belongs to its data, and not to the words that give its bounds. */
 static const char *variable_name(glh_profile *profile, const struct glh_variable *variable)
 {
-    const struct glh_type *type = variable->type;
-    bool is_descriptor =
-        type && type->is_fortran && type->kind == GLH_TYPE_POINTER && type->bytes > sizeof(void *);
-    return is_descriptor ? glh_profile_text(profile, "descriptor of %s", variable->name)
-                         : variable->name;
+    return glh_type_is_descriptor(variable->type)
+               ? glh_profile_text(profile, "descriptor of %s", variable->name)
+               : variable->name;
 }
 
 glh_object *glh_part_variable(struct glh_part *part, enum glh_target target,

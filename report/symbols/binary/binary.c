@@ -4,9 +4,6 @@
 #include <jansson.h>
 #include <string.h>
 
-#include "report/symbols/binary/listing.h"
-#include "report/symbols/dwarf/debug.h"
-
 static void release_note(void *note)
 {
     json_decref(note);
@@ -18,11 +15,7 @@ static void free_binary(void *pointer)
     g_hash_table_unref(binary->locations);
     g_hash_table_unref(binary->notes);
     g_tree_unref(binary->spans);
-    g_hash_table_unref(binary->listings);
-    g_hash_table_unref(binary->calls);
-    g_hash_table_unref(binary->receivers);
-    g_hash_table_unref(binary->accesses);
-    g_clear_pointer(&binary->debug, glh_debug_free);
+    g_datalist_clear(&binary->caches);
     if (binary->state != GLH_UNOPENED)
         glh_image_clear(&binary->image);
     g_free(binary);
@@ -74,19 +67,9 @@ const char *glh_intern(const char *format, ...)
     return g_intern_string(text);
 }
 
-static bool is_runtime(const char *name)
-{
-    static const char *const stems[] = {
-        "ld",          "libc",    "libc++",  "libc++abi", "libdl",      "libgcc_s", "libm",
-        "libgfortran", "libgomp", "libmvec", "libomp",    "libpthread", "librt",    "libquadmath",
-        "libstdc++",   "linux",   "[vdso]",  "libglheap", NULL};
-    g_autofree char *stem = g_strndup(name, strcspn(name, ".-"));
-    return g_strv_contains(stems, stem) && (strstr(name, ".so") || *name == '[');
-}
-
 static int span_order(const void *left, const void *right)
 {
-    const struct glh_span *a = left, *b = right;
+    const struct glh_variable_span *a = left, *b = right;
     return a->space != b->space ? GLH_ORDER(a->space, b->space) : GLH_ORDER(a->start, b->start);
 }
 
@@ -100,15 +83,10 @@ static glh_binary *new_binary(glh_symbolizer *symbolizer, const char *path,
         .path = g_intern_string(path),
         .name = g_intern_string(name),
         .identity = *identity,
-        .is_runtime = is_runtime(name),
         .built_ns = identity->modified_ns,
         .locations = g_hash_table_new(NULL, NULL),
         .notes = g_hash_table_new_full(NULL, NULL, NULL, release_note),
         .spans = g_tree_new(span_order),
-        .listings = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)glh_listing_free),
-        .calls = g_hash_table_new(NULL, NULL),
-        .receivers = g_hash_table_new(NULL, NULL),
-        .accesses = g_hash_table_new(NULL, NULL),
     };
     return binary;
 }
@@ -128,7 +106,7 @@ glh_binary *glh_symbolizer_binary(glh_symbolizer *symbolizer, const char *path,
     if (!binary) {
         g_autofree char *folder = g_path_get_dirname(recording_path);
         binary = new_binary(symbolizer, path, identity);
-        binary->spare_path = glh_intern("%s/%s", folder, binary->name);
+        binary->path_by_recording = glh_intern("%s/%s", folder, binary->name);
         g_hash_table_insert(symbolizer->binaries, g_steal_pointer(&key), binary);
     }
     return binary;
@@ -162,25 +140,27 @@ const struct glh_image *glh_binary_image(glh_binary *binary)
         return image;
     const char *path = binary->path;
     binary->state = open_build(binary, path);
-    if (binary->state != GLH_OPENED && open_build(binary, binary->spare_path) == GLH_OPENED) {
+    if (binary->state != GLH_OPENED &&
+        open_build(binary, binary->path_by_recording) == GLH_OPENED) {
         binary->state = GLH_OPENED;
-        path = binary->spare_path;
+        path = binary->path_by_recording;
     }
     if (!binary->built_ns && image->file.elf)
         binary->built_ns = image->file.modified_ns;
     if (!glh_elf_section(image->file.elf, ".debug_info"))
         glh_elf_open_debug(&image->debug_file, &image->file, path, &binary->identity);
     glh_image_read(image);
-    /* A runtime's lines are of little use, and inflating them would dwarf the rest of a report. */
-    if (!binary->is_runtime)
-        binary->debug = glh_debug_new(image->debug_file.elf ?: image->file.elf);
     return image;
 }
 
-struct glh_debug *glh_binary_debug(glh_binary *binary)
+GHashTable *glh_binary_cache(glh_binary *binary, const char *name, GDestroyNotify free_value)
 {
-    glh_binary_image(binary);
-    return binary->debug;
+    GHashTable *cache = g_datalist_get_data(&binary->caches, name);
+    if (!cache) {
+        cache = g_hash_table_new_full(NULL, NULL, NULL, free_value);
+        g_datalist_set_data_full(&binary->caches, name, cache, (GDestroyNotify)g_hash_table_unref);
+    }
+    return cache;
 }
 
 uint64_t glh_symbolizer_built_ns(glh_symbolizer *symbolizer, const struct glh_location *location)
@@ -196,14 +176,14 @@ uint64_t glh_symbolizer_built_ns(glh_symbolizer *symbolizer, const struct glh_lo
     return latest;
 }
 
-bool glh_binary_function(glh_binary *binary, uint64_t address, struct glh_code *code)
+bool glh_binary_function(glh_binary *binary, uint64_t address, struct glh_function_code *code)
 {
     const struct glh_image *image = glh_binary_image(binary);
-    struct glh_range range;
+    struct glh_interval range;
     if (!glh_image_function(image, address, &range))
         return false;
-    *code = (struct glh_code){range.start, range.end,
-                              glh_image_bytes(image, range.start, range.end - range.start)};
+    *code = (struct glh_function_code){
+        range.start, range.end, glh_image_bytes(image, range.start, range.end - range.start)};
     return code->bytes;
 }
 
@@ -217,20 +197,41 @@ json_t *glh_binary_recall(glh_binary *binary, uint64_t address)
     return g_hash_table_lookup(binary->notes, GSIZE_TO_POINTER(address));
 }
 
-const struct glh_span *glh_binary_span(glh_binary *binary, uint64_t space, int64_t offset)
+const struct glh_variable_span *glh_binary_span(glh_binary *binary, uint64_t space, int64_t offset)
 {
-    struct glh_span probe = {.space = space, .start = offset};
+    struct glh_variable_span probe = {.space = space, .start = offset};
     GTreeNode *after = g_tree_upper_bound(binary->spans, &probe);
     GTreeNode *node = after ? g_tree_node_previous(after) : g_tree_node_last(binary->spans);
-    const struct glh_span *span = node ? g_tree_node_value(node) : NULL;
+    const struct glh_variable_span *span = node ? g_tree_node_value(node) : NULL;
     return span && span->space == space && offset < span->end ? span : NULL;
 }
 
-void glh_binary_add_span(glh_binary *binary, const struct glh_span *span)
+void glh_binary_add_span(glh_binary *binary, const struct glh_variable_span *span)
 {
-    struct glh_span *known = g_tree_lookup(binary->spans, span);
+    struct glh_variable_span *known = g_tree_lookup(binary->spans, span);
     if (known && known->end >= span->end)
         return;
-    struct glh_span *copy = glh_keep(binary->symbolizer, span, sizeof *span);
+    struct glh_variable_span *copy = glh_keep(binary->symbolizer, span, sizeof *span);
     g_tree_replace(binary->spans, copy, copy);
+}
+
+const struct glh_type *glh_type_intern(glh_symbolizer *symbolizer, const struct glh_type *draft)
+{
+    g_autoptr(GString) key = g_string_new("");
+    g_string_printf(key, "%d %p %" PRIu64 " %p %d %d", draft->kind, (void *)draft->name,
+                    draft->bytes, (void *)draft->element, draft->language, draft->is_open_ended);
+    for (size_t i = 0; i < draft->member_count; i++) {
+        const struct glh_member *member = &draft->members[i];
+        g_string_append_printf(key, ";%p %p %" PRIu64 " %u %u", (void *)member->name,
+                               (void *)member->type, member->offset, member->bit_offset,
+                               member->bits);
+    }
+    struct glh_type *type = g_hash_table_lookup(symbolizer->types, key->str);
+    if (!type) {
+        type = glh_keep(symbolizer, draft, sizeof *draft);
+        type->members =
+            glh_keep(symbolizer, draft->members, draft->member_count * sizeof *draft->members);
+        g_hash_table_insert(symbolizer->types, g_strdup(key->str), type);
+    }
+    return type;
 }

@@ -1,23 +1,24 @@
-/* The insides of a symbolizer and its binaries, for this folder only. */
+/* The insides of a symbolizer and its binaries, for symbols/ only. */
 #pragma once
 #include "report/symbols/binary/image.h"
-#include "report/symbols/symbols.h"
+#include "report/symbols/binary/symbolizer.h"
 
 struct glh_symbolizer {
     GHashTable *binaries;    /* by build ID, or else by path, size and time */
     GHashTable *types;       /* by a text that describes them fully */
     GHashTable *sources;     /* the lines of source files, by interned path */
-    GHashTable *allocations; /* each distinct answer once */
+    GHashTable *allocations; /* each distinct result once */
     GHashTable *unnamed;     /* variables of no binary, by name */
     GPtrArray *kept;
 };
 
 enum glh_binary_state { GLH_UNOPENED, GLH_OPENED, GLH_MISSING, GLH_REBUILT };
 
-/* Where a span of data lies: any other space is the frame at that code address. */
+/* The address spaces of variables. Any other value is a code address, and means its stack frame. */
 enum { GLH_SPACE_GLOBAL = 1, GLH_SPACE_THREAD };
 
-struct glh_span {
+/* Addresses that all belong to one variable. */
+struct glh_variable_span {
     uint64_t space;
     int64_t start, end;
     const struct glh_variable *variable;
@@ -25,22 +26,20 @@ struct glh_span {
 
 struct glh_binary {
     glh_symbolizer *symbolizer;
-    const char *path, *name; /* interned */
-    const char *spare_path;  /* beside the recording */
+    const char *path, *name;       /* interned */
+    const char *path_by_recording; /* where a copy beside the recording would be */
     struct glh_module identity;
-    bool is_runtime; /* of C, C++ or Fortran */
     uint64_t built_ns;
 
     enum glh_binary_state state;
     struct glh_image image;
-    struct glh_debug *debug;
+    struct glh_debug *debug; /* set by glh_binary_debug */
 
-    /* Answers, which are packed. */
+    /* Results, which are packed. */
     GHashTable *locations, *notes; /* by address */
     GTree *spans;
 
-    /* Steps towards answers, by address. */
-    GHashTable *listings, *calls, *receivers, *accesses;
+    GData *caches; /* of the layers above, each with its destructor */
 };
 
 /* Zeroed memory, and a copy, that live as long as the symbolizer. */
@@ -52,12 +51,14 @@ const char *glh_intern(const char *format, ...) G_GNUC_PRINTF(1, 2);
 glh_binary *glh_symbolizer_binary(glh_symbolizer *symbolizer, const char *path,
                                   const struct glh_module *identity, const char *recording_path);
 
-/* These open the files on first use. The image is empty if they are gone. */
+/* Opens the files on first use. The image is empty if they are gone. */
 const struct glh_image *glh_binary_image(glh_binary *binary);
-struct glh_debug *glh_binary_debug(glh_binary *binary); /* NULL with no DWARF */
+
+/* A table by address or pointer that lives as long as the binary. `name` is a static string. */
+GHashTable *glh_binary_cache(glh_binary *binary, const char *name, GDestroyNotify free_value);
 
 /* The one type that equals `draft`, whose parts must have come from here. */
 const struct glh_type *glh_type_intern(glh_symbolizer *symbolizer, const struct glh_type *draft);
 
-const struct glh_span *glh_binary_span(glh_binary *binary, uint64_t space, int64_t offset);
-void glh_binary_add_span(glh_binary *binary, const struct glh_span *span);
+const struct glh_variable_span *glh_binary_span(glh_binary *binary, uint64_t space, int64_t offset);
+void glh_binary_add_span(glh_binary *binary, const struct glh_variable_span *span);

@@ -14,7 +14,7 @@ bool glh_elf_open(struct glh_elf_file *file, const char *path)
 {
     struct stat status;
     *file = (struct glh_elf_file){0};
-    /* The path is a recording's word, and opening a pipe or a device could block. */
+    /* The path comes from a recording, and opening a pipe or a device could block. */
     if (stat(path, &status) || !S_ISREG(status.st_mode))
         return false;
     file->descriptor = open(path, O_RDONLY | O_CLOEXEC);

@@ -1,19 +1,19 @@
 #include "report/symbols/binary/image.h"
 
 #include <dwarf.h>
-#include <libiberty/demangle.h>
 #include <stdlib.h>
 #include <string.h>
 
 struct segment {
-    struct glh_range range;
+    struct glh_interval range;
     const uint8_t *bytes;
 };
 
 static int symbol_order(const void *left, const void *right)
 {
     const struct glh_symbol *a = left, *b = right;
-    return a->range.start != b->range.start ? glh_range_order(a, b) : GLH_ORDER(a->rank, b->rank);
+    return a->range.start != b->range.start ? glh_interval_order(a, b)
+                                            : GLH_ORDER(a->rank, b->rank);
 }
 
 static void read_symbols(struct glh_image *image, Elf *elf, Elf_Scn *section)
@@ -61,7 +61,7 @@ static void read_imports(struct glh_image *image, bool of_calls)
         const char *name = NULL;
         /* One with no symbol names a function of this file, such as libc's own memcpy. */
         const struct glh_symbol *own =
-            of_calls ? glh_ranges_find(image->symbols, entry.r_addend) : NULL;
+            of_calls ? glh_intervals_find(image->symbols, entry.r_addend) : NULL;
         if (GELF_R_SYM(entry.r_info) && gelf_getsym(symbols, GELF_R_SYM(entry.r_info), &symbol))
             name = elf_strptr(elf, header.sh_link, symbol.st_name);
         else if (own)
@@ -86,7 +86,7 @@ static void read_segments(struct glh_image *image)
             contents + header.p_offset};
         g_array_append_val(image->segments, segment);
     }
-    g_array_sort(image->segments, glh_range_order);
+    g_array_sort(image->segments, glh_interval_order);
 }
 
 void glh_image_read(struct glh_image *image)
@@ -117,7 +117,7 @@ void glh_image_clear(struct glh_image *image)
 
 const uint8_t *glh_image_bytes(const struct glh_image *image, uint64_t address, uint64_t bytes)
 {
-    const struct segment *segment = glh_ranges_find(image->segments, address);
+    const struct segment *segment = glh_intervals_find(image->segments, address);
     if (!segment || bytes > segment->range.end - address)
         return NULL;
     return segment->bytes + (address - segment->range.start);
@@ -133,8 +133,8 @@ static int32_t word_at(const struct glh_image *image, uint64_t address)
 }
 
 /* libdw gives the range of a row of the unwind table, but not that of its function. */
-static bool unwound_function(const struct glh_image *image, uint64_t address,
-                             struct glh_range *range)
+static bool function_from_cfi(const struct glh_image *image, uint64_t address,
+                              struct glh_interval *range)
 {
     enum { COUNT_AT = 8, TABLE_AT = 12, ENTRY_BYTES = 8, FDE_LENGTH_AT = 12 };
     static const uint8_t usual[] = {1, DW_EH_PE_pcrel | DW_EH_PE_sdata4, DW_EH_PE_udata4,
@@ -160,16 +160,16 @@ static bool unwound_function(const struct glh_image *image, uint64_t address,
     return address < range->end;
 }
 
-bool glh_image_function(const struct glh_image *image, uint64_t address, struct glh_range *range)
+bool glh_image_function(const struct glh_image *image, uint64_t address, struct glh_interval *range)
 {
-    const struct glh_symbol *symbol = glh_ranges_find(image->symbols, address);
+    const struct glh_symbol *symbol = glh_intervals_find(image->symbols, address);
     if (symbol)
         *range = symbol->range;
-    return symbol || unwound_function(image, address, range);
+    return symbol || function_from_cfi(image, address, range);
 }
 
 const char *glh_image_section(const struct glh_image *image, uint64_t address,
-                              struct glh_range *range)
+                              struct glh_interval *range)
 {
     Elf *elf = image->file.elf ? image->file.elf : image->debug_file.elf;
     GElf_Shdr header;
@@ -177,7 +177,7 @@ const char *glh_image_section(const struct glh_image *image, uint64_t address,
         if (!gelf_getshdr(section, &header) || address - header.sh_addr >= header.sh_size ||
             (header.sh_flags & (SHF_ALLOC | SHF_TLS)) != SHF_ALLOC)
             continue;
-        *range = (struct glh_range){header.sh_addr, header.sh_addr + header.sh_size};
+        *range = (struct glh_interval){header.sh_addr, header.sh_addr + header.sh_size};
         return glh_elf_section_name(elf, &header);
     }
     return NULL;
@@ -199,17 +199,4 @@ bool glh_image_cfa(const struct glh_image *image, uint64_t code, unsigned reg, i
         return false;
     *offset = (int64_t)rule->number2;
     return true;
-}
-
-const char *glh_symbol_name(const char *mangled)
-{
-    g_autofree char *bare = g_strndup(mangled, 1 + strcspn(mangled + 1, "@."));
-    g_autofree char *demangled = cplus_demangle_v3(bare, DMGL_ANSI);
-    const char *in_module = g_str_has_prefix(bare, "__") ? strstr(bare, "_MOD_") : NULL;
-    if (in_module)
-        return g_intern_string(in_module + strlen("_MOD_"));
-    g_autoptr(GString) name = g_string_new(demangled ? demangled : bare);
-    g_string_replace(name, "(anonymous namespace)::", "", 0);
-    g_string_replace(name, "__cxx11::", "", 0);
-    return g_intern_string(name->str);
 }

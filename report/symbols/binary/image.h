@@ -1,9 +1,9 @@
-/* What a binary says of itself without DWARF: symbols, bytes, functions and frames. */
+/* What an ELF file holds apart from DWARF: symbols, bytes, functions and frames. */
 #pragma once
 #include <elfutils/libdw.h>
 
 #include "report/symbols/binary/files.h"
-#include "report/symbols/binary/ranges.h"
+#include "report/symbols/binary/intervals.h"
 
 struct glh_image {
     struct glh_elf_file file, debug_file; /* either may be closed */
@@ -15,7 +15,7 @@ struct glh_image {
 };
 
 struct glh_symbol {
-    struct glh_range range;
+    struct glh_interval range;
     const char *name; /* mangled */
     int rank;         /* among aliases */
 };
@@ -27,18 +27,15 @@ void glh_image_clear(struct glh_image *image);
 /* NULL unless the file has that many bytes at the address. */
 const uint8_t *glh_image_bytes(const struct glh_image *image, uint64_t address, uint64_t bytes);
 
-bool glh_image_function(const struct glh_image *image, uint64_t address, struct glh_range *range);
+bool glh_image_function(const struct glh_image *image, uint64_t address,
+                        struct glh_interval *range);
 
-/* The name of the section round an address, or NULL. */
+/* The name of the section that contains an address, or NULL. */
 const char *glh_image_section(const struct glh_image *image, uint64_t address,
-                              struct glh_range *range);
+                              struct glh_interval *range);
 
 /* The symbol that the dynamic linker puts in a GOT slot, or NULL. */
 const char *glh_image_import(const struct glh_image *image, uint64_t slot);
 
 /* Whether the CFA at `code` is this DWARF register plus some offset. */
 bool glh_image_cfa(const struct glh_image *image, uint64_t code, unsigned reg, int64_t *offset);
-
-/* As the author wrote it: demangled, with no parameters, version, clone suffix or Fortran module.
- * Interned. */
-const char *glh_symbol_name(const char *mangled);

@@ -13,6 +13,9 @@ enum glh_type_kind {
     GLH_TYPE_ARRAY, /* of one dimension; more are arrays of arrays */
 };
 
+/* Stored too. lang/language.h describes each. */
+enum glh_language_id { GLH_C, GLH_CXX, GLH_FORTRAN, GLH_LANGUAGE_COUNT };
+
 struct glh_member {
     const char *name; /* NULL for a base class and for an anonymous struct or union */
     const struct glh_type *type;
@@ -31,23 +34,9 @@ struct glh_type {
     const struct glh_member *members; /* by offset */
     size_t member_count;
     const struct glh_type *element; /* of an array */
-    bool is_fortran;
-    bool is_open_ended; /* a flexible array, or a struct that ends in one */
+    enum glh_language_id language;  /* GLH_C for C++ too, so that a type which both use is one */
+    bool is_open_ended;             /* a flexible array, or a struct that ends in one */
 };
-
-/* A path from a type down to a scalar or pointer. */
-struct glh_field {
-    char name[160];  /* "energy", "position[]", "link.next"; "a|b" where members overlap */
-    uint64_t offset; /* in the type, with every array at its first element */
-    uint64_t bytes;  /* of the scalar, or of the whole array of scalars; 0 if that is flexible */
-    const struct glh_type *type; /* of the scalar, or of the first of those that overlap */
-};
-
-/* False for padding, for an offset past the end, and for a type that has no members. */
-bool glh_type_field(const struct glh_type *type, uint64_t offset, struct glh_field *field);
-
-/* Appends the exact path to a byte, such as "[3].y"; nothing for a scalar. */
-void glh_type_append_path(const struct glh_type *type, uint64_t offset, GString *path);
 
 /* What an array holds, through all its dimensions; any other type, or NULL, itself. */
 const struct glh_type *glh_type_element(const struct glh_type *type);

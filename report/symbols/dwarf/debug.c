@@ -2,12 +2,9 @@
 
 #include <string.h>
 
-#include "report/symbols/binary/files.h"
-#include "report/symbols/dwarf/scopes.h"
-
 /* An entry that gives its name to those inside it. The range is of libdw's pointers. */
 struct container {
-    struct glh_range range;
+    struct glh_interval range;
     Dwarf_Die die;
     int parent;
 };
@@ -17,7 +14,7 @@ struct unit {
     GArray *containers; /* in the order of the file */
 };
 
-struct reading {
+struct unit_reader {
     struct glh_debug *debug;
     struct unit *unit;
 };
@@ -45,21 +42,31 @@ void glh_debug_add_ranges(GArray *entries, Dwarf_Die *die)
             g_array_append_val(entries, entry);
 }
 
-static bool is_c(int language)
-{
-    return language == DW_LANG_C || language == DW_LANG_C89 || language == DW_LANG_C99 ||
-           language == DW_LANG_C11;
-}
-
 static void note_unit(struct glh_debug *debug, Dwarf_Die *root)
 {
     int language = dwarf_srclang(root);
-    debug->has_other_languages |=
-        language > 0 && language != DW_LANG_Mips_Assembler && !is_c(language);
+    debug->is_all_c &= language <= 0 || glh_language_of_dwarf(language) == GLH_C;
     glh_debug_add_ranges(debug->code_units, root);
 }
 
-struct glh_debug *glh_debug_new(Elf *elf)
+static void free_debug(void *pointer)
+{
+    struct glh_debug *debug = pointer;
+    if (!debug)
+        return;
+    g_array_unref(debug->code_units);
+    g_hash_table_unref(debug->units);
+    g_tree_unref(debug->statics[0]);
+    g_tree_unref(debug->statics[1]);
+    g_hash_table_unref(debug->records);
+    g_hash_table_unref(debug->commons);
+    g_hash_table_unref(debug->paths);
+    g_hash_table_unref(debug->types);
+    dwarf_end(debug->dwarf);
+    g_free(debug);
+}
+
+static struct glh_debug *new_debug(Elf *elf)
 {
     Dwarf *dwarf = elf ? dwarf_begin_elf(elf, DWARF_C_READ, NULL) : NULL;
     if (!dwarf)
@@ -76,32 +83,32 @@ struct glh_debug *glh_debug_new(Elf *elf)
         .commons = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free),
         .paths = g_hash_table_new(NULL, NULL),
         .types = g_hash_table_new(NULL, NULL),
-        .functions = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)glh_scope_free),
+        .is_all_c = true,
     };
     /* Each unit's first entry says what .debug_aranges would, which clang does not write. */
     Dwarf_Die root;
     for (Dwarf_CU *unit = NULL; !dwarf_get_units(dwarf, unit, &unit, NULL, NULL, &root, NULL);)
         if (root.addr)
             note_unit(debug, &root);
-    g_array_sort(debug->code_units, glh_range_order);
+    g_array_sort(debug->code_units, glh_interval_order);
     if (!debug->code_units->len)
-        g_clear_pointer(&debug, glh_debug_free);
+        g_clear_pointer(&debug, free_debug);
     return debug;
 }
 
-void glh_debug_free(struct glh_debug *debug)
+struct glh_debug *glh_binary_debug(glh_binary *binary)
 {
-    g_array_unref(debug->code_units);
-    g_hash_table_unref(debug->units);
-    g_tree_unref(debug->statics[0]);
-    g_tree_unref(debug->statics[1]);
-    g_hash_table_unref(debug->records);
-    g_hash_table_unref(debug->commons);
-    g_hash_table_unref(debug->paths);
-    g_hash_table_unref(debug->types);
-    g_hash_table_unref(debug->functions);
-    dwarf_end(debug->dwarf);
-    g_free(debug);
+    if (binary->debug)
+        return binary->debug;
+    const struct glh_image *image = glh_binary_image(binary);
+    GHashTable *opened = glh_binary_cache(binary, "dwarf", free_debug);
+    /* A runtime's lines are of little use, and inflating them would dwarf the rest of a report. */
+    if (!g_hash_table_size(opened)) {
+        if (!glh_is_runtime(binary))
+            binary->debug = new_debug(image->debug_file.elf ?: image->file.elf);
+        g_hash_table_insert(opened, binary, binary->debug);
+    }
+    return binary->debug;
 }
 
 static void add_static(GTree *statics, uint64_t address, Dwarf_Die *variable)
@@ -123,12 +130,12 @@ static void note_record(struct glh_debug *debug, Dwarf_Die *record)
     const char *name = dwarf_hasattr(record, DW_AT_byte_size) ? dwarf_diename(record) : NULL;
     if (!name)
         return;
-    GArray *namesakes = g_hash_table_lookup(debug->records, name);
-    if (!namesakes) {
-        namesakes = g_array_new(FALSE, FALSE, sizeof *record);
-        g_hash_table_insert(debug->records, (char *)name, namesakes);
+    GArray *definitions = g_hash_table_lookup(debug->records, name);
+    if (!definitions) {
+        definitions = g_array_new(FALSE, FALSE, sizeof *record);
+        g_hash_table_insert(debug->records, (char *)name, definitions);
     }
-    g_array_append_val(namesakes, *record);
+    g_array_append_val(definitions, *record);
 }
 
 static void note_common(struct glh_debug *debug, Dwarf_Die *block)
@@ -140,56 +147,56 @@ static void note_common(struct glh_debug *debug, Dwarf_Die *block)
         g_hash_table_insert(debug->commons, (char *)symbol, g_memdup2(block, sizeof *block));
 }
 
-static uint64_t read_children(struct reading *reading, Dwarf_Die *die, int parent, int depth);
+static uint64_t read_children(struct unit_reader *reader, Dwarf_Die *die, int parent, int depth);
 
-static uint64_t read_container(struct reading *reading, Dwarf_Die *die, int parent, int depth)
+static uint64_t read_container(struct unit_reader *reader, Dwarf_Die *die, int parent, int depth)
 {
-    GArray *containers = reading->unit->containers;
+    GArray *containers = reader->unit->containers;
     struct container container = {{(uintptr_t)die->addr + 1, 0}, *die, parent};
     int index = containers->len;
     g_array_append_val(containers, container);
-    uint64_t last = read_children(reading, die, index, depth);
+    uint64_t last = read_children(reader, die, index, depth);
     g_array_index(containers, struct container, index).range.end = last + 1;
     return last;
 }
 
 /* Returns the pointer of the last entry that it looked at. */
-static uint64_t read_entry(struct reading *reading, Dwarf_Die *die, int parent, int depth)
+static uint64_t read_entry(struct unit_reader *reader, Dwarf_Die *die, int parent, int depth)
 {
     switch (dwarf_tag(die)) {
     case DW_TAG_variable:
-        note_static(reading->debug, die);
+        note_static(reader->debug, die);
         break;
     case DW_TAG_subprogram:
         if (dwarf_hasattr(die, DW_AT_declaration))
             break;
-        glh_debug_add_ranges(reading->unit->functions, die);
-        return read_container(reading, die, parent, depth);
+        glh_debug_add_ranges(reader->unit->functions, die);
+        return read_container(reader, die, parent, depth);
     case DW_TAG_structure_type:
     case DW_TAG_class_type:
     case DW_TAG_union_type:
-        note_record(reading->debug, die);
-        return read_container(reading, die, parent, depth);
+        note_record(reader->debug, die);
+        return read_container(reader, die, parent, depth);
     case DW_TAG_namespace:
     case DW_TAG_module:
-        return read_container(reading, die, parent, depth);
+        return read_container(reader, die, parent, depth);
     case DW_TAG_common_block:
-        note_common(reading->debug, die);
-        return read_container(reading, die, parent, depth);
+        note_common(reader->debug, die);
+        return read_container(reader, die, parent, depth);
     case DW_TAG_lexical_block:
-        return read_children(reading, die, parent, depth);
+        return read_children(reader, die, parent, depth);
     default:
         break;
     }
     return (uintptr_t)die->addr;
 }
 
-static uint64_t read_children(struct reading *reading, Dwarf_Die *die, int parent, int depth)
+static uint64_t read_children(struct unit_reader *reader, Dwarf_Die *die, int parent, int depth)
 {
     uint64_t last = (uintptr_t)die->addr;
     if (depth < GLH_MAX_NESTING)
         GLH_EACH_CHILD (child, die)
-            last = read_entry(reading, &child, parent, depth + 1);
+            last = read_entry(reader, &child, parent, depth + 1);
     return last;
 }
 
@@ -209,14 +216,14 @@ static struct unit *read_unit(struct glh_debug *debug, Dwarf_Die *die)
     unit->containers = g_array_new(FALSE, FALSE, sizeof(struct container));
     g_hash_table_insert(debug->units, die->cu, unit);
     if (root.addr)
-        read_children(&(struct reading){debug, unit}, &root, -1, 0);
-    g_array_sort(unit->functions, glh_range_order);
+        read_children(&(struct unit_reader){debug, unit}, &root, -1, 0);
+    g_array_sort(unit->functions, glh_interval_order);
     return unit;
 }
 
 static bool find_entry(GArray *entries, uint64_t address, Dwarf_Die *die)
 {
-    const struct glh_code_entry *entry = glh_ranges_find(entries, address);
+    const struct glh_code_entry *entry = glh_intervals_find(entries, address);
     if (entry)
         *die = entry->die;
     return entry;
@@ -284,7 +291,8 @@ static void read_units_that_mention(struct glh_debug *debug, bool in_address_tab
 static void read_fortran_units(struct glh_debug *debug, const char *common)
 {
     GLH_EACH (struct glh_code_entry, unit, debug->code_units)
-        if (!g_hash_table_contains(debug->commons, common) && glh_die_is_fortran(&unit->die))
+        if (!g_hash_table_contains(debug->commons, common) &&
+            glh_die_language(&unit->die) == GLH_FORTRAN)
             read_unit(debug, &unit->die);
 }
 
@@ -332,7 +340,7 @@ bool glh_debug_parent(struct glh_debug *debug, Dwarf_Die *die, Dwarf_Die *parent
     Dwarf_Die declaration = glh_die_declaration(die);
     GArray *containers = read_unit(debug, &declaration)->containers;
     uint64_t at = (uintptr_t)declaration.addr;
-    for (int index = (int)glh_ranges_before(containers, at) - 1; index >= 0;) {
+    for (int index = (int)glh_intervals_before(containers, at) - 1; index >= 0;) {
         const struct container *container = &g_array_index(containers, struct container, index);
         if (at < container->range.end) {
             *parent = container->die;
@@ -343,20 +351,19 @@ bool glh_debug_parent(struct glh_debug *debug, Dwarf_Die *die, Dwarf_Die *parent
     return false;
 }
 
-bool glh_debug_is_c(struct glh_debug *debug, Dwarf_Die *die)
+const struct glh_language *glh_debug_language(struct glh_debug *debug, Dwarf_Die *die)
 {
     Dwarf_Die unit, declaration = glh_die_declaration(die);
-    int language = dwarf_diecu(&declaration, &unit, NULL, NULL) ? dwarf_srclang(&unit) : 0;
-    if (language <= 0) /* dwz's shared units do not say */
-        return !debug->has_other_languages;
-    return is_c(language);
+    int code = dwarf_diecu(&declaration, &unit, NULL, NULL) ? dwarf_srclang(&unit) : 0;
+    /* The units that dwz shares have no language. */
+    return glh_language(code <= 0 && debug->is_all_c ? GLH_C : glh_language_of_dwarf(code));
 }
 
 static bool find_definition(struct glh_debug *debug, const char *name, Dwarf_Die *type)
 {
-    GArray *namesakes = g_hash_table_lookup(debug->records, dwarf_diename(type));
-    for (size_t i = 0; namesakes && i < namesakes->len; i++) {
-        Dwarf_Die candidate = g_array_index(namesakes, Dwarf_Die, i);
+    GArray *definitions = g_hash_table_lookup(debug->records, dwarf_diename(type));
+    for (size_t i = 0; definitions && i < definitions->len; i++) {
+        Dwarf_Die candidate = g_array_index(definitions, Dwarf_Die, i);
         if (glh_debug_name(debug, &candidate) == name) {
             *type = candidate;
             return true;
@@ -370,7 +377,7 @@ void glh_debug_complete(struct glh_debug *debug, Dwarf_Die *type)
     if (!glh_die_is_record(type) || !dwarf_hasattr(type, DW_AT_declaration))
         return;
     const char *name = glh_debug_name(debug, type);
-    if (!name || find_definition(debug, name, type) || glh_is_standard_name(name))
+    if (!name || find_definition(debug, name, type) || glh_name_is(GLH_STANDARD_NAME, name))
         return;
     Dwarf_Die root;
     for (Dwarf_CU *unit = NULL; !debug->is_read_whole;) {

@@ -1,6 +1,6 @@
 /* A binary's DWARF. A unit is read when something in it is first needed. */
 #pragma once
-#include "report/symbols/binary/image.h"
+#include "report/symbols/binary/binary.h"
 #include "report/symbols/dwarf/dies.h"
 
 struct glh_debug {
@@ -11,24 +11,22 @@ struct glh_debug {
     GHashTable *records; /* their struct definitions, by bare name */
     GHashTable *commons; /* their COMMON blocks, by symbol */
     bool is_read_whole;
-    bool has_other_languages;  /* than C */
-    GHashTable *paths, *types; /* answers, by libdw's pointers */
-    GHashTable *functions;     /* struct glh_scope, by entry */
+    bool is_all_c;
+    GHashTable *paths, *types; /* caches, by libdw's pointers */
 };
 
 struct glh_code_entry {
-    struct glh_range range;
+    struct glh_interval range;
     Dwarf_Die die;
 };
 
-/* NULL if the file has no DWARF. */
-struct glh_debug *glh_debug_new(Elf *elf);
-void glh_debug_free(struct glh_debug *debug);
+/* Opens it on first use. NULL if there is none. */
+struct glh_debug *glh_binary_debug(glh_binary *binary);
 
 /* Appends a struct glh_code_entry for each of an entry's address ranges. */
 void glh_debug_add_ranges(GArray *entries, Dwarf_Die *die);
 
-/* The unit that has an address in its line table, and the function round the address. */
+/* The unit that has an address in its line table, and the function that contains the address. */
 bool glh_debug_unit(struct glh_debug *debug, uint64_t address, Dwarf_Die *unit);
 bool glh_debug_function(struct glh_debug *debug, uint64_t address, Dwarf_Die *function);
 
@@ -39,9 +37,10 @@ bool glh_debug_static(struct glh_debug *debug, bool per_thread, const struct glh
 /* The namespace, class, function, module or COMMON block that declares an entry. */
 bool glh_debug_parent(struct glh_debug *debug, Dwarf_Die *die, Dwarf_Die *parent);
 
-bool glh_debug_is_c(struct glh_debug *debug, Dwarf_Die *die);
+/* Of the entry's first declaration. */
+const struct glh_language *glh_debug_language(struct glh_debug *debug, Dwarf_Die *die);
 
-/* With its C++ scopes; interned. NULL if it has no name. */
+/* With its namespaces and classes; interned. NULL if it has no name. */
 const char *glh_debug_name(struct glh_debug *debug, Dwarf_Die *die);
 
 /* Replaces a struct that is only declared here by its definition in another unit, if any. */
@@ -51,8 +50,3 @@ void glh_debug_complete(struct glh_debug *debug, Dwarf_Die *type);
  * DW_AT_decl_file or DW_AT_call_file. */
 const char *glh_debug_path(struct glh_debug *debug, Dwarf_Die *unit, const char *name);
 const char *glh_debug_file(struct glh_debug *debug, Dwarf_Die *die, unsigned attribute);
-
-/* Or glheap's own annotations. */
-bool glh_is_system_header(const char *path);
-/* Whether a C++ name is from the standard library. */
-bool glh_is_standard_name(const char *name);

@@ -1,12 +1,10 @@
 /* The names and source files of DWARF entries. */
-#include <string.h>
-
 #include "report/symbols/dwarf/debug.h"
 
 const char *glh_debug_name(struct glh_debug *debug, Dwarf_Die *die)
 {
     const char *name = dwarf_diename(die);
-    if (!name || glh_debug_is_c(debug, die) || glh_die_is_fortran(die))
+    if (!name || !glh_debug_language(debug, die)->has_qualified_names)
         return g_intern_string(name);
     g_autoptr(GString) whole = g_string_new(name);
     Dwarf_Die scope = *die;
@@ -19,7 +17,8 @@ const char *glh_debug_name(struct glh_debug *debug, Dwarf_Die *die)
             break;
         if (!part && is_code && glh_die_is_record(&scope))
             part = "{lambda}";
-        if (part && strcmp(part, "__cxx11") != 0 && !dwarf_hasattr(&scope, DW_AT_export_symbols))
+        if (part && !glh_name_is(GLH_HIDDEN_SCOPE, part) &&
+            !dwarf_hasattr(&scope, DW_AT_export_symbols))
             g_string_prepend(g_string_prepend(whole, "::"), part);
     }
     return g_intern_string(whole->str);
@@ -53,18 +52,4 @@ const char *glh_debug_file(struct glh_debug *debug, Dwarf_Die *die, unsigned att
         (!index && version < 5) || dwarf_getsrcfiles(&unit, &files, NULL))
         return NULL;
     return glh_debug_path(debug, &unit, dwarf_filesrc(files, index, NULL, NULL));
-}
-
-bool glh_is_system_header(const char *path)
-{
-    return path &&
-           (g_str_has_suffix(path, "/glheap.h") || g_str_has_suffix(path, "/glheap.f90") ||
-            strstr(path, "/usr/include/") || g_str_has_prefix(path, "/usr/local/include/") ||
-            strstr(path, "/include/c++/") || strstr(path, "/lib/gcc/") ||
-            strstr(path, "/lib/clang/"));
-}
-
-bool glh_is_standard_name(const char *name)
-{
-    return g_str_has_prefix(name, "std::") || g_str_has_prefix(name, "__gnu_cxx::");
 }

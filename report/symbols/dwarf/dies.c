@@ -14,13 +14,10 @@ uint64_t glh_die_number(Dwarf_Die *die, unsigned attribute, uint64_t otherwise)
                                                                                   : number;
 }
 
-bool glh_die_is_fortran(Dwarf_Die *die)
+enum glh_language_id glh_die_language(Dwarf_Die *die)
 {
     Dwarf_Die unit;
-    int language = dwarf_diecu(die, &unit, NULL, NULL) ? dwarf_srclang(&unit) : 0;
-    return language == DW_LANG_Fortran77 || language == DW_LANG_Fortran90 ||
-           language == DW_LANG_Fortran95 || language == DW_LANG_Fortran03 ||
-           language == DW_LANG_Fortran08;
+    return glh_language_of_dwarf(dwarf_diecu(die, &unit, NULL, NULL) ? dwarf_srclang(&unit) : 0);
 }
 
 Dwarf_Die glh_die_declaration(Dwarf_Die *die)
@@ -77,7 +74,8 @@ uint64_t glh_die_extent(Dwarf_Die *subrange)
 {
     if (!dwarf_hasattr(subrange, DW_AT_upper_bound))
         return glh_die_number(subrange, DW_AT_count, 0);
-    uint64_t lower = glh_die_number(subrange, DW_AT_lower_bound, glh_die_is_fortran(subrange));
+    uint64_t lower = glh_die_number(subrange, DW_AT_lower_bound,
+                                    glh_language(glh_die_language(subrange))->first_index);
     return glh_die_number(subrange, DW_AT_upper_bound, lower - 1) - lower + 1;
 }
 
@@ -129,4 +127,41 @@ bool glh_die_member_offset(Dwarf_Die *member, uint64_t *offset)
         return false;
     *offset = steps->number;
     return true;
+}
+
+bool glh_pushed_number(Dwarf_Attribute *location, Dwarf_Op *step, uint64_t *number)
+{
+    Dwarf_Attribute entry;
+    switch (step->atom) {
+    case DW_OP_addr:
+    case DW_OP_const4u:
+    case DW_OP_const8u:
+        *number = step->number;
+        return true;
+    case DW_OP_addrx:
+    case DW_OP_GNU_addr_index:
+        return !dwarf_getlocation_attr(location, step, &entry) && !dwarf_formaddr(&entry, number);
+    case DW_OP_constx:
+    case DW_OP_GNU_const_index:
+        return !dwarf_getlocation_attr(location, step, &entry) && !dwarf_formudata(&entry, number);
+    default:
+        return false;
+    }
+}
+
+bool glh_static_address(Dwarf_Die *variable, uint64_t *address, bool *per_thread)
+{
+    Dwarf_Attribute location;
+    Dwarf_Block block;
+    Dwarf_Op *steps = NULL;
+    size_t count = 0;
+    if (dwarf_formblock(dwarf_attr(variable, DW_AT_location, &location), &block) || !block.length ||
+        *block.data == DW_OP_fbreg || dwarf_getlocation(&location, &steps, &count) || !count ||
+        count > 2 || !glh_pushed_number(&location, steps, address))
+        return false;
+    int last = steps[count - 1].atom;
+    *per_thread = last == DW_OP_form_tls_address || last == DW_OP_GNU_push_tls_address;
+    if (last == DW_OP_plus_uconst)
+        *address += steps[1].number;
+    return *per_thread || ((count == 1 || last == DW_OP_plus_uconst) && *address);
 }

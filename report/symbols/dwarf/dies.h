@@ -1,9 +1,10 @@
-/* Small questions to a DWARF entry. Attributes are also sought in what the entry refers to as its
+/* Queries on a DWARF entry. Attributes are also sought in what the entry refers to as its
  * origin or specification. */
 #pragma once
 #include <dwarf.h>
 #include <elfutils/libdw.h>
-#include <stdbool.h>
+
+#include "report/symbols/lang/language.h"
 
 /* Damaged DWARF can have cycles, so no walk goes deeper than this. */
 enum { GLH_MAX_NESTING = 48 };
@@ -14,7 +15,9 @@ enum { GLH_MAX_NESTING = 48 };
 
 bool glh_die_follow(Dwarf_Die *die, unsigned attribute, Dwarf_Die *target);
 uint64_t glh_die_number(Dwarf_Die *die, unsigned attribute, uint64_t otherwise);
-bool glh_die_is_fortran(Dwarf_Die *die);
+
+/* Of the entry's unit. The units that dwz shares have none, and count as C++. */
+enum glh_language_id glh_die_language(Dwarf_Die *die);
 
 /* The entry that first declared this one, which lies in the scope that names it. */
 Dwarf_Die glh_die_declaration(Dwarf_Die *die);
@@ -39,3 +42,9 @@ uint64_t glh_die_extent(Dwarf_Die *subrange);
 /* Where a data member or base class lies; false for other children of a record, and for a virtual
  * base, whose place varies. */
 bool glh_die_member_offset(Dwarf_Die *member, uint64_t *offset);
+
+/* The operand of an operation of a location that pushes an address or a constant. */
+bool glh_pushed_number(Dwarf_Attribute *location, Dwarf_Op *step, uint64_t *number);
+
+/* Where a global or thread-local variable lies. */
+bool glh_static_address(Dwarf_Die *variable, uint64_t *address, bool *per_thread);

@@ -1,4 +1,5 @@
-/* From a code address to its function, line and inline callers. */
+#include "report/symbols/dwarf/lines.h"
+
 #include <inttypes.h>
 
 #include "report/symbols/dwarf/scopes.h"
@@ -6,8 +7,8 @@
 static const char *function_symbol(glh_binary *binary, uint64_t address)
 {
     const struct glh_image *image = glh_binary_image(binary);
-    const struct glh_symbol *symbol = glh_ranges_find(image->symbols, address);
-    struct glh_range function;
+    const struct glh_symbol *symbol = glh_intervals_find(image->symbols, address);
+    struct glh_interval function;
     if (symbol)
         return glh_symbol_name(symbol->name);
     return glh_intern("%s+0x%" PRIx64, binary->name,
@@ -41,9 +42,9 @@ static void name_function(glh_binary *binary, struct glh_scope *function,
         location->function = function_symbol(binary, location->address);
     if (!location->file)
         location->file = home;
-    location->is_system = binary->is_runtime ||
-                          glh_is_system_header(home ? home : location->file) ||
-                          (!home && glh_is_standard_name(location->function));
+    location->is_system = glh_is_runtime(binary) ||
+                          glh_name_is(GLH_SYSTEM_SOURCE, home ? home : location->file) ||
+                          (!home && glh_name_is(GLH_STANDARD_NAME, location->function));
 }
 
 static struct glh_location *new_location(glh_binary *binary, uint64_t address)
@@ -101,7 +102,7 @@ uint32_t glh_scope_line(glh_binary *binary, uint64_t address, const struct glh_s
     return 0;
 }
 
-bool glh_is_unborn(glh_binary *binary, uint64_t address, const struct glh_live *live)
+bool glh_is_declared_later(glh_binary *binary, uint64_t address, const struct glh_live *live)
 {
     struct glh_binding *binding = live->binding;
     if (binding->storage != GLH_IN_MEMORY || binding->range.start ||

@@ -1,7 +1,7 @@
 #include "report/symbols/dwarf/scopes.h"
 
 struct inner_range {
-    struct glh_range range;
+    struct glh_interval range;
     struct glh_scope *scope;
 };
 
@@ -14,15 +14,16 @@ static struct glh_scope *new_scope(Dwarf_Die *die, struct glh_scope *parent)
     return scope;
 }
 
-void glh_scope_free(struct glh_scope *scope)
+static void free_scope(void *pointer)
 {
+    struct glh_scope *scope = pointer;
     g_clear_pointer(&scope->inner, g_array_unref);
     g_clear_pointer(&scope->children, g_ptr_array_unref);
     g_clear_pointer(&scope->bindings, g_array_unref);
     g_free(scope);
 }
 
-/* Such a block's contents count as those of the scope round it. */
+/* Such a block's contents count as those of the enclosing scope. */
 static bool is_block_without_code(Dwarf_Die *die)
 {
     return dwarf_tag(die) == DW_TAG_lexical_block && !dwarf_hasattr(die, DW_AT_low_pc) &&
@@ -54,13 +55,13 @@ static struct glh_scope *child_at(struct glh_scope *scope, uint64_t address)
 {
     if (!scope->inner) {
         scope->inner = g_array_new(FALSE, FALSE, sizeof(struct inner_range));
-        scope->children = g_ptr_array_new_with_free_func((GDestroyNotify)glh_scope_free);
+        scope->children = g_ptr_array_new_with_free_func(free_scope);
         add_children(scope, &scope->die, 0);
-        g_array_sort(scope->inner, glh_range_order);
+        g_array_sort(scope->inner, glh_interval_order);
     }
     /* gcc lets the ranges of siblings overlap, so the nearest need not be the one. */
     enum { OVERLAPS = 4 };
-    size_t before = glh_ranges_before(scope->inner, address);
+    size_t before = glh_intervals_before(scope->inner, address);
     for (size_t back = 1; back <= MIN(before, OVERLAPS); back++) {
         struct inner_range *inner = &g_array_index(scope->inner, struct inner_range, before - back);
         if (address < inner->range.end)
@@ -75,10 +76,11 @@ struct glh_scope *glh_scope_at(glh_binary *binary, uint64_t address)
     Dwarf_Die function;
     if (!debug || !glh_debug_function(debug, address, &function))
         return NULL;
-    struct glh_scope *scope = g_hash_table_lookup(debug->functions, function.addr);
+    GHashTable *functions = glh_binary_cache(binary, "scopes", free_scope);
+    struct glh_scope *scope = g_hash_table_lookup(functions, function.addr);
     if (!scope) {
         scope = new_scope(&function, NULL);
-        g_hash_table_insert(debug->functions, function.addr, scope);
+        g_hash_table_insert(functions, function.addr, scope);
     }
     for (struct glh_scope *inner; (inner = child_at(scope, address));)
         scope = inner;
@@ -87,8 +89,8 @@ struct glh_scope *glh_scope_at(glh_binary *binary, uint64_t address)
 
 bool glh_scope_is_system(glh_binary *binary, struct glh_scope *scope)
 {
-    return glh_is_system_header(
-        glh_debug_file(binary->debug, &scope->function->die, DW_AT_decl_file));
+    return glh_name_is(GLH_SYSTEM_SOURCE,
+                       glh_debug_file(binary->debug, &scope->function->die, DW_AT_decl_file));
 }
 
 struct glh_slot glh_slot_in_frame(glh_binary *binary, uint64_t code, struct glh_slot slot)
@@ -98,44 +100,6 @@ struct glh_slot glh_slot_in_frame(glh_binary *binary, uint64_t code, struct glh_
         glh_image_cfa(glh_binary_image(binary), code, slot.base, &to_cfa))
         return (struct glh_slot){GLH_CFA, slot.offset - to_cfa};
     return slot;
-}
-
-/* The operand of an operation that pushes an address or a constant. */
-static bool pushed_number(Dwarf_Attribute *location, Dwarf_Op *step, uint64_t *number)
-{
-    Dwarf_Attribute entry;
-    switch (step->atom) {
-    case DW_OP_addr:
-    case DW_OP_const4u:
-    case DW_OP_const8u:
-        *number = step->number;
-        return true;
-    case DW_OP_addrx:
-    case DW_OP_GNU_addr_index:
-        return !dwarf_getlocation_attr(location, step, &entry) && !dwarf_formaddr(&entry, number);
-    case DW_OP_constx:
-    case DW_OP_GNU_const_index:
-        return !dwarf_getlocation_attr(location, step, &entry) && !dwarf_formudata(&entry, number);
-    default:
-        return false;
-    }
-}
-
-bool glh_static_address(Dwarf_Die *variable, uint64_t *address, bool *per_thread)
-{
-    Dwarf_Attribute location;
-    Dwarf_Block block;
-    Dwarf_Op *steps = NULL;
-    size_t count = 0;
-    if (dwarf_formblock(dwarf_attr(variable, DW_AT_location, &location), &block) || !block.length ||
-        *block.data == DW_OP_fbreg || dwarf_getlocation(&location, &steps, &count) || !count ||
-        count > 2 || !pushed_number(&location, steps, address))
-        return false;
-    int last = steps[count - 1].atom;
-    *per_thread = last == DW_OP_form_tls_address || last == DW_OP_GNU_push_tls_address;
-    if (last == DW_OP_plus_uconst)
-        *address += steps[1].number;
-    return *per_thread || ((count == 1 || last == DW_OP_plus_uconst) && *address);
 }
 
 static bool is_register(const Dwarf_Op *step)
@@ -198,7 +162,7 @@ static bool read_first_step(const struct expression *from, struct glh_binding *b
         binding->storage = GLH_AS_ALIAS;
         binding->slot.offset = (int64_t)step->number2;
         return !dwarf_getlocation_die(from->location, step, &binding->alias);
-    } else if (pushed_number(from->location, step, &address)) {
+    } else if (glh_pushed_number(from->location, step, &address)) {
         binding->slot = (struct glh_slot){GLH_ABSOLUTE, (int64_t)address};
     }
     return binding->slot.base != GLH_NO_REGISTER;
@@ -288,7 +252,7 @@ bool glh_scope_within(const struct glh_scope *scope, const struct glh_scope *out
 static void add_live(struct glh_scope *scope, uint64_t address, GArray *live)
 {
     GLH_EACH (struct glh_binding, binding, glh_scope_bindings(scope))
-        if (glh_range_holds(binding->range, address))
+        if (glh_interval_holds(binding->range, address))
             g_array_append_vals(live, &(struct glh_live){binding, scope}, 1);
 }
 

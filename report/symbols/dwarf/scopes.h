@@ -14,7 +14,7 @@ enum glh_storage {
 
 /* Where a variable, or a piece of it, is over a range of code. */
 struct glh_binding {
-    struct glh_range range;
+    struct glh_interval range;
     Dwarf_Die variable, alias;
     uint64_t piece_offset, bytes; /* bytes: of the piece or the variable; 0 if unknown */
     enum glh_storage storage;
@@ -30,8 +30,6 @@ struct glh_scope {
     GArray *bindings;
 };
 
-void glh_scope_free(struct glh_scope *scope);
-
 /* The innermost scope at an address, or NULL. */
 struct glh_scope *glh_scope_at(glh_binary *binary, uint64_t address);
 
@@ -41,27 +39,16 @@ GArray *glh_scope_bindings(struct glh_scope *scope);
 /* Whether `scope` is `outer` or lies in it. */
 bool glh_scope_within(const struct glh_scope *scope, const struct glh_scope *outer);
 
-/* Sets `live` to the struct glh_live of the scopes at an address, and of `also` and those round it:
- * an optimiser moves instructions out of their scopes. */
+/* Sets `live` to the struct glh_live of the scopes at an address, and of `also` and those around
+ * it: an optimiser moves instructions out of their scopes. */
 struct glh_live {
     struct glh_binding *binding;
     struct glh_scope *scope;
 };
 void glh_scope_live(glh_binary *binary, uint64_t address, struct glh_scope *also, GArray *live);
 
-/* The line that `function` is at, at an address; 0 if the code there is not its own or inlined in
- * it, and UINT32_MAX if the line is unknown. */
-uint32_t glh_scope_line(glh_binary *binary, uint64_t address, const struct glh_scope *function);
-
-/* Whether a variable in memory is declared after the line at an address. Until then its slot may
- * hold something else, although DWARF gives it the slot for its whole scope. */
-bool glh_is_unborn(glh_binary *binary, uint64_t address, const struct glh_live *live);
-
 /* Whether a function, or the one that a block is in, is from a system header. */
 bool glh_scope_is_system(glh_binary *binary, struct glh_scope *scope);
 
 /* The same address from the CFA if the unwind table relates its base to that at `code`. */
 struct glh_slot glh_slot_in_frame(glh_binary *binary, uint64_t code, struct glh_slot slot);
-
-/* Where a global or thread-local variable lies. */
-bool glh_static_address(Dwarf_Die *variable, uint64_t *address, bool *per_thread);

@@ -1,16 +1,13 @@
 #include "report/symbols/dwarf/type_reader.h"
 
 #include <inttypes.h>
-#include <string.h>
 
 #include "report/symbols/dwarf/debug.h"
-
-enum { MAX_RANK = 15 };
 
 static const struct glh_type *read_type(glh_binary *binary, Dwarf_Die *type, int depth);
 
 /* A library's inner names, such as value_type and __uint64_t, say less than what they stand for. */
-static bool is_telling_typedef(struct glh_debug *debug, Dwarf_Die *type)
+static bool is_informative_typedef(struct glh_debug *debug, Dwarf_Die *type)
 {
     const char *name = dwarf_diename(type);
     Dwarf_Die parent;
@@ -38,7 +35,8 @@ static const char *tagged_name(struct glh_debug *debug, Dwarf_Die *type, const c
     const char *name = glh_debug_name(debug, &defined);
     if (!name)
         return glh_intern("%s {...}", keyword);
-    return glh_debug_is_c(debug, type) ? glh_intern("%s %s", keyword, name) : name;
+    return glh_debug_language(debug, type)->has_tag_keywords ? glh_intern("%s %s", keyword, name)
+                                                             : name;
 }
 
 static const char *type_name(struct glh_debug *debug, Dwarf_Die *type, int depth)
@@ -46,8 +44,8 @@ static const char *type_name(struct glh_debug *debug, Dwarf_Die *type, int depth
     const char *target = NULL;
     switch (dwarf_tag(type)) {
     case DW_TAG_typedef:
-        return is_telling_typedef(debug, type) ? glh_debug_name(debug, type)
-                                               : target_name(debug, type, depth);
+        return is_informative_typedef(debug, type) ? glh_debug_name(debug, type)
+                                                   : target_name(debug, type, depth);
     case DW_TAG_structure_type:
     case DW_TAG_class_type:
         return tagged_name(debug, type, "struct");
@@ -63,7 +61,7 @@ static const char *type_name(struct glh_debug *debug, Dwarf_Die *type, int depth
         return glh_intern("%s &", target_name(debug, type, depth));
     case DW_TAG_array_type:
         return glh_intern("%s%s", target_name(debug, type, depth),
-                          glh_die_is_fortran(type) ? "(:)" : "[]");
+                          glh_debug_language(debug, type)->any_element);
     case DW_TAG_subroutine_type:
         return "function";
     case DW_TAG_string_type:
@@ -73,44 +71,34 @@ static const char *type_name(struct glh_debug *debug, Dwarf_Die *type, int depth
     }
 }
 
-static const char *array_name(const struct glh_type *element, uint64_t count, bool is_fortran)
+static const struct glh_type *array_of(glh_binary *binary, const struct glh_type *element,
+                                       uint64_t count, const struct glh_language *language)
 {
     g_autofree char *extent = count ? g_strdup_printf("%" PRIu64, count) : g_strdup("");
-    const char *name = element->name;
-    if (is_fortran && element->element)
-        return glh_intern("%.*s,%s)", (int)strlen(name) - 1, name, extent);
-    if (is_fortran)
-        return glh_intern("%s(%s)", name, extent);
-    const char *stem = glh_type_element(element)->name;
-    return glh_intern("%s[%s]%s", stem, extent,
-                      g_str_has_prefix(name, stem) ? name + strlen(stem) : "");
-}
-
-static const struct glh_type *array_of(glh_binary *binary, const struct glh_type *element,
-                                       uint64_t count, bool is_fortran)
-{
+    g_autofree char *name = language->array_name(element, extent);
     return glh_type_intern(binary->symbolizer,
                            &(struct glh_type){.kind = GLH_TYPE_ARRAY,
-                                              .name = array_name(element, count, is_fortran),
+                                              .name = g_intern_string(name),
                                               .bytes = count * element->bytes,
                                               .element = element,
-                                              .is_fortran = is_fortran,
+                                              .language = language->language_of_types,
                                               .is_open_ended = !count});
 }
 
 static const struct glh_type *read_array(glh_binary *binary, Dwarf_Die *array, int depth)
 {
     Dwarf_Die element;
-    uint64_t counts[MAX_RANK];
+    uint64_t counts[GLH_MAX_RANK];
     size_t rank = 0;
-    bool is_fortran = glh_die_is_fortran(array);
+    const struct glh_language *language = glh_debug_language(binary->debug, array);
     GLH_EACH_CHILD (subrange, array)
-        if (rank < MAX_RANK)
+        if (rank < GLH_MAX_RANK)
             counts[rank++] = glh_die_extent(&subrange);
     const struct glh_type *type =
         glh_die_follow(array, DW_AT_type, &element) ? read_type(binary, &element, depth) : NULL;
     for (size_t i = 0; type && i < rank; i++)
-        type = array_of(binary, type, counts[is_fortran ? i : rank - 1 - i], is_fortran);
+        type =
+            array_of(binary, type, counts[language->is_column_major ? i : rank - 1 - i], language);
     return type;
 }
 
@@ -127,10 +115,7 @@ static bool unwrap_payload(Dwarf_Die *type)
 {
     Dwarf_Die bare;
     const char *name = glh_die_peel(type, &bare) ? dwarf_diename(&bare) : NULL;
-    return name &&
-           (g_str_has_prefix(name, "__aligned_membuf<") ||
-            g_str_has_prefix(name, "__aligned_buffer<")) &&
-           glh_template_argument(&bare, type);
+    return glh_name_is(GLH_RAW_STORAGE, name) && glh_template_argument(&bare, type);
 }
 
 static void read_bits(Dwarf_Die *die, struct glh_member *member)
@@ -159,7 +144,7 @@ static bool read_member(glh_binary *binary, Dwarf_Die *die, struct glh_member *m
         name = member->type->member_count ? NULL : "value";
     else if (name && g_str_has_prefix(name, "_vptr"))
         name = "_vptr";
-    else if (name && !strcmp(name, "_M_impl"))
+    else if (glh_name_is(GLH_HIDDEN_MEMBER, name))
         name = NULL;
     member->name = g_intern_string(name);
     member->bytes = member->type->bytes;
@@ -214,7 +199,8 @@ static const struct glh_type *convert(glh_binary *binary, Dwarf_Die *type, int d
     glh_debug_complete(binary->debug, &bare);
     struct glh_type draft = {.name = g_intern_string(type_name(binary->debug, type, 0)),
                              .bytes = glh_die_bytes(&bare),
-                             .is_fortran = glh_die_is_fortran(&bare)};
+                             .language =
+                                 glh_debug_language(binary->debug, &bare)->language_of_types};
     if (glh_die_is_record(&bare))
         return read_record(binary, &bare, &draft, depth);
     if (glh_die_is_pointer(&bare) || glh_die_is_descriptor(&bare))

@@ -1,10 +1,12 @@
-/* From a data address to its global, thread-local or local variable. */
+#include "report/symbols/dwarf/variables.h"
+
 #include <inttypes.h>
 
+#include "report/symbols/dwarf/lines.h"
 #include "report/symbols/dwarf/scopes.h"
 #include "report/symbols/dwarf/type_reader.h"
 
-static const struct glh_variable *keep_variable(glh_binary *binary, struct glh_span span,
+static const struct glh_variable *keep_variable(glh_binary *binary, struct glh_variable_span span,
                                                 struct glh_variable draft)
 {
     const struct glh_location *declared = &draft.declared;
@@ -30,11 +32,11 @@ static struct glh_variable describe(glh_binary *binary, Dwarf_Die *die, int64_t 
         .declared = {.file = file,
                      .line = glh_die_number(die, DW_AT_decl_line, 0),
                      .column = glh_die_number(die, DW_AT_decl_column, 0),
-                     .is_system = glh_is_system_header(file)},
+                     .is_system = glh_name_is(GLH_SYSTEM_SOURCE, file)},
     };
 }
 
-static const char *home_of_static(struct glh_debug *debug, Dwarf_Die *variable)
+static const char *scope_of_static(struct glh_debug *debug, Dwarf_Die *variable)
 {
     Dwarf_Die parent;
     if (!glh_debug_parent(debug, variable, &parent))
@@ -48,19 +50,19 @@ static const char *home_of_static(struct glh_debug *debug, Dwarf_Die *variable)
 static const struct glh_variable *in_symbol(glh_binary *binary, uint64_t space,
                                             const struct glh_symbol *symbol, uint64_t address)
 {
-    struct glh_span span = {space, symbol->range.start, symbol->range.end};
+    struct glh_variable_span span = {space, symbol->range.start, symbol->range.end};
     Dwarf_Die die;
     uint64_t start = 0;
-    if (binary->debug &&
+    if (glh_binary_debug(binary) &&
         glh_debug_static(binary->debug, space == GLH_SPACE_THREAD, symbol, address, &die, &start)) {
         struct glh_variable variable = describe(binary, &die, start);
         if (!variable.bytes || variable.type->is_open_ended)
             variable.bytes = symbol->range.end - start;
-        variable.declared.function = home_of_static(binary->debug, &die);
+        variable.declared.function = scope_of_static(binary->debug, &die);
         if (variable.name && address - start < variable.bytes)
-            return keep_variable(binary, (struct glh_span){space, start, start + variable.bytes},
-                                 variable);
-        span = (struct glh_span){space, address, address + 1};
+            return keep_variable(
+                binary, (struct glh_variable_span){space, start, start + variable.bytes}, variable);
+        span = (struct glh_variable_span){space, address, address + 1};
     }
     return keep_variable(binary, span,
                          (struct glh_variable){.name = glh_symbol_name(symbol->name),
@@ -72,21 +74,21 @@ static const struct glh_variable *in_symbol(glh_binary *binary, uint64_t space,
 static const struct glh_variable *between_symbols(glh_binary *binary, uint64_t space,
                                                   GArray *symbols, uint64_t address)
 {
-    struct glh_range whole = {0, INT64_MAX};
+    struct glh_interval whole = {0, INT64_MAX};
     const char *section = space == GLH_SPACE_THREAD
                               ? "thread-local data"
                               : glh_image_section(&binary->image, address, &whole);
     if (!section && symbols->len)
-        whole = (struct glh_range){address, address + 1};
-    struct glh_range gap = whole;
-    size_t before = glh_ranges_before(symbols, address);
+        whole = (struct glh_interval){address, address + 1};
+    struct glh_interval gap = whole;
+    size_t before = glh_intervals_before(symbols, address);
     if (before)
         gap.start = MAX(gap.start, g_array_index(symbols, struct glh_symbol, before - 1).range.end);
     if (before < symbols->len)
         gap.end = MIN(gap.end, g_array_index(symbols, struct glh_symbol, before).range.start);
     bool is_sized = section && space == GLH_SPACE_GLOBAL;
     return keep_variable(
-        binary, (struct glh_span){space, gap.start, gap.end},
+        binary, (struct glh_variable_span){space, gap.start, gap.end},
         (struct glh_variable){.name = glh_intern("%s of %s", section ?: "data", binary->name),
                               .start = is_sized ? whole.start : 0,
                               .bytes = is_sized && !before ? gap.end - gap.start : 0});
@@ -94,12 +96,12 @@ static const struct glh_variable *between_symbols(glh_binary *binary, uint64_t s
 
 static const struct glh_variable *find_static(glh_binary *binary, uint64_t space, uint64_t address)
 {
-    const struct glh_span *span = glh_binary_span(binary, space, address);
+    const struct glh_variable_span *span = glh_binary_span(binary, space, address);
     if (span)
         return span->variable;
     const struct glh_image *image = glh_binary_image(binary);
     GArray *symbols = space == GLH_SPACE_THREAD ? image->thread_symbols : image->symbols;
-    const struct glh_symbol *symbol = glh_ranges_find(symbols, address);
+    const struct glh_symbol *symbol = glh_intervals_find(symbols, address);
     return symbol ? in_symbol(binary, space, symbol, address)
                   : between_symbols(binary, space, symbols, address);
 }
@@ -116,16 +118,16 @@ const struct glh_variable *glh_binary_thread_local(glh_binary *binary, uint64_t 
 
 /* Narrows `gap` to end at the variables on either side of the offset, if none holds it. */
 static const struct glh_variable *in_scope(glh_binary *binary, struct glh_scope *scope,
-                                           int64_t offset, struct glh_span *gap)
+                                           int64_t offset, struct glh_variable_span *gap)
 {
     uint64_t code = gap->space;
     GLH_EACH (struct glh_binding, binding, glh_scope_bindings(scope)) {
-        if (binding->storage != GLH_IN_MEMORY || !glh_range_holds(binding->range, code))
+        if (binding->storage != GLH_IN_MEMORY || !glh_interval_holds(binding->range, code))
             continue;
         struct glh_slot slot = glh_slot_in_frame(binary, code, binding->slot);
-        struct glh_span span = {code, slot.offset, slot.offset + binding->bytes};
+        struct glh_variable_span span = {code, slot.offset, slot.offset + binding->bytes};
         if (slot.base != GLH_CFA || !dwarf_diename(&binding->variable) ||
-            glh_is_unborn(binary, code, &(struct glh_live){binding, scope}))
+            glh_is_declared_later(binary, code, &(struct glh_live){binding, scope}))
             continue;
         if (offset < span.start) {
             gap->end = MIN(gap->end, span.start);
@@ -144,10 +146,10 @@ static const struct glh_variable *in_scope(glh_binary *binary, struct glh_scope 
 const struct glh_variable *glh_binary_local(glh_binary *binary, uint64_t code, int64_t offset)
 {
     code = MAX(code, GLH_SPACE_THREAD + 1);
-    const struct glh_span *span = glh_binary_span(binary, code, offset);
+    const struct glh_variable_span *span = glh_binary_span(binary, code, offset);
     if (span)
         return span->variable;
-    struct glh_span gap = {code, INT64_MIN, INT64_MAX};
+    struct glh_variable_span gap = {code, INT64_MIN, INT64_MAX};
     for (struct glh_scope *scope = glh_scope_at(binary, code); scope; scope = scope->parent) {
         const struct glh_variable *variable = in_scope(binary, scope, offset, &gap);
         if (variable)

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "format/sources.h"
+#include "report/symbols/dwarf/variables.h"
 #include "report/symbols/loops/reading.h"
 
 enum { KEPT_TRACES = 16, LONGEST_STREAM_STEP = 64, SHORT_LOOP_TURNS = 64, HOT_PATHS = 64 };
@@ -49,7 +50,7 @@ static double bytes_to_read(glh_binary *binary, const struct glh_access_path *pa
     double bytes = 0;
     for (size_t i = 0; i <= GLH_ACCESS_CALLERS; i++) {
         uint64_t address = i ? path->callers[i - 1] : path->instruction;
-        struct glh_code code;
+        struct glh_function_code code;
         if (address && glh_binary_function(binary, address, &code))
             bytes += (double)(code.end - code.start);
     }
@@ -60,7 +61,7 @@ static struct glh_access_trace *trace_of(glh_access_reader *reader, glh_binary *
                                          const struct glh_access_path *whole, size_t callers,
                                          double share)
 {
-    struct glh_code code;
+    struct glh_function_code code;
     if (!glh_binary_function(binary, whole->instruction, &code))
         return NULL;
     struct glh_access_path path = {code.start};

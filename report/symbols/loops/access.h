@@ -2,7 +2,8 @@
  * address moves in each, and what else is reached through the same pointer. Answers are plain data
  * and are packed with the names, so they outlive the binary. Addresses are those in its file. */
 #pragma once
-#include "report/symbols/symbols.h"
+#include "report/read/recording.h"
+#include "report/symbols/binary/symbolizer.h"
 
 enum { GLH_ACCESS_CALLERS = 3, GLH_ACCESS_LOOPS = 6, GLH_ACCESS_SPANS = 48 };
 #define GLH_ACCESS_MAX_BYTES (1LL << 40) /* no stride or span is larger */

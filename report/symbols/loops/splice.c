@@ -23,7 +23,7 @@ struct splicer {
 
 static const struct glh_access_step dispatch_step = {.kind = GLH_STEP_JUMP};
 
-static const GArray *steps_of(struct splicer *splicer, const struct glh_code *code)
+static const GArray *steps_of(struct splicer *splicer, const struct glh_function_code *code)
 {
     GArray *steps = g_hash_table_lookup(splicer->decoded, GSIZE_TO_POINTER(code->start));
     if (!steps) {
@@ -101,7 +101,7 @@ static void link_nodes(struct splicer *splicer, const struct copy *copy, uint32_
 }
 
 /* `call` is the caller's node, or 0. */
-static struct copy add_copy(struct splicer *splicer, const struct glh_code *code,
+static struct copy add_copy(struct splicer *splicer, const struct glh_function_code *code,
                             const struct copy *caller, uint32_t call)
 {
     GArray *nodes = splicer->flow->nodes;
@@ -151,7 +151,7 @@ static void add_callees(struct splicer *splicer, const struct copy *copy, uint64
         if (node->step->kind != GLH_STEP_CALL || node->enters_callee || !target ||
             (only_in_loops && i < loop_start))
             continue;
-        struct glh_code code;
+        struct glh_function_code code;
         if (splicer->flow->nodes->len > splicer->node_limit || copy->depth >= MAX_DEPTH ||
             is_running(copy, target) || !glh_binary_function(splicer->binary, target, &code) ||
             code.start != target || code.end - code.start > most_bytes ||
@@ -177,7 +177,7 @@ bool glh_access_flow_splice(struct glh_access_flow *flow, glh_binary *binary,
     uint32_t call = 0;
     for (size_t i = 0; i <= callers; i++) {
         uint64_t address = i < callers ? path->callers[callers - 1 - i] : path->instruction;
-        struct glh_code code;
+        struct glh_function_code code;
         if (!glh_binary_function(binary, address, &code) ||
             code.end - code.start > (callers ? MAX_CALLER_BYTES : MAX_FUNCTION_BYTES) ||
             (call && !calls(glh_flow_node(flow, call)->step, code.start)))

@@ -1,6 +1,6 @@
 /* Machine code as simple steps that no longer depend on the architecture. */
 #pragma once
-#include "report/symbols/symbols.h"
+#include "report/symbols/binary/symbolizer.h"
 
 enum { GLH_STEP_REGISTERS = 49, GLH_STEP_INPUTS = 5, GLH_STEP_OUTPUTS = 3, GLH_STEP_ARGUMENTS = 6 };
 
@@ -67,4 +67,4 @@ struct glh_access_step {
 };
 
 /* A function's struct glh_access_step, by address. */
-GArray *glh_steps_decode(const struct glh_code *code);
+GArray *glh_steps_decode(const struct glh_function_code *code);

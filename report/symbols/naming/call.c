@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "report/symbols/dwarf/type_reader.h"
+#include "report/symbols/naming/allocation.h"
 #include "report/symbols/naming/origin.h"
 
 /* The register of a function's first void ** parameter. */
@@ -151,7 +152,7 @@ static bool has_types(struct glh_scope *scope)
 
 static enum glh_role role_of(const struct glh_call *call, const struct glh_level *level)
 {
-    if (level->location->is_system || strstr(level->location->function, "operator new"))
+    if (level->location->is_system || glh_name_is(GLH_ALLOCATOR, level->location->function))
         return GLH_ROLE_SYSTEM;
     if (!level->scope || (!level->scope->function->parent && !has_types(level->scope)))
         return GLH_ROLE_BARE;
@@ -194,7 +195,8 @@ static struct glh_call *new_call(glh_binary *binary, uint64_t address)
 
 const struct glh_call *glh_call_at(glh_binary *binary, uint64_t address)
 {
-    struct glh_call *call = g_hash_table_lookup(binary->calls, GSIZE_TO_POINTER(address));
+    GHashTable *calls = glh_binary_cache(binary, "calls", NULL);
+    struct glh_call *call = g_hash_table_lookup(calls, GSIZE_TO_POINTER(address));
     if (call)
         return call;
     call = new_call(binary, address);
@@ -204,7 +206,7 @@ const struct glh_call *glh_call_at(glh_binary *binary, uint64_t address)
     for (size_t i = 0; i < call->level_count; i++)
         call->levels[i].role = role_of(call, &call->levels[i]);
     call->hands_on = call->flow.is_returned || real->role == GLH_ROLE_UNTYPED;
-    g_hash_table_insert(binary->calls, GSIZE_TO_POINTER(address), call);
+    g_hash_table_insert(calls, GSIZE_TO_POINTER(address), call);
     return call;
 }
 
@@ -227,7 +229,7 @@ static bool arrives(glh_binary *binary, const struct glh_step *step, const struc
     if (inner->binary == binary && step->target == inner->listing->code.start)
         return true;
     const struct glh_symbol *symbol =
-        glh_ranges_find(inner->binary->image.symbols, inner->listing->code.start);
+        glh_intervals_find(inner->binary->image.symbols, inner->listing->code.start);
     return symbol && !strcmp(symbol->name, glh_callee_symbol(binary, step));
 }
 

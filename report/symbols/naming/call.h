@@ -1,5 +1,6 @@
 /* A call on the way to the allocator, and the part that each function at it plays. */
 #pragma once
+#include "report/symbols/dwarf/lines.h"
 #include "report/symbols/dwarf/scopes.h"
 #include "report/symbols/naming/flow.h"
 

@@ -2,8 +2,8 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "report/symbols/naming/claims.h"
 #include "report/symbols/naming/receiver.h"
-#include "report/symbols/session.h"
 
 enum { MAX_CALLS = GLH_MAX_DEPTH + GLH_MAX_TAIL_CALLS, SHARED_BY = 2, WIDELY_SHARED_BY = 8 };
 
@@ -85,7 +85,7 @@ static bool is_bare_wrapper(struct chain *chain, size_t index)
         size_t callers = count_callers(chain->claiming, chain->frame_of[index]);
         if (!call->flow.is_returned)
             return call->flow.is_lost && callers >= WIDELY_SHARED_BY;
-        if (caller->binary->is_runtime)
+        if (glh_is_runtime(caller->binary))
             return false;
         is_shared |= callers >= SHARED_BY || caller->binary != call->binary;
         if (caller->levels[0].role != GLH_ROLE_BARE)
@@ -100,7 +100,7 @@ static bool is_called_by_runtime(struct chain *chain, struct position at)
 {
     const struct glh_call *caller = call_in(chain, at.call + 1);
     return at.level + 1 == chain->calls[at.call]->level_count && caller &&
-           caller->binary->is_runtime;
+           glh_is_runtime(caller->binary);
 }
 
 static struct position find_site(struct chain *chain)
@@ -116,7 +116,7 @@ static struct position find_site(struct chain *chain)
                 (role == GLH_ROLE_UNTYPED && (!is_handed || is_called_by_runtime(chain, at))))
                 return at;
             has_own_code |= role != GLH_ROLE_SYSTEM;
-            if (role != GLH_ROLE_SYSTEM || (!has_own_code && !call->binary->is_runtime))
+            if (role != GLH_ROLE_SYSTEM || (!has_own_code && !glh_is_runtime(call->binary)))
                 last_resort = at;
         }
         is_handed &= call->hands_on || call->flow.is_lost;
@@ -294,4 +294,18 @@ GHashTable *glh_claim_owners(glh_symbols *symbols, GPtrArray *claims)
     make_keys(claims);
     g_clear_pointer(&claiming.callers, g_hash_table_unref);
     return by_owner;
+}
+
+const struct glh_allocation *glh_allocation_intern(glh_symbolizer *symbolizer,
+                                                   const struct glh_allocation *draft)
+{
+    g_autofree char *key =
+        g_strdup_printf("%p %p %p %" PRId64 " %d", (void *)draft->key, (void *)draft->site,
+                        (void *)draft->type, draft->first_element, draft->is_header);
+    struct glh_allocation *allocation = g_hash_table_lookup(symbolizer->allocations, key);
+    if (!allocation) {
+        allocation = glh_keep(symbolizer, draft, sizeof *draft);
+        g_hash_table_insert(symbolizer->allocations, g_steal_pointer(&key), allocation);
+    }
+    return allocation;
 }

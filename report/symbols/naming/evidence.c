@@ -1,8 +1,9 @@
 /* Settles an object's element type from what its receivers declare and from the pointers through
  * which its samples were made. */
-#include "report/symbols/binary/likeness.h"
+#include "report/symbols/binary/compatible.h"
+#include "report/symbols/lang/fields.h"
+#include "report/symbols/naming/claims.h"
 #include "report/symbols/naming/origin.h"
-#include "report/symbols/session.h"
 
 enum { MAX_WITNESSES = 400, MAX_CANDIDATES = 24, FEWEST_DISSENTERS = 3, DISSENT_ONE_IN = 10 };
 
@@ -81,7 +82,7 @@ static void gather(glh_symbols *symbols, struct object *object, GHashTable *clai
 
 static bool is_kin(const struct glh_type *seen, const struct glh_type *type)
 {
-    return glh_type_alike(seen, type) || (type->member_count && glh_type_extends(seen, type));
+    return glh_types_compatible(seen, type) || (type->member_count && glh_type_extends(seen, type));
 }
 
 /* The commonest start of the type in a block, by majority vote. */

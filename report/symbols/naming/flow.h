@@ -1,6 +1,6 @@
 /* Follows a new block's address forwards through the function that it was handed to. */
 #pragma once
-#include "report/symbols/binary/listing.h"
+#include "report/symbols/naming/listing.h"
 
 #define GLH_INEXACT INT64_MIN
 

@@ -1,5 +1,6 @@
 #include "report/symbols/naming/origin.h"
 
+#include "report/symbols/dwarf/lines.h"
 #include <string.h>
 
 enum { MAX_VISITS = 600, MAX_WAYS_IN = 6, MAX_LOADS = 4 };
@@ -88,7 +89,7 @@ static bool best_variable(struct search *search, const struct glh_step *step,
                       : !lies_at(live->binding, step->address, operand.slot, &candidate))
             continue;
         uint64_t value = worth(search, live->scope, &candidate);
-        if (value > best && !glh_is_unborn(search->binary, search->start, live)) {
+        if (value > best && !glh_is_declared_later(search->binary, search->start, live)) {
             best = value;
             *place = candidate;
             place->is_borrowed =
@@ -278,7 +279,7 @@ bool glh_origin_of_variable(const struct glh_inquiry *inquiry, const struct glh_
     }
     if (binding->storage == GLH_AS_ARGUMENT)
         step = glh_listing_step(listing, listing->code.start);
-    else if (!glh_range_holds(binding->range, step->address))
+    else if (!glh_interval_holds(binding->range, step->address))
         step = glh_listing_step(listing, binding->range.start);
     struct glh_operand value = {.slot = binding->slot,
                                 .is_memory = binding->storage == GLH_IN_MEMORY,
@@ -329,11 +330,11 @@ static const struct glh_typed_access *find_typed_access(glh_binary *binary, uint
 
 const struct glh_typed_access *glh_typed_access_at(glh_binary *binary, uint64_t instruction)
 {
+    GHashTable *accesses = glh_binary_cache(binary, "accesses", NULL);
     void *access = NULL;
-    if (!g_hash_table_lookup_extended(binary->accesses, GSIZE_TO_POINTER(instruction), NULL,
-                                      &access)) {
+    if (!g_hash_table_lookup_extended(accesses, GSIZE_TO_POINTER(instruction), NULL, &access)) {
         access = (void *)find_typed_access(binary, instruction);
-        g_hash_table_insert(binary->accesses, GSIZE_TO_POINTER(instruction), access);
+        g_hash_table_insert(accesses, GSIZE_TO_POINTER(instruction), access);
     }
     return access;
 }

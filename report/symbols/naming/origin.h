@@ -1,6 +1,6 @@
 /* Works backwards from an instruction to the variable that an address came from. */
 #pragma once
-#include "report/symbols/binary/listing.h"
+#include "report/symbols/naming/listing.h"
 #include "report/symbols/naming/place.h"
 
 struct glh_inquiry {

@@ -33,7 +33,7 @@ bool glh_place_in_variable(struct glh_place *place, Dwarf_Die *variable, int64_t
 bool glh_place_in_global(struct glh_place *place, uint64_t address)
 {
     struct glh_debug *debug = glh_binary_debug(place->binary);
-    const struct glh_symbol *symbol = glh_ranges_find(place->binary->image.symbols, address);
+    const struct glh_symbol *symbol = glh_intervals_find(place->binary->image.symbols, address);
     Dwarf_Die variable;
     uint64_t start = 0;
     if (!symbol)
@@ -60,9 +60,9 @@ static bool is_library_class(struct glh_debug *debug, Dwarf_Die *type)
     if (!name)
         return glh_die_is_record(type) && glh_debug_parent(debug, type, &outer) &&
                glh_die_is_record(&outer) && is_library_class(debug, &outer);
-    return glh_is_standard_name(name) ||
+    return glh_name_is(GLH_STANDARD_NAME, name) ||
            (strstr(name, "::") &&
-            glh_is_system_header(glh_debug_file(debug, type, DW_AT_decl_file)));
+            glh_name_is(GLH_SYSTEM_SOURCE, glh_debug_file(debug, type, DW_AT_decl_file)));
 }
 
 static void name_member(struct glh_place *place, Dwarf_Die *record, const char *name,
@@ -70,7 +70,8 @@ static void name_member(struct glh_place *place, Dwarf_Die *record, const char *
 {
     struct glh_debug *debug = place->binary->debug;
     const char *class = glh_debug_name(debug, record);
-    bool is_this = !strcmp(place->text, "this"), is_fortran = glh_die_is_fortran(record);
+    bool is_this = !strcmp(place->text, "this"),
+         is_fortran = glh_die_language(record) == GLH_FORTRAN;
     Dwarf_Die bare;
     if (class && (is_this || class == place->home_class ||
                   (glh_die_peel(type, &bare) && is_library_class(debug, &bare)))) {
@@ -101,7 +102,7 @@ static void name_element(struct glh_place *place, bool is_container)
     if (is_single && place->is_parameter && *pointer)
         g_snprintf(place->text, sizeof place->text, "*%s", pointer);
     else
-        append(place, glh_die_is_fortran(&place->type) ? "(:)" : "[]");
+        append(place, glh_die_language(&place->type) == GLH_FORTRAN ? "(:)" : "[]");
 }
 
 static bool enter_member(struct glh_place *place, Dwarf_Die *record, Dwarf_Die *member)
@@ -110,7 +111,7 @@ static bool enter_member(struct glh_place *place, Dwarf_Die *record, Dwarf_Die *
     if (!glh_die_follow(member, DW_AT_type, &place->type))
         return false;
     /* gfortran wraps a polymorphic argument in a struct of its own. */
-    if (!g_strcmp0(name, "_data") && glh_die_is_fortran(record))
+    if (!g_strcmp0(name, "_data") && glh_die_language(record) == GLH_FORTRAN)
         place->is_pointee = false;
     else if (name && !place->is_in_library)
         name_member(place, record, name, &place->type);
@@ -170,7 +171,7 @@ static bool descend_array(struct glh_place *place, Dwarf_Die *array, enum glh_go
     if (!glh_die_follow(array, DW_AT_type, &place->type) || !wrap_offset(place, &place->type))
         return false;
     if (!place->is_in_library)
-        append(place, glh_die_is_fortran(array) ? "(:)" : "[]");
+        append(place, glh_die_language(array) == GLH_FORTRAN ? "(:)" : "[]");
     return descend(place, goal, depth + 1);
 }
 
@@ -226,7 +227,7 @@ bool glh_place_load(struct glh_place *place)
     place->is_pointee = true;
     place->is_indexed = glh_die_is_descriptor(&pointer);
     place->is_by_reference = !place->is_indexed && (dwarf_tag(&pointer) != DW_TAG_pointer_type ||
-                                                    glh_die_is_fortran(&pointer));
+                                                    glh_die_language(&pointer) == GLH_FORTRAN);
     return true;
 }
 

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "report/symbols/binary/likeness.h"
+#include "report/symbols/binary/compatible.h"
 #include "report/symbols/dwarf/type_reader.h"
 #include "report/symbols/naming/origin.h"
 
@@ -65,7 +65,7 @@ static void consider_variable(struct hunt *hunt, const struct glh_event *event,
     struct glh_scope *home = hunt->level->scope->function;
     struct glh_place target = new_place(hunt);
     if (!glh_binding_explains(live->binding, event->step->address, event->where, &target) ||
-        glh_is_unborn(hunt->call->binary, event->step->address, live))
+        glh_is_declared_later(hunt->call->binary, event->step->address, live))
         return;
     /* An inlined constructor's object may exist only as pieces of its caller's variable. */
     if (!glh_scope_within(live->scope, home)) {
@@ -330,7 +330,7 @@ static struct glh_receiver hunt_with_symbols(const struct glh_call *call)
         if (event->kind != GLH_STORED || event->where.slot.base != GLH_ABSOLUTE)
             continue;
         const struct glh_symbol *symbol =
-            glh_ranges_find(call->binary->image.symbols, event->where.slot.offset);
+            glh_intervals_find(call->binary->image.symbols, event->where.slot.offset);
         if (symbol && symbol->range.start == (uint64_t)event->where.slot.offset)
             return (struct glh_receiver){glh_symbol_name(symbol->name)};
     }
@@ -340,8 +340,9 @@ static struct glh_receiver hunt_with_symbols(const struct glh_call *call)
 const struct glh_receiver *glh_receiver_at(const struct glh_call *call, size_t level, bool arrives)
 {
     const struct glh_level *site = &call->levels[level];
+    GHashTable *receivers = glh_binary_cache(call->binary, "receivers", NULL);
     void *key = (char *)site + arrives;
-    struct glh_receiver *receiver = g_hash_table_lookup(call->binary->receivers, key);
+    struct glh_receiver *receiver = g_hash_table_lookup(receivers, key);
     if (receiver)
         return receiver;
     receiver = glh_keep_new(call->binary->symbolizer, sizeof *receiver);
@@ -349,6 +350,6 @@ const struct glh_receiver *glh_receiver_at(const struct glh_call *call, size_t l
         *receiver = hunt_with_dwarf(call, site, arrives);
     else if (arrives)
         *receiver = hunt_with_symbols(call);
-    g_hash_table_insert(call->binary->receivers, key, receiver);
+    g_hash_table_insert(receivers, key, receiver);
     return receiver;
 }

@@ -56,8 +56,9 @@ static bool weigh_declaration(Dwarf_Die *variable, void *data)
         return false;
     if (best->site->column && column > best->site->column)
         return false;
-    best->is_ambiguous |= best->is_found && strcmp(place.text, best->place->text) != 0 &&
-                          (!column || !best->site->column || glh_die_is_fortran(variable));
+    best->is_ambiguous |=
+        best->is_found && strcmp(place.text, best->place->text) != 0 &&
+        (!column || !best->site->column || glh_die_language(variable) == GLH_FORTRAN);
     best->is_found = true;
     best->column = column;
     *best->place = place;
@@ -221,7 +222,7 @@ bool glh_receiver_in_source(const struct glh_call *call, const struct glh_level 
     const char *line = source_line(call->binary, site);
     if (!line)
         return false;
-    g_autofree char *path = glh_die_is_fortran(&level->scope->die)
+    g_autofree char *path = glh_die_language(&level->scope->die) == GLH_FORTRAN
                                 ? receiver_in_fortran(line, call, site)
                                 : receiver_in_c(line, site->column);
     if (!path)

@@ -274,7 +274,7 @@ static void add_steps(GArray *steps, const struct instruction *instruction)
     }
 }
 
-GArray *glh_steps_decode(const struct glh_code *code)
+GArray *glh_steps_decode(const struct glh_function_code *code)
 {
     ZydisDecoder decoder;
     ZydisDecoderInit(&decoder, ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_STACK_WIDTH_64);

@@ -54,11 +54,6 @@ static void advise_on_members(const struct wording *w, const char *used)
             all);
 }
 
-static bool is_fortran(const struct wording *w)
-{
-    return w->object->type && w->object->type->is_fortran;
-}
-
 static void word_hot_fields(const struct wording *w)
 {
     const struct glh_type *type = w->object->type;
@@ -93,7 +88,7 @@ static void word_layout_walk(const struct wording *w)
     say(w->change,
         "Interchange the loops, so that the inner one runs over the %s index. If another array "
         "would then suffer, as in a transposition, block both loops in tiles of about 32.",
-        is_fortran(w) ? "first" : "last");
+        glh_type_language(w->object->type)->is_column_major ? "first" : "last");
 }
 
 static void word_conflict(const struct wording *w)
@@ -161,7 +156,7 @@ static void word_random_access(const struct wording *w)
     say_where_it_lies(w);
     say(w->change, "%s about 16 turns ahead, and prefetch the element (%s)%s.",
         use->reading.origin.instruction ? "Load the index" : "Work out the index",
-        is_fortran(w) ? "through a bind(C) wrapper of __builtin_prefetch" : "__builtin_prefetch",
+        glh_type_language(w->object->type)->prefetch,
         use->used_lines > 1 ? ", once for each cache line used" : "");
     if (w->finding->random_access.huge_pages == GLH_HUGE_PAGES_NOT_ASKED_FOR)
         say(w->change, " It has no huge pages: align it to 2 MiB, and call madvise(MADV_HUGEPAGE) "

@@ -33,7 +33,7 @@ char *glh_touch_name(const struct glh_touch *touch)
     const glh_object *object = touch->object;
     if (!touch->field)
         return g_strdup(object->label);
-    return g_strconcat(object->name, object->type->is_fortran ? "%" : ".", touch->field->name,
+    return g_strconcat(object->name, glh_type_language(object->type)->member, touch->field->name,
                        object->label + strlen(object->name), NULL);
 }
 

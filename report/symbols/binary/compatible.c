@@ -1,4 +1,4 @@
-#include "report/symbols/binary/likeness.h"
+#include "report/symbols/binary/compatible.h"
 
 #include <string.h>
 
@@ -14,7 +14,7 @@ static bool starts_with_members(const struct glh_type *type, const struct glh_ty
         return false;
     for (size_t i = 0; i < start->member_count; i++) {
         const struct glh_member *a = &type->members[i], *b = &start->members[i];
-        if (a->name != b->name || a->offset != b->offset || !glh_type_alike(a->type, b->type))
+        if (a->name != b->name || a->offset != b->offset || !glh_types_compatible(a->type, b->type))
             return false;
     }
     return true;
@@ -26,12 +26,12 @@ static bool is_floating(const struct glh_type *type)
            strstr(type->name, "real");
 }
 
-bool glh_type_alike(const struct glh_type *a, const struct glh_type *b)
+bool glh_types_compatible(const struct glh_type *a, const struct glh_type *b)
 {
     if (a == b || a->kind != b->kind || a->bytes != b->bytes || a->member_count != b->member_count)
         return a == b;
     if (a->element && b->element)
-        return glh_type_alike(a->element, b->element);
+        return glh_types_compatible(a->element, b->element);
     if (a->kind == GLH_TYPE_SCALAR)
         return is_floating(a) == is_floating(b);
     return a->kind == GLH_TYPE_POINTER || starts_with_members(a, b);
@@ -39,7 +39,7 @@ bool glh_type_alike(const struct glh_type *a, const struct glh_type *b)
 
 bool glh_type_has_at(const struct glh_type *outer, uint64_t offset, const struct glh_type *inner)
 {
-    if (!offset && glh_type_alike(outer, inner))
+    if (!offset && glh_types_compatible(outer, inner))
         return true;
     if (outer->element)
         return outer->element->bytes &&
@@ -54,5 +54,5 @@ bool glh_type_has_at(const struct glh_type *outer, uint64_t offset, const struct
 
 bool glh_type_extends(const struct glh_type *derived, const struct glh_type *base)
 {
-    return !glh_type_alike(derived, base) && glh_type_has_at(derived, 0, base);
+    return !glh_types_compatible(derived, base) && glh_type_has_at(derived, 0, base);
 }

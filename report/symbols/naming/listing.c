@@ -1,14 +1,15 @@
-#include "report/symbols/binary/listing.h"
+#include "report/symbols/naming/listing.h"
 
+#include "report/symbols/lang/language.h"
 #include <stdlib.h>
 #include <string.h>
 
 struct jump {
-    struct glh_range to;
+    struct glh_interval to;
     size_t from; /* an index of the steps */
 };
 
-static struct glh_listing *read_listing(glh_binary *binary, const struct glh_code *code)
+static struct glh_listing *read_listing(glh_binary *binary, const struct glh_function_code *code)
 {
     struct glh_listing *listing = g_new(struct glh_listing, 1);
     *listing =
@@ -26,31 +27,32 @@ static struct glh_listing *read_listing(glh_binary *binary, const struct glh_cod
         listing->can_return |=
             step.control == GLH_RETURNS ||
             (step.control == GLH_JUMPS &&
-             !glh_range_holds((struct glh_range){code->start, code->end}, step.target));
+             !glh_interval_holds((struct glh_interval){code->start, code->end}, step.target));
     }
-    g_array_sort(listing->jumps, glh_range_order);
+    g_array_sort(listing->jumps, glh_interval_order);
     return listing;
+}
+
+static void free_listing(void *pointer)
+{
+    struct glh_listing *listing = pointer;
+    g_array_unref(listing->steps);
+    g_array_unref(listing->jumps);
+    g_free(listing);
 }
 
 const struct glh_listing *glh_listing_at(glh_binary *binary, uint64_t address)
 {
-    struct glh_code code;
+    struct glh_function_code code;
     if (!glh_binary_function(binary, address, &code))
         return NULL;
-    struct glh_listing *listing =
-        g_hash_table_lookup(binary->listings, GSIZE_TO_POINTER(code.start));
+    GHashTable *listings = glh_binary_cache(binary, "listings", free_listing);
+    struct glh_listing *listing = g_hash_table_lookup(listings, GSIZE_TO_POINTER(code.start));
     if (!listing) {
         listing = read_listing(binary, &code);
-        g_hash_table_insert(binary->listings, GSIZE_TO_POINTER(code.start), listing);
+        g_hash_table_insert(listings, GSIZE_TO_POINTER(code.start), listing);
     }
     return listing;
-}
-
-void glh_listing_free(struct glh_listing *listing)
-{
-    g_array_unref(listing->steps);
-    g_array_unref(listing->jumps);
-    g_free(listing);
 }
 
 static int place_in_step(const void *address, const void *candidate)
@@ -74,35 +76,14 @@ void glh_listing_effect(const struct glh_listing *listing, const struct glh_step
     glh_decode_effect(listing->code.bytes + (step->address - listing->code.start), step, effect);
 }
 
-static bool never_returns(const char *symbol)
-{
-    static const char *const names[] = {"abort",
-                                        "exit",
-                                        "_exit",
-                                        "err",
-                                        "errx",
-                                        "__assert_fail",
-                                        "__stack_chk_fail",
-                                        "longjmp",
-                                        "_longjmp",
-                                        "__longjmp_chk",
-                                        "_Unwind_Resume",
-                                        "__cxa_rethrow",
-                                        NULL};
-    return g_strv_contains(names, symbol) || strstr(symbol, "__throw_") ||
-           g_str_has_prefix(symbol, "__cxa_throw") ||
-           (g_str_has_prefix(symbol, "_gfortran_") &&
-            (strstr(symbol, "_error") || strstr(symbol, "stop_")));
-}
-
 bool glh_listing_goes_on(const struct glh_listing *listing, const struct glh_step *step)
 {
     enum { SMALL_BYTES = 1024 }; /* functions that only give up are short */
     glh_binary *binary = listing->binary;
-    struct glh_code code;
+    struct glh_function_code code;
     if (step->control != GLH_CALLS)
         return step->control == GLH_GOES_ON || step->control == GLH_BRANCHES;
-    if (never_returns(glh_callee_symbol(binary, step)))
+    if (glh_name_is(GLH_NEVER_RETURNS, glh_callee_symbol(binary, step)))
         return false;
     if (step->is_through_slot || !glh_binary_function(binary, step->target, &code) ||
         code.end - code.start > SMALL_BYTES)
@@ -118,7 +99,7 @@ size_t glh_listing_before(const struct glh_listing *listing, const struct glh_st
     size_t count = 0;
     if (previous == GLH_GOES_ON || previous == GLH_BRANCHES)
         before[count++] = step - 1;
-    for (size_t i = glh_ranges_before(listing->jumps, step->address); i-- && count < most;) {
+    for (size_t i = glh_intervals_before(listing->jumps, step->address); i-- && count < most;) {
         const struct jump *jump = &g_array_index(listing->jumps, struct jump, i);
         if (jump->to.start != step->address)
             break;
@@ -153,6 +134,6 @@ const char *glh_callee_symbol(glh_binary *binary, const struct glh_step *step)
     const struct glh_image *image = glh_binary_image(binary);
     if (step->is_through_slot)
         return glh_image_import(image, step->target) ?: "";
-    const struct glh_symbol *symbol = glh_ranges_find(image->symbols, step->target);
+    const struct glh_symbol *symbol = glh_intervals_find(image->symbols, step->target);
     return symbol ? symbol->name : glh_image_import(image, slot_of_stub(image, step->target)) ?: "";
 }

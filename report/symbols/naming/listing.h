@@ -5,7 +5,7 @@
 
 struct glh_listing {
     glh_binary *binary;
-    struct glh_code code;
+    struct glh_function_code code;
     GArray *steps; /* struct glh_step, by address */
     GArray *jumps; /* by target */
     bool can_return;
@@ -13,7 +13,6 @@ struct glh_listing {
 
 /* Of the function round an address, or NULL. The binary keeps it. */
 const struct glh_listing *glh_listing_at(glh_binary *binary, uint64_t address);
-void glh_listing_free(struct glh_listing *listing);
 
 /* The instruction that holds an address, or NULL. */
 const struct glh_step *glh_listing_step(const struct glh_listing *listing, uint64_t address);
