@@ -25,7 +25,8 @@ struct glh_path {
     uint8_t stalled; /* its place among the steps; those after it merely retired with it */
     uint8_t access;  /* its enum glh_access bits; 0 if it has no memory operand */
     uint8_t width;
-    bool from_caller; /* before the last step, a call or a return handed the registers over */
+    bool from_caller;    /* before the last step, a call or a return handed the registers over */
+    bool may_be_running; /* the interrupted instruction is one that can be stopped halfway */
     struct glh_formula formula;
 };
 

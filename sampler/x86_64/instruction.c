@@ -159,6 +159,32 @@ bool glh_jump_is_taken(const struct glh_instruction *jump, uint64_t flags)
     return holds[jump->info.opcode >> 1 & 7] != (jump->info.opcode & 1);
 }
 
+bool glh_repeats(const struct glh_instruction *instruction)
+{
+    return instruction->info.meta.category == ZYDIS_CATEGORY_STRINGOP &&
+           instruction->info.attributes &
+               (ZYDIS_ATTRIB_HAS_REP | ZYDIS_ATTRIB_HAS_REPE | ZYDIS_ATTRIB_HAS_REPNE);
+}
+
+bool glh_is_fence(const struct glh_instruction *instruction)
+{
+    const ZydisDecodedOperand *target = &instruction->operands[0], *source = target + 1;
+    ZydisMnemonic mnemonic = instruction->info.mnemonic;
+    if (mnemonic == ZYDIS_MNEMONIC_OR || mnemonic == ZYDIS_MNEMONIC_ADD)
+        return instruction->info.attributes & ZYDIS_ATTRIB_HAS_LOCK &&
+               target->mem.base == ZYDIS_REGISTER_RSP &&
+               source->type == ZYDIS_OPERAND_TYPE_IMMEDIATE && source->imm.value.u == 0;
+    return mnemonic == ZYDIS_MNEMONIC_MFENCE || mnemonic == ZYDIS_MNEMONIC_SFENCE;
+}
+
+bool glh_indexes_bits(const struct glh_instruction *instruction)
+{
+    ZydisMnemonic mnemonic = instruction->info.mnemonic;
+    return (mnemonic == ZYDIS_MNEMONIC_BT || mnemonic == ZYDIS_MNEMONIC_BTS ||
+            mnemonic == ZYDIS_MNEMONIC_BTR || mnemonic == ZYDIS_MNEMONIC_BTC) &&
+           instruction->operands[1].type == ZYDIS_OPERAND_TYPE_REGISTER;
+}
+
 bool glh_writes_register(const struct glh_instruction *instruction, ZydisRegister reg)
 {
     ZydisRegister whole = glh_whole_register(reg);

@@ -31,6 +31,16 @@ bool glh_can_fall_through(const struct glh_instruction *instruction);
 bool glh_jumps_on_flags(const struct glh_instruction *instruction);
 bool glh_jump_is_taken(const struct glh_instruction *jump, uint64_t flags);
 
+/* True for a string instruction with a rep prefix, which an interrupt can stop halfway. */
+bool glh_repeats(const struct glh_instruction *instruction);
+
+/* True if it only waits for earlier stores. Compilers use `lock or $0, (%rsp)` for that too. */
+bool glh_is_fence(const struct glh_instruction *instruction);
+
+/* True for bt, bts, btr and btc with the bit's number in a register, which moves the address too.
+ */
+bool glh_indexes_bits(const struct glh_instruction *instruction);
+
 /* True if it changes any part of the register that `reg` is a part of. */
 bool glh_writes_register(const struct glh_instruction *instruction, ZydisRegister reg);
 

@@ -222,15 +222,19 @@ static bool has_plain_operand(const struct glh_instruction *instruction)
 }
 
 /* A loop's counting runs far ahead of its accesses. Intel's cores often retire it in one group with
- * the access before it: a third of the samples of a chase through L1 fall there. */
-static void look_past_counting(struct glh_path *path, uint64_t interrupted)
+ * the access before it: a third of the samples of a chase through L1 fall there. A fence takes the
+ * time of the store before it. */
+static void look_past_followers(struct glh_path *path, uint64_t interrupted)
 {
     struct glh_instruction steps[NEARBY];
     unsigned last = 0;
     if (!glh_decode(&path->code, path->steps[0], steps))
         return;
-    for (uint64_t next = interrupted; !has_plain_operand(&steps[last]); last++) {
-        if (last + 1 == NEARBY || !keeps_count(&path->code, &steps[last], next))
+    for (uint64_t next = interrupted;; last++) {
+        bool is_fence = glh_is_fence(&steps[last]);
+        if (!is_fence && has_plain_operand(&steps[last]))
+            break;
+        if (last + 1 == NEARBY || !(is_fence || keeps_count(&path->code, &steps[last], next)))
             return;
         next = steps[last].address;
         if (!glh_decode_before(&path->code, next, &steps[last + 1]) ||
@@ -251,7 +255,8 @@ static struct glh_formula formula_of(const struct glh_instruction *instruction,
     bool relative = memory->base == ZYDIS_REGISTER_RIP;
     return (struct glh_formula){
         .holds = memory->type == ZYDIS_MEMOP_TYPE_MEM && instruction->info.address_width == 64 &&
-                 memory->segment != ZYDIS_REGISTER_FS && memory->segment != ZYDIS_REGISTER_GS,
+                 memory->segment != ZYDIS_REGISTER_FS && memory->segment != ZYDIS_REGISTER_GS &&
+                 !glh_indexes_bits(instruction),
         .scale = memory->scale,
         .base = relative ? ZYDIS_REGISTER_NONE : memory->base,
         .index = memory->index,
@@ -270,6 +275,8 @@ static void describe_stalled(struct glh_path *path, bool has_run)
         return;
     path->access = glh_access_of(&stalled, operand);
     path->width = operand->size / 8 <= WIDEST_ACCESS ? operand->size / 8 : 0;
+    if (!has_run && glh_repeats(&stalled))
+        add_history(path);
     if (!has_plain_operand(&stalled))
         return;
     if (is_stored_back(&path->code, &stalled, operand))
@@ -293,9 +300,11 @@ struct glh_path glh_path_to(uint64_t interrupted, uint64_t flags, bool *flags_ma
     struct arrivals arrivals = {.code = &path.code, .address = interrupted, .flags = flags};
     path.steps[0] = find_last(&arrivals);
     *flags_matter = arrivals.flags_matter;
+    struct glh_instruction next;
+    path.may_be_running = glh_decode(&path.code, interrupted, &next) && glh_repeats(&next);
     if (path.steps[0]) {
         path.count = 1;
-        look_past_counting(&path, interrupted);
+        look_past_followers(&path, interrupted);
         describe_stalled(&path, true);
     }
     return path;

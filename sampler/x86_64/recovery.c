@@ -23,13 +23,20 @@ static uint64_t stack_address(const struct glh_history *history, const ZydisDeco
     return pushes == history->unfinished ? top - operand->size / 8 : top;
 }
 
+static uint64_t repeats_left(const ucontext_t *context)
+{
+    return glh_saved_register(context, ZYDIS_REGISTER_RCX);
+}
+
 /* A string instruction that has finished has stepped past its last element. */
 static uint64_t string_address(const struct glh_history *history,
                                const ZydisDecodedOperand *operand)
 {
     uint64_t next = glh_saved_register(history->context, glh_whole_register(operand->mem.base));
     bool backwards = history->context->uc_mcontext.gregs[REG_EFL] & ZYDIS_CPUFLAG_DF;
-    uint64_t bytes = history->unfinished ? 0 : operand->size / 8;
+    bool has_more =
+        history->unfinished && (!glh_repeats(&history->steps[0]) || repeats_left(history->context));
+    uint64_t bytes = has_more ? 0 : operand->size / 8;
     return backwards ? next + bytes : next - bytes;
 }
 
@@ -120,17 +127,43 @@ static struct finding find_address(const struct glh_history *history, const stru
             return overwritten_address(history, path, operand);
     }
     struct glh_value address = glh_rewind_address(history, operand);
-    return address.known ? (struct finding){GLH_ADDRESS_EXACT, address.number} : lost;
+    if (address.known)
+        return (struct finding){GLH_ADDRESS_EXACT, address.number};
+    return address.anchor ? (struct finding){GLH_ADDRESS_OBJECT_ONLY, address.anchor} : lost;
+}
+
+static unsigned decode_steps(const struct glh_path *path, struct glh_instruction *steps)
+{
+    unsigned count = 0;
+    while (count < path->count && glh_decode(&path->code, path->steps[count], &steps[count]))
+        count++;
+    return count;
+}
+
+/* Intel sets the resume flag when it interrupts a rep. AMD need not, and then a rep that is under
+ * way looks like one that is yet to start. It takes far longer than any one instruction before it,
+ * unless that is an access and the count shows that nothing has been done. */
+static bool is_repeating(const ucontext_t *interrupted, const struct glh_path *previous)
+{
+    if (!previous->may_be_running || !repeats_left(interrupted))
+        return false;
+    if (!previous->access)
+        return true;
+    struct glh_path path = glh_cached_path_at(glh_interrupted_at(interrupted));
+    struct glh_instruction steps[GLH_PATH_STEPS];
+    struct glh_history history = {interrupted, steps, decode_steps(&path, steps)};
+    if (!history.count)
+        return false;
+    struct glh_value at_start = glh_rewind_register(&history, ZYDIS_REGISTER_RCX);
+    return !at_start.known || at_start.number != repeats_left(interrupted);
 }
 
 static struct finding decode_and_find(const ucontext_t *interrupted, const struct glh_path *path,
                                       bool unfinished, unsigned turn, uint8_t *access)
 {
     struct glh_instruction steps[GLH_PATH_STEPS];
-    struct glh_history history = {interrupted, steps, 0, path->stalled, unfinished};
-    while (history.count < path->count &&
-           glh_decode(&path->code, path->steps[history.count], &steps[history.count]))
-        history.count++;
+    struct glh_history history = {interrupted, steps, decode_steps(path, steps), path->stalled,
+                                  unfinished};
     const struct glh_instruction *stalled = &steps[path->stalled];
     const ZydisDecodedOperand *operand =
         history.count > path->stalled ? glh_memory_operand(stalled, turn) : NULL;
@@ -170,10 +203,13 @@ uint64_t glh_interrupted_at(const ucontext_t *interrupted)
 void glh_recover(const ucontext_t *interrupted, unsigned turn, struct glh_raw_sample *sample)
 {
     uint64_t at = glh_interrupted_at(interrupted), flags = interrupted->uc_mcontext.gregs[REG_EFL];
-    /* The resume flag marks an instruction that restarts after a page fault, or goes on repeating.
-     */
+    /* The resume flag marks an instruction that restarts after a page fault. */
     bool unfinished = flags & ZYDIS_CPUFLAG_RF;
     struct glh_path path = unfinished ? glh_cached_path_at(at) : glh_cached_path_to(at, flags);
+    if (!unfinished && is_repeating(interrupted, &path)) {
+        unfinished = true;
+        path = glh_cached_path_at(at);
+    }
     sample->instruction = path.count ? path.steps[path.stalled] : at;
     if (path.access)
         recover_access(interrupted, &path, unfinished, turn, sample);

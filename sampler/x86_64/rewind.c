@@ -256,8 +256,27 @@ static struct glh_value register_before(struct rewind *rewind, unsigned step, Zy
     return low_bits(result_of(rewind, writer), written->size);
 }
 
+struct glh_value glh_rewind_register(const struct glh_history *history, ZydisRegister reg)
+{
+    return register_before(&(struct rewind){history}, history->stalled, reg);
+}
+
+/* What an instruction adds to the address that its operand spells out. */
+static struct glh_value implied_offset(const struct glh_history *history)
+{
+    const struct glh_instruction *stalled = &history->steps[history->stalled];
+    if (stalled->info.mnemonic == ZYDIS_MNEMONIC_XLAT)
+        return low_bits(glh_rewind_register(history, ZYDIS_REGISTER_AL), 8);
+    if (!glh_indexes_bits(stalled))
+        return number(0);
+    unsigned bits = stalled->info.operand_width;
+    struct glh_value bit = glh_rewind_register(history, stalled->operands[1].reg.value);
+    return bit.known ? number((with_sign(bit.number, bits) & -(int64_t)bits) / 8) : unknown;
+}
+
 struct glh_value glh_rewind_address(const struct glh_history *history,
                                     const ZydisDecodedOperand *operand)
 {
-    return address_before(&(struct rewind){history}, history->stalled, &operand->mem);
+    return sum(address_before(&(struct rewind){history}, history->stalled, &operand->mem),
+               implied_offset(history));
 }

@@ -27,5 +27,8 @@ struct glh_history {
 struct glh_value glh_rewind_address(const struct glh_history *history,
                                     const ZydisDecodedOperand *operand);
 
+/* What a general register held before the stalled step. */
+struct glh_value glh_rewind_register(const struct glh_history *history, ZydisRegister reg);
+
 /* The step before `step` that last wrote to `reg`, or history->count. */
 unsigned glh_last_writer(const struct glh_history *history, unsigned step, ZydisRegister reg);

@@ -48,7 +48,60 @@ RULE(unfinished_copy_target, COPY STALLS SAMPLED "rep movsq",
 RULE(unfinished_copy_source, COPY STALLS SAMPLED "rep movsq",
      EXACT, 0, GLH_READ, 8, .resuming = true, .turn = 1)
 RULE(finished_fill, "mov $10, %ecx;" STALLS "rep stosl;" SAMPLED "nop", EXACT, 36, GLH_WRITE, 4)
+RULE(finished_copy_target, COPY STALLS "rep movsq;" SAMPLED "nop", EXACT, 528, GLH_WRITE, 8)
+RULE(finished_copy_source, COPY STALLS "rep movsq;" SAMPLED "nop", EXACT, 16, GLH_READ, 8, .turn = 1)
+RULE(finished_search, "mov $5, %eax; add $1024, %rdi; mov $99, %ecx;" STALLS "repne scasl;"
+     SAMPLED "nop", EXACT, 1032, GLH_READ, 4)
+RULE(finished_comparison, COPY STALLS "repe cmpsq;" SAMPLED "nop", EXACT, 0, GLH_READ, 8)
+RULE(single_string_load, "mov %rdi, %rsi;" STALLS "lodsq;" SAMPLED "nop", EXACT, 0, GLH_READ, 8)
+/* As AMD leaves a rep that it interrupts: with no resume flag. */
+RULE(fill_under_way, "mov $10, %ecx;" STALLS SAMPLED "rep stosb", EXACT, 4, GLH_WRITE, 1,
+     .repeats_done = 4)
+RULE(copy_under_way, COPY STALLS SAMPLED "rep movsq", EXACT, 16, GLH_READ, 8, .repeats_done = 2,
+     .turn = 1)
+RULE(backward_fill_under_way, "add $64, %rdi; mov $5, %ecx; std;" STALLS SAMPLED "rep stosq; cld",
+     EXACT, 48, GLH_WRITE, 8, .repeats_done = 2)
+RULE(search_under_way, "mov $-1, %rax; mov $9, %ecx;" STALLS SAMPLED "repne scasq",
+     EXACT, 24, GLH_READ, 8, .repeats_done = 3)
+RULE(fill_under_way_at_a_join, "mov $10, %ecx; jmp 1f; nop; 1:" STALLS SAMPLED "rep stosb",
+     EXACT, 4, GLH_WRITE, 1, .repeats_done = 4)
+RULE(fill_under_way_after_a_load, "mov $10, %ecx; mov 800(%rdi), %rax;" STALLS SAMPLED "rep stosq",
+     EXACT, 8, GLH_WRITE, 8, .repeats_done = 1)
+RULE(load_before_a_fill, "mov $10, %ecx;" STALLS "mov 800(%rdi), %rax;" SAMPLED "rep stosq",
+     EXACT, 800, GLH_READ, 8)
+RULE(fill_of_unknown_count, "mov 1052(%rdi), %ecx;" STALLS SAMPLED "rep stosb",
+     EXACT, 0, GLH_WRITE, 1)
+RULE(fill_of_nothing, STALLS "xor %ecx, %ecx;" SAMPLED "rep stosb", GLH_NO_MEMORY_ACCESS)
+RULE(fill_resumed_at_its_end, "mov $4, %ecx;" STALLS SAMPLED "rep stosq", EXACT, 24, GLH_WRITE, 8,
+     .repeats_done = 4, .resuming = true)
+RULE(prefix_that_repeats_nothing, STALLS "mov $4, %ecx;" SAMPLED "rep ret", GLH_NO_MEMORY_ACCESS)
 RULE(backward_fill, "add $64, %rdi; std;" STALLS "stosq;" SAMPLED "cld", EXACT, 64, GLH_WRITE, 8)
+
+/* Addresses that the operand does not spell out. */
+RULE(bit_of_a_bitmap, "mov $1000, %eax;" STALLS "bts %rax, 8(%rdi);" SAMPLED "nop",
+     EXACT, 8 + 120, BOTH, 8)
+RULE(bit_before_the_base, "mov $-1, %eax;" STALLS "bt %eax, 64(%rdi);" SAMPLED "nop",
+     EXACT, 60, GLH_READ, 4)
+RULE(constant_bit, STALLS "btl $9, 64(%rdi);" SAMPLED "nop", EXACT, 64, GLH_READ, 4)
+RULE(translation, "xchg %rdi, %rbx; mov $7, %eax;" STALLS "xlat;" SAMPLED "xchg %rdi, %rbx",
+     OBJECT_ONLY, 0, GLH_READ, 1)
+RULE(masked_store, "add $32, %rdi;" STALLS "maskmovdqu %xmm0, %xmm1;" SAMPLED "nop",
+     EXACT, 32, GLH_WRITE, 16)
+RULE(product_over_its_base, "lea 16(%rdi), %rdx;" STALLS "mulq 8(%rdx);" SAMPLED "nop",
+     RECOMPUTED, 24, GLH_READ, 8)
+RULE(compare_and_swap_over_its_base, "lea 16(%rdi), %rax;" STALLS "lock cmpxchg %rsi, 8(%rax);"
+     SAMPLED "nop", RECOMPUTED, 24, BOTH | GLH_LOCKED, 8)
+RULE(pop_to_memory, "push %rax;" STALLS "pop 40(%rdi);" SAMPLED "nop", EXACT, 40, GLH_WRITE, 8)
+RULE(x87_load, STALLS "fldl 48(%rdi);" SAMPLED "fstp %st", EXACT, 48, GLH_READ, 8)
+RULE(line_flushed, STALLS "clflush 128(%rdi);" SAMPLED "nop", EXACT, 128, GLH_READ, 64)
+
+/* Fences, which wait for the store before them. */
+RULE(store_and_fence, STALLS "mov %esi, 1024(%rdi); mfence;" SAMPLED "nop", EXACT, 1024, GLH_WRITE, 4)
+RULE(streaming_store_and_fence, STALLS "movnti %rsi, 8(%rdi); sfence;" SAMPLED "nop",
+     EXACT, 8, GLH_WRITE, 8)
+RULE(store_and_locked_fence, STALLS "mov %esi, 1024(%rdi); lock orq $0, (%rsp);" SAMPLED "nop",
+     EXACT, 1024, GLH_WRITE, 4)
+RULE(fence_alone, "imul %rax, %rax;" STALLS "mfence;" SAMPLED "nop", GLH_NO_MEMORY_ACCESS)
 
 /* Branches. */
 RULE(compare_skids_by_one, STALLS "cmp %rsi, 8(%rdi);" SAMPLED "je 1f; 1:", EXACT, 8, GLH_READ, 8)

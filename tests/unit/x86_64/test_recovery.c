@@ -33,7 +33,8 @@ struct rule {
     enum origin origin;
     unsigned skipped_visits; /* to the sampled instruction */
     unsigned turn;
-    bool resuming; /* the resume flag is set */
+    unsigned repeats_done; /* by the sampled rep */
+    bool resuming;         /* the resume flag is set */
     bool needs_avx2, needs_avx512;
     bool stays;    /* it cannot be moved to another address */
     bool confined; /* as under a seccomp filter */
@@ -69,6 +70,15 @@ static struct {
     struct glh_raw_sample sample;
 } run;
 
+/* Processors differ in where they stop a rep, so its state is worked out here. */
+static void advance_string(greg_t *registers)
+{
+    greg_t bytes = (greg_t)run.rule->repeats_done * run.rule->width;
+    registers[REG_RCX] -= run.rule->repeats_done;
+    registers[REG_RSI] += registers[REG_EFL] & X86_EFLAGS_DF ? -bytes : bytes;
+    registers[REG_RDI] += registers[REG_EFL] & X86_EFLAGS_DF ? -bytes : bytes;
+}
+
 static void on_step(G_GNUC_UNUSED int number, G_GNUC_UNUSED siginfo_t *info, void *context)
 {
     ucontext_t seen = *(ucontext_t *)context;
@@ -80,6 +90,7 @@ static void on_step(G_GNUC_UNUSED int number, G_GNUC_UNUSED siginfo_t *info, voi
     if (registers[REG_RIP] != (greg_t)run.sampled || run.visits++ != run.rule->skipped_visits)
         return;
     registers[REG_EFL] = (registers[REG_EFL] & ~X86_EFLAGS_RF) | run.rule->resuming * X86_EFLAGS_RF;
+    advance_string(registers);
     glh_recover(&seen, run.rule->turn, &run.sample);
 }
 
@@ -209,10 +220,10 @@ static void *look_up_many(void *code)
 
 static void threads_share_the_cache(G_GNUC_UNUSED void **state)
 {
-    static uint8_t code[4096];
+    static uint8_t code[3 * 4096]; /* with margins, since other data could pass for jumps */
     memset(code, 0x90, sizeof code);
-    GThread *other = g_thread_new(NULL, look_up_many, code);
-    assert_null(look_up_many(code));
+    GThread *other = g_thread_new(NULL, look_up_many, code + 4096);
+    assert_null(look_up_many(code + 4096));
     assert_null(g_thread_join(other));
 }
 
