@@ -18,7 +18,7 @@ def all_text(page):
     """With every table at its full length."""
     page.script("for (let more; more = document.querySelector('.scroll > button:not([hidden])');)"
                 " more.click()")
-    return " ".join(page.texts("#summary, td, dd, p, summary"))
+    return " ".join(page.texts("#summary, td, dd, p, summary")) + " "
 
 
 def figures_in(text):
@@ -35,7 +35,10 @@ def test_every_figure_of_the_report_is_on_the_page(show, recordings, kind, name)
     shown = ""
     for tab in reversed(page.texts(".tab")):
         page.click(".tab", tab)
-        shown += all_text(page) + " "
+        shown += all_text(page)
+        for grouping in page.texts("main .switch button"):
+            page.click("main .switch button", grouping)
+            shown += all_text(page)
     page.click(NAMES, name)
     shown += all_text(page)
     for view in [], ["--by=field"], ["--by=function"], [f"--object={name}"]:

@@ -1,6 +1,6 @@
 /* exported groupsView */
 /* global el, objectLink, tableCard, textColumn, siteColumn, numberColumn, costColumns */
-/* global dramColumn, exact, percent, ratio */
+/* global servedCards, remembered, dramColumn, exact, percent, ratio */
 /* The cost by type, field, line, function, thread, phase and rank. */
 "use strict";
 
@@ -26,9 +26,24 @@ function objectsColumn(profile) {
   };
 }
 
+function groupCards(profile, by) {
+  const names = textColumn(by[0].toUpperCase() + by.slice(1), (row) => row.name);
+  return [tableCard(`By ${by}`, [names, ...GROUP_DETAILS[by], ...costColumns(profile),
+    dramColumn(profile), objectsColumn(profile),
+  ], profile.by[by], { rows: 20, leftOut: profile.by[`${by}_left_out`] }),
+  servedCards(profile, ` by ${by}`, names, profile.by[by])];
+}
+
 function groupsView(profile) {
-  return Object.entries(GROUP_DETAILS).map(([by, details]) => tableCard(`By ${by}`, [
-    textColumn(by[0].toUpperCase() + by.slice(1), (row) => row.name), ...details,
-    ...costColumns(profile), dramColumn(profile), objectsColumn(profile),
-  ], profile.by[by], { rows: 10, leftOut: profile.by[`${by}_left_out`] }));
+  const choices = Object.keys(GROUP_DETAILS).filter((by) => profile.by[by].length);
+  const state = remembered("grouping", { by: choices[0] });
+  const cards = el("div.cards");
+  const choose = (by) => {
+    state.by = by;
+    buttons.forEach((button, at) => button.setAttribute("aria-pressed", choices[at] === by));
+    cards.replaceChildren(...groupCards(profile, by).flat().filter(Boolean));
+  };
+  const buttons = choices.map((by) => el("button", by, { onclick: () => choose(by) }));
+  choose(state.by);
+  return [el("div.row.switch", { role: "group", "aria-label": "Cost by" }, buttons), cards];
 }
