@@ -1,14 +1,13 @@
 """What the preloaded library costs, beside heaptrack and DHAT. Arguments choose the works."""
-import os
 import shutil
 import sys
 import tempfile
 from pathlib import Path
 
-from measure import (BENCH, LIBRARY, ROOT, Command, Cost, Word, compile_program, cost_of, medians,
+from measure import (BENCH, LIBRARY, Command, Cost, Word, compile_program, cost_of, medians,
                      print_table)
 
-WORKLOADS = Path(os.environ.get("WORKLOADS", ROOT.parent / "shared/workloads"))
+WORKLOADS = BENCH / "workloads"
 SETTINGS = {"PYTHONMALLOC": "malloc"}
 PRELOADED = {**SETTINGS, "LD_PRELOAD": str(LIBRARY)}
 PEERS: dict[str, list[Word]] = {
@@ -21,11 +20,10 @@ def works(folder: Path) -> dict[str, list[Word]]:
     found: dict[str, list[Word]] = {
         "stencil": [compile_program(BENCH / "programs/stencil.c", folder)],
         "Perl": ["perl", BENCH / "programs/words.pl"],
+        "SQLite": ["sqlite3", ":memory:", f".read {WORKLOADS}/orders.sql"],
+        "Python": ["/usr/bin/python3", WORKLOADS / "tables.py", "50000"],
+        "Lua": ["lua5.4", WORKLOADS / "trees.lua", "14"],
     }
-    if WORKLOADS.is_dir():
-        found |= {"SQLite": ["sqlite3", ":memory:", f".read {WORKLOADS}/orders.sql"],
-                  "Python": ["/usr/bin/python3", WORKLOADS / "tables.py", "50000"],
-                  "Lua": ["lua5.4", WORKLOADS / "trees.lua", "14"]}
     return {name: words for name, words in found.items()
             if shutil.which(words[0]) and name in (sys.argv[1:] or found)}
 

@@ -1,16 +1,67 @@
 import os
+import re
+import signal
+from contextlib import suppress
 
+import psutil
 import pytest
 
-from harness import BUILD
+from harness import BUILD, TESTS
+
+
+def pytest_addoption(parser):
+    parser.addoption("--strict-skips", action="store_true",
+                     help="fail on a skip that tests/allowed-skips does not list")
+
+
+def pytest_sessionstart():
+    """A shell's background job, or nohup, starts with signals ignored, which children inherit."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    for number in (signal.SIGQUIT, signal.SIGHUP):
+        if signal.getsignal(number) == signal.SIG_IGN:
+            signal.signal(number, lambda *_: None)
 
 
 @pytest.fixture(autouse=True)
 def empty_folder_and_no_settings(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    for name in [name for name in os.environ if name.startswith(("GLHEAP_", "MAKE"))]:
+    for name in [name for name in os.environ if re.match("GLHEAP_|MAKE|PYTEST_ADDOPTS", name)]:
         monkeypatch.delenv(name)
     monkeypatch.setenv("BUILD", str(BUILD))
+
+
+@pytest.fixture(autouse=True)
+def children_end_at_the_time_limit():
+    """Or else the test's own cleanup would wait for them for ever."""
+    fail_test = signal.getsignal(signal.SIGALRM)
+
+    def end_children(number, frame):
+        for child in psutil.Process().children(recursive=True):
+            with suppress(psutil.NoSuchProcess):
+                child.kill()
+        fail_test(number, frame)
+
+    if callable(fail_test):
+        signal.signal(signal.SIGALRM, end_children)
+
+
+def fail_unless_allowed(report, config):
+    if not report.skipped or hasattr(report, "wasxfail") or not config.getoption("strict_skips"):
+        return
+    skip = f"{report.nodeid}: {report.longrepr[2].removeprefix('Skipped: ')}"
+    lines = (TESTS / "allowed-skips").read_text().splitlines()
+    if not any(re.search(line, skip) for line in lines if line and not line.startswith("#")):
+        report.outcome, report.longrepr = "failed", f"not in tests/allowed-skips: {skip}"
+
+
+@pytest.hookimpl(hookwrapper=True, tryfirst=True)
+def pytest_runtest_makereport(item):
+    fail_unless_allowed((yield).get_result(), item.config)
+
+
+@pytest.hookimpl(hookwrapper=True)
+def pytest_make_collect_report(collector):
+    fail_unless_allowed((yield).get_result(), collector.config)
 
 
 def pytest_unconfigure(config):

@@ -3,17 +3,18 @@ from pathlib import Path
 
 import pytest
 
-from harness import SHARED, GLHEAP, allocated_at, build, need, preloaded, record, report, run
+from cases import check_case
+from harness import allocated_at, build, need_perf_event, preloaded, record, report
 
 SOURCE = "tagging/two_phases.c"
 
 
 def test_a_full_file_is_thinned_evenly():
+    need_perf_event()
     settings = {"GLHEAP_MAX_SIZE": "1M", "GLHEAP_RATE": "10000", "GLHEAP_OUTPUT": "out.glh"}
     preloaded(build(SOURCE), "3", "1", env=settings)
     profile = report("out.glh")
-    if profile["rate_reached"] < 5000:
-        pytest.skip("perf_event is not allowed, so the rate is too low to fill the file")
+    assert profile["rate_reached"] >= 5000
     assert Path("out.glh").stat().st_size <= 1 << 20 and profile["processes"][0]["thinning"] > 1
     early, late = (allocated_at(profile, SOURCE, mark)["cost"] for mark in ("early", "late"))
     assert early / (early + late) == pytest.approx(0.75, abs=0.05)
@@ -46,7 +47,5 @@ def test_memory_stays_flat_as_threads_come_and_go():
 
 
 @pytest.mark.full
-def test_the_shared_case_keeps_its_shares_in_a_small_file():
-    need(SHARED / "cases")
-    run("/usr/bin/python3", SHARED / "cases/check", GLHEAP, SHARED / "cases/phases.c",
-        env={"GLHEAP_MAX_SIZE": "1M", "GLHEAP_RATE": "10000"})
+def test_a_known_profile_keeps_its_shares_in_a_small_file():
+    check_case("phases.c", "--max-size=1M", "--rate=10000")

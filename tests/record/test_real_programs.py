@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import LIBRARY, ROOT, SHARED, build, glheap, named, need, preloaded, report, run
+from harness import LIBRARY, ROOT, build, glheap, named, need, preloaded, report, run
 
 pytestmark = pytest.mark.full
 
@@ -77,8 +77,8 @@ def test_command(command, rate):
     (["/usr/bin/python3", "tables.py", "50000"], 3.2e6),
 ])
 def test_allocation_heavy_work(command, allocations):
-    need(command[0], SHARED / "workloads")
-    options = {"cwd": SHARED / "workloads",
+    need(command[0])
+    options = {"cwd": ROOT / "bench/workloads",
                "env": {"PYTHONMALLOC": "malloc", "GLHEAP_OUTPUT": f"{Path.cwd()}/out.glh"}}
     assert preloaded(*command, **options).stdout == run(*command, **options).stdout
     profile = report("out.glh")

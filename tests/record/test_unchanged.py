@@ -1,13 +1,18 @@
 """A program cannot tell that it is profiled."""
 import re
+import subprocess
+import tempfile
 from pathlib import Path
 
 import pytest
 
-from harness import LIBRARY, PROGRAMS, SHARED, build, need, preloaded, report, run
+from harness import LIBRARY, PROGRAMS, build, need_perf_event, preloaded, report, run
 
 SCENARIOS = [(source.name, name) for source in sorted((PROGRAMS / "host").glob("*.c*"))
              for name in re.findall(r"^SCENARIO\((\w+)\)", source.read_text(), re.MULTILINE)]
+WHOLE_PROGRAMS = sorted(path.name for path in (PROGRAMS / "unchanged").glob("[a-z]*.c*"))
+CANNOT_RUN_HERE = 77
+NEVER_SAMPLED = {"seccomp-allow-list"}  # its filter forbids what a sample needs
 SETTINGS = [pytest.param({}, id="default"),
             pytest.param({"GLHEAP_RATE": "5000"}, id="5000Hz"),
             pytest.param({"GLHEAP_SOURCE": "faults"}, id="faults", marks=pytest.mark.full)]
@@ -24,21 +29,43 @@ def programs(tmp_path_factory):
 @pytest.mark.parametrize("settings", SETTINGS)
 @pytest.mark.parametrize("source, scenario", SCENARIOS)
 def test_scenario(programs, source, scenario, settings):
+    if "GLHEAP_SOURCE" in settings:
+        need_perf_event()
     native = run(programs[source], scenario, timeout=60)
     profiled = preloaded(programs[source], scenario, env=settings, timeout=60)
-    if "GLHEAP_SOURCE" in settings and "unprofiled" in profiled.stderr:
-        pytest.skip(profiled.stderr)
     assert native.stdout and (profiled.stdout, profiled.stderr) == (native.stdout, native.stderr)
     if "GLHEAP_SOURCE" not in settings:
         assert any(report(file)["samples"] for file in Path().glob("*.glh"))
 
 
-@pytest.mark.full
-@pytest.mark.parametrize("rate", ["250", "2000"])
-def test_the_shared_programs(rate):
-    need(SHARED / "unchanged")
-    run("bash", SHARED / "unchanged/run", LIBRARY, SHARED / "unchanged", timeout=1500,
-        env={"GLHEAP_RATE": rate, "UNCHANGED_TIMEOUT": "60"})
+def behaviour(runner, program, settings):
+    """From an empty folder, with recordings kept out of it."""
+    with tempfile.TemporaryDirectory() as folder:
+        done = runner(program, cwd=folder, status=None, stdin=subprocess.DEVNULL, timeout=120,
+                      env={**settings, "GLHEAP_OUTPUT": f"{Path.cwd()}/%p.glh"})
+    return done.returncode, done.stdout, done.stderr
+
+
+@pytest.fixture(scope="module", params=WHOLE_PROGRAMS)
+def whole_program(request, tmp_path_factory):
+    """The program, and what it does without the library."""
+    name = tmp_path_factory.mktemp("unchanged") / Path(request.param).stem
+    program = build(f"unchanged/{request.param}", "-ldl", name=name)
+    status, output, _ = native = behaviour(run, program, {})
+    if status == CANNOT_RUN_HERE:
+        pytest.skip(output)
+    assert output
+    return program, native
+
+
+@pytest.mark.parametrize("settings", SETTINGS)
+def test_program(whole_program, settings):
+    if "GLHEAP_SOURCE" in settings:
+        need_perf_event()
+    program, native = whole_program
+    assert behaviour(preloaded, program, settings) == native
+    if "GLHEAP_SOURCE" not in settings and program.name not in NEVER_SAMPLED:
+        assert any(report(file)["samples"] for file in Path().glob("*.glh"))
 
 
 @pytest.mark.parametrize("sanitizer", ["address", "thread", "leak"])

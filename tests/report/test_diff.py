@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 from harness import BUILD, PROGRAMS, ROOT, build, glheap, named, need, record, refusal, run
 from screens import row, screen
+from simulated import need_simulator
 
 SMALL_CACHES = ["--l1=32K,8,64", "--l2=256K,8,64", "--l3=1M,16,64"]
 
@@ -31,10 +32,8 @@ def sampled(programs):
 
 
 def simulate(program, name, *caches):
-    done = glheap("sim", *caches, "-o", program.parent / name, "--", program, status=None)
-    if done.returncode and "install" in done.stderr:
-        pytest.skip(done.stderr)
-    assert done.returncode == 0, done.stderr
+    need_simulator()
+    glheap("sim", *caches, "-o", program.parent / name, "--", program)
     return program.parent / name
 
 

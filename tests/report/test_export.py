@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import GLHEAP, SHARED, glheap, line_of, named, need, refusal, report, run
+from harness import GLHEAP, RECORDINGS, glheap, line_of, named, need, refusal, report, run
 from shop import HOSTILE_NAMES, SHOP, recordings_fixture  # noqa: F401 (pytest finds it here)
 
 FORMATS = ["callgrind", "cachegrind", "massif", "pprof", "folded", "csv"]
@@ -109,7 +109,7 @@ def test_callgrind_has_the_counted_calls_and_instructions(recordings):
 
 @pytest.fixture
 def hardware():
-    samples = SHARED / "recordings/skylake-sp-loads.data"
+    samples = RECORDINGS / "skylake-sp-loads.data"
     need(samples)
     glheap("import", samples, "-o", "hardware.glh")
     return "hardware.glh"

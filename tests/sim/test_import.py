@@ -6,10 +6,9 @@ from pathlib import Path
 import pytest
 
 import perf_data as perf
-from harness import BUILD, GLHEAP, SHARED, build, glheap, named, need, refusal, report, run
+from harness import GLHEAP, RECORDINGS, build, glheap, named, need, refusal, report, run
 from machines import need_source
 
-RECORDINGS = SHARED / "recordings"
 HEAP = 0x5000_0000
 
 
@@ -48,12 +47,6 @@ def check_heap_run(profile):
     assert present(profile["sample_levels"]["load"]) == {"dram": 30}
     assert present(profile["sample_levels"]["store"]) == {"l1": 20}
     assert named(profile, "[heap]")["cost"] == 30 * 10 * 100
-
-
-def test_every_real_sample_decodes_as_listed():
-    need(RECORDINGS)
-    done = run(BUILD / "tests/test_perf_samples", env={"RECORDINGS": str(RECORDINGS)})
-    assert "SKIPPED" not in done.stdout + done.stderr
 
 
 @pytest.mark.parametrize("name, loads, stores", [

@@ -1,9 +1,14 @@
-"""Builds, profiles and reports on test programs. Every test runs in an empty folder of its own."""
+"""Builds, profiles and reports on test programs. Every test runs in an empty folder of its own.
+
+A test decides whether to skip before it runs glheap, and never from what glheap says.
+"""
+import functools
 import json
 import os
 import re
 import shutil
 import subprocess
+import tempfile
 from pathlib import Path
 
 import pytest
@@ -14,7 +19,7 @@ BUILD = Path(os.environ.get("BUILD", ROOT / "build")).resolve()
 GLHEAP = BUILD / "glheap"
 LIBRARY = BUILD / "libglheap.so"
 PROGRAMS = TESTS / "programs"
-SHARED = ROOT.parent / "shared"
+RECORDINGS = ROOT.parent / "shared/recordings"  # perf.data files by others, which we do not ship
 
 COMPILERS = {
     "gcc": {".c": "gcc", ".cpp": "g++", ".f90": "gfortran"},
@@ -27,6 +32,18 @@ def need(*things):
     for thing in things:
         if not (thing.exists() if isinstance(thing, Path) else shutil.which(thing)):
             pytest.skip(f"{thing} is absent")
+
+
+@functools.cache
+def allows_perf_event():
+    with tempfile.TemporaryDirectory() as folder:
+        probe = build("sources/open_event.c", name=Path(folder, "probe"))
+        return run(probe, status=None).returncode == 0
+
+
+def need_perf_event():
+    if not allows_perf_event():
+        pytest.skip("perf_event is not allowed")
 
 
 def run(*command, status=0, env=None, timeout=300, **options):
@@ -85,7 +102,8 @@ def named(profile, name):
 def line_of(source, mark):
     """The number of the line of a program that has @mark in a comment."""
     lines = (PROGRAMS / source).read_text().splitlines()
-    return next(number for number, text in enumerate(lines, 1) if re.search(rf"@{mark}\b", text))
+    mark_pattern = rf'(?<!")@{mark}\b'
+    return next(number for number, text in enumerate(lines, 1) if re.search(mark_pattern, text))
 
 
 def allocated_at(profile, source, mark):

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import GLHEAP, build, glheap, run
+from harness import GLHEAP, build, need_perf_event, run
 
 INTEL_FORMATS = {"format/event": "config:0-7", "format/umask": "config:8-15",
                  "format/edge": "config:18", "format/ldlat": "config1:0-15"}
@@ -81,8 +81,8 @@ def record_on_fake_kernel(rules, options, *command, **more):
 
 
 def need_source(source):
-    """Skips the test, with glheap's reason, unless this machine can open the source."""
-    done = glheap("record", f"--source={source}", "-o", "trial.glh", "--", "true", status=None)
-    if done.returncode:
-        assert f"cannot sample with {source}" in done.stderr
-        pytest.skip(done.stderr.strip())
+    """Skips the test unless the kernel offers the source."""
+    need_perf_event()
+    offered_by = {"faults": "software", "pebs": "cpu*/events/mem-loads", "ibs": "ibs_op"}
+    if not any(Path("/sys/bus/event_source/devices").glob(offered_by[source])):
+        pytest.skip(f"this machine has no {source}")

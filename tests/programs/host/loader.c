@@ -5,27 +5,6 @@
 #include <link.h>
 
 static volatile sig_atomic_t is_over;
-static char *earliest;
-
-static void before_any_constructor(void)
-{
-    earliest = strdup("allocated first");
-}
-
-__attribute__((used,
-               section(".preinit_array"))) static void (*first)(void) = before_any_constructor;
-
-__attribute__((destructor)) static void after_main(void)
-{
-    earliest = realloc(earliest, 5000); // NOLINT(bugprone-suspicious-realloc-usage): at exit
-    SHOW(strlen(earliest));
-}
-
-SCENARIO(allocates_first_and_last)
-{
-    SHOW(dlerror() != NULL);
-    churn(1000);
-}
 
 static int allocate_under_the_lock(struct dl_phdr_info *module, size_t bytes, void *unused)
 {

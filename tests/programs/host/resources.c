@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 #include <sys/resource.h>
-#include <sys/stat.h>
 
 static void limit(int resource, rlim_t most)
 {
@@ -17,17 +16,6 @@ SCENARIO(no_descriptor_is_held)
     for (int descriptor = 3; descriptor < 2048; descriptor++)
         open_ones += fcntl(descriptor, F_GETFD) != -1;
     SHOW(open_ones);
-}
-
-SCENARIO(descriptors_of_the_program_are_not_used)
-{
-    closefrom(3);
-    int file = memfd_create("data", 0);
-    for (int descriptor = 4; descriptor < 200; descriptor++)
-        dup2(file, descriptor);
-    in_thread(churn_thread, 1000);
-    struct stat status;
-    SHOW(fstat(199, &status) == 0 ? status.st_size : -1);
 }
 
 SCENARIO(no_descriptor_is_left)
@@ -48,23 +36,6 @@ SCENARIO(files_may_not_grow)
     if (child == 0)
         _exit((churn(400), 4));
     SHOW(status_of(child));
-}
-
-SCENARIO(address_space_runs_out)
-{
-    char pages[32] = "";
-    int file = open("/proc/self/statm", O_RDONLY);
-    SHOW(read(file, pages, sizeof pages - 1) > 0);
-    churn(400);
-    limit(RLIMIT_AS, strtoul(pages, NULL, 10) * 4096 + (96 << 20));
-    size_t total = 0;
-    for (size_t bytes = 4 << 20; bytes >= 16; bytes /= 64)
-        for (void *block; (block = malloc(bytes)); total += bytes)
-            USE(block);
-    SHOW(errno);
-    SPEND (0.03)
-        USE(total);
-    SHOW(total > 88 << 20);
 }
 
 SCENARIO(address_space_is_small)

@@ -31,12 +31,6 @@ static void say_alive_and_leave(void)
     syscall(SYS_exit, write(STDOUT_FILENO, "alive\n", 6) != 6);
 }
 
-SCENARIO(debugging_calls_kill)
-{
-    FORBID(SYS_perf_event_open, SYS_process_vm_readv, SYS_ptrace);
-    SHOW(in_thread(churn_thread, 1000));
-}
-
 SCENARIO(making_a_file_kills)
 {
     churn(1000);

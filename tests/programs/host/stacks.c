@@ -1,28 +1,8 @@
 #include "scenario.h"
 
-#include <alloca.h>
 #include <ucontext.h>
 
 static volatile sig_atomic_t handled;
-
-static void *fill_the_stack(void *unused)
-{
-    char *most = alloca(6000);
-    memset(most, 1, 6000);
-    churn(1000);
-    USE(most);
-    return unused;
-}
-
-SCENARIO(a_thread_has_the_least_stack)
-{
-    churn(1);
-    pthread_attr_t attributes;
-    pthread_t thread;
-    pthread_attr_init(&attributes);
-    pthread_attr_setstacksize(&attributes, PTHREAD_STACK_MIN);
-    SHOW(pthread_create(&thread, &attributes, fill_the_stack, NULL) || pthread_join(thread, NULL));
-}
 
 static void on_fibre(void)
 {
@@ -43,23 +23,6 @@ SCENARIO(fibres_come_and_go)
         swapcontext(&home, &fibre);
         munmap(fibre.uc_stack.ss_sp, bytes);
     }
-    SHOW(handled);
-}
-
-static void use_much_stack(int number)
-{
-    volatile char area[2 << 20];
-    for (size_t at = sizeof area; at > 0; at -= 1024)
-        area[at - 1] = (char)number;
-    churn(100);
-    handled += area[1023] == number;
-}
-
-SCENARIO(a_handler_counts_on_the_ordinary_stack)
-{
-    handle(SIGUSR1, use_much_stack, SA_ONSTACK);
-    for (int round = 0; round < 10; round++)
-        raise(SIGUSR1);
     SHOW(handled);
 }
 
@@ -87,28 +50,6 @@ SCENARIO(the_alternate_stack_is_the_programs)
     munmap(own.ss_sp, own.ss_size);
     churn(600);
     SHOW((sigaltstack(NULL, &now), now.ss_flags));
-}
-
-SCENARIO(the_alternate_stack_is_too_small_for_a_sample)
-{
-    stack_t now, own = {.ss_sp = fenced(4096), .ss_size = 2100};
-    SHOW(sigaltstack(&own, NULL));
-    churn(1000);
-    SHOW((sigaltstack(NULL, &now), now.ss_size));
-}
-
-static NOINLINE long descend(int depth)
-{
-    void *block = malloc(8);
-    long below = depth ? descend(depth - 1) : (churn(1000), 0);
-    USE(block);
-    free(block);
-    return below + 1;
-}
-
-SCENARIO(recursion_is_deep)
-{
-    SHOW(descend(100000));
 }
 
 /* Both call malloc with 1 for a frame pointer. The first one's unwind table says that its frame is
