@@ -5,7 +5,7 @@
 
 #include "cli/commands.h"
 #include "format/settings.h"
-#include "report/analysis/build/survey.h"
+#include "report/analysis/build/prescan.h"
 #include "report/read/runs.h"
 #include "util/error.h"
 #include "util/progress.h"
@@ -57,9 +57,9 @@ static bool parse_time(const char *option, const char *text, uint64_t *ns, GErro
                     text, option);
 }
 
-static bool parse_window(const glh_load *load, struct glh_window *window, GError **error)
+static bool parse_window(const glh_load *load, struct glh_run_window *window, GError **error)
 {
-    *window = (struct glh_window){.phase = load->phase, .totals_only = load->totals_only};
+    *window = (struct glh_run_window){.phase = load->phase, .totals_only = load->totals_only};
     if (!parse_time("from", load->from, &window->from_ns, error) ||
         !parse_time("to", load->to, &window->to_ns, error))
         return false;
@@ -90,7 +90,7 @@ static void show_progress(size_t done, size_t count)
 
 static glh_profile *load_paths(const glh_load *load, const GPtrArray *paths, GError **error)
 {
-    struct glh_window window;
+    struct glh_run_window window;
     if (!parse_window(load, &window, error))
         return NULL;
     glh_progress(READING);
@@ -117,7 +117,7 @@ static void sort_by_source(const GPtrArray *paths, GPtrArray *measured, GPtrArra
 {
     g_autoptr(GPtrArray) unreadable = g_ptr_array_new();
     GLH_EACH_POINTER (char, path, paths) {
-        g_autoptr(glh_recording) recording = glh_survey_open(path, NULL);
+        g_autoptr(glh_recording) recording = glh_prescan_open(path, NULL);
         g_ptr_array_add(!recording                                           ? unreadable
                         : glh_source(glh_source_of(recording))->is_simulated ? simulated
                                                                              : measured,

@@ -15,7 +15,7 @@ typedef struct glh_load {
     char *from, *to, *phase;
     gboolean alone;   /* without the other processes of the files' runs */
     bool each_phase;  /* --phase came with no name: show the phases side by side */
-    bool totals_only; /* see struct glh_window */
+    bool totals_only; /* see struct glh_run_window */
     char *misread;    /* private */
 } glh_load;
 

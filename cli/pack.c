@@ -21,7 +21,7 @@ struct packer {
 };
 
 static GBytes *pack(const struct packer *packer, const char *path, glh_cursor *cursor,
-                    const GArray *facts, GError **error)
+                    const GArray *metadata, GError **error)
 {
     g_autoptr(glh_recording) recording = glh_recording_read(path, cursor);
     if (recording->truncated) {
@@ -32,14 +32,14 @@ static GBytes *pack(const struct packer *packer, const char *path, glh_cursor *c
         return NULL;
     }
     if (recording->names)
-        return glh_repack(cursor, facts, recording->names);
+        return glh_repack(cursor, metadata, recording->names);
     g_autoptr(glh_symbols) symbols = glh_symbols_new(packer->symbolizer, recording);
     g_autoptr(GBytes) names = glh_symbols_pack(symbols);
     g_autoptr(GPtrArray) warnings = glh_symbols_warnings(symbols);
     GLH_EACH_POINTER (char, warning, warnings)
         if (packer->by_hand && g_hash_table_add(packer->warnings_said, warning))
             glh_say("%s", warning);
-    return glh_repack(cursor, facts, names);
+    return glh_repack(cursor, metadata, names);
 }
 
 static bool check_replaceable(const char *path, GError **error)
@@ -82,7 +82,7 @@ static bool replace(const char *path, const glh_cursor *cursor, GBytes *packed, 
            glh_fail(error, "%s was packed, but now belongs to root: %s", path, g_strerror(errno));
 }
 
-static bool pack_file(const struct packer *packer, const char *path, const GArray *facts,
+static bool pack_file(const struct packer *packer, const char *path, const GArray *metadata,
                       GError **error)
 {
     g_autoptr(glh_cursor) cursor = glh_cursor_open(path, error);
@@ -90,7 +90,7 @@ static bool pack_file(const struct packer *packer, const char *path, const GArra
         return true;
     if (!cursor || !check_replaceable(path, error))
         return false;
-    g_autoptr(GBytes) packed = pack(packer, path, cursor, facts, error);
+    g_autoptr(GBytes) packed = pack(packer, path, cursor, metadata, error);
     if (!packed || !replace(path, cursor, packed, error))
         return false;
     if (packer->by_hand) {
@@ -101,7 +101,7 @@ static bool pack_file(const struct packer *packer, const char *path, const GArra
     return true;
 }
 
-static size_t pack_files(const GPtrArray *paths, const GArray *facts, bool by_hand)
+static size_t pack_files(const GPtrArray *paths, const GArray *metadata, bool by_hand)
 {
     g_autoptr(glh_symbolizer) symbolizer = glh_symbolizer_new();
     g_autoptr(GHashTable) said = g_hash_table_new(NULL, NULL);
@@ -110,7 +110,7 @@ static size_t pack_files(const GPtrArray *paths, const GArray *facts, bool by_ha
     for (guint i = 0; i < paths->len; i++) {
         g_autoptr(GError) error = NULL;
         glh_progress("packing recording %u of %u", i + 1, paths->len);
-        if (!pack_file(&packer, paths->pdata[i], i ? NULL : facts, &error)) {
+        if (!pack_file(&packer, paths->pdata[i], i ? NULL : metadata, &error)) {
             glh_say("%s", error->message);
             failures++;
         }
@@ -119,9 +119,9 @@ static size_t pack_files(const GPtrArray *paths, const GArray *facts, bool by_ha
     return failures;
 }
 
-size_t glh_pack_files(const GPtrArray *paths, const GArray *facts)
+size_t glh_pack_files(const GPtrArray *paths, const GArray *metadata)
 {
-    return pack_files(paths, facts, false);
+    return pack_files(paths, metadata, false);
 }
 
 bool glh_check_spares_input(const struct stat *input, const char *output, GError **error)
@@ -132,12 +132,12 @@ bool glh_check_spares_input(const struct stat *input, const char *output, GError
            glh_fail(error, "the output would replace it; choose another with -o");
 }
 
-bool glh_pack_to(const char *path, GBytes *recording, const GArray *facts, GError **error)
+bool glh_pack_to(const char *path, GBytes *recording, const GArray *metadata, GError **error)
 {
     g_autoptr(glh_symbolizer) symbolizer = glh_symbolizer_new();
     g_autoptr(glh_cursor) cursor = glh_cursor_over(path, recording, error);
     g_autoptr(GBytes) packed =
-        cursor ? pack(&(struct packer){symbolizer}, path, cursor, facts, error) : NULL;
+        cursor ? pack(&(struct packer){symbolizer}, path, cursor, metadata, error) : NULL;
     return packed && check_replaceable(path, error) && save(path, packed, error);
 }
 

@@ -4,14 +4,14 @@
 
 #include "report/read/recording.h"
 
-/* Packs each file (char *) in place, and reads each binary once. `facts` (struct glh_named_fact, or
- * NULL) are added to the first. A file whose writer lives is left alone. Says of each file that
+/* Packs each file (char *) in place, and reads each binary once. `metadata` (struct glh_metadata,
+ * or NULL) are added to the first. A file whose writer lives is left alone. Says of each file that
  * cannot be packed why, which leaves it as it was, and returns how many those are. */
-size_t glh_pack_files(const GPtrArray *paths, const GArray *facts);
+size_t glh_pack_files(const GPtrArray *paths, const GArray *metadata);
 
 /* Packs a recording that is in memory and saves it, by rename and for its owner only. Fails if
  * `path` is a symbolic link, no regular file, or a recording whose writer lives. */
-bool glh_pack_to(const char *path, GBytes *recording, const GArray *facts, GError **error);
+bool glh_pack_to(const char *path, GBytes *recording, const GArray *metadata, GError **error);
 
 /* Fails if `output` is the file that the recording is made from. */
 bool glh_check_spares_input(const struct stat *input, const char *output, GError **error);

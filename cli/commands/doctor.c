@@ -74,7 +74,7 @@ static bool record_known_program(const struct doctor *doctor, enum glh_source so
 static char *describe_totals(const glh_profile *profile)
 {
     GString *text = g_string_new(NULL);
-    GLH_EACH (struct glh_named_fact, counter, profile->counters) {
+    GLH_EACH (struct glh_metadata, counter, profile->counters) {
         if (!counter->text)
             g_string_append_printf(text, text->len ? ", %s" : "%s", counter->key);
     }
@@ -85,7 +85,7 @@ static void tell_totals(const struct doctor *doctor, const glh_profile *profile)
 {
     g_autofree char *counted = describe_totals(profile);
     const char *why_not = "";
-    GLH_EACH (struct glh_named_fact, counter, profile->counters)
+    GLH_EACH (struct glh_metadata, counter, profile->counters)
         why_not = counter->text ?: why_not;
     tell(doctor, "totals", *counted ? WORKS : UNAVAILABLE, *counted ? counted : why_not);
     if (*counted && *why_not) {

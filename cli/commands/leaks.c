@@ -43,8 +43,8 @@ bool glh_leak_options_store(glh_leak_options *options, glh_launch *launch, GErro
         return false;
     for (guint i = 0; i < options->patterns->len; i++) {
         g_autofree char *key = g_strdup_printf(GLH_FACT_SUPPRESSION_PREFIX "%06u", i);
-        struct glh_named_fact fact = {g_intern_string(key), options->patterns->pdata[i]};
-        g_array_append_val(launch->facts, fact);
+        struct glh_metadata entry = {g_intern_string(key), options->patterns->pdata[i]};
+        g_array_append_val(launch->metadata, entry);
     }
     return true;
 }
@@ -75,7 +75,7 @@ void glh_leaks_announce(const glh_launch *launch)
     if (!launch->settings.leaks || !launch->files->len)
         return;
     g_autoptr(glh_profile) profile =
-        glh_profile_load(launch->files, &(struct glh_window){.totals_only = true}, NULL, NULL);
+        glh_profile_load(launch->files, &(struct glh_run_window){.totals_only = true}, NULL, NULL);
     if (!profile || !profile->leak_scan)
         return;
     const struct glh_unscanned *gap = glh_leaks_gap(profile);

@@ -19,7 +19,7 @@ static bool print_report(const char *trace, GBytes *bytes, bool as_json, guint t
 {
     g_autoptr(glh_recording) recording = glh_recording_parse(trace, bytes, error);
     g_autoptr(glh_profile) profile =
-        recording ? glh_profile_of(recording, &(struct glh_window){0}, error) : NULL;
+        recording ? glh_profile_of(recording, &(struct glh_run_window){0}, error) : NULL;
     if (!profile)
         return false;
     struct glh_terminal terminal = glh_terminal_on(stdout);

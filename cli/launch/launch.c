@@ -17,7 +17,7 @@ glh_launch *glh_launch_new(void)
 {
     glh_launch *launch = g_new(glh_launch, 1);
     *launch = (glh_launch){
-        .facts = g_array_new(false, false, sizeof(struct glh_named_fact)),
+        .metadata = g_array_new(false, false, sizeof(struct glh_metadata)),
         .environment = g_get_environ(),
         .settings = GLH_DEFAULT_SETTINGS,
         .files = g_ptr_array_new_with_free_func(g_free),
@@ -31,7 +31,7 @@ void glh_launch_free(glh_launch *launch)
 {
     if (launch->gate >= 0)
         close(launch->gate);
-    g_array_unref(launch->facts);
+    g_array_unref(launch->metadata);
     g_strfreev(launch->environment);
     g_strfreev(launch->command);
     g_free(launch->program);
@@ -65,8 +65,8 @@ static void note_command(glh_launch *launch)
         g_string_append_printf(line, "%s%s", line->len ? " " : "", quoted);
     }
     g_string_truncate(line, GLH_MAX_TEXT_BYTES);
-    struct glh_named_fact fact = {GLH_FACT_COMMAND, g_intern_string(line->str)};
-    g_array_append_val(launch->facts, fact);
+    struct glh_metadata entry = {GLH_FACT_COMMAND, g_intern_string(line->str)};
+    g_array_append_val(launch->metadata, entry);
 }
 
 bool glh_launch_prepare(glh_launch *launch, char **command, GError **error)

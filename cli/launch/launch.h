@@ -17,7 +17,7 @@
 #include "format/settings.h"
 
 typedef struct glh_launch {
-    GArray *facts; /* struct glh_named_fact that pack adds to the first file; text is borrowed */
+    GArray *metadata; /* struct glh_metadata that pack adds to the first file; text is borrowed */
 
     /* Callers may change these two until the start. */
     char **environment; /* the program's; starts as a copy of ours */

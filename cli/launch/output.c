@@ -98,7 +98,7 @@ void glh_launch_find_files(glh_launch *launch)
 
 void glh_launch_pack(const glh_launch *launch)
 {
-    glh_pack_files(launch->files, launch->facts);
+    glh_pack_files(launch->files, launch->metadata);
 }
 
 static char *as_typed(const char *path)

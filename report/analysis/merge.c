@@ -5,11 +5,11 @@
 #include "report/analysis/advice/usage.h"
 #include "report/analysis/build/builder.h"
 #include "report/analysis/build/leaks.h"
-#include "report/analysis/build/survey.h"
+#include "report/analysis/build/prescan.h"
 #include "report/analysis/sim/simulation.h"
 #include "util/error.h"
 
-static glh_profile *new_profile(const struct glh_window *window)
+static glh_profile *new_profile(const struct glh_run_window *window)
 {
     glh_profile *profile = g_new0(glh_profile, 1);
     profile->symbolizer =
@@ -21,10 +21,10 @@ static glh_profile *new_profile(const struct glh_window *window)
     if (profile->window.phase)
         profile->window.phase = glh_profile_text(profile, "%s", profile->window.phase);
     profile->processes = glh_profile_array(profile, sizeof(struct glh_process));
-    profile->facts = glh_profile_array(profile, sizeof(struct glh_named_fact));
-    profile->counters = glh_profile_array(profile, sizeof(struct glh_named_fact));
-    profile->losses = glh_profile_array(profile, sizeof(struct glh_named_fact));
-    profile->misuses = glh_profile_array(profile, sizeof(struct glh_named_fact));
+    profile->metadata = glh_profile_array(profile, sizeof(struct glh_metadata));
+    profile->counters = glh_profile_array(profile, sizeof(struct glh_metadata));
+    profile->losses = glh_profile_array(profile, sizeof(struct glh_metadata));
+    profile->misuses = glh_profile_array(profile, sizeof(struct glh_metadata));
     profile->warnings = glh_profile_array(profile, sizeof(struct glh_warning));
     profile->snapshots = glh_profile_array(profile, sizeof(struct glh_snapshot));
     profile->samples = glh_profile_array(profile, sizeof(struct glh_resolved_sample));
@@ -41,8 +41,8 @@ static glh_builder new_builder(glh_profile *profile)
                            .objects = glh_profile_index(profile, sizeof(glh_object)),
                            .stacks = glh_profile_index(profile, sizeof(struct glh_stack)),
                            .fields = glh_profile_index(profile, sizeof(struct glh_field)),
-                           .touches = glh_profile_index(profile, sizeof(struct glh_touch)),
-                           .paths = glh_profile_index(profile, sizeof(struct glh_path)),
+                           .access_rows = glh_profile_index(profile, sizeof(struct glh_access_row)),
+                           .paths = glh_profile_index(profile, sizeof(struct glh_call_path)),
                            .empty = glh_profile_array(profile, 1),
                            .no_pointers = glh_profile_pointers(profile),
                            .allocation_stacks = glh_index_new(sizeof(struct glh_object_stack)),
@@ -104,13 +104,13 @@ static void add_part(struct glh_part *part)
         glh_exact_add(part);
     if (glh_source(part->profile->source)->is_simulated)
         add_simulation(part);
-    glh_portions_flush(part->builder);
+    glh_object_costs_flush(part->builder);
     glh_leaks_add(part);
     glh_warnings_add(part);
     part->profile->wall_ns = MAX(part->profile->wall_ns, process->start_ns + process->wall_ns);
 }
 
-static void add_recording(glh_builder *builder, const glh_survey *survey, uint32_t index,
+static void add_recording(glh_builder *builder, const glh_prescan *prescan, uint32_t index,
                           const glh_recording *recording)
 {
     glh_profile *profile = builder->profile;
@@ -130,7 +130,7 @@ static void add_recording(glh_builder *builder, const glh_survey *survey, uint32
                             .frames = frames,
                             .offsets = offsets,
                             .phases = phases};
-    int64_t rank = glh_survey_rank(survey, part.process);
+    int64_t rank = glh_prescan_rank(prescan, part.process);
     if (rank >= 0)
         part.rank = glh_part_rank(&part, rank);
     add_part(&part);
@@ -199,16 +199,16 @@ static bool finish(glh_builder *builder, GError **error)
     return true;
 }
 
-glh_profile *glh_profile_of(const glh_recording *recording, const struct glh_window *window,
+glh_profile *glh_profile_of(const glh_recording *recording, const struct glh_run_window *window,
                             GError **error)
 {
     g_autoptr(glh_profile) profile = new_profile(window);
-    g_autoptr(glh_survey) survey = glh_survey_new(profile);
+    g_autoptr(glh_prescan) prescan = glh_prescan_new(profile);
     g_auto(glh_builder) builder = new_builder(profile);
-    glh_survey_add(survey, recording);
-    if (!glh_survey_finish(survey, error))
+    glh_prescan_add(prescan, recording);
+    if (!glh_prescan_finish(prescan, error))
         return NULL;
-    add_recording(&builder, survey, 0, recording);
+    add_recording(&builder, prescan, 0, recording);
     return finish(&builder, error) ? g_steal_pointer(&profile) : NULL;
 }
 
@@ -219,15 +219,15 @@ static void leave_out(glh_profile *profile, const GError *cause)
     glh_profile_warn(profile, "left-out", "A file was left out: %s.", cause->message);
 }
 
-static bool survey_files(glh_survey *survey, glh_profile *profile, const GPtrArray *paths,
-                         GError **error)
+static bool prescan_files(glh_prescan *prescan, glh_profile *profile, const GPtrArray *paths,
+                          GError **error)
 {
     g_autoptr(GError) first_cause = NULL;
     GLH_EACH_POINTER (const char, path, paths) {
         g_autoptr(GError) cause = NULL;
-        g_autoptr(glh_recording) recording = glh_survey_open(path, &cause);
+        g_autoptr(glh_recording) recording = glh_prescan_open(path, &cause);
         if (recording) {
-            glh_survey_add(survey, recording);
+            glh_prescan_add(prescan, recording);
         } else {
             leave_out(profile, cause);
             first_cause = first_cause ?: g_steal_pointer(&cause);
@@ -236,10 +236,10 @@ static bool survey_files(glh_survey *survey, glh_profile *profile, const GPtrArr
     if (profile->processes->len == 0)
         return glh_fail(error, "none of the %u files can be read; the first: %s", paths->len,
                         first_cause ? first_cause->message : "");
-    return glh_survey_finish(survey, error);
+    return glh_prescan_finish(prescan, error);
 }
 
-glh_profile *glh_profile_load(const GPtrArray *paths, const struct glh_window *window,
+glh_profile *glh_profile_load(const GPtrArray *paths, const struct glh_run_window *window,
                               void (*progress)(size_t done, size_t count), GError **error)
 {
     if (paths->len == 1) {
@@ -247,9 +247,9 @@ glh_profile *glh_profile_load(const GPtrArray *paths, const struct glh_window *w
         return recording ? glh_profile_of(recording, window, error) : NULL;
     }
     g_autoptr(glh_profile) profile = new_profile(window);
-    g_autoptr(glh_survey) survey = glh_survey_new(profile);
+    g_autoptr(glh_prescan) prescan = glh_prescan_new(profile);
     g_auto(glh_builder) builder = new_builder(profile);
-    if (!survey_files(survey, profile, paths, error))
+    if (!prescan_files(prescan, profile, paths, error))
         return NULL;
     for (uint32_t i = 0; i < profile->processes->len; i++) {
         if (progress)
@@ -258,7 +258,7 @@ glh_profile *glh_profile_load(const GPtrArray *paths, const struct glh_window *w
         g_autoptr(glh_recording) recording = glh_recording_open(
             g_array_index(profile->processes, struct glh_process, i).path, &cause);
         if (recording)
-            add_recording(&builder, survey, i, recording);
+            add_recording(&builder, prescan, i, recording);
         else
             leave_out(profile, cause);
     }

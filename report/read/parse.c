@@ -167,8 +167,8 @@ static int compare_first_words(const void *left, const void *right)
 
 static int compare_keys(const void *left, const void *right)
 {
-    return strcmp(((const struct glh_named_fact *)left)->key,
-                  ((const struct glh_named_fact *)right)->key);
+    return strcmp(((const struct glh_metadata *)left)->key,
+                  ((const struct glh_metadata *)right)->key);
 }
 
 /* Sorts, and of equal records keeps the last. */
@@ -184,17 +184,17 @@ static void sort_unique(GArray *records, GCompareFunc compare)
     g_array_set_size(records, kept);
 }
 
-static void name_facts(glh_recording *recording, GArray *facts)
+static void name_metadata(glh_recording *recording, GArray *metadata)
 {
-    /* Slots are reused, so the keys' ids tell which fact is the later, and the file does not. */
-    g_array_sort(facts, compare_first_words);
-    GLH_EACH (const struct glh_fact, fact, facts) {
-        struct glh_named_fact named = {glh_recording_string(recording, fact->key),
-                                       glh_recording_string(recording, fact->text), fact->number};
+    /* Slots are reused, so the keys' ids tell which entry is the later, and the file does not. */
+    g_array_sort(metadata, compare_first_words);
+    GLH_EACH (const struct glh_fact, entry, metadata) {
+        struct glh_metadata named = {glh_recording_string(recording, entry->key),
+                                     glh_recording_string(recording, entry->text), entry->number};
         if (named.key)
-            g_array_append_val(recording->facts, named);
+            g_array_append_val(recording->metadata, named);
     }
-    sort_unique(recording->facts, compare_keys);
+    sort_unique(recording->metadata, compare_keys);
 }
 
 static int compare_heap_rows(const void *left_row, const void *right_row)
@@ -257,7 +257,7 @@ static void make_safe(glh_recording *recording)
 static glh_recording *new_recording(const char *path)
 {
     glh_recording recording = {.path = g_strdup(path),
-                               .facts = ARRAY_OF(glh_named_fact),
+                               .metadata = ARRAY_OF(glh_metadata),
                                .modules = ARRAY_OF(glh_module),
                                .frames = ARRAY_OF(glh_frame),
                                .owners = ARRAY_OF(glh_owner),
@@ -273,13 +273,13 @@ static glh_recording *new_recording(const char *path)
 static glh_recording *read_recording(const char *path, glh_cursor *cursor, bool whole)
 {
     glh_recording *recording = new_recording(path);
-    g_autoptr(GArray) facts = ARRAY_OF(glh_fact);
+    g_autoptr(GArray) metadata = ARRAY_OF(glh_fact);
     g_autoptr(GArray) tables = ARRAY_OF(glh_table);
     g_autoptr(GHashTable) tables_by_id = g_hash_table_new(NULL, NULL);
     g_autoptr(GByteArray) names = g_byte_array_new();
     struct parser parser = {cursor,
                             recording,
-                            {[GLH_CHUNK_FACTS] = facts,
+                            {[GLH_CHUNK_FACTS] = metadata,
                              [GLH_CHUNK_MODULES] = recording->modules,
                              [GLH_CHUNK_FRAMES] = recording->frames,
                              [GLH_CHUNK_OWNERS] = recording->owners,
@@ -298,7 +298,7 @@ static glh_recording *read_recording(const char *path, glh_cursor *cursor, bool 
     define_tables(&parser);
     if (whole && tables->len)
         walk(&parser, read_rows);
-    name_facts(recording, facts);
+    name_metadata(recording, metadata);
     make_safe(recording);
     recording->truncated = cursor->truncated;
     recording->being_written = cursor->being_written;

@@ -55,29 +55,29 @@ size_t glh_recording_stack(const glh_recording *recording, uint32_t stack,
     return GLH_MAX_DEPTH - first;
 }
 
-static int compare_key(const void *key, const void *fact)
+static int compare_key(const void *key, const void *entry)
 {
-    return strcmp(key, ((const struct glh_named_fact *)fact)->key);
+    return strcmp(key, ((const struct glh_metadata *)entry)->key);
 }
 
-const struct glh_named_fact *glh_recording_fact(const glh_recording *recording, const char *key)
+const struct glh_metadata *glh_recording_metadata(const glh_recording *recording, const char *key)
 {
-    const GArray *facts = recording->facts;
-    return facts->len
-               ? bsearch(key, facts->data, facts->len, sizeof(struct glh_named_fact), compare_key)
-               : NULL;
+    const GArray *metadata = recording->metadata;
+    return metadata->len ? bsearch(key, metadata->data, metadata->len, sizeof(struct glh_metadata),
+                                   compare_key)
+                         : NULL;
 }
 
 const char *glh_recording_text(const glh_recording *recording, const char *key)
 {
-    const struct glh_named_fact *fact = glh_recording_fact(recording, key);
-    return fact ? fact->text : NULL;
+    const struct glh_metadata *entry = glh_recording_metadata(recording, key);
+    return entry ? entry->text : NULL;
 }
 
 uint64_t glh_recording_number(const glh_recording *recording, const char *key)
 {
-    const struct glh_named_fact *fact = glh_recording_fact(recording, key);
-    return fact ? fact->number : 0;
+    const struct glh_metadata *entry = glh_recording_metadata(recording, key);
+    return entry ? entry->number : 0;
 }
 
 const struct glh_count_table *glh_recording_table(const glh_recording *recording, const char *name)
@@ -98,9 +98,9 @@ int glh_table_column(const struct glh_count_table *table, const char *name)
 
 void glh_recording_free(glh_recording *recording)
 {
-    GArray *arrays[] = {recording->facts,   recording->modules,  recording->frames,
-                        recording->owners,  recording->tallies,  recording->threads,
-                        recording->samples, recording->heap_rows};
+    GArray *arrays[] = {recording->metadata, recording->modules,  recording->frames,
+                        recording->owners,   recording->tallies,  recording->threads,
+                        recording->samples,  recording->heap_rows};
     for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
         g_array_unref(arrays[i]);
     g_ptr_array_unref(recording->tables);

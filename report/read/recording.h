@@ -8,7 +8,7 @@
 #include "format/recording.h"
 #include "util/each.h"
 
-struct glh_named_fact {
+struct glh_metadata {
     const char *key;
     const char *text; /* NULL for a number */
     uint64_t number;
@@ -28,7 +28,7 @@ typedef struct glh_recording {
     bool truncated; /* or damaged further on: it holds what came before */
     bool being_written;
 
-    GArray *facts;     /* struct glh_named_fact, one for each key, by key */
+    GArray *metadata;  /* struct glh_metadata, one for each key, by key */
     GArray *modules;   /* struct glh_module, by id */
     GArray *frames;    /* struct glh_frame, by id */
     GArray *owners;    /* struct glh_owner, by id */
@@ -68,7 +68,7 @@ const struct glh_thread *glh_recording_thread(const glh_recording *recording, ui
 size_t glh_recording_stack(const glh_recording *recording, uint32_t stack,
                            const struct glh_frame *frames[GLH_MAX_DEPTH]);
 
-const struct glh_named_fact *glh_recording_fact(const glh_recording *recording, const char *key);
+const struct glh_metadata *glh_recording_metadata(const glh_recording *recording, const char *key);
 const char *glh_recording_text(const glh_recording *recording, const char *key);
 uint64_t glh_recording_number(const glh_recording *recording, const char *key); /* 0 if absent */
 

@@ -30,22 +30,22 @@ static uint32_t add_string(GString *strings, uint32_t *last_id, const char *text
     return string.id;
 }
 
-static void add_facts(GString *file, uint32_t *last_string, const GArray *facts)
+static void add_metadata(GString *file, uint32_t *last_string, const GArray *metadata)
 {
     g_autoptr(GString) strings = g_string_new(NULL);
-    g_autofree struct glh_fact *records = g_new(struct glh_fact, facts->len);
+    g_autofree struct glh_fact *records = g_new(struct glh_fact, metadata->len);
     struct glh_fact *record = records;
-    GLH_EACH (const struct glh_named_fact, fact, facts) {
-        record->key = add_string(strings, last_string, fact->key);
-        record->text = add_string(strings, last_string, fact->text);
-        record++->number = fact->number;
+    GLH_EACH (const struct glh_metadata, entry, metadata) {
+        record->key = add_string(strings, last_string, entry->key);
+        record->text = add_string(strings, last_string, entry->text);
+        record++->number = entry->number;
     }
     add_chunk(file, (struct glh_chunk){.kind = GLH_CHUNK_STRINGS}, strings->str, strings->len);
     add_chunk(file, (struct glh_chunk){.kind = GLH_CHUNK_FACTS, .record_bytes = sizeof *record},
-              records, facts->len * sizeof *record);
+              records, metadata->len * sizeof *record);
 }
 
-GBytes *glh_repack(glh_cursor *cursor, const GArray *facts, GBytes *names)
+GBytes *glh_repack(glh_cursor *cursor, const GArray *metadata, GBytes *names)
 {
     struct glh_header header = cursor->header;
     GString *file = g_string_new_len((const char *)&header, sizeof header);
@@ -55,8 +55,8 @@ GBytes *glh_repack(glh_cursor *cursor, const GArray *facts, GBytes *names)
         if (cursor->chunk.kind != GLH_CHUNK_NAMES)
             add_chunk(file, cursor->chunk, payload, bytes);
     }
-    if (facts)
-        add_facts(file, &header.last_string, facts);
+    if (metadata)
+        add_metadata(file, &header.last_string, metadata);
     if (names)
         add_chunk(file, (struct glh_chunk){.kind = GLH_CHUNK_NAMES}, g_bytes_get_data(names, NULL),
                   g_bytes_get_size(names));

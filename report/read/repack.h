@@ -3,6 +3,6 @@
 #include "report/read/cursor.h"
 #include "report/read/recording.h"
 
-/* The packed file. `facts` (struct glh_named_fact, or NULL) are added, and `names` (or NULL) take
+/* The packed file. `metadata` (struct glh_metadata, or NULL) is added, and `names` (or NULL) take
  * the place of any that it had. */
-GBytes *glh_repack(glh_cursor *cursor, const GArray *facts, GBytes *names);
+GBytes *glh_repack(glh_cursor *cursor, const GArray *metadata, GBytes *names);

@@ -74,7 +74,7 @@ static bool is_new_file(struct search *search, const char *path)
 static bool is_new_process(struct search *search, const char *path)
 {
     g_autoptr(glh_recording) recording = glh_recording_open_definitions(path);
-    if (!recording || !glh_recording_fact(recording, GLH_FACT_START_NS))
+    if (!recording || !glh_recording_metadata(recording, GLH_FACT_START_NS))
         return true;
     return g_hash_table_add(search->seen,
                             g_strdup_printf("process %" PRIx64 " %" PRIu64 " %" PRIu64 " %s",

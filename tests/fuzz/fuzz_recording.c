@@ -4,7 +4,7 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
-static void analyse(const glh_recording *recording, const struct glh_window *window)
+static void analyse(const glh_recording *recording, const struct glh_run_window *window)
 {
     g_autoptr(glh_profile) profile = glh_profile_of(recording, window, NULL);
     if (!profile)
@@ -34,7 +34,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     /* The run ID means nothing in one file, so it chooses what is tried. */
     switch (recording->header.run_id % 4) {
     case 0:
-        analyse(recording, &(struct glh_window){.to_ns = 50000000, .phase = "solve"});
+        analyse(recording, &(struct glh_run_window){.to_ns = 50000000, .phase = "solve"});
         break;
     case 1:
         if (!recording->truncated)

@@ -60,11 +60,11 @@ static bool reads_at_random(const struct glh_use *use)
 static enum glh_huge_pages huge_pages_of(const glh_profile *profile)
 {
     const char *mode = NULL;
-    GLH_EACH (struct glh_named_fact, fact, profile->facts) {
-        if (strcmp(fact->key, GLH_FACT_HUGE_PAGES_ADVISED) == 0 && fact->number)
+    GLH_EACH (struct glh_metadata, entry, profile->metadata) {
+        if (strcmp(entry->key, GLH_FACT_HUGE_PAGES_ADVISED) == 0 && entry->number)
             return GLH_HUGE_PAGES_MAYBE;
-        if (strcmp(fact->key, GLH_FACT_HUGE_PAGES_MODE) == 0)
-            mode = fact->text;
+        if (strcmp(entry->key, GLH_FACT_HUGE_PAGES_MODE) == 0)
+            mode = entry->text;
     }
     if (g_strcmp0(mode, "madvise") == 0)
         return GLH_HUGE_PAGES_NOT_ASKED_FOR;
@@ -95,15 +95,15 @@ static void find_false_sharing(glh_profile *profile, struct glh_finding *finding
     if (!conflict)
         return;
     double cost = object->sharing.cost;
-    const glh_object *other = conflict->sides[1].touch->object;
+    const glh_object *other = conflict->sides[1].access_row->object;
     const struct glh_conflict *others = other != object ? false_conflict(other) : NULL;
-    if (others && others->sides[1].touch->object == object) {
+    if (others && others->sides[1].access_row->object == object) {
         if (other->index < object->index)
             return;
         cost += other->sharing.cost;
     }
     finding->contention = conflict;
-    finding->line = conflict->sides[0].touch->line;
+    finding->line = conflict->sides[0].access_row->line;
     finding->share = cost / profile->total.cost;
 }
 

@@ -30,7 +30,7 @@ struct glh_finding {
     bool wants_simulation;           /* which would settle it */
 
     struct {
-        GPtrArray *order; /* struct glh_piece: all of them, the hot ones first */
+        GPtrArray *order; /* struct glh_flat_member: all of them, the hot ones first */
         size_t hot_count;
         uint64_t hot_bytes;
         size_t loops;

@@ -48,16 +48,16 @@ static double part_of_faults(const glh_profile *profile, const glh_object *objec
 
 static bool has_huge_pages(const glh_profile *profile)
 {
-    GLH_EACH (struct glh_named_fact, fact, profile->facts)
-        if (strcmp(fact->key, GLH_FACT_HUGE_PAGES_MODE) == 0)
-            return g_strcmp0(fact->text, "always") == 0;
+    GLH_EACH (struct glh_metadata, entry, profile->metadata)
+        if (strcmp(entry->key, GLH_FACT_HUGE_PAGES_MODE) == 0)
+            return g_strcmp0(entry->text, "always") == 0;
     return false;
 }
 
 /* Kernel time is known only for the whole run, and is no part of a simulation. */
 static bool has_kernel_time(const glh_profile *profile)
 {
-    const struct glh_window *window = &profile->window;
+    const struct glh_run_window *window = &profile->window;
     return !profile->is_exact && !window->from_ns && !window->to_ns && !window->phase &&
            profile->page_faults && profile->kernel_share >= GLH_FINDING_SHARE;
 }

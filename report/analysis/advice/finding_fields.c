@@ -14,7 +14,8 @@ static const double few_loops_part = 0.7;
 static bool uses_few(const struct glh_use *use, uint64_t element_bytes)
 {
     uint64_t parts = element_bytes >= 2 * use->line_bytes ? 2 : 3;
-    return use->pieces->len && !use->pieces_are_partial && use->used_bytes * parts <= element_bytes;
+    return use->members->len && !use->members_are_partial &&
+           use->used_bytes * parts <= element_bytes;
 }
 
 static bool is_array(const struct glh_use *use, uint64_t element_bytes)
@@ -41,22 +42,22 @@ static bool would_gain(const struct glh_use *use, uint64_t element_bytes)
            (would_fit || is_spread_out(use));
 }
 
-static uint64_t alignment_of(const struct glh_piece *piece)
+static uint64_t alignment_of(const struct glh_flat_member *member)
 {
-    uint64_t bits = piece->offset | piece->bytes | sizeof(void *);
+    uint64_t bits = member->offset | member->bytes | sizeof(void *);
     return bits & -bits;
 }
 
 static int most_aligned_first(const void *left, const void *right)
 {
-    return GLH_ORDER(alignment_of(*(struct glh_piece *const *)right),
-                     alignment_of(*(struct glh_piece *const *)left));
+    return GLH_ORDER(alignment_of(*(struct glh_flat_member *const *)right),
+                     alignment_of(*(struct glh_flat_member *const *)left));
 }
 
-static bool holds_any(const struct glh_piece *member, const GPtrArray *pieces)
+static bool holds_any(const struct glh_flat_member *member, const GPtrArray *members)
 {
-    GLH_EACH_POINTER (struct glh_piece, piece, pieces)
-        if (piece->offset - member->offset < MAX(member->bytes, 1))
+    GLH_EACH_POINTER (struct glh_flat_member, inner, members)
+        if (inner->offset - member->offset < MAX(member->bytes, 1))
             return true;
     return false;
 }
@@ -65,8 +66,8 @@ static bool holds_any(const struct glh_piece *member, const GPtrArray *pieces)
 static void add_group(GPtrArray *order, const GArray *members, const struct glh_use *use)
 {
     g_autoptr(GPtrArray) group = g_ptr_array_new();
-    GLH_EACH (struct glh_piece, member, members)
-        if ((!use || holds_any(member, use->pieces)) && !g_ptr_array_find(order, member, NULL))
+    GLH_EACH (struct glh_flat_member, member, members)
+        if ((!use || holds_any(member, use->members)) && !g_ptr_array_find(order, member, NULL))
             g_ptr_array_add(group, member);
     g_ptr_array_sort(group, most_aligned_first);
     g_ptr_array_extend(order, group, NULL, NULL);
@@ -77,20 +78,20 @@ static void propose_order(glh_profile *profile, struct glh_finding *finding, con
     GPtrArray *order =
         glh_profile_keep(profile, g_ptr_array_new(), (GDestroyNotify)g_ptr_array_unref);
     GLH_EACH_POINTER (struct glh_use, use, uses) {
-        add_group(order, finding->object->usage->members, use);
+        add_group(order, finding->object->usage->top_members, use);
         finding->hot_fields.order_helps |= is_spread_out(use);
     }
     finding->hot_fields.order = order;
     finding->hot_fields.hot_count = order->len;
-    GLH_EACH_POINTER (struct glh_piece, piece, order)
-        finding->hot_fields.hot_bytes += piece->bytes;
-    add_group(order, finding->object->usage->members, NULL);
+    GLH_EACH_POINTER (struct glh_flat_member, member, order)
+        finding->hot_fields.hot_bytes += member->bytes;
+    add_group(order, finding->object->usage->top_members, NULL);
 }
 
 void glh_find_hot_fields(glh_profile *profile, struct glh_finding *finding)
 {
     const glh_object *object = finding->object;
-    if (!object->usage || !object->usage->pieces->len || object->type->bytes < WIDE_BYTES)
+    if (!object->usage || !object->usage->members->len || object->type->bytes < WIDE_BYTES)
         return;
     g_autoptr(GPtrArray) uses = g_ptr_array_new();
     double share = 0;

@@ -21,7 +21,7 @@ struct draft {
     GPtrArray *samples;
 };
 
-struct survey {
+struct analysis {
     glh_profile *profile;
     glh_access_reader *reader;
     const uint32_t *ordinals;
@@ -70,9 +70,10 @@ static GPtrArray *group_samples(const GPtrArray *samples, bool by_callers)
     GPtrArray *accesses = g_ptr_array_new_with_free_func(free_access);
     g_autoptr(GHashTable) known = g_hash_table_new(hash_access, accesses_are_equal);
     GLH_EACH_POINTER (struct glh_resolved_sample, sample, samples) {
-        struct access key = {sample->touch->binary, {sample->touch->code->address}};
+        struct access key = {sample->access_row->binary, {sample->access_row->code->address}};
         if (by_callers)
-            take_callers(sample->callers, sample->touch->code->module, &key.path, &(size_t){0});
+            take_callers(sample->callers, sample->access_row->code->module, &key.path,
+                         &(size_t){0});
         struct access *access = g_hash_table_lookup(known, &key);
         if (!access) {
             key.samples = g_ptr_array_new();
@@ -100,37 +101,38 @@ static bool belongs(const struct draft *draft, const struct access *access,
            use->reading.loops[0].stride == reading->loops[0].stride;
 }
 
-static struct draft *draft_for(struct survey *survey, const struct access *access,
+static struct draft *draft_for(struct analysis *analysis, const struct access *access,
                                const struct glh_access_reading *reading)
 {
     const struct glh_resolved_sample *sample = access->samples->pdata[0];
-    GLH_EACH (struct draft, draft, survey->drafts)
-        if (belongs(draft, access, sample->touch->line, reading))
+    GLH_EACH (struct draft, draft, analysis->drafts)
+        if (belongs(draft, access, sample->access_row->line, reading))
             return draft;
-    struct draft draft = {GLH_PROFILE_NEW(survey->profile, struct glh_use), access->binary,
+    struct draft draft = {GLH_PROFILE_NEW(analysis->profile, struct glh_use), access->binary,
                           g_ptr_array_new()};
-    draft.use->line = sample->touch->line;
-    draft.use->line_bytes = survey->profile->line_bytes;
+    draft.use->line = sample->access_row->line;
+    draft.use->line_bytes = analysis->profile->line_bytes;
     draft.use->reading = *reading;
-    draft.use->pieces =
-        glh_profile_keep(survey->profile, g_ptr_array_new(), (GDestroyNotify)g_ptr_array_unref);
-    g_array_append_val(survey->drafts, draft);
-    return &g_array_index(survey->drafts, struct draft, survey->drafts->len - 1);
+    draft.use->members =
+        glh_profile_keep(analysis->profile, g_ptr_array_new(), (GDestroyNotify)g_ptr_array_unref);
+    g_array_append_val(analysis->drafts, draft);
+    return &g_array_index(analysis->drafts, struct draft, analysis->drafts->len - 1);
 }
 
-static void add_access(struct survey *survey, const struct access *access)
+static void add_access(struct analysis *analysis, const struct access *access)
 {
     struct glh_access_reading reading;
-    if (!glh_access_read(survey->reader, access->binary, &access->path, survey->share, &reading))
+    if (!glh_access_read(analysis->reader, access->binary, &access->path, analysis->share,
+                         &reading))
         return;
-    struct draft *draft = draft_for(survey, access, &reading);
+    struct draft *draft = draft_for(analysis, access, &reading);
     draft->use->cost += access->cost;
     g_ptr_array_extend(draft->samples, access->samples, NULL, NULL);
-    glh_use_add_pieces(draft->use, survey->object, survey->usage->pieces, &reading,
-                       access->samples);
+    glh_use_add_members(draft->use, analysis->object, analysis->usage->members, &reading,
+                        access->samples);
 }
 
-static void add_instruction(struct survey *survey, const struct access *instruction)
+static void add_instruction(struct analysis *analysis, const struct access *instruction)
 {
     g_autoptr(GPtrArray) accesses = group_samples(instruction->samples, true);
     struct access *usual = accesses->pdata[0];
@@ -143,7 +145,7 @@ static void add_instruction(struct survey *survey, const struct access *instruct
         g_ptr_array_set_size(accesses, (int)accesses->len - 1);
     }
     GLH_EACH_POINTER (struct access, access, accesses)
-        add_access(survey, access);
+        add_access(analysis, access);
 }
 
 static int by_block_bytes(const void *left, const void *right)
@@ -210,11 +212,12 @@ static void name_index_source(const glh_profile *profile, const glh_object *own,
     const struct glh_location *load = glh_binary_code(draft->binary, origin->instruction);
     if (!glh_location_of_user(load)->is_system)
         use->index_load = glh_location_of_user(load);
-    GLH_EACH_POINTER (struct glh_touch, touch, profile->touches)
-        if (!use->index_source && glh_object_is_data(touch->object) &&
-            (touch->code == load || (is_copy_of(touch->code, load) && touch->object != own &&
-                                     touch->object->kind != GLH_OBJECT_STACK)))
-            use->index_source = touch->object->name;
+    GLH_EACH_POINTER (struct glh_access_row, access_row, profile->access_rows)
+        if (!use->index_source && glh_object_is_data(access_row->object) &&
+            (access_row->code == load ||
+             (is_copy_of(access_row->code, load) && access_row->object != own &&
+              access_row->object->kind != GLH_OBJECT_STACK)))
+            use->index_source = access_row->object->name;
     GLH_EACH_POINTER (glh_object, object, profile->objects)
         if (!use->index_source && origin->allocation &&
             was_allocated_by(object, load->module, origin->allocation))
@@ -224,10 +227,10 @@ static void name_index_source(const glh_profile *profile, const glh_object *own,
         use->index_source = glh_binary_global(draft->binary, origin->global)->name;
 }
 
-static void finish_use(struct survey *survey, const struct draft *draft, double sampled_cost)
+static void finish_use(struct analysis *analysis, const struct draft *draft, double sampled_cost)
 {
     struct glh_use *use = draft->use;
-    const struct glh_costs *costs = &survey->object->costs;
+    const struct glh_costs *costs = &analysis->object->costs;
     use->share = costs->share * use->cost / sampled_cost;
     use->cost = costs->cost * use->cost / sampled_cost;
     weigh_samples(use, draft->samples);
@@ -235,13 +238,14 @@ static void finish_use(struct survey *survey, const struct draft *draft, double 
     if (probes >= FEWEST_PROBES)
         use->dram_part = (double)costs->probes_in_dram / (double)probes;
 
-    g_autoptr(glh_trail) trail = glh_trail_new(survey->profile, survey->ordinals, draft->samples);
-    use->order = glh_trail_order(trail);
+    g_autoptr(glh_addresses) series =
+        glh_addresses_new(analysis->profile, analysis->ordinals, draft->samples);
+    use->order = glh_addresses_order(series);
     use->footprint =
-        MIN(glh_trail_extent(trail) ?: UINT64_MAX, survey->object->size ?: use->block_bytes);
-    glh_use_find_pattern(use, survey->object->type, trail);
-    name_index_source(survey->profile, survey->object, draft);
-    g_ptr_array_add(survey->usage->uses, use);
+        MIN(glh_addresses_extent(series) ?: UINT64_MAX, analysis->object->size ?: use->block_bytes);
+    glh_use_find_pattern(use, analysis->object->type, series);
+    name_index_source(analysis->profile, analysis->object, draft);
+    g_ptr_array_add(analysis->usage->uses, use);
 }
 
 static int costliest_use_first(const void *left, const void *right)
@@ -260,36 +264,36 @@ static double cost_nearby(const GPtrArray *instructions, const struct access *ow
     return cost;
 }
 
-static void survey_object(struct survey *survey)
+static void analyse_object(struct analysis *analysis)
 {
-    g_autoptr(GPtrArray) instructions = group_samples(survey->object->samples, false);
+    g_autoptr(GPtrArray) instructions = group_samples(analysis->object->samples, false);
     double sampled_cost = 0;
     GLH_EACH_POINTER (struct access, instruction, instructions)
         sampled_cost += instruction->cost;
     g_ptr_array_set_size(instructions, MIN(instructions->len, MOST_ACCESSES));
     GLH_EACH_POINTER (struct access, instruction, instructions) {
-        double share_of_cost = survey->object->costs.share / sampled_cost;
-        survey->share = cost_nearby(instructions, instruction) * share_of_cost;
+        double share_of_cost = analysis->object->costs.share / sampled_cost;
+        analysis->share = cost_nearby(instructions, instruction) * share_of_cost;
         if (instruction->binary && instruction->cost * share_of_cost > least_access_share)
-            add_instruction(survey, instruction);
+            add_instruction(analysis, instruction);
     }
-    GLH_EACH (struct draft, draft, survey->drafts) {
+    GLH_EACH (struct draft, draft, analysis->drafts) {
         if (draft->use->cost >= least_use_part * sampled_cost)
-            finish_use(survey, draft, sampled_cost);
+            finish_use(analysis, draft, sampled_cost);
         g_ptr_array_unref(draft->samples);
     }
-    g_array_set_size(survey->drafts, 0);
-    g_ptr_array_sort(survey->usage->uses, costliest_use_first);
+    g_array_set_size(analysis->drafts, 0);
+    g_ptr_array_sort(analysis->usage->uses, costliest_use_first);
 }
 
 static struct glh_usage *new_usage(glh_profile *profile, const struct glh_type *type)
 {
     struct glh_usage *usage = GLH_PROFILE_NEW(profile, struct glh_usage);
     usage->uses = glh_profile_keep(profile, g_ptr_array_new(), (GDestroyNotify)g_ptr_array_unref);
-    usage->pieces =
-        glh_profile_keep(profile, glh_pieces_of(type, true), (GDestroyNotify)g_array_unref);
     usage->members =
-        glh_profile_keep(profile, glh_pieces_of(type, false), (GDestroyNotify)g_array_unref);
+        glh_profile_keep(profile, glh_members_of(type, true), (GDestroyNotify)g_array_unref);
+    usage->top_members =
+        glh_profile_keep(profile, glh_members_of(type, false), (GDestroyNotify)g_array_unref);
     if (type)
         usage->element_lines = glh_lines_in(type->bytes, profile->line_bytes);
     return usage;
@@ -305,9 +309,9 @@ void glh_usage_finish(glh_profile *profile)
         if (!glh_object_is_data(object) || object->costs.share < least_object_share ||
             ++count > MOST_OBJECTS)
             continue;
-        struct survey survey = {profile, reader, ordinals, object, new_usage(profile, object->type),
-                                drafts};
-        survey_object(&survey);
-        object->usage = survey.usage->uses->len ? survey.usage : NULL;
+        struct analysis analysis = {
+            profile, reader, ordinals, object, new_usage(profile, object->type), drafts};
+        analyse_object(&analysis);
+        object->usage = analysis.usage->uses->len ? analysis.usage : NULL;
     }
 }

@@ -16,7 +16,7 @@ enum glh_pattern {
 enum glh_order { GLH_ORDER_UNTOLD, GLH_IN_ORDER, GLH_SCATTERED };
 
 /* A member, by its path from the element. */
-struct glh_piece {
+struct glh_flat_member {
     const char *name; /* "mass", "link.next" */
     uint64_t offset, bytes;
 };
@@ -37,8 +37,8 @@ struct glh_use {
     const char *index_source; /* the object that its index or pointer was loaded from; or NULL */
     const struct glh_location *index_load; /* or NULL */
 
-    GPtrArray *pieces;               /* struct glh_piece, by offset; empty if they are unknown */
-    bool pieces_are_partial;         /* code that was not read may use more */
+    GPtrArray *members;       /* struct glh_flat_member, by offset; empty if they are unknown */
+    bool members_are_partial; /* code that was not read may use more */
     uint64_t used_bytes, used_lines; /* of one element */
 
     uint64_t line_bytes;  /* of the machine's cache lines */
@@ -53,9 +53,9 @@ struct glh_use {
 };
 
 struct glh_usage {
-    GPtrArray *uses; /* struct glh_use, costliest first; never empty */
-    GArray *pieces;  /* struct glh_piece: all of the element's, by offset */
-    GArray *members; /* the same with nested structs left whole, as the source can order them */
+    GPtrArray *uses;     /* struct glh_use, costliest first; never empty */
+    GArray *members;     /* struct glh_flat_member: all of the element's, by offset */
+    GArray *top_members; /* the same with nested structs left whole, as the source can order them */
     uint64_t element_lines; /* cache lines; 0 if the type is unknown */
 };
 

@@ -5,7 +5,7 @@
 
 enum { LONGEST_DENSE_STRIDE = 4096 };
 
-/* How many bytes of each stride a turn touches. */
+/* How many bytes of each stride an iteration touches. */
 static uint64_t covered_bytes(const struct glh_use *use, uint64_t stride)
 {
     if (stride > LONGEST_DENSE_STRIDE)
@@ -33,7 +33,7 @@ static bool has_indexed_span(const struct glh_access_reading *reading)
 
 static void set_stride(struct glh_use *use, const struct glh_type *type, uint64_t stride)
 {
-    bool is_element = use->pieces->len && type->bytes % stride == 0;
+    bool is_element = use->members->len && type->bytes % stride == 0;
     uint64_t covered = covered_bytes(use, stride);
     if (is_element) { /* Evenly spaced members look like an unrolled loop. */
         covered =
@@ -47,10 +47,11 @@ static void set_stride(struct glh_use *use, const struct glh_type *type, uint64_
 }
 
 static void set_stride_from_samples(struct glh_use *use, const struct glh_type *type,
-                                    const glh_trail *trail)
+                                    const glh_addresses *series)
 {
     const struct glh_access_loop *loops = use->reading.loops;
-    uint64_t stride = glh_trail_row_bytes(trail, use->block_bytes) ?: glh_trail_spacing(trail);
+    uint64_t stride =
+        glh_addresses_row_bytes(series, use->block_bytes) ?: glh_addresses_spacing(series);
     /* Samples gather at the start of each line, so a shorter spacing is a stream's. But it is also
      * all that moves from one column to another have in common. */
     bool has_columns = loops[0].motion == GLH_MOVES_BY_VARIABLE && use->reading.loop_count > 1 &&
@@ -63,7 +64,7 @@ static void set_stride_from_samples(struct glh_use *use, const struct glh_type *
         use->pattern = GLH_PATTERN_STREAM;
 }
 
-static void find_column_loop(struct glh_use *use, const glh_trail *trail)
+static void find_column_loop(struct glh_use *use, const glh_addresses *series)
 {
     const struct glh_access_reading *reading = &use->reading;
     for (size_t i = 0; i < reading->span_count; i++)
@@ -74,7 +75,7 @@ static void find_column_loop(struct glh_use *use, const glh_trail *trail)
         uint64_t step = loop->motion == GLH_MOVES_BY_CONSTANT ? llabs(loop->stride) : 0;
         /* Fortran passes both strides of a matrix. Only this one can reach between the other's. */
         if (loop->motion == GLH_MOVES_BY_VARIABLE && reading->loop_count == 2 && use->stride)
-            step = glh_trail_grain(trail);
+            step = glh_addresses_grain(series);
         if (step && step < use->line_bytes) {
             use->column_loop = loop;
             use->column_step = step;
@@ -90,7 +91,8 @@ static bool is_chase(const struct glh_access_reading *reading)
             reading->loops[1].motion == GLH_MOVES_CHASED);
 }
 
-void glh_use_find_pattern(struct glh_use *use, const struct glh_type *type, const glh_trail *trail)
+void glh_use_find_pattern(struct glh_use *use, const struct glh_type *type,
+                          const glh_addresses *series)
 {
     const struct glh_access_loop *loop = &use->reading.loops[0];
     if (use->reading.loop_count == 0)
@@ -100,8 +102,8 @@ void glh_use_find_pattern(struct glh_use *use, const struct glh_type *type, cons
     else if (is_chase(&use->reading))
         use->pattern = GLH_PATTERN_CHASE;
     else if (loop->motion == GLH_MOVES_BY_VARIABLE || use->order == GLH_IN_ORDER)
-        set_stride_from_samples(use, type, trail);
+        set_stride_from_samples(use, type, series);
     else
         use->pattern = GLH_PATTERN_RANDOM;
-    find_column_loop(use, trail);
+    find_column_loop(use, series);
 }

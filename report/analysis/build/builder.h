@@ -7,13 +7,13 @@ struct glh_builder {
     glh_profile *profile;
 
     /* These belong to the profile. */
-    glh_index *objects, *stacks, *fields, *touches, *paths;
+    glh_index *objects, *stacks, *fields, *access_rows, *paths;
     glh_index *groups[GLH_GROUPING_COUNT];
     GArray *empty;
     GPtrArray *no_pointers;
 
     /* These last only while it is built. */
-    glh_index *portions; /* since glh_portions_flush */
+    glh_index *object_costs; /* since glh_object_costs_flush */
     glh_index *allocation_stacks, *exact_costs, *holdings, *contention, *conflicts;
     GHashTable *phase_names;     /* also of those outside the window */
     GHashTable *symbol_warnings; /* by process */
@@ -45,11 +45,6 @@ static inline glh_index *glh_profile_index(glh_profile *profile, size_t record_b
 {
     return glh_profile_keep(profile, glh_index_new(record_bytes), (GDestroyNotify)glh_index_free);
 }
-
-/* profile.c. These belong to the profile. */
-GArray *glh_profile_array(glh_profile *profile, size_t element_bytes);
-GPtrArray *glh_profile_pointers(glh_profile *profile);
-const char *glh_profile_text(glh_profile *profile, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 /* Appends to an array that may still be the builder's shared empty one. */
 void glh_builder_append(struct glh_builder *builder, GArray **array, const void *element,
@@ -105,12 +100,13 @@ void glh_snapshots_finish(struct glh_builder *builder);
 /* samples.c */
 void glh_samples_add(struct glh_part *part);
 void glh_samples_finish(struct glh_builder *builder);
-struct glh_touch *glh_builder_touch(struct glh_builder *builder, const struct glh_touch *like);
+struct glh_access_row *glh_builder_access_row(struct glh_builder *builder,
+                                              const struct glh_access_row *like);
 
 /* exact.c */
 struct glh_exact_cost {
-    struct glh_touch whole;  /* of all fields */
-    uint64_t samples_served; /* while it is divided */
+    struct glh_access_row whole; /* of all fields */
+    uint64_t samples_served;     /* while it is divided */
 };
 void glh_exact_add(struct glh_part *part);
 void glh_exact_finish(struct glh_builder *builder);
@@ -122,11 +118,12 @@ struct glh_group *glh_part_phase(struct glh_part *part,
 struct glh_group *glh_part_rank(struct glh_part *part, int64_t number);
 void glh_groups_finish(struct glh_builder *builder);
 
-/* portions.c. Sums are flushed after each recording, which keeps their table small and quick. */
-void glh_portions_add(struct glh_builder *builder, struct glh_group *group,
-                      const glh_object *object, double cost);
-void glh_portions_flush(struct glh_builder *builder);
-void glh_portions_finish(struct glh_group *group);
+/* object_costs.c. Sums are flushed after each recording, which keeps their table small and quick.
+ */
+void glh_object_costs_add(struct glh_builder *builder, struct glh_group *group,
+                          const glh_object *object, double cost);
+void glh_object_costs_flush(struct glh_builder *builder);
+void glh_object_costs_finish(struct glh_group *group);
 
 /* imbalance.c */
 void glh_imbalance_finish(glh_profile *profile);

@@ -78,7 +78,7 @@ static void add_row(struct glh_part *part, const uint64_t *cells)
     struct glh_group *groups[] = {phase, glh_part_thread(part, cells[THREAD]), part->rank};
     for (size_t i = 0; i < G_N_ELEMENTS(groups) && groups[i]; i++) {
         glh_costs_add(&groups[i]->costs, &costs);
-        glh_portions_add(builder, groups[i], object, costs.cost);
+        glh_object_costs_add(builder, groups[i], object, costs.cost);
     }
 }
 
@@ -94,10 +94,10 @@ void glh_exact_add(struct glh_part *part)
                              part->process->path);
         return;
     }
-    static const char *const facts[] = {GLH_FACT_CYCLES_L1, GLH_FACT_CYCLES_L2, GLH_FACT_CYCLES_L3,
-                                        GLH_FACT_CYCLES_DRAM};
+    static const char *const metadata[] = {GLH_FACT_CYCLES_L1, GLH_FACT_CYCLES_L2,
+                                           GLH_FACT_CYCLES_L3, GLH_FACT_CYCLES_DRAM};
     for (int i = 0; i < GLH_SIM_LEVELS; i++)
-        part->builder->cycles[levels[i]] = glh_recording_number(part->recording, facts[i]);
+        part->builder->cycles[levels[i]] = glh_recording_number(part->recording, metadata[i]);
     int columns[G_N_ELEMENTS(column_names)];
     for (size_t i = 0; i < G_N_ELEMENTS(columns); i++)
         columns[i] = glh_table_column(table, column_names[i]);
@@ -136,38 +136,39 @@ static void give_part(struct glh_costs *costs, const struct glh_costs *whole,
 
 static void divide_among_fields(struct glh_builder *builder)
 {
-    GLH_EACH_POINTER (struct glh_touch, touch, builder->touches->records) {
+    GLH_EACH_POINTER (struct glh_access_row, access_row, builder->access_rows->records) {
         struct glh_exact_cost *exact =
-            glh_index_find(builder->exact_costs, GLH_KEY(touch->object, touch->code));
+            glh_index_find(builder->exact_costs, GLH_KEY(access_row->object, access_row->code));
         if (exact)
-            exact->whole.costs.samples += touch->costs.samples;
+            exact->whole.costs.samples += access_row->costs.samples;
     }
-    GLH_EACH_POINTER (struct glh_touch, touch, builder->touches->records) {
+    GLH_EACH_POINTER (struct glh_access_row, access_row, builder->access_rows->records) {
         struct glh_exact_cost *exact =
-            glh_index_find(builder->exact_costs, GLH_KEY(touch->object, touch->code));
+            glh_index_find(builder->exact_costs, GLH_KEY(access_row->object, access_row->code));
         if (!exact)
             continue;
         struct stretch stretch = {exact->samples_served,
-                                  exact->samples_served + touch->costs.samples,
+                                  exact->samples_served + access_row->costs.samples,
                                   exact->whole.costs.samples};
-        give_part(&touch->costs, &exact->whole.costs, stretch, builder->cycles);
+        give_part(&access_row->costs, &exact->whole.costs, stretch, builder->cycles);
         exact->samples_served = stretch.end;
     }
     GLH_EACH_POINTER (struct glh_exact_cost, exact, builder->exact_costs->records)
         if (exact->whole.costs.samples == 0)
-            glh_builder_touch(builder, &exact->whole)->costs = exact->whole.costs;
+            glh_builder_access_row(builder, &exact->whole)->costs = exact->whole.costs;
 }
 
-/* The samples of one touch at each level, and at GLH_LEVEL_COUNT all of them. */
+/* The samples of one access row at each level, and at GLH_LEVEL_COUNT all of them. */
 struct sampled {
     struct stretch at[GLH_LEVEL_COUNT + 1];
 };
 
-static struct glh_path *path_of(struct glh_builder *builder, const struct glh_touch *touch,
-                                const struct glh_stack *callers, enum glh_level level)
+static struct glh_call_path *path_of(struct glh_builder *builder,
+                                     const struct glh_access_row *access_row,
+                                     const struct glh_stack *callers, enum glh_level level)
 {
-    struct glh_path *path = glh_index_get(builder->paths, GLH_KEY(touch, callers, level));
-    path->touch = touch;
+    struct glh_call_path *path = glh_index_get(builder->paths, GLH_KEY(access_row, callers, level));
+    path->access_row = access_row;
     path->callers = callers;
     path->level = level;
     return path;
@@ -180,11 +181,11 @@ static struct stretch advance(struct stretch *stretch, uint64_t samples)
     return *stretch;
 }
 
-/* A level at which the touch was never sampled goes by its samples at the others. */
-static void give_to_path(struct glh_builder *builder, struct glh_path *path,
+/* A level at which the row was never sampled goes by its samples at the others. */
+static void give_to_path(struct glh_builder *builder, struct glh_call_path *path,
                          struct sampled *sampled)
 {
-    const struct glh_costs *costs = &path->touch->costs;
+    const struct glh_costs *costs = &path->access_row->costs;
     struct stretch own = advance(&sampled->at[path->level], path->samples);
     struct stretch any = advance(&sampled->at[GLH_LEVEL_COUNT], path->samples);
     for (enum glh_level level = 0; level < GLH_LEVEL_COUNT; level++) {
@@ -193,27 +194,28 @@ static void give_to_path(struct glh_builder *builder, struct glh_path *path,
         uint64_t accesses =
             part_of(costs->loads[level] + costs->stores[level], level == path->level ? own : any);
         if (accesses)
-            path_of(builder, path->touch, path->callers, level)->cost +=
+            path_of(builder, path->access_row, path->callers, level)->cost +=
                 (double)accesses * (double)builder->cycles[level];
     }
 }
 
 static void divide_among_stacks(struct glh_builder *builder)
 {
-    g_autoptr(glh_index) by_touch = glh_index_new(sizeof(struct sampled));
+    g_autoptr(glh_index) by_access_row = glh_index_new(sizeof(struct sampled));
     g_autoptr(GPtrArray) paths = g_ptr_array_copy(builder->paths->records, NULL, NULL);
-    GLH_EACH_POINTER (struct glh_path, path, paths) {
-        struct sampled *sampled = glh_index_get(by_touch, GLH_KEY(path->touch));
+    GLH_EACH_POINTER (struct glh_call_path, path, paths) {
+        struct sampled *sampled = glh_index_get(by_access_row, GLH_KEY(path->access_row));
         sampled->at[path->level].whole += path->samples;
         sampled->at[GLH_LEVEL_COUNT].whole += path->samples;
         path->cost = 0;
     }
-    GLH_EACH_POINTER (struct glh_path, path, paths)
-        give_to_path(builder, path, glh_index_get(by_touch, GLH_KEY(path->touch)));
-    GLH_EACH_POINTER (struct glh_touch, touch, builder->touches->records)
+    GLH_EACH_POINTER (struct glh_call_path, path, paths)
+        give_to_path(builder, path, glh_index_get(by_access_row, GLH_KEY(path->access_row)));
+    GLH_EACH_POINTER (struct glh_access_row, access_row, builder->access_rows->records)
         for (enum glh_level level = 0; level < GLH_LEVEL_COUNT; level++)
-            if (touch->costs.samples == 0 && touch->costs.level_costs[level] > 0)
-                path_of(builder, touch, NULL, level)->cost = touch->costs.level_costs[level];
+            if (access_row->costs.samples == 0 && access_row->costs.level_costs[level] > 0)
+                path_of(builder, access_row, NULL, level)->cost =
+                    access_row->costs.level_costs[level];
 }
 
 void glh_exact_finish(struct glh_builder *builder)

@@ -14,9 +14,9 @@ static struct glh_group *group_in(struct glh_builder *builder, glh_index *index,
                                   const struct glh_key *key)
 {
     struct glh_group *group = glh_index_get(index, key);
-    if (!group->touches) {
-        group->touches = builder->no_pointers;
-        group->portions = builder->empty;
+    if (!group->access_rows) {
+        group->access_rows = builder->no_pointers;
+        group->object_costs = builder->empty;
     }
     return group;
 }
@@ -72,12 +72,12 @@ struct glh_group *glh_part_rank(struct glh_part *part, int64_t number)
     return group;
 }
 
-static void add_touch(struct glh_builder *builder, struct glh_group *group,
-                      const struct glh_touch *touch)
+static void add_access_row(struct glh_builder *builder, struct glh_group *group,
+                           const struct glh_access_row *access_row)
 {
-    glh_costs_add(&group->costs, &touch->costs);
-    glh_builder_add_pointer(builder, &group->touches, touch);
-    glh_portions_add(builder, group, touch->object, touch->costs.cost);
+    glh_costs_add(&group->costs, &access_row->costs);
+    glh_builder_add_pointer(builder, &group->access_rows, access_row);
+    glh_object_costs_add(builder, group, access_row->object, access_row->costs.cost);
 }
 
 static const char *untyped_name(glh_profile *profile, const glh_object *object)
@@ -92,66 +92,68 @@ static const glh_object *own_row(const glh_object *object)
     return glh_object_is_data(object) ? NULL : object;
 }
 
-static void add_by_type(struct glh_builder *builder, const struct glh_touch *touch)
+static void add_by_type(struct glh_builder *builder, const struct glh_access_row *access_row)
 {
-    const glh_object *object = touch->object;
+    const glh_object *object = access_row->object;
     struct glh_group *group =
         group_in(builder, builder->groups[GLH_BY_TYPE], GLH_KEY(object->type, own_row(object)));
     if (!group->name)
         group->name = object->type ? object->type->name : untyped_name(builder->profile, object);
     group->type = object->type;
-    add_touch(builder, group, touch);
+    add_access_row(builder, group, access_row);
 }
 
-static const char *field_name(const struct glh_touch *touch)
+static const char *field_name(const struct glh_access_row *access_row)
 {
-    return touch->field ? touch->field->name : touch->is_padding ? "(padding)" : "(unknown offset)";
+    return access_row->field        ? access_row->field->name
+           : access_row->is_padding ? "(padding)"
+                                    : "(unknown offset)";
 }
 
-static const char *typed_field_name(glh_profile *profile, const struct glh_touch *touch)
+static const char *typed_field_name(glh_profile *profile, const struct glh_access_row *access_row)
 {
-    const struct glh_type *type = touch->object->type;
+    const struct glh_type *type = access_row->object->type;
     if (!type)
-        return untyped_name(profile, touch->object);
+        return untyped_name(profile, access_row->object);
     if (type->member_count == 0)
         return type->name;
     bool has_keyword =
         g_str_has_prefix(type->name, "struct ") || g_str_has_prefix(type->name, "union ");
     return glh_profile_text(
         profile, "%s%s%s", has_keyword ? strchr(type->name, ' ') + 1 : type->name,
-        touch->field ? glh_type_language(type)->member : " ", field_name(touch));
+        access_row->field ? glh_type_language(type)->member : " ", field_name(access_row));
 }
 
 static void add_by_field(struct glh_builder *builder, glh_index *of_objects,
-                         const struct glh_touch *touch)
+                         const struct glh_access_row *access_row)
 {
-    glh_object *object = (glh_object *)touch->object;
+    glh_object *object = (glh_object *)access_row->object;
     struct glh_group *group =
         group_in(builder, builder->groups[GLH_BY_FIELD],
-                 GLH_KEY(object->type, own_row(object), touch->field, touch->is_padding));
+                 GLH_KEY(object->type, own_row(object), access_row->field, access_row->is_padding));
     if (!group->name)
-        group->name = typed_field_name(builder->profile, touch);
+        group->name = typed_field_name(builder->profile, access_row);
     group->type = object->type;
-    group->field = touch->field;
-    add_touch(builder, group, touch);
+    group->field = access_row->field;
+    add_access_row(builder, group, access_row);
     if (!object->type || object->type->member_count == 0)
         return;
     group = group_in(builder, of_objects,
-                     GLH_KEY(GLH_BY_FIELD, object, touch->field, touch->is_padding));
+                     GLH_KEY(GLH_BY_FIELD, object, access_row->field, access_row->is_padding));
     if (!group->name)
         glh_builder_add_pointer(builder, &object->fields, group);
-    group->name = field_name(touch);
+    group->name = field_name(access_row);
     group->type = object->type;
-    group->field = touch->field;
-    add_touch(builder, group, touch);
+    group->field = access_row->field;
+    add_access_row(builder, group, access_row);
 }
 
 /* Code with no line table is one line for each function. */
 static void add_by_line(struct glh_builder *builder, glh_index *of_objects,
-                        const struct glh_touch *touch)
+                        const struct glh_access_row *access_row)
 {
-    glh_object *object = (glh_object *)touch->object;
-    const struct glh_location *line = touch->line;
+    glh_object *object = (glh_object *)access_row->object;
+    const struct glh_location *line = access_row->line;
     struct glh_group *all = group_in(builder, builder->groups[GLH_BY_LINE],
                                      GLH_KEY(line->file ?: line->function, line->line));
     if (!all->name) {
@@ -160,24 +162,24 @@ static void add_by_line(struct glh_builder *builder, glh_index *of_objects,
                          : line->function;
         all->location = line;
     }
-    add_touch(builder, all, touch);
+    add_access_row(builder, all, access_row);
     struct glh_group *own = group_in(builder, of_objects, GLH_KEY(GLH_BY_LINE, object, all));
     if (!own->name) {
         own->name = all->name;
         own->location = line;
         glh_builder_add_pointer(builder, &object->lines, own);
     }
-    add_touch(builder, own, touch);
+    add_access_row(builder, own, access_row);
 }
 
-static void add_by_function(struct glh_builder *builder, const struct glh_touch *touch)
+static void add_by_function(struct glh_builder *builder, const struct glh_access_row *access_row)
 {
-    const struct glh_location *code = glh_location_of_user(touch->code);
+    const struct glh_location *code = glh_location_of_user(access_row->code);
     struct glh_group *group = group_in(builder, builder->groups[GLH_BY_FUNCTION],
                                        GLH_KEY(code->function, code->module, code->file));
     group->name = code->function;
     group->location = group->location ?: code;
-    add_touch(builder, group, touch);
+    add_access_row(builder, group, access_row);
 }
 
 #define GROUP(pointer) (*(struct glh_group *const *)(pointer))
@@ -203,7 +205,7 @@ static void finish_groups(const glh_profile *profile, const GPtrArray *groups)
 {
     GLH_EACH_POINTER (struct glh_group, group, groups) {
         glh_costs_finish(&group->costs, profile);
-        glh_portions_finish(group);
+        glh_object_costs_finish(group);
     }
 }
 
@@ -211,7 +213,7 @@ static GPtrArray *phases_in_window(struct glh_builder *builder)
 {
     GPtrArray *phases = glh_profile_pointers(builder->profile);
     GLH_EACH_POINTER (struct glh_group, phase, builder->groups[GLH_BY_PHASE]->records)
-        if (phase->portions->len && g_hash_table_size(builder->phase_names))
+        if (phase->object_costs->len && g_hash_table_size(builder->phase_names))
             g_ptr_array_add(phases, phase);
     return phases;
 }
@@ -220,13 +222,13 @@ void glh_groups_finish(struct glh_builder *builder)
 {
     glh_profile *profile = builder->profile;
     glh_index *of_objects = glh_profile_index(profile, sizeof(struct glh_group));
-    GLH_EACH_POINTER (const struct glh_touch, touch, profile->touches) {
-        add_by_type(builder, touch);
-        add_by_field(builder, of_objects, touch);
-        add_by_line(builder, of_objects, touch);
-        add_by_function(builder, touch);
+    GLH_EACH_POINTER (const struct glh_access_row, access_row, profile->access_rows) {
+        add_by_type(builder, access_row);
+        add_by_field(builder, of_objects, access_row);
+        add_by_line(builder, of_objects, access_row);
+        add_by_function(builder, access_row);
     }
-    glh_portions_flush(builder);
+    glh_object_costs_flush(builder);
     finish_groups(profile, of_objects->records);
     GLH_EACH_POINTER (glh_object, object, profile->objects) {
         g_ptr_array_sort(object->fields, compare_costs);

@@ -21,8 +21,8 @@ void glh_imbalance_finish(glh_profile *profile)
     const GPtrArray *ranks = profile->groups[GLH_BY_RANK];
     GLH_EACH_POINTER (const struct glh_group, rank, ranks) {
         g_autofree double *costs = g_new0(double, profile->objects->len);
-        GLH_EACH (const struct glh_portion, portion, rank->portions)
-            costs[portion->object->index] = portion->cost;
+        GLH_EACH (const struct glh_object_cost, object_cost, rank->object_costs)
+            costs[object_cost->object->index] = object_cost->cost;
         GLH_EACH_POINTER (glh_object, object, profile->objects) {
             if (object->costs.cost <= 0)
                 break;

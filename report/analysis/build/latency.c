@@ -7,7 +7,7 @@ struct load {
     float events;
 };
 
-/* Loads by the address of a touch, a thread or the total. */
+/* Loads by the address of an access row, a thread or the total. */
 typedef GHashTable load_lists;
 
 static int compare_latencies(const void *left, const void *right)
@@ -59,8 +59,9 @@ static double percentile_of_all(load_lists *lists, const GPtrArray *rows)
 static void finish_groups(load_lists *lists, const GPtrArray *groups)
 {
     GLH_EACH_POINTER (struct glh_group, group, groups)
-        group->costs.p95_latency = group->touches->len ? percentile_of_all(lists, group->touches)
-                                                       : percentile_of(lists, (void *[]){group}, 1);
+        group->costs.p95_latency = group->access_rows->len
+                                       ? percentile_of_all(lists, group->access_rows)
+                                       : percentile_of(lists, (void *[]){group}, 1);
 }
 
 void glh_latency_finish(glh_profile *profile)
@@ -71,15 +72,15 @@ void glh_latency_finish(glh_profile *profile)
         g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
     GLH_EACH (const struct glh_resolved_sample, sample, profile->samples) {
         if (sample->access & GLH_READ) {
-            add_load(lists, sample->touch, sample);
+            add_load(lists, sample->access_row, sample);
             add_load(lists, sample->thread, sample);
         }
     }
-    profile->total.p95_latency = percentile_of_all(lists, profile->touches);
-    GLH_EACH_POINTER (struct glh_touch, touch, profile->touches)
-        touch->costs.p95_latency = percentile_of(lists, (void *[]){touch}, 1);
+    profile->total.p95_latency = percentile_of_all(lists, profile->access_rows);
+    GLH_EACH_POINTER (struct glh_access_row, access_row, profile->access_rows)
+        access_row->costs.p95_latency = percentile_of(lists, (void *[]){access_row}, 1);
     GLH_EACH_POINTER (glh_object, object, profile->objects) {
-        object->costs.p95_latency = percentile_of_all(lists, object->touches);
+        object->costs.p95_latency = percentile_of_all(lists, object->access_rows);
         finish_groups(lists, object->fields);
         finish_groups(lists, object->lines);
     }

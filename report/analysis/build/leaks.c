@@ -250,9 +250,9 @@ void glh_leaks_finish(glh_profile *profile)
                          profile->leak_scan->loose_threads);
     find_unscanned(profile);
     g_autoptr(GPtrArray) patterns = g_ptr_array_new();
-    GLH_EACH (const struct glh_named_fact, fact, profile->facts)
-        if (fact->text && g_str_has_prefix(fact->key, GLH_FACT_SUPPRESSION_PREFIX))
-            g_ptr_array_add(patterns, (char *)fact->text);
+    GLH_EACH (const struct glh_metadata, entry, profile->metadata)
+        if (entry->text && g_str_has_prefix(entry->key, GLH_FACT_SUPPRESSION_PREFIX))
+            g_ptr_array_add(patterns, (char *)entry->text);
     if (patterns->len)
         glh_leaks_suppress(profile, patterns);
     else

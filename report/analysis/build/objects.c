@@ -38,7 +38,8 @@ static glh_object *object_like(struct glh_builder *builder, const glh_object *li
         *object = *like;
         object->index = UINT32_MAX;
         object->label = object->name;
-        object->touches = object->fields = object->lines = object->samples = builder->no_pointers;
+        object->access_rows = object->fields = object->lines = object->samples =
+            builder->no_pointers;
         object->stacks = object->sharing.conflicts = builder->empty;
     }
     /* Another rank's samples may show a type that this one's did not. */
@@ -140,10 +141,10 @@ static int compare_objects(const void *left_pointer, const void *right_pointer)
                ?: strcmp(left->key, right->key);
 }
 
-static int compare_touches(const void *left_pointer, const void *right_pointer)
+static int compare_access_rows(const void *left_pointer, const void *right_pointer)
 {
-    const struct glh_touch *left = *(struct glh_touch *const *)left_pointer;
-    const struct glh_touch *right = *(struct glh_touch *const *)right_pointer;
+    const struct glh_access_row *left = *(struct glh_access_row *const *)left_pointer;
+    const struct glh_access_row *right = *(struct glh_access_row *const *)right_pointer;
     return GLH_ORDER(right->costs.cost, left->costs.cost)
                ?: GLH_ORDER(right->costs.samples, left->costs.samples)
                ?: GLH_ORDER(left->code->address, right->code->address);
@@ -155,20 +156,20 @@ static int compare_stacks(const void *left_pointer, const void *right_pointer)
     return GLH_ORDER(right->cost, left->cost) ?: GLH_ORDER(right->bytes, left->bytes);
 }
 
-static void add_touches(struct glh_builder *builder)
+static void add_access_rows(struct glh_builder *builder)
 {
     glh_profile *profile = builder->profile;
-    profile->touches = builder->touches->records;
-    g_ptr_array_sort(profile->touches, compare_touches);
-    GLH_EACH_POINTER (struct glh_touch, touch, profile->touches) {
-        glh_object *object = (glh_object *)touch->object;
-        glh_builder_add_pointer(builder, &object->touches, touch);
-        glh_costs_add(&object->costs, &touch->costs);
-        glh_costs_add(&profile->total, &touch->costs);
+    profile->access_rows = builder->access_rows->records;
+    g_ptr_array_sort(profile->access_rows, compare_access_rows);
+    GLH_EACH_POINTER (struct glh_access_row, access_row, profile->access_rows) {
+        glh_object *object = (glh_object *)access_row->object;
+        glh_builder_add_pointer(builder, &object->access_rows, access_row);
+        glh_costs_add(&object->costs, &access_row->costs);
+        glh_costs_add(&profile->total, &access_row->costs);
     }
     glh_costs_finish(&profile->total, profile);
-    GLH_EACH_POINTER (struct glh_touch, touch, profile->touches)
-        glh_costs_finish(&touch->costs, profile);
+    GLH_EACH_POINTER (struct glh_access_row, access_row, profile->access_rows)
+        glh_costs_finish(&access_row->costs, profile);
 }
 
 static const char *label_with_site(glh_profile *profile, const glh_object *object)
@@ -207,7 +208,7 @@ static void label_objects(glh_profile *profile)
 void glh_objects_finish(struct glh_builder *builder)
 {
     glh_profile *profile = builder->profile;
-    add_touches(builder);
+    add_access_rows(builder);
     GLH_EACH_POINTER (struct glh_object_stack, stack, builder->allocation_stacks->records)
         if (stack->counts.stack)
             glh_builder_append(builder, &stack->object->stacks, &stack->counts,
@@ -216,7 +217,7 @@ void glh_objects_finish(struct glh_builder *builder)
         object->size = object->variable ? object->variable->bytes : object->heap.peak_bytes;
         glh_costs_finish(&object->costs, profile);
         g_array_sort(object->stacks, compare_stacks);
-        if (object->touches->len || object->heap.allocations)
+        if (object->access_rows->len || object->heap.allocations)
             g_ptr_array_add(profile->objects, object);
     }
     g_ptr_array_sort(profile->objects, compare_objects);

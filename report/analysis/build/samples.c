@@ -52,15 +52,16 @@ static const struct glh_field *field_at(struct glh_part *part, const struct glh_
 }
 
 static void find_field(struct glh_part *part, struct glh_resolved_sample *sample,
-                       struct glh_touch *touch, const struct glh_type *type, int64_t offset)
+                       struct glh_access_row *access_row, const struct glh_type *type,
+                       int64_t offset)
 {
-    if (offset < 0 || !type || type != touch->object->type)
+    if (offset < 0 || !type || type != access_row->object->type)
         return;
     sample->type_offset = offset <= INT32_MAX ? (int32_t)offset : -1;
     if (type->member_count == 0)
         return;
-    touch->field = field_at(part, type, offset);
-    touch->is_padding = !touch->field;
+    access_row->field = field_at(part, type, offset);
+    access_row->is_padding = !access_row->field;
 }
 
 static bool has_offset(const struct glh_sample *raw)
@@ -69,49 +70,49 @@ static bool has_offset(const struct glh_sample *raw)
 }
 
 static void find_in_block(struct glh_part *part, const struct glh_sample *raw,
-                          struct glh_resolved_sample *sample, struct glh_touch *touch)
+                          struct glh_resolved_sample *sample, struct glh_access_row *access_row)
 {
     struct glh_part_owner *owner = glh_part_owner(part, raw->owner);
-    touch->object = owner->object;
+    access_row->object = owner->object;
     sample->block_bytes = raw->block_bytes;
     if (!part->profile->is_exact)
         owner->stack->cost += sample->cost;
     if (has_offset(raw) && raw->offset >= 0) {
         sample->offset = raw->offset;
-        find_field(part, sample, touch, owner->allocation->type,
+        find_field(part, sample, access_row, owner->allocation->type,
                    glh_allocation_offset(owner->allocation, raw->offset));
     }
 }
 
 static void find_in_variable(struct glh_part *part, const struct glh_sample *raw,
-                             struct glh_resolved_sample *sample, struct glh_touch *touch)
+                             struct glh_resolved_sample *sample, struct glh_access_row *access_row)
 {
     /* Exact counts have one object for all stacks. */
     bool any_stack = raw->target == GLH_TARGET_STACK && (part->profile->is_exact || !raw->owner);
     const struct glh_variable *variable = glh_symbols_variable(
         part->symbols, raw->target, any_stack ? 0 : raw->owner, any_stack ? 0 : raw->offset);
-    touch->object = glh_part_variable(part, raw->target, variable);
+    access_row->object = glh_part_variable(part, raw->target, variable);
     sample->block_bytes = variable->bytes;
     uint64_t offset = (uint64_t)raw->offset - (uint64_t)variable->start;
     if (has_offset(raw) && !any_stack && offset < MIN(variable->bytes, INT64_MAX)) {
         sample->offset = (int64_t)offset;
-        find_field(part, sample, touch, glh_type_element(variable->type),
+        find_field(part, sample, access_row, glh_type_element(variable->type),
                    glh_variable_offset(variable, raw->offset));
     }
 }
 
 static void find_data(struct glh_part *part, const struct glh_sample *raw,
-                      struct glh_resolved_sample *sample, struct glh_touch *touch)
+                      struct glh_resolved_sample *sample, struct glh_access_row *access_row)
 {
     if (raw->target == GLH_TARGET_BLOCK)
-        find_in_block(part, raw, sample, touch);
+        find_in_block(part, raw, sample, access_row);
     else if (raw->target == GLH_TARGET_GLOBAL || raw->target == GLH_TARGET_STACK ||
              raw->target == GLH_TARGET_THREAD_LOCAL)
-        find_in_variable(part, raw, sample, touch);
+        find_in_variable(part, raw, sample, access_row);
     else if (raw->target == GLH_TARGET_NONE && raw->recovery == GLH_NO_MEMORY_ACCESS)
-        touch->object = glh_builder_row(part->builder, GLH_OBJECT_NO_ACCESS);
+        access_row->object = glh_builder_row(part->builder, GLH_OBJECT_NO_ACCESS);
     else
-        touch->object = glh_part_object(part, raw->target, 0, 0);
+        access_row->object = glh_part_object(part, raw->target, 0, 0);
     if (raw->target == GLH_TARGET_ALLOCATOR && raw->owner && !part->profile->is_exact) {
         glh_object *served = glh_part_owner(part, raw->owner)->object;
         served->allocator_cost += sample->cost;
@@ -119,26 +120,27 @@ static void find_data(struct glh_part *part, const struct glh_sample *raw,
     }
 }
 
-struct glh_touch *glh_builder_touch(struct glh_builder *builder, const struct glh_touch *like)
+struct glh_access_row *glh_builder_access_row(struct glh_builder *builder,
+                                              const struct glh_access_row *like)
 {
-    struct glh_touch *touch = glh_index_get(
-        builder->touches, GLH_KEY(like->object, like->code, like->line,
-                                  like->field ? (uintptr_t)like->field : like->is_padding));
-    if (!touch->object)
-        *touch = (struct glh_touch){.object = like->object,
-                                    .field = like->field,
-                                    .code = like->code,
-                                    .binary = like->binary,
-                                    .line = like->line,
-                                    .is_padding = like->is_padding,
-                                    .width = like->width};
-    return touch;
+    struct glh_access_row *access_row = glh_index_get(
+        builder->access_rows, GLH_KEY(like->object, like->code, like->line,
+                                      like->field ? (uintptr_t)like->field : like->is_padding));
+    if (!access_row->object)
+        *access_row = (struct glh_access_row){.object = like->object,
+                                              .field = like->field,
+                                              .code = like->code,
+                                              .binary = like->binary,
+                                              .line = like->line,
+                                              .is_padding = like->is_padding,
+                                              .width = like->width};
+    return access_row;
 }
 
-static struct glh_touch *find_touch(struct glh_part *part, const struct glh_sample *raw,
-                                    struct glh_resolved_sample *sample)
+static struct glh_access_row *find_access_row(struct glh_part *part, const struct glh_sample *raw,
+                                              struct glh_resolved_sample *sample)
 {
-    struct glh_touch like; /* not zeroed whole: its costs are large, and are not read */
+    struct glh_access_row like; /* not zeroed whole: its costs are large, and are not read */
     like.field = NULL;
     like.is_padding = false;
     like.width = raw->width;
@@ -151,7 +153,7 @@ static struct glh_touch *find_touch(struct glh_part *part, const struct glh_samp
                     ?: (part->profile->is_exact ? NULL : callers->user_call)
                            ?: like.code;
     find_data(part, raw, sample, &like);
-    return glh_builder_touch(part->builder, &like);
+    return glh_builder_access_row(part->builder, &like);
 }
 
 static void count_in_group(struct glh_part *part, struct glh_group *group,
@@ -165,29 +167,29 @@ static void count_in_group(struct glh_part *part, struct glh_group *group,
         return;
     }
     glh_costs_add_sample(&group->costs, part->profile->source, sample);
-    glh_portions_add(part->builder, group, sample->touch->object, sample->cost);
+    glh_object_costs_add(part->builder, group, sample->access_row->object, sample->cost);
 }
 
-static void count_in_totals(struct glh_part *part, struct glh_touch *touch,
+static void count_in_totals(struct glh_part *part, struct glh_access_row *access_row,
                             const struct glh_resolved_sample *sample)
 {
     part->profile->recoveries[sample->recovery]++;
     part->process->samples++;
     if (part->profile->is_exact) {
-        touch->costs.samples++;
+        access_row->costs.samples++;
         return;
     }
     part->process->cost += sample->cost;
-    glh_costs_add_sample(&touch->costs, part->profile->source, sample);
+    glh_costs_add_sample(&access_row->costs, part->profile->source, sample);
 }
 
 static void count_in_detail(struct glh_part *part, struct glh_group *thread,
                             struct glh_group *phase, const struct glh_resolved_sample *sample)
 {
-    struct glh_path *path =
-        glh_index_get(part->builder->paths, GLH_KEY(sample->touch, sample->callers, sample->level));
-    *path = (struct glh_path){sample->touch, sample->callers, sample->level, path->samples + 1,
-                              path->cost + sample->cost};
+    struct glh_call_path *path = glh_index_get(
+        part->builder->paths, GLH_KEY(sample->access_row, sample->callers, sample->level));
+    *path = (struct glh_call_path){sample->access_row, sample->callers, sample->level,
+                                   path->samples + 1, path->cost + sample->cost};
     count_in_group(part, thread, sample);
     count_in_group(part, phase, sample);
     if (part->rank)
@@ -198,7 +200,7 @@ static void count_in_detail(struct glh_part *part, struct glh_group *thread,
 static bool resolve(struct glh_part *part, const struct glh_sample *raw,
                     struct glh_resolved_sample *sample)
 {
-    const struct glh_window *window = &part->profile->window;
+    const struct glh_run_window *window = &part->profile->window;
     uint64_t time_ns = part->process->start_ns + raw->time_ns;
     struct glh_group *phase = glh_part_phase(part, raw->phase);
     if (!phase || time_ns < window->from_ns || (window->to_ns && time_ns >= window->to_ns))
@@ -217,9 +219,9 @@ static bool resolve(struct glh_part *part, const struct glh_sample *raw,
                                            .access = raw->access,
                                            .residency = raw->residency};
     weigh(part, raw, sample);
-    struct glh_touch *touch = find_touch(part, raw, sample);
-    sample->touch = touch;
-    count_in_totals(part, touch, sample);
+    struct glh_access_row *access_row = find_access_row(part, raw, sample);
+    sample->access_row = access_row;
+    count_in_totals(part, access_row, sample);
     if (!window->totals_only)
         count_in_detail(part, thread, phase, sample);
     return !window->totals_only || glh_source(raw->source)->is_hardware;
@@ -304,8 +306,8 @@ void glh_samples_add(struct glh_part *part)
 
 static int compare_paths(const void *left, const void *right)
 {
-    return GLH_ORDER((*(struct glh_path *const *)right)->cost,
-                     (*(struct glh_path *const *)left)->cost);
+    return GLH_ORDER((*(struct glh_call_path *const *)right)->cost,
+                     (*(struct glh_call_path *const *)left)->cost);
 }
 
 void glh_samples_finish(struct glh_builder *builder)
@@ -314,7 +316,8 @@ void glh_samples_finish(struct glh_builder *builder)
     if (profile->processes->len > 1)
         g_array_sort(profile->samples, compare_times);
     GLH_EACH (struct glh_resolved_sample, sample, profile->samples)
-        glh_builder_add_pointer(builder, &((glh_object *)sample->touch->object)->samples, sample);
+        glh_builder_add_pointer(builder, &((glh_object *)sample->access_row->object)->samples,
+                                sample);
     profile->paths = builder->paths->records;
     g_ptr_array_sort(profile->paths, compare_paths);
 }

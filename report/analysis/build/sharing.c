@@ -6,8 +6,8 @@
 
 enum {
     RECENT_NS = 20000000,    /* how old the other thread's sample may be */
-    SPELL_GAP_NS = 50000000, /* a longer pause ends a thread's spell on a block */
-    LEAST_SPELL_SAMPLES = 4, /* fewer do not show when a spell starts and ends */
+    BURST_GAP_NS = 50000000, /* a longer pause ends a thread's burst on a block */
+    LEAST_BURST_SAMPLES = 4, /* fewer do not show when a burst starts and ends */
     LEAST_SAMPLES = 10,
     LEAST_HITM_SAMPLES = 4,
     MOST_THREADS_LISTED = 256,
@@ -17,7 +17,7 @@ static const double least_part = 0.10, least_hitm_part = 0.01;
 typedef const struct glh_resolved_sample sample;
 
 /* One thread's work on one block, without a long pause. */
-struct spell {
+struct burst {
     uint64_t first_ns, last_ns;
     uint32_t samples;
 };
@@ -43,9 +43,9 @@ struct contention {
 struct search {
     struct glh_builder *builder;
     sample *samples;
-    GArray *spells, *lines;
+    GArray *bursts, *lines;
     GHashTable *line_numbers; /* lines are too many for an allocation each */
-    uint32_t *spell_of;       /* by sample */
+    uint32_t *burst_of;       /* by sample */
     glh_index *object_lines;
     bool has_hitm;
     double least_part;
@@ -65,7 +65,7 @@ void glh_sharing_start(struct glh_builder *builder)
 static bool counts(sample *it)
 {
     return it->address && it->recovery != GLH_ADDRESS_CHASED && !(it->access & GLH_FAULTED) &&
-           glh_object_is_data(it->touch->object);
+           glh_object_is_data(it->access_row->object);
 }
 
 static bool writes(sample *it)
@@ -73,42 +73,42 @@ static bool writes(sample *it)
     return it->access & (GLH_WRITE | GLH_LOCKED);
 }
 
-static void find_spells(struct search *search, size_t count)
+static void find_bursts(struct search *search, size_t count)
 {
     g_autoptr(glh_index) current = glh_index_new(sizeof(uint32_t));
-    g_array_set_size(search->spells, 1);
+    g_array_set_size(search->bursts, 1);
     for (size_t i = 0; i < count; i++) {
         sample *it = &search->samples[i];
         if (!counts(it))
             continue;
-        uint32_t *number = glh_index_get(current, GLH_KEY(it->thread, it->touch->object));
-        struct spell *spell = &g_array_index(search->spells, struct spell, *number);
-        if (*number == 0 || it->time_ns - spell->last_ns > SPELL_GAP_NS) {
-            *number = search->spells->len;
-            g_array_set_size(search->spells, *number + 1);
-            spell = &g_array_index(search->spells, struct spell, *number);
-            spell->first_ns = it->time_ns;
+        uint32_t *number = glh_index_get(current, GLH_KEY(it->thread, it->access_row->object));
+        struct burst *burst = &g_array_index(search->bursts, struct burst, *number);
+        if (*number == 0 || it->time_ns - burst->last_ns > BURST_GAP_NS) {
+            *number = search->bursts->len;
+            g_array_set_size(search->bursts, *number + 1);
+            burst = &g_array_index(search->bursts, struct burst, *number);
+            burst->first_ns = it->time_ns;
         }
-        spell->last_ns = it->time_ns;
-        spell->samples++;
-        search->spell_of[i] = *number;
+        burst->last_ns = it->time_ns;
+        burst->samples++;
+        search->burst_of[i] = *number;
     }
 }
 
 /* True if the earlier thread was done before the later one began. */
 static bool is_handed_over(const struct search *search, sample *earlier, sample *later)
 {
-    const struct spell *spells = (const void *)search->spells->data;
-    const struct spell *giver = &spells[search->spell_of[earlier - search->samples]];
-    const struct spell *taker = &spells[search->spell_of[later - search->samples]];
+    const struct burst *bursts = (const void *)search->bursts->data;
+    const struct burst *giver = &bursts[search->burst_of[earlier - search->samples]];
+    const struct burst *taker = &bursts[search->burst_of[later - search->samples]];
     return earlier->thread->last_ns < later->thread->first_ns ||
            (giver->last_ns < taker->first_ns &&
-            MIN(giver->samples, taker->samples) >= LEAST_SPELL_SAMPLES);
+            MIN(giver->samples, taker->samples) >= LEAST_BURST_SAMPLES);
 }
 
 static uint64_t width_of(sample *it)
 {
-    const struct glh_field *field = it->touch->field;
+    const struct glh_field *field = it->access_row->field;
     return it->width ?: field && field->type && field->type->bytes ? field->type->bytes : 1;
 }
 
@@ -121,7 +121,7 @@ static bool overlap(sample *one, sample *other)
 /* Two objects at one address: it was freed and used again, or they are in two processes. */
 static bool is_other_memory(sample *one, sample *other)
 {
-    return one->touch->object != other->touch->object && overlap(one, other);
+    return one->access_row->object != other->access_row->object && overlap(one, other);
 }
 
 static sample *rival_in(const struct search *search, const struct latest *latest, sample *it)
@@ -151,8 +151,8 @@ static sample *rival_of(const struct search *search, const struct line *line, sa
 
 static void add_side(struct glh_builder *builder, struct glh_contender *side, sample *it)
 {
-    if (!side->touch)
-        *side = (struct glh_contender){.touch = it->touch,
+    if (!side->access_row)
+        *side = (struct glh_contender){.access_row = it->access_row,
                                        .offset = it->offset,
                                        .byte_in_line = it->address % builder->profile->line_bytes,
                                        .threads = glh_profile_pointers(builder->profile)};
@@ -165,12 +165,12 @@ static void add_side(struct glh_builder *builder, struct glh_contender *side, sa
 static void add_conflict(struct glh_builder *builder, sample *it, sample *rival)
 {
     int order = GLH_ORDER(it->address, rival->address)
-                    ?: GLH_ORDER(it->touch->code->address, rival->touch->code->address)
+                    ?: GLH_ORDER(it->access_row->code->address, rival->access_row->code->address)
                     ?: GLH_ORDER(it->thread->number, rival->thread->number);
-    bool swap = it->touch->object == rival->touch->object && order > 0;
+    bool swap = it->access_row->object == rival->access_row->object && order > 0;
     sample *first = swap ? rival : it, *second = swap ? it : rival;
-    struct glh_conflict *conflict =
-        glh_index_get(builder->conflicts, GLH_KEY(first->touch, second->touch, overlap(it, rival)));
+    struct glh_conflict *conflict = glh_index_get(
+        builder->conflicts, GLH_KEY(first->access_row, second->access_row, overlap(it, rival)));
     add_side(builder, &conflict->sides[0], first);
     add_side(builder, &conflict->sides[1], second);
     conflict->overlaps = overlap(it, rival);
@@ -209,8 +209,8 @@ static void visit(struct search *search, sample *it)
 {
     struct line *line = line_of(search, it);
     struct contention *contention =
-        glh_index_get(search->builder->contention, GLH_KEY(it->touch->object));
-    contention->object = (glh_object *)it->touch->object;
+        glh_index_get(search->builder->contention, GLH_KEY(it->access_row->object));
+    contention->object = (glh_object *)it->access_row->object;
     contention->samples_needed += search->least_part;
     sample *rival = rival_of(search, line, it);
     line->samples++;
@@ -233,7 +233,7 @@ static void mark_hot_lines(const struct search *search)
         if (line->contended < LEAST_SAMPLES || line->contended < line->samples / 4)
             continue;
         struct contention *contention = glh_index_find(
-            search->builder->contention, GLH_KEY(line->accesses.newest->touch->object));
+            search->builder->contention, GLH_KEY(line->accesses.newest->access_row->object));
         contention->has_hot_line = true;
     }
 }
@@ -247,22 +247,22 @@ static double chance_of_a_rival(const struct glh_part *part)
 
 static void search_process(struct glh_part *part, const GArray *samples, bool has_hitm)
 {
-    g_autoptr(GArray) spells = g_array_new(false, true, sizeof(struct spell));
+    g_autoptr(GArray) bursts = g_array_new(false, true, sizeof(struct burst));
     g_autoptr(GArray) lines = g_array_new(false, true, sizeof(struct line));
     g_autoptr(GHashTable) line_numbers = g_hash_table_new(NULL, NULL);
-    g_autofree uint32_t *spell_of = g_new0(uint32_t, samples->len);
+    g_autofree uint32_t *burst_of = g_new0(uint32_t, samples->len);
     g_autoptr(glh_index) object_lines = glh_index_new(sizeof(bool));
     struct search search = {.builder = part->builder,
                             .samples = (const void *)samples->data,
-                            .spells = spells,
+                            .bursts = bursts,
                             .lines = lines,
                             .line_numbers = line_numbers,
-                            .spell_of = spell_of,
+                            .burst_of = burst_of,
                             .object_lines = object_lines,
                             .has_hitm = has_hitm,
                             .least_part = (has_hitm ? least_hitm_part : least_part) *
                                           chance_of_a_rival(part)};
-    find_spells(&search, samples->len);
+    find_bursts(&search, samples->len);
     GLH_EACH (sample, it, samples)
         if (counts(it))
             visit(&search, it);
@@ -315,7 +315,8 @@ void glh_sharing_finish(struct glh_builder *builder)
         judge(builder, contention);
     g_ptr_array_sort(builder->conflicts->records, compare_conflicts);
     GLH_EACH_POINTER (const struct glh_conflict, conflict, builder->conflicts->records) {
-        struct glh_sharing *sharing = &((glh_object *)conflict->sides[0].touch->object)->sharing;
+        struct glh_sharing *sharing =
+            &((glh_object *)conflict->sides[0].access_row->object)->sharing;
         if (sharing->kind != GLH_SHARING_NOT_SEEN)
             glh_builder_append(builder, &sharing->conflicts, conflict, sizeof *conflict);
     }

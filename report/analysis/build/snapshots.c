@@ -4,7 +4,7 @@
 /* Processes take their snapshots at different times, so several are added at common moments. */
 enum { COMMON_MOMENTS = 256 };
 
-static bool is_in_window(const struct glh_window *window, uint64_t time_ns)
+static bool is_in_window(const struct glh_run_window *window, uint64_t time_ns)
 {
     return time_ns >= window->from_ns && (!window->to_ns || time_ns <= window->to_ns);
 }

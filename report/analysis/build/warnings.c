@@ -54,7 +54,7 @@ void glh_profile_warn(glh_profile *profile, const char *kind, const char *format
     g_array_insert_val(profile->warnings, place, warning);
 }
 
-static void warn_of_facts(glh_profile *profile, const glh_recording *recording)
+static void warn_of_metadata(glh_profile *profile, const glh_recording *recording)
 {
     const char *program = glh_recording_text(recording, GLH_FACT_PROGRAM) ?: "The program";
     const char *refusal = glh_recording_text(recording, GLH_FACT_REFUSAL);
@@ -73,16 +73,16 @@ static void warn_of_facts(glh_profile *profile, const glh_recording *recording)
                          "Blocks under %" PRIu64 " bytes are counted together, with no call stack "
                          "(--min-block).",
                          min_block);
-    GLH_EACH (const struct glh_named_fact, fact, recording->facts)
-        if (fact->text && g_str_has_prefix(fact->key, GLH_FACT_NOTE_PREFIX))
-            glh_profile_warn(profile, "note", "%s", fact->text);
+    GLH_EACH (const struct glh_metadata, entry, recording->metadata)
+        if (entry->text && g_str_has_prefix(entry->key, GLH_FACT_NOTE_PREFIX))
+            glh_profile_warn(profile, "note", "%s", entry->text);
 }
 
 void glh_warnings_add(struct glh_part *part)
 {
     glh_profile *profile = part->profile;
     const struct glh_process *process = part->process;
-    warn_of_facts(profile, part->recording);
+    warn_of_metadata(profile, part->recording);
     if (process->truncated) {
         glh_profile_warn(
             profile, "truncated",
@@ -123,7 +123,7 @@ static void warn_of_symbols(const struct glh_builder *builder)
 
 static void warn_of_few_samples(glh_profile *profile)
 {
-    const struct glh_window *window = &profile->window;
+    const struct glh_run_window *window = &profile->window;
     if (profile->is_exact || profile->total.samples >= FEW_SAMPLES)
         return;
     const char *remedy = window->from_ns || window->to_ns || window->phase
@@ -194,18 +194,18 @@ static const struct counted counted[] = {
                               ". Release a block before its memory is declared again."},
 };
 
-static void warn_of_counts(glh_profile *profile, const char *kind, const GArray *facts)
+static void warn_of_counts(glh_profile *profile, const char *kind, const GArray *metadata)
 {
-    GLH_EACH (const struct glh_named_fact, fact, facts) {
-        g_autofree char *key = g_strconcat(kind, ".", fact->key, NULL);
+    GLH_EACH (const struct glh_metadata, entry, metadata) {
+        g_autofree char *key = g_strconcat(kind, ".", entry->key, NULL);
         size_t i = 0;
         while (i < G_N_ELEMENTS(counted) && strcmp(counted[i].key, key) != 0)
             i++;
         if (i < G_N_ELEMENTS(counted))
-            glh_profile_warn(profile, kind, counted[i].what, fact->number);
+            glh_profile_warn(profile, kind, counted[i].what, entry->number);
         else
             glh_profile_warn(profile, kind, "The recording counts %" PRIu64 " under %s.",
-                             fact->number, key);
+                             entry->number, key);
     }
 }
 
@@ -240,7 +240,7 @@ static void note_lone_rank(glh_profile *profile)
 
 static void note_window(glh_profile *profile)
 {
-    const struct glh_window *window = &profile->window;
+    const struct glh_run_window *window = &profile->window;
     if (glh_source(profile->source)->is_simulated && !profile->is_exact)
         glh_profile_warn(profile, "estimated",
                          "These figures are estimated from the simulation's samples: exact counts "

@@ -10,7 +10,7 @@
 static void free_stand_in(void *pointer)
 {
     glh_object *object = pointer;
-    g_ptr_array_unref(object->touches);
+    g_ptr_array_unref(object->access_rows);
     g_array_unref(object->stacks);
     g_free(object);
 }
@@ -29,7 +29,7 @@ static glh_object *stand_in(glh_comparison *comparison, const glh_object *like)
                          .site = like->site,
                          .type = like->type,
                          .sharing.conflicts = empty,
-                         .touches = no_pointers,
+                         .access_rows = no_pointers,
                          .fields = no_pointers,
                          .lines = no_pointers,
                          .stacks = empty,

@@ -29,7 +29,7 @@ static void clear_snapshot(void *snapshot)
 
 static bool shows_peak(const glh_profile *profile)
 {
-    const struct glh_window *window = &profile->window;
+    const struct glh_run_window *window = &profile->window;
     return profile->heap.peak_bytes && profile->processes->len == 1 &&
            profile->peak_ns >= window->from_ns &&
            (!window->to_ns || profile->peak_ns <= window->to_ns);

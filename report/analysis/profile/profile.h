@@ -50,8 +50,8 @@ struct glh_stack {
 void glh_stack_expand(const struct glh_location *leaf, const struct glh_stack *stack,
                       GPtrArray *locations);
 
-/* One instruction's accesses to one field of one object. The touches partition the cost. */
-struct glh_touch {
+/* One instruction's accesses to one field of one object. These rows partition the cost. */
+struct glh_access_row {
     const glh_object *object;
     const struct glh_field *field;   /* one pointer for each field of a type; NULL if the offset is
                                       * unknown or in padding, or the type has no members */
@@ -64,7 +64,7 @@ struct glh_touch {
     struct glh_costs costs;
 };
 
-struct glh_portion {
+struct glh_object_cost {
     const glh_object *object;
     double cost;
 };
@@ -88,13 +88,13 @@ struct glh_group {
     const char *name;
     const struct glh_type *type;         /* by type and field; or NULL */
     const struct glh_field *field;       /* by field; or NULL */
-    const struct glh_location *location; /* by line and function: that of its costliest touch */
+    const struct glh_location *location; /* by line and function: that of its costliest row */
     uint64_t number;                     /* a thread's ID, or a rank */
     const struct glh_process *process;   /* by thread and rank; or NULL */
     uint64_t first_ns, last_ns;          /* by thread, phase and rank: of its samples */
     struct glh_costs costs;
-    GPtrArray *touches; /* struct glh_touch; empty by thread, phase and rank */
-    GArray *portions;   /* struct glh_portion: its cost by object */
+    GPtrArray *access_rows; /* struct glh_access_row; empty by thread, phase and rank */
+    GArray *object_costs;   /* struct glh_object_cost: its cost by object */
 };
 
 enum glh_object_kind {
@@ -146,8 +146,8 @@ enum glh_sharing_kind { GLH_SHARING_NOT_SEEN, GLH_SHARING_FALSE, GLH_SHARING_TRU
 const char *glh_sharing_name(enum glh_sharing_kind kind);
 
 struct glh_contender {
-    const struct glh_touch *touch; /* the object, field and source line */
-    int64_t offset;                /* in its block or variable, or -1 */
+    const struct glh_access_row *access_row; /* the object, field and source line */
+    int64_t offset;                          /* in its block or variable, or -1 */
     uint32_t byte_in_line;
     bool writes;
     GPtrArray *threads; /* struct glh_group, of the grouping by thread */
@@ -192,11 +192,11 @@ struct glh_object {
     struct glh_imbalance imbalance;
     struct glh_sharing sharing;
 
-    GPtrArray *touches; /* struct glh_touch */
-    GPtrArray *fields;  /* struct glh_group; empty if the type is unknown or has no members */
-    GPtrArray *lines;   /* struct glh_group */
-    GArray *stacks;     /* struct glh_allocation_stack, by cost and then by bytes */
-    GPtrArray *samples; /* struct glh_resolved_sample, by time */
+    GPtrArray *access_rows; /* struct glh_access_row */
+    GPtrArray *fields;      /* struct glh_group; empty if the type is unknown or has no members */
+    GPtrArray *lines;       /* struct glh_group */
+    GArray *stacks;         /* struct glh_allocation_stack, by cost and then by bytes */
+    GPtrArray *samples;     /* struct glh_resolved_sample, by time */
 
     const struct glh_usage *usage; /* or NULL */
 };
@@ -210,7 +210,7 @@ static inline bool glh_object_is_data(const glh_object *object)
 const char *glh_object_kind_name(enum glh_object_kind kind);
 
 struct glh_resolved_sample {
-    const struct glh_touch *touch;
+    const struct glh_access_row *access_row;
     const struct glh_stack *callers;
     const struct glh_group *thread;
     uint64_t time_ns;
@@ -231,10 +231,10 @@ struct glh_resolved_sample {
     bool hitm, tlb_miss;
 };
 
-/* The paths partition the cost, for flame graphs. A simulation's exact cost of a touch at a level
- * is spread over the stacks that it was sampled with, in whole cycles. */
-struct glh_path {
-    const struct glh_touch *touch;
+/* The paths partition the cost, for flame graphs. A simulation's exact cost of an access row at a
+ * level is spread over the stacks that it was sampled with, in whole cycles. */
+struct glh_call_path {
+    const struct glh_access_row *access_row;
     const struct glh_stack *callers;
     enum glh_level level;
     uint64_t samples;
@@ -273,7 +273,7 @@ struct glh_warning {
 };
 
 /* The part of a run to profile. Zeroed, it is the whole. */
-struct glh_window {
+struct glh_run_window {
     uint64_t from_ns;
     uint64_t to_ns;    /* 0 for the end */
     const char *phase; /* NULL for all */
@@ -288,7 +288,7 @@ typedef struct glh_profile {
     const char *measure; /* what a share is a part of: "user CPU time", ... */
     const char *why_not; /* why no better source was used; or NULL */
     bool is_exact;       /* the costs are counted, not sampled */
-    struct glh_window window;
+    struct glh_run_window window;
 
     const char *program, *command;   /* of the first process; or NULL */
     const char *machine;             /* "x86_64" */
@@ -302,9 +302,9 @@ typedef struct glh_profile {
     uint64_t rate;                   /* samples a CPU second, as asked for; or 0 */
     double rate_reached;             /* or 0 */
 
-    /* struct glh_named_fact. The last three are added over the processes, and have their keys'
+    /* struct glh_metadata. The last three are added over the processes, and have their keys'
      * prefixes removed. */
-    GArray *facts;            /* the first process's own */
+    GArray *metadata;         /* the first process's own */
     GArray *counters;         /* one with `text` was not counted, for that reason */
     GArray *losses, *misuses; /* only those above 0; the warnings tell of them too */
 
@@ -320,9 +320,9 @@ typedef struct glh_profile {
     struct glh_leak_total leaks[GLH_LEAK_KIND_COUNT];
 
     GPtrArray *objects;                    /* glh_object: sampled or not */
-    GPtrArray *touches;                    /* struct glh_touch */
+    GPtrArray *access_rows;                /* struct glh_access_row */
     GPtrArray *groups[GLH_GROUPING_COUNT]; /* struct glh_group */
-    GPtrArray *paths;                      /* struct glh_path */
+    GPtrArray *paths;                      /* struct glh_call_path */
     GArray *samples; /* struct glh_resolved_sample, by time; an even choice of about a million */
 
     const struct glh_findings *findings; /* or NULL */
@@ -330,18 +330,18 @@ typedef struct glh_profile {
     struct glh_leak_scan *leak_scan;     /* or NULL */
     glh_symbolizer *symbolizer;
 
-    GArray *belongings; /* see glh_profile_keep */
+    GArray *owned; /* see glh_profile_keep */
     GStringChunk *text;
 } glh_profile;
 
 /* Merges recordings by site. A file that cannot be read is named in `damage`, unless none can.
  * Fails if they are of different programs or units, or if nothing lies in the window. `progress`
  * may be NULL. */
-glh_profile *glh_profile_load(const GPtrArray *paths, const struct glh_window *window,
+glh_profile *glh_profile_load(const GPtrArray *paths, const struct glh_run_window *window,
                               void (*progress)(size_t done, size_t count), GError **error);
 
 /* The same for one that is in memory, which is not kept. */
-glh_profile *glh_profile_of(const glh_recording *recording, const struct glh_window *window,
+glh_profile *glh_profile_of(const glh_recording *recording, const struct glh_run_window *window,
                             GError **error);
 
 void glh_profile_free(glh_profile *profile);
@@ -350,6 +350,11 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(glh_profile, glh_profile_free)
 /* For analyses: has `thing` freed with the profile, and returns it. */
 void *glh_profile_keep(glh_profile *profile, void *thing, GDestroyNotify destroy);
 #define GLH_PROFILE_NEW(profile, type) ((type *)glh_profile_keep(profile, g_new0(type, 1), g_free))
+
+/* For analyses: new arrays and text, which are freed with the profile. */
+GArray *glh_profile_array(glh_profile *profile, size_t element_bytes);
+GPtrArray *glh_profile_pointers(glh_profile *profile);
+const char *glh_profile_text(glh_profile *profile, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 /* For analyses: adds a warning, unless the profile has one with the same text. */
 void glh_profile_warn(glh_profile *profile, const char *kind, const char *format, ...)

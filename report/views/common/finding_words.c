@@ -37,8 +37,8 @@ static void advise_on_members(const struct wording *w, const char *used)
     const GPtrArray *order = w->finding->hot_fields.order;
     size_t hot_count = w->finding->hot_fields.hot_count;
     uint64_t hot_bytes = w->finding->hot_fields.hot_bytes;
-    g_autofree char *hot = glh_list_pieces(order, hot_count),
-                    *all = glh_list_pieces(order, order->len);
+    g_autofree char *hot = glh_list_members(order, hot_count),
+                    *all = glh_list_members(order, order->len);
     if (!w->finding->hot_fields.can_split)
         say(w->change, "Put the members that are used together side by side: %s.", all);
     else if (2 * hot_bytes > w->object->type->bytes)
@@ -58,7 +58,7 @@ static void word_hot_fields(const struct wording *w)
 {
     const struct glh_type *type = w->object->type;
     size_t loops = w->finding->hot_fields.loops;
-    g_autofree char *used = glh_list_pieces(w->use->pieces, w->use->pieces->len);
+    g_autofree char *used = glh_list_members(w->use->members, w->use->members->len);
     g_autofree char *pattern = glh_describe_pattern(w->use);
     say(w->title, "the hot loop%s little of each element of %s", loops > 1 ? "s use" : " uses",
         w->object->label);
@@ -168,7 +168,8 @@ static void word_random_access(const struct wording *w)
 
 static void say_side(GString *text, const struct glh_contender *side)
 {
-    g_autofree char *name = glh_touch_name(side->touch), *place = glh_place(side->touch->line);
+    g_autofree char *name = glh_access_row_name(side->access_row),
+                    *place = glh_place(side->access_row->line);
     say(text, "%s %s (byte %" PRIu32 " of the line) at %s", side->writes ? "writes" : "reads", name,
         side->byte_in_line, place);
 }
@@ -190,7 +191,8 @@ static void word_false_sharing(const struct wording *w)
         sharing->cache_lines, glh_plural(sharing->cache_lines),
         sharing->on_one_cpu ? " The threads mostly took turns on one CPU, where this costs little."
                             : "");
-    g_autofree char *own = glh_touch_name(sides[0].touch), *other = glh_touch_name(sides[1].touch);
+    g_autofree char *own = glh_access_row_name(sides[0].access_row),
+                    *other = glh_access_row_name(sides[1].access_row);
     if (strcmp(own, other) != 0)
         say(w->change,
             "Put %s and %s on separate cache lines: align each to 64 bytes (alignas(64), or "

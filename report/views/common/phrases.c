@@ -28,13 +28,13 @@ char *glh_origin(const glh_object *object)
     return g_strchomp(g_strconcat(kinds[object->kind] ? kinds[object->kind] : "", place, NULL));
 }
 
-char *glh_touch_name(const struct glh_touch *touch)
+char *glh_access_row_name(const struct glh_access_row *access_row)
 {
-    const glh_object *object = touch->object;
-    if (!touch->field)
+    const glh_object *object = access_row->object;
+    if (!access_row->field)
         return g_strdup(object->label);
-    return g_strconcat(object->name, glh_type_language(object->type)->member, touch->field->name,
-                       object->label + strlen(object->name), NULL);
+    return g_strconcat(object->name, glh_type_language(object->type)->member,
+                       access_row->field->name, object->label + strlen(object->name), NULL);
 }
 
 struct list {
@@ -71,14 +71,14 @@ static char *list_end(struct list *list)
     return g_string_free(list->text, false);
 }
 
-char *glh_list_portions(const GArray *portions, guint most)
+char *glh_list_object_costs(const GArray *object_costs, guint most)
 {
     struct list list = list_of(most, 0);
-    GLH_EACH (struct glh_portion, portion, portions)
-        list.whole += portion->cost;
-    GLH_EACH (struct glh_portion, portion, portions)
-        if (list_takes(&list, portion->cost))
-            list_add(&list, portion->object->label, portion->cost);
+    GLH_EACH (struct glh_object_cost, object_cost, object_costs)
+        list.whole += object_cost->cost;
+    GLH_EACH (struct glh_object_cost, object_cost, object_costs)
+        if (list_takes(&list, object_cost->cost))
+            list_add(&list, object_cost->object->label, object_cost->cost);
     return list_end(&list);
 }
 
@@ -98,7 +98,7 @@ char *glh_list_lines(const glh_object *object, guint most)
 }
 
 struct field_cost {
-    const struct glh_touch *touch;
+    const struct glh_access_row *access_row;
     double cost;
 };
 
@@ -108,28 +108,29 @@ static int by_cost(const void *one, const void *other)
     return GLH_ORDER(b->cost, a->cost);
 }
 
-static void add_field_cost(GArray *sums, const struct glh_touch *touch)
+static void add_field_cost(GArray *sums, const struct glh_access_row *access_row)
 {
     GLH_EACH (struct field_cost, sum, sums) {
-        if (sum->touch->object == touch->object && sum->touch->field == touch->field) {
-            sum->cost += touch->costs.cost;
+        if (sum->access_row->object == access_row->object &&
+            sum->access_row->field == access_row->field) {
+            sum->cost += access_row->costs.cost;
             return;
         }
     }
-    g_array_append_vals(sums, &(struct field_cost){touch, touch->costs.cost}, 1);
+    g_array_append_vals(sums, &(struct field_cost){access_row, access_row->costs.cost}, 1);
 }
 
-char *glh_list_touches(const GPtrArray *touches, const glh_object *only, guint most)
+char *glh_list_access_rows(const GPtrArray *access_rows, const glh_object *only, guint most)
 {
     g_autoptr(GArray) sums = g_array_new(false, false, sizeof(struct field_cost));
     double whole = 0;
     bool any_field = false;
-    GLH_EACH_POINTER (const struct glh_touch, touch, touches) {
-        if (only && touch->object != only)
+    GLH_EACH_POINTER (const struct glh_access_row, access_row, access_rows) {
+        if (only && access_row->object != only)
             continue;
-        add_field_cost(sums, touch);
-        whole += touch->costs.cost;
-        any_field |= touch->field != NULL;
+        add_field_cost(sums, access_row);
+        whole += access_row->costs.cost;
+        any_field |= access_row->field != NULL;
     }
     if (only && !any_field)
         return g_strdup("");
@@ -138,9 +139,9 @@ char *glh_list_touches(const GPtrArray *touches, const glh_object *only, guint m
     GLH_EACH (struct field_cost, sum, sums) {
         if (!list_takes(&list, sum->cost))
             continue;
-        const struct glh_field *field = sum->touch->field;
-        g_autofree char *name =
-            only ? g_strdup(field ? field->name : "(no field)") : glh_touch_name(sum->touch);
+        const struct glh_field *field = sum->access_row->field;
+        g_autofree char *name = only ? g_strdup(field ? field->name : "(no field)")
+                                     : glh_access_row_name(sum->access_row);
         list_add(&list, name, sum->cost);
     }
     return list_end(&list);

@@ -21,17 +21,17 @@ char *glh_place(const struct glh_location *location);
 char *glh_origin(const glh_object *object);
 
 /* "prices 80%, table 15%, 3 more", of their sum, with no more than `most` names. */
-char *glh_list_portions(const GArray *portions, guint most);
+char *glh_list_object_costs(const GArray *object_costs, guint most);
 
-/* The same for touches, joined by object and field: "prices.amount 80%, ...". With `only`, that
+/* The same for access rows, joined by object and field: "prices.amount 80%, ...". With `only`, that
  * object's fields alone. */
-char *glh_list_touches(const GPtrArray *touches, const glh_object *only, guint most);
+char *glh_list_access_rows(const GPtrArray *access_rows, const glh_object *only, guint most);
 
 /* "prog.c:12 80%, :14 15%, 3 more". */
 char *glh_list_lines(const glh_object *object, guint most);
 
 /* "prices.amount", or "prices". */
-char *glh_touch_name(const struct glh_touch *touch);
+char *glh_access_row_name(const struct glh_access_row *access_row);
 
 /* "1,024 bytes in 2 blocks". */
 char *glh_leak_amount(struct glh_leak_total total);

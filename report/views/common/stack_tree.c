@@ -73,18 +73,18 @@ glh_stack_tree *glh_flame_tree(const glh_profile *profile)
 {
     glh_stack_tree *tree = glh_stack_tree_new();
     g_autoptr(GPtrArray) frames = g_ptr_array_new();
-    GLH_EACH_POINTER (struct glh_path, path, profile->paths) {
+    GLH_EACH_POINTER (struct glh_call_path, path, profile->paths) {
         if (path->cost <= 0)
             continue;
         g_ptr_array_set_size(frames, 0);
-        glh_stack_expand(path->touch->code, path->callers, frames);
+        glh_stack_expand(path->access_row->code, path->callers, frames);
         struct glh_branch *branch = &tree->root;
         branch->weight += path->cost;
         for (guint i = frames->len; i-- > 0;) {
             const struct glh_location *frame = frames->pdata[i];
             branch = glh_stack_tree_add(tree, branch, frame->function, path->cost);
         }
-        glh_stack_tree_add(tree, branch, path->touch->object, path->cost);
+        glh_stack_tree_add(tree, branch, path->access_row->object, path->cost);
     }
     glh_stack_tree_sort(tree);
     return tree;

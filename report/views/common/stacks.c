@@ -70,13 +70,14 @@ GPtrArray *glh_access_stacks(const glh_profile *profile, const GPtrArray *object
         g_ptr_array_add(all, by_index[object->index] = new_stacks());
     /* Most paths differ only in field or level, and are joined before any stack is spelt out. */
     g_autoptr(glh_index) lengths = glh_index_new(sizeof(guint));
-    GLH_EACH_POINTER (const struct glh_path, path, profile->paths) {
-        GArray *stacks = by_index[path->touch->object->index];
+    GLH_EACH_POINTER (const struct glh_call_path, path, profile->paths) {
+        GArray *stacks = by_index[path->access_row->object->index];
         if (!stacks || path->cost <= 0)
             continue;
-        guint *length = glh_index_get(lengths, GLH_KEY(stacks, path->callers, path->touch->code));
+        guint *length =
+            glh_index_get(lengths, GLH_KEY(stacks, path->callers, path->access_row->code));
         if (!*length) {
-            struct glh_shown_stack stack = {path->touch->code, path->callers};
+            struct glh_shown_stack stack = {path->access_row->code, path->callers};
             *length = g_array_append_val(stacks, stack)->len;
         }
         g_array_index(stacks, struct glh_shown_stack, *length - 1).cost += path->cost;

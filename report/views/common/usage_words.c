@@ -6,7 +6,7 @@
 
 enum { MOST_NAMES = 12 };
 
-char *glh_list_pieces(const GPtrArray *pieces, size_t count)
+char *glh_list_members(const GPtrArray *members, size_t count)
 {
     GString *list = g_string_new(NULL);
     size_t shown = count > MOST_NAMES + 1 ? MOST_NAMES : count;
@@ -15,7 +15,7 @@ char *glh_list_pieces(const GPtrArray *pieces, size_t count)
                                i == 0          ? ""
                                : i + 1 < count ? ", "
                                                : " and ",
-                               ((const struct glh_piece *)pieces->pdata[i])->name);
+                               ((const struct glh_flat_member *)members->pdata[i])->name);
     if (shown < count)
         g_string_append_printf(list, " and %zu more", count - shown);
     return g_string_free(list, false);
@@ -53,22 +53,22 @@ char *glh_describe_pattern(const struct glh_use *use)
 
 char *glh_describe_members(const struct glh_use *use, const glh_object *object)
 {
-    if (use->pieces->len == 0)
+    if (use->members->len == 0)
         return NULL;
-    g_autofree char *names = glh_list_pieces(use->pieces, use->pieces->len);
+    g_autofree char *names = glh_list_members(use->members, use->members->len);
     return g_strdup_printf(
         "Uses %s%s%s: %" PRIu64 " of %" PRIu64 " bytes, on %" PRIu64 " cache line%s.",
-        use->pieces_are_partial ? "at least " : "", names,
-        use->pieces->len > 1      ? " together"
-        : use->pieces_are_partial ? ""
-                                  : " alone",
+        use->members_are_partial ? "at least " : "", names,
+        use->members->len > 1      ? " together"
+        : use->members_are_partial ? ""
+                                   : " alone",
         use->used_bytes, object->type->bytes, use->used_lines, glh_plural(use->used_lines));
 }
 
 char *glh_describe_element(const glh_object *object)
 {
     uint64_t lines = object->usage->element_lines;
-    if (object->usage->pieces->len == 0)
+    if (object->usage->members->len == 0)
         return NULL;
     return g_strdup_printf("An element has %" PRIu64 " bytes and takes %" PRIu64 " cache line%s.",
                            object->type->bytes, lines, glh_plural(lines));

@@ -2,8 +2,8 @@
 #pragma once
 #include "report/analysis/advice/usage.h"
 
-/* "x, y and z", of the first `count` struct glh_piece. A long list is cut short. */
-char *glh_list_pieces(const GPtrArray *pieces, size_t count);
+/* "x, y and z", of the first `count` struct glh_flat_member. A long list is cut short. */
+char *glh_list_members(const GPtrArray *members, size_t count);
 
 /* "a stride of 256 bytes", "random, by an index from cells". */
 char *glh_describe_pattern(const struct glh_use *use);

@@ -88,8 +88,8 @@ static table tabulate_lines(const glh_profile *profile, bool with_objects)
 {
     table self = {glh_event_list_of(profile, with_objects), g_ptr_array_new_with_free_func(g_free),
                   g_hash_table_new(hash_key, is_same_key)};
-    GLH_EACH_POINTER (struct glh_touch, touch, profile->touches)
-        add_own(&self, touch->code, glh_events_of_touch(&self.events, touch));
+    GLH_EACH_POINTER (struct glh_access_row, access_row, profile->access_rows)
+        add_own(&self, access_row->code, glh_events_of_access_row(&self.events, access_row));
     if (profile->simulation && profile->simulation->has_instructions)
         GLH_EACH_POINTER (struct glh_sim_code, code, profile->simulation->code)
             add_own(&self, code->location, glh_events_of_code(&self.events, code));
@@ -108,17 +108,17 @@ static void add_counted_calls(table *self, const glh_simulation *simulation)
 
 /* A stack tells what lay under a call but not how often it was made, so samples stand in for that.
  * Only the outermost call to a function gets the events, or recursion would count them again. */
-static void add_sampled_calls(table *self, const struct glh_path *path, GPtrArray *called)
+static void add_sampled_calls(table *self, const struct glh_call_path *path, GPtrArray *called)
 {
-    const struct glh_touch *touch = path->touch;
-    struct glh_event_counts counts = glh_events_of_touch(&self->events, touch);
+    const struct glh_access_row *access_row = path->access_row;
+    struct glh_event_counts counts = glh_events_of_access_row(&self->events, access_row);
     g_ptr_array_set_size(called, 0);
     for (const struct glh_stack *stack = path->callers; stack; stack = stack->inner) {
         struct row *row =
-            find_row(self, stack->call, stack->inner ? stack->inner->call : touch->code);
+            find_row(self, stack->call, stack->inner ? stack->inner->call : access_row->code);
         row->calls += path->samples;
         if (!g_ptr_array_find(called, row->key.callee.name, NULL) && path->cost > 0)
-            add_counts(&row->counts, &counts, path->cost / touch->costs.cost);
+            add_counts(&row->counts, &counts, path->cost / access_row->costs.cost);
         g_ptr_array_add(called, (void *)row->key.callee.name);
     }
 }
@@ -262,7 +262,7 @@ bool glh_export_callgrind(const glh_profile *profile, GString *out, GError **err
     if (has_calls)
         add_counted_calls(&self, profile->simulation);
     else
-        GLH_EACH_POINTER (struct glh_path, path, profile->paths)
+        GLH_EACH_POINTER (struct glh_call_path, path, profile->paths)
             add_sampled_calls(&self, path, called);
     g_ptr_array_sort(self.rows, compare_rows);
     write_callgrind(&self, out);

@@ -117,14 +117,14 @@ static void add_accesses(double *quantities, uint64_t accesses, int levels_misse
         quantities[i] += accesses;
 }
 
-struct glh_event_counts glh_events_of_touch(const glh_event_list *list,
-                                            const struct glh_touch *touch)
+struct glh_event_counts glh_events_of_access_row(const glh_event_list *list,
+                                                 const struct glh_access_row *access_row)
 {
     static const int missed[GLH_LEVEL_COUNT] = {
         [GLH_LEVEL_LFB] = 1,  [GLH_LEVEL_MISSED_L1] = 1, [GLH_LEVEL_L2] = 1,    [GLH_LEVEL_L3] = 2,
         [GLH_LEVEL_DRAM] = 3, [GLH_LEVEL_REMOTE] = 3,    [GLH_LEVEL_OTHER] = 3,
     };
-    const struct glh_costs *costs = &touch->costs;
+    const struct glh_costs *costs = &access_row->costs;
     double quantities[QUANTITY_COUNT] = {
         [COST] = glh_export_cost(list->profile, costs->cost),
         [SAMPLES] = costs->samples,
@@ -135,7 +135,7 @@ struct glh_event_counts glh_events_of_touch(const glh_event_list *list,
         add_accesses(&quantities[READS], costs->loads[level], missed[level]);
         add_accesses(&quantities[WRITES], costs->stores[level], missed[level]);
     }
-    return choose(list, quantities, touch->object);
+    return choose(list, quantities, access_row->object);
 }
 
 static void set_instructions(double *quantities, const struct glh_events *events)

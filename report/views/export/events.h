@@ -24,10 +24,10 @@ typedef struct glh_event_list {
 /* The events that a profile has, then the cost of each of its costliest few objects if asked. */
 glh_event_list glh_event_list_of(const glh_profile *profile, bool with_objects);
 
-struct glh_event_counts glh_events_of_touch(const glh_event_list *list,
-                                            const struct glh_touch *touch);
+struct glh_event_counts glh_events_of_access_row(const glh_event_list *list,
+                                                 const struct glh_access_row *access_row);
 
-/* Those about instructions, which no touch has. */
+/* Those about instructions, which no access row has. */
 struct glh_event_counts glh_events_of_code(const glh_event_list *list,
                                            const struct glh_sim_code *code);
 

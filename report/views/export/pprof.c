@@ -93,25 +93,25 @@ static uint64_t location_id(struct writer *writer, const struct glh_location *at
     return id;
 }
 
-static void write_sample(struct writer *writer, const struct glh_path *path)
+static void write_sample(struct writer *writer, const struct glh_call_path *path)
 {
     size_t depth = 1;
     for (const struct glh_stack *stack = path->callers; stack; stack = stack->inner)
         depth++;
     g_autofree uint64_t *locations = g_new(uint64_t, depth);
-    locations[0] = location_id(writer, path->touch->code);
+    locations[0] = location_id(writer, path->access_row->code);
     size_t at = depth;
     for (const struct glh_stack *stack = path->callers; stack; stack = stack->inner)
         locations[--at] = location_id(writer, stack->call);
 
-    const glh_object *object = path->touch->object;
+    const glh_object *object = path->access_row->object;
     g_autofree char *site = glh_place(object->site);
     const char *const texts[][2] = {
         {"object", object->name},
         {"site", *site ? g_intern_string(site) : "unknown"},
         {"kind", glh_object_kind_name(object->kind)},
         {"type", object->type ? object->type->name : "unknown"},
-        {"field", path->touch->field ? path->touch->field->name : "unknown"},
+        {"field", path->access_row->field ? path->access_row->field->name : "unknown"},
         {"level", glh_level_key(path->level)},
     };
     GlhPprof__Label labels[G_N_ELEMENTS(texts)], *pointers[G_N_ELEMENTS(texts)];
@@ -175,7 +175,7 @@ bool glh_export_pprof(const glh_profile *profile, GString *out, GError **error)
     g_autoptr(GHashTable) locations = g_hash_table_new(NULL, NULL);
     struct writer writer = {profile, bytes, strings, mappings, functions, locations};
     write_heading(&writer);
-    GLH_EACH_POINTER (struct glh_path, path, profile->paths)
+    GLH_EACH_POINTER (struct glh_call_path, path, profile->paths)
         write_sample(&writer, path);
     return append_gzipped(bytes, out, error);
 }

@@ -14,7 +14,7 @@ static json_t *json_of_finding(const glh_profile *profile, const struct glh_find
         glh_json_text(words.title->str), "evidence", glh_json_text(words.evidence->str), "change",
         glh_json_text(words.change->str), "command", glh_json_text(command));
     if (finding->hot_fields.order)
-        json_object_set_new(json, "order", glh_json_pieces(finding->hot_fields.order));
+        json_object_set_new(json, "order", glh_json_members(finding->hot_fields.order));
     if (finding->conflict.padding)
         json_object_set_new(json, "padding", glh_json_count(finding->conflict.padding));
     return json;

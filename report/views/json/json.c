@@ -3,24 +3,25 @@
 
 #include "report/analysis/profile/costs.h"
 
-enum { JSON_VERSION = 1, MOST_PORTIONS = 10 };
+enum { JSON_VERSION = 1, MOST_OBJECT_COSTS = 10 };
 
 static json_t *seconds(uint64_t ns)
 {
     return json_real((double)ns / 1e9);
 }
 
-static json_t *portions_of(const struct glh_group *group)
+static json_t *object_costs_of(const struct glh_group *group)
 {
-    json_t *portions = json_array();
-    for (size_t i = 0; i < MIN(group->portions->len, MOST_PORTIONS); i++) {
-        const struct glh_portion *portion = &g_array_index(group->portions, struct glh_portion, i);
-        json_array_append_new(portions,
-                              json_pack("{so so so}", "name", glh_json_text(portion->object->name),
-                                        "index", glh_json_count(portion->object->index), "cost",
-                                        glh_json_real(portion->cost)));
+    json_t *object_costs = json_array();
+    for (size_t i = 0; i < MIN(group->object_costs->len, MOST_OBJECT_COSTS); i++) {
+        const struct glh_object_cost *object_cost =
+            &g_array_index(group->object_costs, struct glh_object_cost, i);
+        json_array_append_new(
+            object_costs, json_pack("{so so so}", "name", glh_json_text(object_cost->object->name),
+                                    "index", glh_json_count(object_cost->object->index), "cost",
+                                    glh_json_real(object_cost->cost)));
     }
-    return portions;
+    return object_costs;
 }
 
 static json_t *group_of(const glh_profile *profile, enum glh_grouping by,
@@ -43,7 +44,7 @@ static json_t *group_of(const glh_profile *profile, enum glh_grouping by,
     glh_json_set_costs(row, profile, &group->costs);
     if (by == GLH_BY_PHASE || by == GLH_BY_RANK)
         json_object_del(json_object_get(row, "latency"), "p95");
-    json_object_set_new(row, "objects", portions_of(group));
+    json_object_set_new(row, "objects", object_costs_of(group));
     return row;
 }
 
@@ -61,15 +62,15 @@ static json_t *groupings_of(const glh_profile *profile)
     return groupings;
 }
 
-/* The facts that have a text, or else those that have a number. */
-static json_t *facts_of(const GArray *facts, bool texts)
+/* The entries that have a text, or else those that have a number. */
+static json_t *facts_of(const GArray *metadata, bool texts)
 {
     json_t *members = json_object();
-    GLH_EACH (const struct glh_named_fact, fact, facts) {
-        g_autofree char *key = g_utf8_make_valid(fact->key, -1);
-        if (texts == (fact->text != NULL))
+    GLH_EACH (const struct glh_metadata, entry, metadata) {
+        g_autofree char *key = g_utf8_make_valid(entry->key, -1);
+        if (texts == (entry->text != NULL))
             json_object_set_new(members, key,
-                                texts ? glh_json_text(fact->text) : glh_json_count(fact->number));
+                                texts ? glh_json_text(entry->text) : glh_json_count(entry->number));
     }
     return members;
 }
@@ -121,7 +122,7 @@ static json_t *sample_levels_of(const glh_profile *profile)
                      glh_json_level_counts(false, costs->stores));
 }
 
-static json_t *window_of(const struct glh_window *window)
+static json_t *window_of(const struct glh_run_window *window)
 {
     return json_pack("{so so so}", "from", seconds(window->from_ns), "to",
                      window->to_ns ? seconds(window->to_ns) : json_null(), "phase",

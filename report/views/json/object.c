@@ -32,9 +32,9 @@ static json_t *fields_touched(const struct glh_group *line)
 {
     json_t *names = json_array();
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-    GLH_EACH_POINTER (const struct glh_touch, touch, line->touches)
-        if (touch->field && g_hash_table_add(seen, (void *)touch->field))
-            json_array_append_new(names, field_name(touch->field));
+    GLH_EACH_POINTER (const struct glh_access_row, access_row, line->access_rows)
+        if (access_row->field && g_hash_table_add(seen, (void *)access_row->field))
+            json_array_append_new(names, field_name(access_row->field));
     return names;
 }
 
@@ -86,11 +86,12 @@ static json_t *side_of(const struct glh_contender *side)
     GLH_EACH_POINTER (const struct glh_group, thread, side->threads)
         json_array_append_new(threads, json_pack("{so so}", "tid", glh_json_count(thread->number),
                                                  "name", glh_json_text(thread->name)));
-    return json_pack("{so so so si sb so so}", "object", glh_json_text(side->touch->object->name),
-                     "field", field_name(side->touch->field), "offset",
+    return json_pack("{so so so si sb so so}", "object",
+                     glh_json_text(side->access_row->object->name), "field",
+                     field_name(side->access_row->field), "offset",
                      side->offset < 0 ? json_null() : json_integer(side->offset), "byte_in_line",
                      (int)side->byte_in_line, "writes", side->writes, "site",
-                     glh_json_location(side->touch->line), "threads", threads);
+                     glh_json_location(side->access_row->line), "threads", threads);
 }
 
 static json_t *contention_of(const struct glh_sharing *sharing)

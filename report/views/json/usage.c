@@ -8,11 +8,11 @@ static const char *const pattern_keys[] = {
     [GLH_PATTERN_CHASE] = "chase",
 };
 
-json_t *glh_json_pieces(const GPtrArray *pieces)
+json_t *glh_json_members(const GPtrArray *members)
 {
     json_t *names = json_array();
-    GLH_EACH_POINTER (struct glh_piece, piece, pieces)
-        json_array_append_new(names, glh_json_text(piece->name));
+    GLH_EACH_POINTER (struct glh_flat_member, member, members)
+        json_array_append_new(names, glh_json_text(member->name));
     return names;
 }
 
@@ -32,7 +32,7 @@ static json_t *json_of_use(const struct glh_use *use, const glh_object *object)
         "share", glh_json_real(glh_ratio(use->cost, object->costs.cost)), "pattern",
         pattern_keys[use->pattern], "stride", count_or_null(use->stride), "index_from",
         glh_json_text(use->index_source), "prefetched", use->reading.is_prefetched, "members",
-        glh_json_pieces(use->pieces), "members_partial", use->pieces_are_partial, "used_bytes",
+        glh_json_members(use->members), "members_partial", use->members_are_partial, "used_bytes",
         count_or_null(use->used_bytes), "used_cache_lines", count_or_null(use->used_lines), "text",
         glh_json_text(text));
 }

@@ -9,7 +9,7 @@ enum { TAB_WIDTH = 8, ITEMS_LISTED = 4, SOURCE_COLUMN = 3, MOST_LINE_BYTES = 500
 struct mark {
     const struct glh_location *location;
     double cost;
-    GPtrArray *touches;
+    GPtrArray *access_rows;
     const glh_object *origin_of;
     bool is_shown; /* for its own sake, and not as another's context */
 };
@@ -30,7 +30,7 @@ struct listing {
 
 static void free_mark(void *data)
 {
-    g_ptr_array_unref(((struct mark *)data)->touches);
+    g_ptr_array_unref(((struct mark *)data)->access_rows);
     g_free(data);
 }
 
@@ -64,7 +64,7 @@ static struct mark *mark_at(GHashTable *index, GPtrArray *marks,
     struct mark *mark = g_hash_table_lookup(index, location);
     if (!mark) {
         mark = g_new(struct mark, 1);
-        *mark = (struct mark){.location = location, .touches = g_ptr_array_new()};
+        *mark = (struct mark){.location = location, .access_rows = g_ptr_array_new()};
         g_hash_table_insert(index, (void *)location, mark);
         g_ptr_array_add(marks, mark);
     }
@@ -82,12 +82,12 @@ static GPtrArray *marks_of(const glh_profile *profile, const GPtrArray *chosen)
     GPtrArray *marks = g_ptr_array_new_with_free_func(free_mark);
     g_autoptr(GHashTable) index = g_hash_table_new(hash_line, is_same_line);
     GLH_EACH_POINTER (const glh_object, object, chosen ? chosen : profile->objects) {
-        GLH_EACH_POINTER (struct glh_touch, touch, object->touches) {
-            if (touch->costs.cost <= 0)
+        GLH_EACH_POINTER (struct glh_access_row, access_row, object->access_rows) {
+            if (access_row->costs.cost <= 0)
                 continue;
-            struct mark *mark = mark_at(index, marks, touch->line);
-            mark->cost += touch->costs.cost;
-            g_ptr_array_add(mark->touches, touch);
+            struct mark *mark = mark_at(index, marks, access_row->line);
+            mark->cost += access_row->costs.cost;
+            g_ptr_array_add(mark->access_rows, access_row);
         }
         if (chosen && object->site && file_of(object->site))
             mark_at(index, marks, object->site)->origin_of = object;
@@ -159,7 +159,7 @@ static void add_cost(const struct listing *listing, glh_grid *grid, const struct
 
 static char *describe(const struct mark *mark)
 {
-    g_autofree char *touched = glh_list_touches(mark->touches, NULL, ITEMS_LISTED);
+    g_autofree char *touched = glh_list_access_rows(mark->access_rows, NULL, ITEMS_LISTED);
     if (!mark->origin_of)
         return g_steal_pointer(&touched);
     return g_strdup_printf("%s is %s here%s%s", mark->origin_of->name,

@@ -20,7 +20,8 @@ static char *list_threads(const GPtrArray *threads)
 
 static void add_side(glh_grid *grid, const struct glh_contender *side)
 {
-    g_autofree char *name = glh_touch_name(side->touch), *line = glh_place(side->touch->line);
+    g_autofree char *name = glh_access_row_name(side->access_row),
+                    *line = glh_place(side->access_row->line);
     g_autofree char *threads = list_threads(side->threads);
     glh_grid_cell(grid, "%s", side->writes ? "writes" : "reads");
     glh_grid_cell(grid, "%s", name);

@@ -61,8 +61,8 @@ static char *detail_of(const struct table *table, const struct glh_group *group)
 
 static bool has_data(const struct glh_group *group)
 {
-    GLH_EACH (struct glh_portion, portion, group->portions)
-        if (glh_object_is_data(portion->object))
+    GLH_EACH (struct glh_object_cost, object_cost, group->object_costs)
+        if (glh_object_is_data(object_cost->object))
             return true;
     return false;
 }
@@ -72,9 +72,10 @@ static void add_group(const struct table *table, const struct glh_group *group)
     const glh_profile *profile = table->page->profile;
     const struct glh_costs *whole = table->whole ? &table->whole->costs : &profile->total;
     g_autofree char *detail = detail_of(table, group);
-    g_autofree char *parts = table->grouping == GLH_BY_LINE
-                                 ? glh_list_touches(group->touches, table->whole, ITEMS_LISTED)
-                                 : glh_list_portions(group->portions, ITEMS_LISTED);
+    g_autofree char *parts =
+        table->grouping == GLH_BY_LINE
+            ? glh_list_access_rows(group->access_rows, table->whole, ITEMS_LISTED)
+            : glh_list_object_costs(group->object_costs, ITEMS_LISTED);
     glh_add_cost_cells(table->grid, profile, &group->costs, table->whole);
     glh_grid_styled(table->grid, *group->name == '(' ? GLH_DIM : GLH_BOLD, "%s", group->name);
     glh_grid_bar(table->grid, glh_ratio(group->costs.cost, whole->cost), BAR_WIDTH);
@@ -162,14 +163,16 @@ static void print_phase(const struct glh_page *page, const struct glh_group *pha
     glh_grid_column(grid, "Object", GLH_COLUMN_NAME, 0);
     glh_grid_column(grid, "", GLH_COLUMN_WORD, 2);
     glh_grid_column(grid, "From", GLH_COLUMN_NAME, 1);
-    for (guint i = 0; i < MIN(phase->portions->len, page->top); i++) {
-        const struct glh_portion *portion = &g_array_index(phase->portions, struct glh_portion, i);
-        g_autofree char *site = glh_place(portion->object->site);
-        glh_grid_cell(grid, "%s", glh_cost(source, portion->cost).text);
-        glh_grid_cell(grid, "%s", glh_percent(glh_ratio(portion->cost, phase->costs.cost)).text);
-        glh_grid_styled(grid, glh_object_is_data(portion->object) ? GLH_BOLD : GLH_DIM, "%s",
-                        portion->object->name);
-        glh_grid_bar(grid, glh_ratio(portion->cost, phase->costs.cost), BAR_WIDTH);
+    for (guint i = 0; i < MIN(phase->object_costs->len, page->top); i++) {
+        const struct glh_object_cost *object_cost =
+            &g_array_index(phase->object_costs, struct glh_object_cost, i);
+        g_autofree char *site = glh_place(object_cost->object->site);
+        glh_grid_cell(grid, "%s", glh_cost(source, object_cost->cost).text);
+        glh_grid_cell(grid, "%s",
+                      glh_percent(glh_ratio(object_cost->cost, phase->costs.cost)).text);
+        glh_grid_styled(grid, glh_object_is_data(object_cost->object) ? GLH_BOLD : GLH_DIM, "%s",
+                        object_cost->object->name);
+        glh_grid_bar(grid, glh_ratio(object_cost->cost, phase->costs.cost), BAR_WIDTH);
         glh_grid_cell(grid, "%s", site);
     }
     glh_grid_print(grid);

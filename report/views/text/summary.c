@@ -53,7 +53,7 @@ static void print_run(const struct glh_terminal *terminal, const glh_profile *pr
         glh_paragraph(terminal, GLH_PLAIN, "Run      ", "%s", text->str);
 }
 
-static void print_window(const struct glh_terminal *terminal, const struct glh_window *window)
+static void print_window(const struct glh_terminal *terminal, const struct glh_run_window *window)
 {
     g_autoptr(GString) text = g_string_new(NULL);
     if (window->phase)
@@ -79,7 +79,7 @@ static void print_heap(const struct glh_terminal *terminal, const struct glh_hea
 static char *list_counters(const GArray *counters, const char *why_not)
 {
     GString *list = g_string_new(NULL);
-    GLH_EACH (struct glh_named_fact, counter, counters) {
+    GLH_EACH (struct glh_metadata, counter, counters) {
         if (g_strcmp0(counter->text, why_not) != 0)
             continue;
         g_string_append(list, list->len ? ", " : "");
@@ -129,7 +129,7 @@ void glh_view_summary(const struct glh_terminal *terminal, const glh_profile *pr
 
 static bool lacks_totals_for(const GArray *counters, const char *why_not)
 {
-    GLH_EACH (struct glh_named_fact, counter, counters)
+    GLH_EACH (struct glh_metadata, counter, counters)
         if (g_strcmp0(counter->text, why_not) != 0)
             return false;
     return why_not && counters->len;
@@ -146,7 +146,7 @@ static void print_lacks(const struct glh_terminal *terminal, const glh_profile *
                       profile->why_not);
     if (has_one_cause)
         return;
-    GLH_EACH (struct glh_named_fact, counter, profile->counters) {
+    GLH_EACH (struct glh_metadata, counter, profile->counters) {
         if (!counter->text || !g_hash_table_add(told, (char *)counter->text))
             continue;
         g_autofree char *names = list_counters(profile->counters, counter->text);

@@ -1,4 +1,4 @@
-#include "report/analysis/build/survey.h"
+#include "report/analysis/build/prescan.h"
 
 #include <string.h>
 
@@ -18,27 +18,27 @@ struct run {
     const char *geometry;
 };
 
-struct glh_survey {
+struct glh_prescan {
     glh_profile *profile;
     glh_index *runs, *ranks, *sums;
     bool has_counts, has_first_process;
 };
 
-glh_survey *glh_survey_new(glh_profile *profile)
+glh_prescan *glh_prescan_new(glh_profile *profile)
 {
-    glh_survey survey = {profile, glh_index_new(sizeof(struct run)), glh_index_new(0),
-                         glh_index_new(sizeof(struct glh_named_fact))};
-    return g_memdup2(&survey, sizeof survey);
+    glh_prescan prescan = {profile, glh_index_new(sizeof(struct run)), glh_index_new(0),
+                           glh_index_new(sizeof(struct glh_metadata))};
+    return g_memdup2(&prescan, sizeof prescan);
 }
 
-void glh_survey_free(glh_survey *survey)
+void glh_prescan_free(glh_prescan *prescan)
 {
-    GLH_EACH_POINTER (struct run, run, survey->runs->records)
+    GLH_EACH_POINTER (struct run, run, prescan->runs->records)
         g_hash_table_unref(run->programs);
-    glh_index_free(survey->runs);
-    glh_index_free(survey->ranks);
-    glh_index_free(survey->sums);
-    g_free(survey);
+    glh_index_free(prescan->runs);
+    glh_index_free(prescan->ranks);
+    glh_index_free(prescan->sums);
+    g_free(prescan);
 }
 
 enum glh_source glh_source_of(const glh_recording *recording)
@@ -56,7 +56,7 @@ enum glh_source glh_source_of(const glh_recording *recording)
     return most;
 }
 
-glh_recording *glh_survey_open(const char *path, GError **error)
+glh_recording *glh_prescan_open(const char *path, GError **error)
 {
     g_autoptr(glh_recording) definitions = glh_recording_open_definitions(path);
     return definitions && glh_source_of(definitions) ? g_steal_pointer(&definitions)
@@ -82,7 +82,7 @@ static const char *copy(glh_profile *profile, const char *text)
     return text ? glh_profile_text(profile, "%s", text) : NULL;
 }
 
-static const char *text_fact(glh_profile *profile, const glh_recording *recording, const char *key)
+static const char *text_entry(glh_profile *profile, const glh_recording *recording, const char *key)
 {
     const char *text = glh_recording_text(recording, key);
     return text && *text ? copy(profile, text) : NULL;
@@ -90,11 +90,11 @@ static const char *text_fact(glh_profile *profile, const glh_recording *recordin
 
 static struct glh_process process_of(glh_profile *profile, const glh_recording *recording)
 {
-    const struct glh_named_fact *rank = glh_recording_fact(recording, GLH_FACT_RANK);
+    const struct glh_metadata *rank = glh_recording_metadata(recording, GLH_FACT_RANK);
     return (struct glh_process){.path = copy(profile, recording->path),
-                                .program = text_fact(profile, recording, GLH_FACT_PROGRAM),
+                                .program = text_entry(profile, recording, GLH_FACT_PROGRAM),
                                 .identity = identity_of(recording),
-                                .host = text_fact(profile, recording, GLH_FACT_HOST),
+                                .host = text_entry(profile, recording, GLH_FACT_HOST),
                                 .run_id = recording->header.run_id,
                                 .pid = glh_recording_number(recording, GLH_FACT_PID),
                                 .rank =
@@ -105,12 +105,12 @@ static struct glh_process process_of(glh_profile *profile, const glh_recording *
                                 .system_ns = glh_recording_number(recording, GLH_FACT_SYSTEM_NS)};
 }
 
-static void add_to_run(glh_survey *survey, const glh_recording *recording,
+static void add_to_run(glh_prescan *prescan, const glh_recording *recording,
                        const struct glh_process *process)
 {
-    struct run *run = glh_index_get(survey->runs, GLH_KEY(process->run_id));
+    struct run *run = glh_index_get(prescan->runs, GLH_KEY(process->run_id));
     if (!run->programs)
-        *run = (struct run){.number = survey->runs->records->len - 1,
+        *run = (struct run){.number = prescan->runs->records->len - 1,
                             .path = process->path,
                             .programs = g_hash_table_new(NULL, NULL)};
     if (process->start_ns && (!run->start_ns || process->start_ns < run->start_ns))
@@ -121,23 +121,23 @@ static void add_to_run(glh_survey *survey, const glh_recording *recording,
     enum glh_source source = glh_source_of(recording);
     run->use[source] += 1 + (double)process->user_ns;
     run->why_not[source] =
-        run->why_not[source] ?: text_fact(survey->profile, recording, GLH_FACT_WHY_NOT);
+        run->why_not[source] ?: text_entry(prescan->profile, recording, GLH_FACT_WHY_NOT);
     run->rate[source] = run->rate[source] ?: glh_recording_number(recording, GLH_FACT_RATE);
-    run->geometry = run->geometry ?: text_fact(survey->profile, recording, GLH_FACT_GEOMETRY);
+    run->geometry = run->geometry ?: text_entry(prescan->profile, recording, GLH_FACT_GEOMETRY);
 }
 
-static void add_facts(glh_survey *survey, const glh_recording *recording)
+static void add_metadata(glh_prescan *prescan, const glh_recording *recording)
 {
-    GLH_EACH (const struct glh_named_fact, fact, recording->facts) {
-        const char *key = copy(survey->profile, fact->key);
-        struct glh_named_fact *sum = glh_index_get(survey->sums, GLH_KEY(key));
+    GLH_EACH (const struct glh_metadata, entry, recording->metadata) {
+        const char *key = copy(prescan->profile, entry->key);
+        struct glh_metadata *sum = glh_index_get(prescan->sums, GLH_KEY(key));
         sum->key = key;
-        sum->text = sum->text ?: copy(survey->profile, fact->text);
-        sum->number += fact->number;
+        sum->text = sum->text ?: copy(prescan->profile, entry->text);
+        sum->number += entry->number;
     }
 }
 
-static uint64_t size_fact(const glh_recording *recording, const char *key, uint64_t usual)
+static uint64_t size_entry(const glh_recording *recording, const char *key, uint64_t usual)
 {
     uint64_t bytes = glh_recording_number(recording, key);
     return bytes >= usual / 4 && bytes <= usual * 16 && !(bytes & (bytes - 1)) ? bytes : usual;
@@ -145,35 +145,35 @@ static uint64_t size_fact(const glh_recording *recording, const char *key, uint6
 
 static void take_as_first(glh_profile *profile, const glh_recording *recording)
 {
-    profile->program = text_fact(profile, recording, GLH_FACT_PROGRAM);
-    profile->command = text_fact(profile, recording, GLH_FACT_COMMAND);
-    profile->machine = text_fact(profile, recording, GLH_FACT_MACHINE) ?: "x86_64";
-    profile->page_bytes = size_fact(recording, GLH_FACT_PAGE_BYTES, 4096);
-    profile->line_bytes = size_fact(recording, GLH_FACT_LINE_BYTES, 64);
+    profile->program = text_entry(profile, recording, GLH_FACT_PROGRAM);
+    profile->command = text_entry(profile, recording, GLH_FACT_COMMAND);
+    profile->machine = text_entry(profile, recording, GLH_FACT_MACHINE) ?: "x86_64";
+    profile->page_bytes = size_entry(recording, GLH_FACT_PAGE_BYTES, 4096);
+    profile->line_bytes = size_entry(recording, GLH_FACT_LINE_BYTES, 64);
     profile->started_ns = glh_recording_number(recording, GLH_FACT_START_NS);
-    g_array_set_size(profile->facts, 0);
-    GLH_EACH (const struct glh_named_fact, fact, recording->facts) {
-        struct glh_named_fact own = {copy(profile, fact->key), copy(profile, fact->text),
-                                     fact->number};
-        g_array_append_val(profile->facts, own);
+    g_array_set_size(profile->metadata, 0);
+    GLH_EACH (const struct glh_metadata, entry, recording->metadata) {
+        struct glh_metadata own = {copy(profile, entry->key), copy(profile, entry->text),
+                                   entry->number};
+        g_array_append_val(profile->metadata, own);
     }
 }
 
-void glh_survey_add(glh_survey *survey, const glh_recording *recording)
+void glh_prescan_add(glh_prescan *prescan, const glh_recording *recording)
 {
-    glh_profile *profile = survey->profile;
+    glh_profile *profile = prescan->profile;
     struct glh_process process = process_of(profile, recording);
     bool is_first = !(recording->header.flags & GLH_DESCENDANT);
-    if (profile->processes->len == 0 || (is_first && !survey->has_first_process))
+    if (profile->processes->len == 0 || (is_first && !prescan->has_first_process))
         take_as_first(profile, recording);
-    survey->has_first_process |= is_first;
-    survey->has_counts |= glh_recording_table(recording, GLH_TABLE_ACCESSES) != NULL;
+    prescan->has_first_process |= is_first;
+    prescan->has_counts |= glh_recording_table(recording, GLH_TABLE_ACCESSES) != NULL;
     profile->page_faults += glh_recording_number(recording, GLH_FACT_PAGE_FAULTS);
     profile->leaks_scanned |= glh_recording_number(recording, GLH_FACT_LEAKS_SCANNED) != 0;
     if (process.rank >= 0)
-        glh_index_get(survey->ranks, GLH_KEY(process.rank));
-    add_to_run(survey, recording, &process);
-    add_facts(survey, recording);
+        glh_index_get(prescan->ranks, GLH_KEY(process.rank));
+    add_to_run(prescan, recording, &process);
+    add_metadata(prescan, recording);
     g_array_append_val(profile->processes, process);
 }
 
@@ -224,10 +224,10 @@ static bool check_alike(const struct run *first, const struct run *run, GError *
 }
 
 /* The run that the others are held against: one that has a source, and the most programs. */
-static const struct run *fullest_run(const glh_survey *survey)
+static const struct run *fullest_run(const glh_prescan *prescan)
 {
-    const struct run *best = g_ptr_array_index(survey->runs->records, 0);
-    GLH_EACH_POINTER (const struct run, run, survey->runs->records) {
+    const struct run *best = g_ptr_array_index(prescan->runs->records, 0);
+    GLH_EACH_POINTER (const struct run, run, prescan->runs->records) {
         int order =
             GLH_ORDER(source_of_run(run) != 0, source_of_run(best) != 0)
                 ?: GLH_ORDER(g_hash_table_size(run->programs), g_hash_table_size(best->programs));
@@ -236,21 +236,21 @@ static const struct run *fullest_run(const glh_survey *survey)
     return best;
 }
 
-static void take_sums(const glh_survey *survey, const char *prefix, GArray *facts, bool zeros)
+static void take_sums(const glh_prescan *prescan, const char *prefix, GArray *metadata, bool zeros)
 {
-    GLH_EACH_POINTER (const struct glh_named_fact, sum, survey->sums->records) {
+    GLH_EACH_POINTER (const struct glh_metadata, sum, prescan->sums->records) {
         if (!g_str_has_prefix(sum->key, prefix) || !(zeros || sum->number))
             continue;
-        struct glh_named_fact fact = {sum->key + strlen(prefix), sum->text, sum->number};
-        g_array_append_val(facts, fact);
+        struct glh_metadata entry = {sum->key + strlen(prefix), sum->text, sum->number};
+        g_array_append_val(metadata, entry);
     }
 }
 
-static void line_up(glh_survey *survey)
+static void line_up(glh_prescan *prescan)
 {
-    glh_profile *profile = survey->profile;
+    glh_profile *profile = prescan->profile;
     GLH_EACH (struct glh_process, process, profile->processes) {
-        const struct run *run = glh_index_find(survey->runs, GLH_KEY(process->run_id));
+        const struct run *run = glh_index_find(prescan->runs, GLH_KEY(process->run_id));
         process->start_ns -= process->start_ns ? run->start_ns : 0;
         profile->wall_ns = MAX(profile->wall_ns, process->start_ns + process->wall_ns);
         profile->user_ns += process->user_ns;
@@ -260,11 +260,11 @@ static void line_up(glh_survey *survey)
     profile->kernel_share = glh_ratio((double)profile->system_ns, cpu_ns);
 }
 
-bool glh_survey_finish(glh_survey *survey, GError **error)
+bool glh_prescan_finish(glh_prescan *prescan, GError **error)
 {
-    glh_profile *profile = survey->profile;
-    const struct run *fullest = fullest_run(survey);
-    GLH_EACH_POINTER (const struct run, run, survey->runs->records)
+    glh_profile *profile = prescan->profile;
+    const struct run *fullest = fullest_run(prescan);
+    GLH_EACH_POINTER (const struct run, run, prescan->runs->records)
         if (!check_alike(fullest, run, error))
             return false;
     profile->source = source_of_run(fullest) ?: GLH_SOURCE_TIMER;
@@ -272,19 +272,19 @@ bool glh_survey_finish(glh_survey *survey, GError **error)
     profile->measure = glh_source(profile->source)->measure;
     profile->why_not = fullest->why_not[profile->source];
     profile->rate = fullest->rate[profile->source];
-    profile->is_exact = glh_source(profile->source)->is_simulated && survey->has_counts &&
+    profile->is_exact = glh_source(profile->source)->is_simulated && prescan->has_counts &&
                         !profile->window.from_ns && !profile->window.to_ns;
-    take_sums(survey, GLH_FACT_COUNTER_PREFIX, profile->counters, true);
-    take_sums(survey, GLH_FACT_LOST_PREFIX, profile->losses, false);
-    take_sums(survey, GLH_FACT_MISUSE_PREFIX, profile->misuses, false);
-    line_up(survey);
+    take_sums(prescan, GLH_FACT_COUNTER_PREFIX, profile->counters, true);
+    take_sums(prescan, GLH_FACT_LOST_PREFIX, profile->losses, false);
+    take_sums(prescan, GLH_FACT_MISUSE_PREFIX, profile->misuses, false);
+    line_up(prescan);
     return true;
 }
 
-int64_t glh_survey_rank(const glh_survey *survey, const struct glh_process *process)
+int64_t glh_prescan_rank(const glh_prescan *prescan, const struct glh_process *process)
 {
-    if (survey->ranks->records->len > 1)
+    if (prescan->ranks->records->len > 1)
         return process->rank;
-    const struct run *run = glh_index_find(survey->runs, GLH_KEY(process->run_id));
-    return survey->runs->records->len > 1 ? run->number : -1;
+    const struct run *run = glh_index_find(prescan->runs, GLH_KEY(process->run_id));
+    return prescan->runs->records->len > 1 ? run->number : -1;
 }

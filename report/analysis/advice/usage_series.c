@@ -16,7 +16,7 @@ struct place {
     double rank;  /* of its address among its thread's, from 0 to 1 */
 };
 
-struct glh_trail {
+struct glh_addresses {
     GArray *places; /* by thread, then by time */
 };
 
@@ -72,32 +72,32 @@ static void rank_places(GArray *places)
             all[i].gap = all[i].ordinal - all[i - 1].ordinal;
 }
 
-glh_trail *glh_trail_new(const glh_profile *profile, const uint32_t *ordinals,
-                         const GPtrArray *samples)
+glh_addresses *glh_addresses_new(const glh_profile *profile, const uint32_t *ordinals,
+                                 const GPtrArray *samples)
 {
-    glh_trail *trail = g_new(glh_trail, 1);
-    trail->places = g_array_new(false, false, sizeof(struct place));
+    glh_addresses *series = g_new(glh_addresses, 1);
+    series->places = g_array_new(false, false, sizeof(struct place));
     const struct glh_resolved_sample *all = (struct glh_resolved_sample *)profile->samples->data;
     GLH_EACH_POINTER (struct glh_resolved_sample, sample, samples) {
         struct place place = {sample, ordinals[sample - all]};
         if (sample->address && !(sample->access & GLH_FAULTED))
-            g_array_append_val(trail->places, place);
+            g_array_append_val(series->places, place);
     }
-    rank_places(trail->places);
-    return trail;
+    rank_places(series->places);
+    return series;
 }
 
-void glh_trail_free(glh_trail *trail)
+void glh_addresses_free(glh_addresses *series)
 {
-    g_array_unref(trail->places);
-    g_free(trail);
+    g_array_unref(series->places);
+    g_free(series);
 }
 
-/* A stretch from the middle is as telling as all of a long trail. */
-static const struct place *middle_of(const glh_trail *trail, size_t *count)
+/* A stretch from the middle is as telling as all of a long series. */
+static const struct place *middle_of(const glh_addresses *series, size_t *count)
 {
-    *count = MIN(trail->places->len, MOST_PLACES);
-    return *count ? &g_array_index(trail->places, struct place, (trail->places->len - *count) / 2)
+    *count = MIN(series->places->len, MOST_PLACES);
+    return *count ? &g_array_index(series->places, struct place, (series->places->len - *count) / 2)
                   : NULL;
 }
 
@@ -109,12 +109,12 @@ static int64_t move_to(const struct place *place)
 
 /* How well the moves agree round a circle of so many bytes, or of ranks for 0: from 1 for equal
  * moves down to 0 for no more than chance gives. Negative with too few moves. */
-static double coherence(const glh_trail *trail, uint64_t circle)
+static double coherence(const glh_addresses *series, uint64_t circle)
 {
     double complex sums[LONGEST_GAP + 1] = {0};
     double counts[LONGEST_GAP + 1] = {0};
     size_t count;
-    const struct place *places = middle_of(trail, &count);
+    const struct place *places = middle_of(series, &count);
     for (size_t i = 1; i < count; i++) {
         const struct place *place = &places[i];
         if (!place->gap || place->gap > LONGEST_GAP)
@@ -139,9 +139,9 @@ static double coherence(const glh_trail *trail, uint64_t circle)
     return excess > 3 * sqrt(groups) + (circle ? 10 : 3) && part > 0.04 ? part : 0;
 }
 
-enum glh_order glh_trail_order(const glh_trail *trail)
+enum glh_order glh_addresses_order(const glh_addresses *series)
 {
-    double agreement = coherence(trail, 0);
+    double agreement = coherence(series, 0);
     return agreement < 0 ? GLH_ORDER_UNTOLD : agreement > 0 ? GLH_IN_ORDER : GLH_SCATTERED;
 }
 
@@ -161,27 +161,27 @@ static uint64_t spread(GArray *numbers, double trimmed)
            g_array_index(numbers, uint64_t, skipped);
 }
 
-uint64_t glh_trail_extent(const glh_trail *trail)
+uint64_t glh_addresses_extent(const glh_addresses *series)
 {
     g_autoptr(GArray) addresses = g_array_new(false, false, sizeof(uint64_t));
     size_t count;
-    const struct place *middle = middle_of(trail, &count);
-    GLH_EACH (struct place, place, trail->places)
+    const struct place *middle = middle_of(series, &count);
+    GLH_EACH (struct place, place, series->places)
         if (place->sample->process == middle[count / 2].sample->process)
             g_array_append_val(addresses, place->sample->address);
     return spread(addresses, 0.05) / 9 * 10;
 }
 
 /* Moves from one access to the same, since the others of its loop lie at other offsets. */
-static GArray *moves_of(const glh_trail *trail)
+static GArray *moves_of(const glh_addresses *series)
 {
     GArray *moves = g_array_new(false, false, sizeof(int64_t));
     size_t count;
-    const struct place *places = middle_of(trail, &count);
+    const struct place *places = middle_of(series, &count);
     for (size_t i = 1; i < count; i++) {
         int64_t move = move_to(&places[i]);
         if (places[i].gap && move &&
-            places[i].sample->touch->code == places[i - 1].sample->touch->code)
+            places[i].sample->access_row->code == places[i - 1].sample->access_row->code)
             g_array_append_val(moves, move);
     }
     return moves;
@@ -192,9 +192,9 @@ static uint64_t common_divisor(uint64_t left, uint64_t right)
     return right ? common_divisor(right, left % right) : left;
 }
 
-uint64_t glh_trail_spacing(const glh_trail *trail)
+uint64_t glh_addresses_spacing(const glh_addresses *series)
 {
-    g_autoptr(GArray) moves = moves_of(trail);
+    g_autoptr(GArray) moves = moves_of(series);
     g_autoptr(GArray) divisors = g_array_new(false, false, sizeof(uint64_t));
     for (size_t i = 2; i < moves->len; i++) {
         uint64_t divisor = 0;
@@ -210,31 +210,31 @@ uint64_t glh_trail_spacing(const glh_trail *trail)
     return g_array_index(divisors, uint64_t, divisors->len / 8);
 }
 
-uint64_t glh_trail_grain(const glh_trail *trail)
+uint64_t glh_addresses_grain(const glh_addresses *series)
 {
-    g_autoptr(GArray) moves = moves_of(trail);
+    g_autoptr(GArray) moves = moves_of(series);
     uint64_t grain = 0;
     GLH_EACH (int64_t, move, moves)
         grain = common_divisor(grain, llabs(*move));
     return grain;
 }
 
-uint64_t glh_trail_row_bytes(const glh_trail *trail, uint64_t block_bytes)
+uint64_t glh_addresses_row_bytes(const glh_addresses *series, uint64_t block_bytes)
 {
-    g_autoptr(GArray) moves = moves_of(trail);
+    g_autoptr(GArray) moves = moves_of(series);
     /* Round a circle that is longer than they vary, any moves agree. */
-    uint64_t longest = spread(moves, 0.25), spacing = glh_trail_spacing(trail) ?: 1;
+    uint64_t longest = spread(moves, 0.25), spacing = glh_addresses_spacing(series) ?: 1;
     uint64_t units = block_bytes / spacing, best = 0;
     if (!units || block_bytes % spacing)
         return 0;
     /* A stream agrees round a half or a third of its block too, but no better than round it all. */
     double best_agreement = 0,
-           of_stream = MAX(0, MAX(coherence(trail, 0), coherence(trail, block_bytes)));
+           of_stream = MAX(0, MAX(coherence(series, 0), coherence(series, block_bytes)));
     for (uint64_t factor = 2; factor <= units / factor; factor++) {
         for (int side = 0; side < 2 && units % factor == 0; side++) {
             uint64_t row = spacing * (side ? units / factor : factor);
             /* A row's divisors agree nearly as well as the row, and its multiples not at all. */
-            double agreement = row <= longest ? coherence(trail, row) : 0;
+            double agreement = row <= longest ? coherence(series, row) : 0;
             if (agreement > 1.25 * of_stream &&
                 agreement > best_agreement * (row > best ? 0.8 : 1.25)) {
                 best = row;
