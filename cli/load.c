@@ -9,6 +9,7 @@
 #include "report/read/runs.h"
 #include "util/error.h"
 #include "util/progress.h"
+#include "util/words.h"
 
 void glh_load_clear(glh_load *load)
 {
@@ -76,7 +77,7 @@ static GPtrArray *find_files(const glh_load *load, char *const *files, GError **
     g_autoptr(GStrvBuilder) names = g_strv_builder_new();
     if (load->misread)
         g_strv_builder_add(names, load->misread);
-    g_strv_builder_addv(names, (const char **)files + (g_strcmp0(files[0], "--") == 0));
+    glh_add_words(names, (const char **)files + (g_strcmp0(files[0], "--") == 0));
     g_auto(GStrv) given = g_strv_builder_end(names);
     g_auto(GStrv) newest = given[0] ? NULL : glh_newest_run(error);
     return given[0] || newest ? glh_run_files(newest ?: given, !load->alone) : NULL;

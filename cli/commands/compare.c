@@ -13,6 +13,7 @@
 #include "cli/options.h"
 #include "report/views/json/json.h"
 #include "util/error.h"
+#include "util/words.h"
 
 enum { ROWS_SHOWN = 15 };
 
@@ -122,7 +123,7 @@ static char **words_for(const request *wanted, const char *command, const char *
     g_autoptr(GStrvBuilder) words = g_strv_builder_new();
     g_autoptr(GString) pattern = g_string_new(output);
     g_string_replace(pattern, "%", "%%", 0);
-    g_strv_builder_add_many(words, "/proc/self/exe", command, "-o", pattern->str, NULL);
+    GLH_ADD_WORDS(words, "/proc/self/exe", command, "-o", pattern->str);
     for (size_t i = 0; i < G_N_ELEMENTS(passed); i++) {
         if (wanted->values[i] && strcmp(passed[i].command, command) == 0) {
             g_autofree char *option = g_strdup_printf("--%s=%s", passed[i].name, wanted->values[i]);
@@ -130,7 +131,7 @@ static char **words_for(const request *wanted, const char *command, const char *
         }
     }
     g_strv_builder_add(words, "--");
-    g_strv_builder_addv(words, (const char **)wanted->command);
+    glh_add_words(words, (const char **)wanted->command);
     return g_strv_builder_end(words);
 }
 

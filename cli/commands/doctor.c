@@ -11,6 +11,7 @@
 #include "report/views/common/terminal.h"
 #include "util/error.h"
 #include "util/progress.h"
+#include "util/words.h"
 
 enum verdict { WORKS, UNAVAILABLE, WRONG };
 
@@ -56,9 +57,9 @@ static bool record_known_program(const struct doctor *doctor, enum glh_source so
     if (source == GLH_SOURCE_SIM)
         g_strv_builder_add(builder, "sim");
     else
-        g_strv_builder_add_many(builder, "record", source_option, NULL);
-    g_strv_builder_add_many(builder, "-o", doctor->recording, "--", doctor->glheap, "doctor",
-                            "--known-program", glh_source_name(source), NULL);
+        GLH_ADD_WORDS(builder, "record", source_option);
+    GLH_ADD_WORDS(builder, "-o", doctor->recording, "--", doctor->glheap, "doctor",
+                  "--known-program", glh_source_name(source));
     g_auto(GStrv) command = g_strv_builder_end(builder), environment = clean_environment();
     g_autofree char *said = NULL;
     int status;

@@ -22,7 +22,7 @@ struct line {
 
 static void *new_table(size_t bytes, const char *name)
 {
-    void *table = g_aligned_alloc(1, bytes, PAGE_BYTES);
+    void *table = aligned_alloc(PAGE_BYTES, bytes);
     glheap_name(table, name);
     return table;
 }

@@ -12,6 +12,7 @@
 #include "report/read/recording.h"
 #include "report/views/common/terminal.h"
 #include "util/error.h"
+#include "util/words.h"
 
 glh_launch *glh_launch_new(void)
 {
@@ -119,8 +120,8 @@ static _Noreturn void become_program(glh_launch *launch, char **wrapper, int gat
     glh_launch_setenv(launch, "GLHEAP_OUTPUT", output);
     GStrvBuilder *words = g_strv_builder_new();
     if (wrapper)
-        g_strv_builder_addv(words, (const char **)wrapper);
-    g_strv_builder_addv(words, (const char **)launch->command);
+        glh_add_words(words, (const char **)wrapper);
+    glh_add_words(words, (const char **)launch->command);
     if (launch->quiet)
         dup2(open("/dev/null", O_WRONLY | O_CLOEXEC), STDOUT_FILENO);
     char go;

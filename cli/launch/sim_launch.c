@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "util/error.h"
+#include "util/words.h"
 
 /* The file is sparse, and exact counts cannot be thinned. */
 #define RECORDING_SIZE "4G"
@@ -70,7 +71,7 @@ char **glh_sim_prepare(glh_launch *launch, char **command, const glh_cache_optio
         return NULL;
     g_autoptr(GStrvBuilder) words = g_strv_builder_new();
     g_strv_builder_add(words, launcher);
-    g_strv_builder_addv(words, (const char **)core_options);
+    glh_add_words(words, core_options);
     add_stack_size(words);
     add_geometry(words, &geometry);
     if (caches->explain)
@@ -78,7 +79,7 @@ char **glh_sim_prepare(glh_launch *launch, char **command, const glh_cache_optio
     if (isatty(STDERR_FILENO) && g_strcmp0(g_getenv("TERM"), "dumb") != 0)
         g_strv_builder_add(words, "--progress");
     if (tool_options)
-        g_strv_builder_addv(words, (const char **)tool_options);
+        glh_add_words(words, tool_options);
     g_strv_builder_add(words, "--");
     return g_strv_builder_end(words);
 }

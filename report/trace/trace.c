@@ -123,7 +123,8 @@ static bool add_access(glh_trace_view *view, const struct glh_trace_event *event
     append_number(text, event->size, 10, 1);
     g_string_append_c(text, ' ');
     append_number(text, event->thread, 10, 1);
-    g_string_append_len(text, (char[]){' ', segment_of(event->target, owner), ' '}, 3);
+    const char segment[] = {' ', segment_of(event->target, owner), ' '};
+    g_string_append_len(text, segment, sizeof segment);
     g_string_append(text, function);
     if (owner)
         append_block(view, event, owner, text);

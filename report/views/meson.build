@@ -80,10 +80,11 @@ page_files = files(
   'html/page/state.js',
   'html/page/table.js',
 )
-chart_js = '/usr/share/javascript/chart.js/chart.min.js'
+chart_js = get_option('chart_js')
 if not import('fs').is_file(chart_js)
-  error('glheap needs Chart.js 3 (libjs-chart.js on Debian) at ' + chart_js)
+  error('glheap needs Chart.js 3, and it is not at @0@. Install libjs-chart.js, or unpack `npm pack chart.js@3` and set -Dchart_js=$PWD/package/dist/chart.min.js.'.format(chart_js))
 endif
+chart_js = configure_file(input: chart_js, output: 'chart.min.js', copy: true)
 report_sources += custom_target(
   output: 'page.c',
   input: ['html/page/embed.py', page_files, chart_js],
