@@ -1,5 +1,7 @@
 #include "format/settings.h"
 
+#include "base/number.h"
+
 #define AT(member) offsetof(struct glh_settings, member)
 #define KIB 1024ULL
 #define SECOND 1000000000ULL
@@ -94,11 +96,9 @@ static bool parse_quantity(const struct word *units, const char *text, uint64_t 
 {
     uint64_t whole = 0, millionths = 0, unit;
     const char *start = text = skip_blanks(text);
-    for (; *text >= '0' && *text <= '9'; text++)
-        if (__builtin_mul_overflow(whole, 10, &whole) ||
-            __builtin_add_overflow(whole, *text - '0', &whole))
-            return false;
-    bool has_digits = text > start;
+    bool has_digits = glh_scan_digits(&text, 10, &whole);
+    if (!has_digits && text > start)
+        return false;
     if (*text == '.')
         for (uint64_t place = 100000; *++text >= '0' && *text <= '9'; place /= 10) {
             millionths += place * (uint64_t)(*text - '0');

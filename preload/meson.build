@@ -7,17 +7,20 @@ preload_sources = block_map_sources + files(
   'core/next.c',
   'core/output.c',
   'core/sanitizers.c',
+  'core/signal.c',
+  'core/state.c',
   'core/system.c',
+  'core/thread_state.c',
   'heap/allocator.c',
   'heap/callers.c',
   'heap/heap.c',
-  'heap/hints.c',
+  'heap/stack_cache.c',
   'heap/names.c',
-  'heap/owners.c',
-  'heap/paths.c',
+  'heap/contexts.c',
+  'heap/signatures.c',
   'heap/pools.c',
   'heap/tagging.c',
-  'heap/tallies.c',
+  'heap/counters.c',
   'heap/wipe.c',
   'hooks/annotations.c',
   'hooks/exec.c',
@@ -26,6 +29,7 @@ preload_sources = block_map_sources + files(
   'hooks/mmap.c',
   'hooks/process.c',
   'hooks/seccomp.c',
+  'hooks' / arch / 'syscall.c',
   'leak/graph.c',
   'leak/interior.c',
   'leak/leaks.c',
@@ -38,14 +42,14 @@ preload_sources = block_map_sources + files(
   'sample/alternate_stack.c',
   'sample/probe.c',
   'sample/samples.c',
-  'sample/signal.c',
+  'sample/handler.c',
   'sample/targets.c',
   'unwind/frames.c',
   'unwind/modules.c',
   'unwind/rules.c',
   'unwind/walk.c',
   arch / 'cpu.c',
-  arch / 'learn.c',
+  arch / 'compute_rule.c',
   arch / 'rebind.c',
 )
 
@@ -54,12 +58,12 @@ preload_sources = block_map_sources + files(
 # Without _FILE_OFFSET_BITS, since the headers would rename mmap to mmap64.
 preload_c_args = ['-O2', '-U_FILE_OFFSET_BITS', '-ftls-model=initial-exec', '-fexceptions', '-fno-plt']
 
-foreach library : ['unwind-x86_64', 'unwind']
+foreach library : ['unwind-' + arch, 'unwind']
   cc.find_library(library, has_headers: 'libunwind.h')
 endforeach
 
 # libgcc comes first, or libunwind's _Unwind_* functions would take over the program's exceptions.
 preload_link_args = [
   '-Wl,-z,now', '-Wl,-z,nodelete', '-Wl,-Bsymbolic-functions',
-  '-Wl,--push-state,--no-as-needed,-lgcc_s,-lunwind-x86_64,--pop-state',
+  '-Wl,--push-state,--no-as-needed,-lgcc_s,-lunwind-@0@,--pop-state'.format(arch),
 ]

@@ -11,33 +11,18 @@
 #include "preload/core/sanitizers.h"
 #include "preload/core/system.h"
 #include "preload/heap/allocator.h"
+#include "preload/heap/callers.h"
+#include "preload/heap/counters.h"
 #include "preload/heap/heap.h"
-#include "preload/heap/tallies.h"
-#include "preload/hooks/annotations.h"
 #include "preload/leak/leaks.h"
+#include "preload/leak/threads.h"
+#include "preload/sample/handler.h"
 #include "preload/sample/targets.h"
+#include "preload/thread.h"
 
 int __cxa_atexit(void (*handler)(void *), void *argument, void *module);
 
-GLH_HOT_DATA struct glh_process glh_process;
-struct glh_liveness glh_liveness;
-
 static const char unprofiled[] = "; the program runs unprofiled";
-
-struct glh_block glh_block_at(uintptr_t address, enum glh_layer *layer)
-{
-    *layer = GLH_LAYER_POOL;
-    struct glh_block block = glh_ranges_find(&glh_process.pools, address, address + 1);
-    if (!block.owner) {
-        *layer = GLH_LAYER_HEAP;
-        block = glh_blocks_find(&glh_process.heap, address);
-    }
-    if (!block.owner) {
-        *layer = GLH_LAYER_MAPPING;
-        block = glh_ranges_find(&glh_process.mappings, address, address + 1);
-    }
-    return block;
-}
 
 static bool attach_simulator(void)
 {
@@ -46,7 +31,7 @@ static bool attach_simulator(void)
                                                0}) != 1)
         return false;
     glh_process.extras |= GLH_SIMULATED;
-    glh_environment.incidental = false;
+    glh_environment.lazy_output = false;
     return true;
 }
 
@@ -58,8 +43,8 @@ static bool begin_recording(void)
     glh_liveness.own_process = true;
     if (!glh_output_begin())
         return false;
-    glh_owners_start();
-    glh_tallies_start();
+    glh_contexts_start();
+    glh_counters_start();
     glh_heap_start();
     attach_simulator();
     return true;
@@ -69,7 +54,7 @@ static void describe_process(void)
 {
     glh_modules_write();
     glh_leaks_start();
-    if (glh_allocator_is_hidden())
+    if (glh_process.has_own_malloc)
         glh_output_fact(GLH_FACT_OWN_MALLOC, NULL, 1);
     if (glh_process.extras & GLH_SIMULATED)
         glh_output_fact(GLH_FACT_SOURCE, glh_source_name(GLH_SOURCE_SIM), 0);
@@ -91,12 +76,12 @@ static bool choose_source(void)
         glh_sampling_choose(&glh_process.settings, glh_environment.sysfs,
                             glh_environment.harmless_filters))
         return true;
-    if (!glh_environment.incidental)
+    if (!glh_environment.lazy_output)
         GLH_COMPLAIN(glh_sampling_status()->why_not, unprofiled);
     return false;
 }
 
-/* If it crashed with no file, nobody would know that it was not scanned. */
+/* With --leaks, creates the file now, so that a crash is reported as not scanned. */
 static void keep_output_for_leaks(void)
 {
     if (glh_process.settings.leaks)
@@ -107,15 +92,16 @@ static bool prepare(void)
 {
     if (!choose_source())
         return false;
-    glh_modules_start();
+    glh_handler_start(glh_thread_hold_if_asked);
+    glh_modules_start(glh_cached_stacks_review);
     glh_allocator_start();
     if (!glh_rules_start())
         return false;
     glh_targets_start();
     describe_process();
-    if (glh_environment.incidental)
+    if (glh_environment.lazy_output)
         keep_output_for_leaks();
-    long error = glh_environment.incidental ? 0 : glh_output_keep();
+    long error = glh_environment.lazy_output ? 0 : glh_output_keep();
     if (error)
         GLH_COMPLAIN("cannot write ", glh_file_path(), ": ", reason_for(error), unprofiled);
     return !error;
@@ -145,7 +131,7 @@ static bool start(void)
 /* A child has no timer and no ring, and still maps its parent's file. */
 static bool restart_in_child(void)
 {
-    glh_environment.descendant = glh_environment.incidental = true;
+    glh_environment.descendant = glh_environment.lazy_output = true;
     glh_rules_after_fork(true);
     if (!begin_recording())
         return false;
@@ -154,10 +140,10 @@ static bool restart_in_child(void)
     glh_threads_after_fork();
     if (!(glh_process.extras & GLH_SIMULATED))
         return true;
-    /* The simulator names the inherited blocks by their owners, and has no first sample. */
-    for (uint32_t id = glh_last_owner_id(); id > 0; id--)
-        if (glh_owner_with_id(id))
-            glh_owner_write(glh_owner_with_id(id));
+    /* The simulator names the inherited blocks by their contexts, and has no first sample. */
+    for (uint32_t id = glh_last_context_id(); id > 0; id--)
+        if (glh_context_with_id(id))
+            glh_context_write(glh_context_with_id(id));
     glh_announce_phase();
     return glh_output_keep() == 0;
 }
@@ -198,7 +184,7 @@ bool glh_process_ready_here(void)
     return glh_process_ready() && GLH_SYSCALL(__NR_getpid) == glh_process.pid;
 }
 
-static void settle(void *unused)
+static void flush(void *unused)
 {
     (void)unused;
     if (glh_self)
@@ -209,18 +195,18 @@ static void settle(void *unused)
     }
 }
 
-void glh_process_settle(void)
+void glh_process_flush(void)
 {
     if (glh_self)
-        glh_on_work_stack(settle, NULL);
+        glh_on_work_stack(flush, NULL);
 }
 
-void glh_process_step_aside(const char *why)
+void glh_process_disable(const char *why)
 {
     glh_leaks_forbid();
     if (why) {
         glh_output_fact(GLH_FACT_NOTE_PREFIX "stopped", why, 0);
-        glh_process_settle();
+        glh_process_flush();
     }
     GLH_STORE(glh_process.state, GLH_STOPPED);
     GLH_STORE_FENCED(glh_liveness.recording, false);
@@ -231,7 +217,7 @@ static void keep_output(void *unused)
 {
     (void)unused;
     if (glh_output_keep() != 0)
-        glh_process_step_aside(NULL);
+        glh_process_disable(NULL);
 }
 
 void glh_process_keep_output(void)
@@ -241,23 +227,23 @@ void glh_process_keep_output(void)
 }
 
 /* Nothing is torn down: exit handlers allocate after this, and are counted. */
-void glh_process_end(const struct glh_departure *departure)
+void glh_process_end(const struct glh_exit_context *exit_context)
 {
     /* A child of clone that never called us has nothing to end. */
     if (!glh_liveness.recording || !glh_process_ready_here())
         return;
-    glh_process_settle();
+    glh_process_flush();
     __atomic_or_fetch(&glh_output.writer.header->flags, GLH_ENDED, __ATOMIC_RELEASE);
-    if (!glh_leaks_scan(departure))
+    if (!glh_leaks_scan(exit_context))
         glh_output_drop_if_idle();
 }
 
 static void end_in_handler(void)
 {
-    struct glh_departure departure;
-    glh_note_departure(&departure, GLH_THIS_CALL());
-    departure.is_exit_handler = true;
-    glh_process_end(&departure);
+    struct glh_exit_context exit_context;
+    glh_save_exit_context(&exit_context, GLH_THIS_CALL());
+    exit_context.is_exit_handler = true;
+    glh_process_end(&exit_context);
 }
 
 static void after_fork_in_parent(void)

@@ -1,66 +1,14 @@
-/* The life of the library in one process: start-up, fork, stepping aside, and the end. */
+/* The life of the library in one process: start-up, fork and exit. */
 #pragma once
-#include "format/requests.h"
-#include "format/settings.h"
-#include "preload/core/blocks.h"
-
-enum glh_state { GLH_UNSTARTED, GLH_STARTING, GLH_RUNNING, GLH_STOPPED };
-
-/* Reasons to leave the fast path when a block comes or goes. */
-enum glh_extra { GLH_SIMULATED = 1, GLH_HAS_POOLS = 2, GLH_WIPES_BLOCKS = 4 };
-
-extern GLH_PRIVATE struct glh_process {
-    uint32_t state;
-    uint32_t extras;
-    /* Counts forks. Tables are inherited, but a child has its own file: each record notes the
-     * generation that last wrote it. */
-    uint32_t generation;
-    int pid;
-    struct glh_settings settings;
-    struct glh_blocks heap;
-    struct glh_ranges mappings, pools;
-    bool confined;        /* a seccomp filter forbids our system calls */
-    bool files_forbidden; /* one forbids those that make a file */
-} glh_process;
-
-/* A page that the kernel wipes in any child, since clone runs no fork handlers. */
-extern GLH_PRIVATE struct glh_liveness {
-    _Alignas(GLH_PAGE) bool recording;
-    bool own_process;
-} glh_liveness;
-
-/* Starts the library, or restarts it in a new child, if that is due. True if it is recording.
- * Never the first call from mmap: a program's own malloc may be holding its lock. */
-bool glh_process_ready(void);
-
-/* As glh_process_ready, but false in a child of vfork, which shares our memory. */
-bool glh_process_ready_here(void);
-
-/* Stops recording for good; the hooks only forward from now on. `why` goes in the report. */
-void glh_process_step_aside(const char *why);
+#include "preload/core/start.h"
+#include "preload/core/state.h"
 
 /* Gives the recording its file now, before the program does something that could prevent it. */
 void glh_process_keep_output(void);
 
 /* Brings the recording up to date before an exit or an exec. */
-void glh_process_settle(void);
+void glh_process_flush(void);
 
-/* At an exit. See glh_note_departure. */
-struct glh_departure;
-void glh_process_end(const struct glh_departure *departure);
-
-/* The innermost block that holds an address, and its layer. */
-struct glh_block glh_block_at(uintptr_t address, enum glh_layer *layer);
-
-static inline void glh_tell_simulator(enum glh_request request, uintptr_t a, uintptr_t b,
-                                      uintptr_t c, uintptr_t d, uintptr_t e)
-{
-    if (glh_process.extras & GLH_SIMULATED)
-        glh_client_request((const uintptr_t[]){request, a, b, c, d, e});
-}
-
-/* Brackets work that calls other modules' code, which the simulator must not count. */
-static inline void glh_own_work(bool begins)
-{
-    glh_tell_simulator(GLH_REQUEST_OWN_WORK, begins, 0, 0, 0, 0);
-}
+/* At an exit. See glh_save_exit_context. */
+struct glh_exit_context;
+void glh_process_end(const struct glh_exit_context *exit_context);

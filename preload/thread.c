@@ -5,51 +5,44 @@
 #include <sys/resource.h>
 
 #include "preload/core/output.h"
+#include "preload/core/signal.h"
+#include "preload/core/state.h"
 #include "preload/core/system.h"
 #include "preload/heap/heap.h"
-#include "preload/process.h"
 #include "preload/sample/alternate_stack.h"
-#include "preload/sample/signal.h"
 
 enum {
     UNUSED = 0, /* in the place of a tid */
     CLAIMED = -1,
-    WORK_STACK_BYTES = 96 * 1024,
+    WORK_STACK_BYTES = 128 * 1024,
     /* The program's SA_ONSTACK handlers run on ours, and count on the room of an ordinary stack. */
     ALTERNATE_STACK_BYTES = 8 << 20,
     LEAST_ALTERNATE_STACK_BYTES = 256 * 1024,
     STOP_PATIENCE = 1000,
 };
 
-__thread struct glh_thread_state *glh_self;
-struct glh_link glh_threads;
-
 static __thread bool went_without;
-static uint32_t record_count, living_count = 1;
-
-uint32_t glh_thread_records(void)
-{
-    return GLH_MAX(GLH_LOAD(record_count), 1);
-}
+static uint32_t living_count = 1;
 
 static struct glh_thread_state *new_record(void)
 {
     struct rlimit limit = {RLIM_INFINITY, RLIM_INFINITY};
     GLH_SYSCALL(__NR_prlimit64, 0, RLIMIT_AS, NULL, &limit);
-    size_t stack_bytes = GLH_MIN(ALTERNATE_STACK_BYTES, limit.rlim_cur / 1024 & -(size_t)GLH_PAGE);
+    size_t stack_bytes = GLH_MIN(ALTERNATE_STACK_BYTES, glh_page_down(limit.rlim_cur / 1024));
     stack_bytes = GLH_MAX(stack_bytes, LEAST_ALTERNATE_STACK_BYTES);
-    size_t below = GLH_PAGE + stack_bytes + WORK_STACK_BYTES;
-    if (!glh_next_id(&record_count, GLH_MAX_THREADS))
+    size_t below = glh_page_bytes() + stack_bytes + WORK_STACK_BYTES;
+    if (!glh_next_id(&glh_thread_record_count, GLH_MAX_THREADS))
         return NULL;
     char *memory = glh_map(below + sizeof(struct glh_thread_state));
     if (!memory) {
-        GLH_ADD(record_count, -1);
+        GLH_ADD(glh_thread_record_count, -1);
         return NULL;
     }
-    GLH_SYSCALL(__NR_mprotect, memory, GLH_PAGE, PROT_NONE);
+    GLH_SYSCALL(__NR_mprotect, memory, glh_page_bytes(), PROT_NONE);
     struct glh_thread_state *thread = (struct glh_thread_state *)(memory + below);
     thread->tid = CLAIMED;
-    thread->own_alternate_stack = (stack_t){.ss_sp = memory + GLH_PAGE, .ss_size = stack_bytes};
+    thread->own_alternate_stack =
+        (stack_t){.ss_sp = memory + glh_page_bytes(), .ss_size = stack_bytes};
     glh_push(&glh_threads, &thread->link);
     return thread;
 }
@@ -90,8 +83,8 @@ struct glh_thread_state *glh_thread_claim(void)
 {
     struct glh_thread_state *thread = unused_record();
     /* Looking only when the records have grown by half keeps the cost of a thread constant. */
-    if (!thread &&
-        GLH_LOAD(record_count) >= GLH_MIN(GLH_LOAD(living_count) * 3 / 2 + 2, GLH_MAX_THREADS)) {
+    if (!thread && GLH_LOAD(glh_thread_record_count) >=
+                       GLH_MIN(GLH_LOAD(living_count) * 3 / 2 + 2, GLH_MAX_THREADS)) {
         release_the_dead();
         thread = unused_record();
     }
@@ -123,7 +116,7 @@ static void start_sampling(struct glh_thread_state *thread)
 void glh_thread_begin(struct glh_thread_state *thread)
 {
     thread->hook = NULL;
-    thread->window = thread->handler_window = (struct glh_window){0};
+    thread->window = thread->handler_window = (struct glh_stack_window){0};
     thread->thread_pointer = glh_thread_pointer();
     thread->programs_alternate_stack = (stack_t){.ss_flags = SS_DISABLE};
     glh_self = thread;
@@ -155,8 +148,8 @@ void glh_threads_after_fork(void)
         thread->growth = thread->least_growth = thread->most_growth = 0;
         thread->tid = UNUSED;
         thread->in_handler = thread->on_work_stack = false;
-        GLH_SYSCALL(__NR_madvise, &thread->hints,
-                    sizeof *thread - offsetof(struct glh_thread_state, hints), MADV_DONTNEED);
+        GLH_SYSCALL(__NR_madvise, &thread->stack_cache,
+                    sizeof *thread - offsetof(struct glh_thread_state, stack_cache), MADV_DONTNEED);
     }
     if (glh_self)
         start_sampling(glh_self);
@@ -172,22 +165,4 @@ void glh_threads_stop(void)
         if (thread == glh_self || !GLH_LOAD(thread->in_handler))
             glh_sampler_stop(&thread->sampler);
     }
-}
-
-void glh_on_work_stack(void (*function)(void *), void *argument)
-{
-    struct glh_thread_state *thread = glh_self;
-    if (thread->on_work_stack || thread->in_handler) {
-        function(argument);
-        return;
-    }
-    uint64_t mask = glh_block_signals();
-    glh_own_work(true);
-    int saved_errno = errno;
-    GLH_STORE(thread->on_work_stack, true);
-    glh_call_on_stack(function, argument, glh_work_stack_top(thread));
-    GLH_STORE(thread->on_work_stack, false);
-    errno = saved_errno;
-    glh_own_work(false);
-    glh_restore_signals(mask);
 }

@@ -1,50 +1,7 @@
-/* What the library keeps for each thread. Nothing happens when a thread exits: a later one finds
- * that it is dead and takes its record over, tallies and all. */
+/* The life of a thread's record. Nothing happens when a thread exits: a later one finds that it is
+ * dead and takes its record over, counters and all. */
 #pragma once
-#include <signal.h>
-
-#include "preload/core/ranges.h"
-#include "preload/heap/hints.h"
-#include "preload/sample/probe.h"
-#include "sampler/sampler.h"
-
-enum { GLH_MAX_THREADS = 4096, GLH_TALLY_PAGE_BITS = 9 };
-
-struct glh_thread_state {
-    struct glh_link link;
-    const struct glh_call *hook; /* the allocation hook that the thread is inside */
-    uint32_t hook_owner;         /* of the block that the allocator is working on */
-    int tid;                     /* or one of the values in thread.c */
-    struct glh_window window;
-    /* The heap's growth that is not yet in the process's total, and the bounds at which it is. */
-    int64_t growth, least_growth, most_growth;
-    bool was_shrinking;
-
-    struct glh_window handler_window;
-    uintptr_t thread_pointer;
-    uintptr_t name_page; /* the last one from which glheap.h passed a readable name */
-    uint64_t random;
-    bool in_handler, on_work_stack, announced;
-    bool moves_block; /* it is within realloc; only with --leaks */
-    stack_t own_alternate_stack;
-    stack_t programs_alternate_stack; /* what it believes it has, while ours is installed */
-    void *yielded_to; /* the start of its alternate stack, while that is installed */
-    uint32_t is_starting;
-    void *routine, *argument; /* for the thread to start with */
-    struct glh_sampler sampler;
-
-    /* From here on, what a forked child must forget. */
-    _Alignas(GLH_PAGE) struct glh_hints hints;
-    struct glh_tally **tally_pages[1 << (GLH_OWNER_BITS - GLH_TALLY_PAGE_BITS)];
-    struct glh_hint small_blocks_hint, *small_blocks; /* those under --min-block */
-    struct glh_probe_history probes;
-    struct glh_trail trail;
-};
-
-/* Initial-exec, like all of ours: the other models can call malloc. */
-extern GLH_PRIVATE __thread struct glh_thread_state *glh_self;
-
-extern GLH_PRIVATE struct glh_link glh_threads;
+#include "preload/core/start.h"
 
 /* A record for a thread that is about to start, or NULL, which is counted. */
 struct glh_thread_state *glh_thread_claim(void);
@@ -53,25 +10,8 @@ void glh_thread_release(struct glh_thread_state *thread);
 /* Makes the record the calling thread's own, and starts sampling. */
 void glh_thread_begin(struct glh_thread_state *thread);
 
-/* The calling thread's record, which is made if need be. NULL if the library is not recording, or
- * has no room. */
-struct glh_thread_state *glh_thread_current(void);
-
-/* At least as many as there are threads, and at least 1. */
-uint32_t glh_thread_records(void);
-
 /* In a new child, only the calling thread is left. */
 void glh_threads_after_fork(void);
 
 /* Stops every thread's sampler. Their handlers must already see that the library has stopped. */
 void glh_threads_stop(void);
-
-/* Calls a function with signals blocked, on a stack with room for libunwind and Zydis. The thread
- * must have a record. */
-void glh_on_work_stack(void (*function)(void *), void *argument);
-
-/* The work stack lies just below the record. */
-static inline void *glh_work_stack_top(struct glh_thread_state *thread)
-{
-    return thread;
-}

@@ -72,7 +72,7 @@ static void narrow_to_function(struct glh_code *code, const struct dl_find_objec
 
 struct glh_code glh_code_around(uint64_t address)
 {
-    uint64_t page = address & -GLH_PAGE_BYTES, page_end = page + GLH_PAGE_BYTES;
+    uint64_t page = glh_page_down(address), page_end = page + glh_page_bytes();
     if (!glh_is_readable(page, 1))
         return (struct glh_code){0};
     struct dl_find_object module;

@@ -4,12 +4,6 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* Reads the start of a file as a string, without its trailing blanks. */
-bool glh_read_text(const char *path, char *text, size_t capacity);
-
-/* Reads a decimal number, or one in hexadecimal after 0x, and moves `*text` past it. */
-bool glh_scan_number(const char **text, uint64_t *number);
-
 /* A file of /proc/sys/kernel, or `otherwise`. */
 int64_t glh_kernel_setting(const char *name, int64_t otherwise);
 

@@ -20,8 +20,7 @@ bool glh_is_readable(uint64_t address, uint64_t bytes)
 {
     if (!glh_is_user_address(address))
         return false;
-    for (uint64_t page = address & -GLH_PAGE_BYTES; page < address + bytes;
-         page += GLH_PAGE_BYTES) {
+    for (uint64_t page = glh_page_down(address); page < address + bytes; page += glh_page_bytes()) {
         if (!page_is_readable(page))
             return false;
     }

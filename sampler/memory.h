@@ -3,12 +3,13 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-enum { GLH_PAGE_BYTES = 4096 };
+#include "arch_cpu.h"
+#include "base/page.h"
 
 /* False for null and for the kernel's addresses. */
 static inline bool glh_is_user_address(uint64_t address)
 {
-    return address >= GLH_PAGE_BYTES && address >> 56 == 0;
+    return address >= GLH_SMALLEST_PAGE && address >> GLH_WIDEST_ADDRESS_BITS == 0;
 }
 
 /* Only good for memory that no other thread may unmap: the running code, or the thread's stack. */

@@ -3,23 +3,36 @@
 #include <stdint.h>
 #include <ucontext.h>
 
-enum { GLH_PAGE = 4096, GLH_ADDRESS_BITS = 47, GLH_RED_ZONE = 128 };
+enum {
+    GLH_SMALLEST_PAGE = 4096, /* base/page.h has this machine's */
+    GLH_LARGEST_PAGE = 4096,
+    GLH_ADDRESS_BITS = 47,        /* of what the kernel maps unless asked for more */
+    GLH_WIDEST_ADDRESS_BITS = 56, /* of any user address */
+    GLH_RED_ZONE = 128,
+};
 
 /* The registers that step a call stack. `pc` is as in struct glh_frame: look up pc - 1. */
 struct glh_registers {
-    uintptr_t pc, sp, bp;
+    uintptr_t pc, sp, fp;
 };
 
 /* A hook's own frame, where its caller's frame pointer and the return address lie. */
-struct glh_call {
-    uintptr_t bp, return_address;
+struct glh_hook_frame {
+    uintptr_t fp, return_address;
 };
 
-#define GLH_THIS_CALL() ((const struct glh_call *)__builtin_frame_address(0))
+#define GLH_THIS_CALL() ((const struct glh_hook_frame *)__builtin_frame_address(0))
 
-static inline struct glh_registers glh_caller_registers(const struct glh_call *call)
+static inline struct glh_registers glh_caller_registers(const struct glh_hook_frame *call)
 {
-    return (struct glh_registers){call->return_address, (uintptr_t)(call + 1), call->bp};
+    return (struct glh_registers){call->return_address, (uintptr_t)(call + 1), call->fp};
+}
+
+/* Where a function that stores no return address has it. x86 always stores it. */
+static inline uintptr_t glh_link_register(const struct glh_registers *registers)
+{
+    (void)registers;
+    return 0;
 }
 
 static inline struct glh_registers glh_interrupted_registers(const ucontext_t *context)

@@ -4,6 +4,8 @@
 #include <asm/unistd.h>
 #include <stdbool.h>
 
+#define GLH_AUDIT_ARCH AUDIT_ARCH_X86_64 /* as seccomp filters see it; of linux/audit.h */
+
 /* Returns the result, or minus the error number. */
 static inline long glh_syscall6(long number, long a, long b, long c, long d, long e, long f)
 {

@@ -2,6 +2,8 @@
 
 #include <glib.h>
 
+#include "base/number.h"
+
 #define MAX_ACCESS_BYTES 65536
 #define EXPECTED_ADDRESS "a hexadecimal address of at most 64 bits"
 #define EXPECTED_SIZE "a size from 1 to " G_STRINGIFY(MAX_ACCESS_BYTES) " bytes"
@@ -65,26 +67,14 @@ static bool word_is(struct glh_word word, const char *text)
     return word.length == strlen(text) && g_ascii_strncasecmp(word.chars, text, word.length) == 0;
 }
 
-/* strtoull would take most of a replay's time, and accepts signs. */
 static inline bool take_hexadecimal(struct cursor *in, uint64_t *value)
 {
-    const char *start = in->at + (in->at[0] == '0' && upper(in->at[1]) == 'X' ? 2 : 0), *at = start;
-    uint64_t number = 0, lost = 0;
-    for (; g_ascii_isxdigit(*at); at++) {
-        lost |= number >> 60;
-        number = number << 4 | ((*at & 0xf) + (*at >> 6) * 9);
-    }
-    *value = number;
-    in->at = at;
-    return at > start && !lost;
+    return glh_scan_number(&in->at, 16, value);
 }
 
 static inline bool take_decimal(struct cursor *in, uint64_t *value)
 {
-    const char *start = in->at;
-    for (*value = 0; *in->at >= '0' && *in->at <= '9'; in->at++)
-        *value = *value * 10 + (uint64_t)(*in->at - '0');
-    return in->at > start && in->at - start < 20;
+    return glh_scan_digits(&in->at, 10, value);
 }
 
 /* `letters` stand for a read, a write, a fetch and a modify. */

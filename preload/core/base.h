@@ -6,6 +6,7 @@
 
 #include "arch_cpu.h"
 #include "arch_syscall.h"
+#include "base/page.h"
 
 #define GLH_EXPORT __attribute__((visibility("default")))
 #define GLH_PRIVATE __attribute__((visibility("hidden"))) /* data, reached without the GOT */

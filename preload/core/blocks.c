@@ -20,7 +20,7 @@ static uint32_t *tag_in_new_leaf(struct glh_sparse *tags, unsigned shift, uint64
     return glh_sparse_make(tags, shift, index, sizeof(uint32_t));
 }
 
-bool glh_blocks_add_any(struct glh_blocks *blocks, struct glh_block block)
+bool glh_blocks_add_any(struct glh_blocks *blocks, struct glh_live_block block)
 {
     if (block.bytes >= GLH_SMALL_BYTES || !can_have_tag(block.start))
         return glh_ranges_add(&blocks->large, block);
@@ -35,7 +35,7 @@ bool glh_blocks_add_any(struct glh_blocks *blocks, struct glh_block block)
     return tag;
 }
 
-struct glh_block glh_blocks_take_rest(struct glh_blocks *blocks, uintptr_t start)
+struct glh_live_block glh_blocks_take_rest(struct glh_blocks *blocks, uintptr_t start)
 {
     uint32_t *entry = can_have_tag(start)
                           ? glh_sparse_find(&blocks->tiny, start >> GLH_TINY_SHIFT, sizeof *entry)
@@ -48,27 +48,30 @@ struct glh_block glh_blocks_take_rest(struct glh_blocks *blocks, uintptr_t start
 }
 
 /* Only the nearest block that starts at or before the address can hold it. */
-static struct glh_block find_tagged(const struct glh_sparse *tags, unsigned shift, uint64_t longest,
-                                    uintptr_t address)
+static struct glh_live_block find_tagged(const struct glh_sparse *tags, unsigned shift,
+                                         uint64_t longest, uintptr_t address)
 {
     uint64_t first = (address - GLH_MIN(address, longest)) >> shift;
     for (uint64_t index = (address >> shift) + 1; index-- > first;) {
         const uint32_t *entry = glh_sparse_find(tags, index, sizeof *entry);
-        struct glh_block block = glh_tagged_block(index << shift, entry ? GLH_LOAD(*entry) : 0);
-        if (block.owner && block.start <= address)
-            return address - block.start < GLH_MAX(block.bytes, 1) ? block : (struct glh_block){0};
+        struct glh_live_block block =
+            glh_tagged_block(index << shift, entry ? GLH_LOAD(*entry) : 0);
+        if (block.context && block.start <= address)
+            return address - block.start < GLH_MAX(block.bytes, 1) ? block
+                                                                   : (struct glh_live_block){0};
     }
-    return (struct glh_block){0};
+    return (struct glh_live_block){0};
 }
 
-struct glh_block glh_blocks_find(const struct glh_blocks *blocks, uintptr_t address)
+struct glh_live_block glh_blocks_find(const struct glh_blocks *blocks, uintptr_t address)
 {
     if (address >> GLH_ADDRESS_BITS)
-        return (struct glh_block){0};
-    struct glh_block block = find_tagged(&blocks->small, GLH_TAG_SHIFT, GLH_SMALL_BYTES, address);
-    if (!block.owner && blocks->tiny_below)
+        return (struct glh_live_block){0};
+    struct glh_live_block block =
+        find_tagged(&blocks->small, GLH_TAG_SHIFT, GLH_SMALL_BYTES, address);
+    if (!block.context && blocks->tiny_below)
         block = find_tagged(&blocks->tiny, GLH_TINY_SHIFT, GLH_TAG_GRANULE, address);
-    return block.owner ? block : glh_ranges_find(&blocks->large, address, address + 1);
+    return block.context ? block : glh_ranges_find(&blocks->large, address, address + 1);
 }
 
 static bool visit_tagged(const struct glh_sparse *tags, unsigned shift, glh_block_visitor *visit,

@@ -20,16 +20,17 @@ struct glh_blocks {
     struct glh_ranges large;
 };
 
-/* A tag is an owner, a size, and which 8 bytes of its granule the block starts at. */
-GLH_INLINE uint32_t glh_tag_of(struct glh_block block)
+/* A tag is a context, a size, and which 8 bytes of its granule the block starts at. */
+GLH_INLINE uint32_t glh_tag_of(struct glh_live_block block)
 {
-    return (block.owner << GLH_TAG_SIZE_BITS | (uint32_t)block.bytes) << 2 | (block.start >> 3 & 3);
+    return (block.context << GLH_TAG_SIZE_BITS | (uint32_t)block.bytes) << 2 |
+           (block.start >> 3 & 3);
 }
 
-GLH_INLINE struct glh_block glh_tagged_block(uintptr_t address, uint32_t tag)
+GLH_INLINE struct glh_live_block glh_tagged_block(uintptr_t address, uint32_t tag)
 {
-    return (struct glh_block){(address & -(uintptr_t)GLH_TAG_GRANULE) + (tag & 3) * 8,
-                              (tag >> 2) % GLH_SMALL_BYTES, tag >> (GLH_TAG_SIZE_BITS + 2)};
+    return (struct glh_live_block){(address & -(uintptr_t)GLH_TAG_GRANULE) + (tag & 3) * 8,
+                                   (tag >> 2) % GLH_SMALL_BYTES, tag >> (GLH_TAG_SIZE_BITS + 2)};
 }
 
 GLH_INLINE bool glh_tag_is_for(uint32_t tag, uintptr_t start)
@@ -44,11 +45,11 @@ GLH_INLINE uint32_t *glh_small_tag_at(const struct glh_blocks *blocks, uintptr_t
     return glh_sparse_find(&blocks->small, start >> GLH_TAG_SHIFT, sizeof(uint32_t));
 }
 
-bool glh_blocks_add_any(struct glh_blocks *blocks, struct glh_block block);
-struct glh_block glh_blocks_take_rest(struct glh_blocks *blocks, uintptr_t start);
+bool glh_blocks_add_any(struct glh_blocks *blocks, struct glh_live_block block);
+struct glh_live_block glh_blocks_take_rest(struct glh_blocks *blocks, uintptr_t start);
 
 /* The common case of glh_blocks_add; false if this is another. */
-GLH_INLINE bool glh_blocks_add_small(struct glh_blocks *blocks, struct glh_block block)
+GLH_INLINE bool glh_blocks_add_small(struct glh_blocks *blocks, struct glh_live_block block)
 {
     if (GLH_UNLIKELY(block.bytes >= GLH_SMALL_BYTES || block.bytes < blocks->tiny_below))
         return false;
@@ -59,13 +60,13 @@ GLH_INLINE bool glh_blocks_add_small(struct glh_blocks *blocks, struct glh_block
 }
 
 /* False if there is no memory for its entry. */
-GLH_INLINE bool glh_blocks_add(struct glh_blocks *blocks, struct glh_block block)
+GLH_INLINE bool glh_blocks_add(struct glh_blocks *blocks, struct glh_live_block block)
 {
     return GLH_LIKELY(glh_blocks_add_small(blocks, block)) || glh_blocks_add_any(blocks, block);
 }
 
 /* Removes and returns the block that begins at `start`. */
-GLH_INLINE struct glh_block glh_blocks_take(struct glh_blocks *blocks, uintptr_t start)
+GLH_INLINE struct glh_live_block glh_blocks_take(struct glh_blocks *blocks, uintptr_t start)
 {
     uint32_t *entry = glh_small_tag_at(blocks, start);
     uint32_t tag = entry ? __atomic_load_n(entry, __ATOMIC_RELAXED) : 0;
@@ -76,7 +77,7 @@ GLH_INLINE struct glh_block glh_blocks_take(struct glh_blocks *blocks, uintptr_t
 }
 
 /* The block that holds an address. A block of no bytes holds its start. */
-struct glh_block glh_blocks_find(const struct glh_blocks *blocks, uintptr_t address);
+struct glh_live_block glh_blocks_find(const struct glh_blocks *blocks, uintptr_t address);
 
 /* Visits every block, in no particular order. */
 bool glh_blocks_visit(const struct glh_blocks *blocks, glh_block_visitor *visit, void *context);

@@ -6,6 +6,8 @@
 #include <sys/utsname.h>
 #include <time.h>
 
+#include "base/number.h"
+#include "base/small_file.h"
 #include "base/text.h"
 #include "preload/core/memory.h"
 #include "preload/core/system.h"
@@ -77,27 +79,18 @@ static const char *read_rank(void)
     return NULL;
 }
 
-static uint64_t read_hexadecimal(const char **text)
-{
-    uint64_t number = 0;
-    for (; **text && **text != ':'; ++*text)
-        number = number << 4 | (uint64_t)(**text <= '9' ? **text - '0' : (**text + 9) & 15);
-    *text += **text == ':';
-    return number;
-}
-
 /* What the parent was started with; "" if that was without the variable, or cannot be read. */
 static const char *parent_variable(long parent, const char *name)
 {
     static char entries[64 * 1024];
-    static size_t length;
+    static long length;
     if (!length) {
         char buffer[32];
         struct glh_text path = GLH_TEXT(buffer);
         glh_text_add(&path, "/proc/");
         glh_text_add_number(&path, (uint64_t)parent);
         glh_text_add(&path, "/environ");
-        length = glh_read_file(path.chars, entries, sizeof entries);
+        length = glh_read_small_file(path.chars, entries, sizeof entries);
     }
     for (const char *entry = entries; entry < entries + length; entry += strlen(entry) + 1)
         if (value_in(entry, name))
@@ -111,15 +104,17 @@ static void find_place_in_run(void)
     const char *run = glh_variable(GLH_RUN_VARIABLE), *rank_variable = read_rank();
     long parent = GLH_SYSCALL(__NR_getppid);
     if (run) {
-        own->run_id = read_hexadecimal(&run);
-        own->incidental = own->descendant = read_hexadecimal(&run) != (uint64_t)parent;
+        uint64_t launcher = 0;
+        if (glh_scan_digits(&run, 16, &own->run_id) && *run++ == ':')
+            glh_scan_digits(&run, 16, &launcher);
+        own->lazy_output = own->descendant = launcher != (uint64_t)parent;
     } else {
         own->run_id = glh_mix(glh_clock_ns(CLOCK_REALTIME)) ^ glh_mix(glh_ticks()) >> 7 ^
                       (uint64_t)GLH_SYSCALL(__NR_getpid) << 40;
-        own->incidental = strstr(parent_variable(parent, "LD_PRELOAD"), "libglheap");
+        own->lazy_output = strstr(parent_variable(parent, "LD_PRELOAD"), "libglheap");
     }
-    if (own->incidental && rank_variable)
-        own->incidental =
+    if (own->lazy_output && rank_variable)
+        own->lazy_output =
             strcmp(parent_variable(parent, rank_variable), glh_variable(rank_variable)) == 0;
 }
 

@@ -14,8 +14,8 @@ extern GLH_PRIVATE struct glh_environment {
     uint64_t run_id;
     int64_t rank;
     uint32_t harmless_filters;
-    bool descendant; /* not the first process of its run */
-    bool incidental; /* a child that is no rank: it gets a file only if it takes a sample */
+    bool descendant;  /* not the first process of its run */
+    bool lazy_output; /* a child that is no rank: it gets a file only if it takes a sample */
     const char *sysfs;
     const char *name; /* the last part of the program's path */
     char program[PATH_MAX];

@@ -11,7 +11,7 @@
 
 #include "base/text.h"
 #include "preload/core/environment.h"
-#include "preload/process.h"
+#include "preload/core/state.h"
 
 enum { LEAST_BYTES = 256 * 1024, MOST_NAMESAKES = 10000 };
 
@@ -128,7 +128,7 @@ static long replace_old_file(struct glh_header *own, bool may_replace)
 static long give_name(struct name *name, struct glh_header *header)
 {
     const struct glh_environment *own = &glh_environment;
-    bool is_rank = own->rank != GLH_NO_RANK && !own->incidental;
+    bool is_rank = own->rank != GLH_NO_RANK && !own->lazy_output;
     long result = -EEXIST;
     if (!own->descendant || name->has_pid || (name->has_rank && is_rank)) {
         result = move_draft_if_free();

@@ -15,7 +15,7 @@ static struct arena {
 
 void *glh_map(size_t bytes)
 {
-    bytes = (bytes + GLH_PAGE - 1) & -(size_t)GLH_PAGE;
+    bytes = glh_page_up(bytes);
     uintptr_t end = GLH_ADD(hinted_bytes, bytes);
     long start = GLH_SYSCALL(__NR_mmap, first_hint + end - bytes, bytes, PROT_READ | PROT_WRITE,
                              MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);

@@ -6,11 +6,12 @@
 #include <sys/resource.h>
 #include <time.h>
 
+#include "base/small_file.h"
 #include "format/facts.h"
 #include "preload/core/environment.h"
 #include "preload/core/file.h"
+#include "preload/core/state.h"
 #include "preload/core/system.h"
-#include "preload/process.h"
 #include "sampler/sampler.h"
 
 enum { LEAST_BYTES = 1 << 20 };
@@ -133,7 +134,7 @@ bool glh_output_begin(void)
 static void note_huge_page_mode(void)
 {
     char modes[64];
-    glh_read_file("/sys/kernel/mm/transparent_hugepage/enabled", modes, sizeof modes);
+    glh_read_small_file("/sys/kernel/mm/transparent_hugepage/enabled", modes, sizeof modes);
     char *first = strchr(modes, '['), *end = strchr(modes, ']');
     if (first && end) {
         *end = '\0';
@@ -153,7 +154,7 @@ long glh_output_keep(void)
 
 void glh_output_drop_if_idle(void)
 {
-    if (glh_environment.incidental && !glh_output.sampled && glh_output.writer.file_backed &&
+    if (glh_environment.lazy_output && !glh_output.sampled && glh_output.writer.file_backed &&
         !glh_process.files_forbidden)
         glh_file_remove();
 }

@@ -46,7 +46,7 @@ long glh_output_keep(void);
 /* Gives back the address space that the recording should not take under this limit. */
 void glh_output_fit(uint64_t address_space);
 
-/* Removes the file of an incidental process that took no sample. */
+/* Removes the file of a process with lazy output that took no sample. */
 void glh_output_drop_if_idle(void);
 
 void glh_output_fact(const char *key, const char *text, uint64_t number);

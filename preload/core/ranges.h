@@ -6,12 +6,12 @@
 #pragma once
 #include "preload/core/sparse.h"
 
-enum { GLH_OWNER_BITS = 21, GLH_TIERS = 9 };
+enum { GLH_CONTEXT_BITS = 21, GLH_TIERS = 9 };
 
-struct glh_block {
+struct glh_live_block {
     uintptr_t start;
     uint64_t bytes;
-    uint32_t owner; /* 0: there is no block */
+    uint32_t context; /* 0: there is no block */
 };
 
 struct glh_ranges {
@@ -19,17 +19,18 @@ struct glh_ranges {
 };
 
 /* Returns false to stop. */
-typedef bool glh_block_visitor(struct glh_block block, void *context);
+typedef bool glh_block_visitor(struct glh_live_block block, void *context);
 
 /* False if there is no memory for it, or if it is empty, of 8 TiB, or past the address space. */
-bool glh_ranges_add(struct glh_ranges *ranges, struct glh_block block);
+bool glh_ranges_add(struct glh_ranges *ranges, struct glh_live_block block);
 
 /* Removes and returns the range that begins at `start`. Of two threads, one gets it. */
-struct glh_block glh_ranges_take(struct glh_ranges *ranges, uintptr_t start);
+struct glh_live_block glh_ranges_take(struct glh_ranges *ranges, uintptr_t start);
 
 /* Visits the ranges that overlap [start, end). The visitor may add and take ranges. */
 bool glh_ranges_visit(const struct glh_ranges *ranges, uintptr_t start, uintptr_t end,
                       glh_block_visitor *visit, void *context);
 
 /* Any range that overlaps [start, end). */
-struct glh_block glh_ranges_find(const struct glh_ranges *ranges, uintptr_t start, uintptr_t end);
+struct glh_live_block glh_ranges_find(const struct glh_ranges *ranges, uintptr_t start,
+                                      uintptr_t end);

@@ -1,13 +1,12 @@
 #include "preload/core/system.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <linux/futex.h>
 #include <signal.h>
 #include <time.h>
 
 #include "base/text.h"
-#include "preload/process.h"
+#include "preload/core/state.h"
 
 uint64_t glh_clock_ns(int clock)
 {
@@ -42,18 +41,6 @@ bool glh_can_read(uintptr_t address)
                            &glh_process.state, 0) != -EFAULT;
     /* The kernel reads the new mask before it finds that -1 is no way to apply one. */
     return address && GLH_SYSCALL(__NR_rt_sigprocmask, -1, address, NULL, 8) == -EINVAL;
-}
-
-size_t glh_read_file(const char *path, char *buffer, size_t capacity)
-{
-    long file = GLH_SYSCALL(__NR_openat, AT_FDCWD, path, O_RDONLY | O_CLOEXEC), length = 0;
-    if (file >= 0) {
-        length = GLH_SYSCALL(__NR_read, file, buffer, capacity - 1);
-        GLH_SYSCALL(__NR_close, file);
-    }
-    length = GLH_MAX(length, 0);
-    buffer[length] = '\0';
-    return (size_t)length;
 }
 
 void glh_complain(const char *const parts[])

@@ -12,9 +12,6 @@ void glh_restore_signals(uint64_t mask);
 /* Has the kernel load the 8 bytes at `address`, so that a bad one raises no signal. */
 bool glh_can_read(uintptr_t address);
 
-/* Reads the start of a file into a terminated buffer and returns the length, or 0. */
-size_t glh_read_file(const char *path, char *buffer, size_t capacity);
-
 /* Prints "glheap: " and the parts, which end with NULL, as one line on stderr. */
 void glh_complain(const char *const parts[]);
 #define GLH_COMPLAIN(...) glh_complain((const char *const[]){__VA_ARGS__, NULL})

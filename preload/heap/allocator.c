@@ -54,13 +54,7 @@ static void *hook_rallocx(void *block, size_t bytes, uintptr_t flags)
 static const struct glh_redirection redirections[] = {ALLOCATING(REDIRECTION) FREEING(REDIRECTION)
                                                           REDIRECTION(rallocx)};
 
-static const struct glh_loaded *library; /* NULL for glibc's */
-static bool is_hidden;
-
-bool glh_allocator_is_hidden(void)
-{
-    return is_hidden;
-}
+static const struct glh_loaded_module *library; /* NULL for glibc's */
 
 bool glh_is_allocator_code(uintptr_t address)
 {
@@ -69,12 +63,12 @@ bool glh_is_allocator_code(uintptr_t address)
 
 void glh_allocator_start(void)
 {
-    is_hidden = !glh_is_our_code((uintptr_t)glh_first_definition("malloc"));
-    const struct glh_loaded *module = glh_module_at((uintptr_t)glh_next.malloc);
+    glh_process.has_own_malloc = !glh_is_our_code((uintptr_t)glh_first_definition("malloc"));
+    const struct glh_loaded_module *module = glh_module_at((uintptr_t)glh_next.malloc);
     if (!module || glh_module_holds(module, (uintptr_t)gnu_get_libc_version()))
         return;
     library = module;
     glh_process.heap.tiny_below = GLH_TAG_GRANULE;
-    if (!is_hidden)
+    if (!glh_process.has_own_malloc)
         glh_redirect(library, redirections, GLH_COUNT_OF(redirections));
 }

@@ -5,8 +5,5 @@
 /* Finds out which it is, and hooks the further entry points of one that is not glibc's. */
 void glh_allocator_start(void);
 
-/* True if the program, or a library ahead of us, has a malloc that hides ours. */
-bool glh_allocator_is_hidden(void);
-
 /* True for the code of an allocator that is a library of its own. */
 bool glh_is_allocator_code(uintptr_t address);

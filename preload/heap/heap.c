@@ -2,7 +2,7 @@
 
 #include <sys/single_threaded.h>
 
-#include "preload/heap/tallies.h"
+#include "preload/heap/counters.h"
 
 enum {
     MOST_SNAPSHOTS = 128,
@@ -12,7 +12,7 @@ enum {
     LEAST_BATCH = 1024,
     WIDEST_BATCH = 1 << 20,
     TICKS_BETWEEN_CLOCKS = 1 << 21, /* about a millisecond */
-    NS_A_TALLY = 25000,             /* between snapshots: keeps their cost under 1% */
+    NS_PER_COUNTERS = 25000,        /* between snapshots: keeps their cost under 1% */
 };
 
 static const uint64_t first_interval_ns = 10 * GLH_MILLISECOND;
@@ -31,34 +31,35 @@ void glh_heap_start(void)
     heap = (__typeof__(heap)){0};
 }
 
-/* Lists the owners that hold heap blocks, each with its live bytes in snapshot_bytes. */
-static struct glh_known_owner *list_holders(void)
+/* Lists the contexts that hold heap blocks, each with its live bytes in snapshot_bytes. */
+static struct glh_context *list_holders(void)
 {
-    struct glh_known_owner *holders = NULL;
-    for (uint32_t number = 1, count = glh_tally_count(); number <= count; number++) {
-        const struct glh_tally *tally = glh_tally_at(number);
-        int64_t held = tally ? (int64_t)(GLH_LOAD(tally->bytes) - GLH_LOAD(tally->freed_bytes)) : 0;
-        struct glh_known_owner *owner = held ? glh_owner_with_id(tally->owner) : NULL;
-        if (!owner || !glh_is_heap_origin(owner->origin))
+    struct glh_context *holders = NULL;
+    for (uint32_t number = 1, count = glh_counters_total(); number <= count; number++) {
+        const struct glh_tally *counters = glh_counters_at(number);
+        int64_t held =
+            counters ? (int64_t)(GLH_LOAD(counters->bytes) - GLH_LOAD(counters->freed_bytes)) : 0;
+        struct glh_context *context = held ? glh_context_with_id(counters->owner) : NULL;
+        if (!context || !glh_is_heap_origin(context->origin))
             continue;
-        if (!owner->is_in_snapshot) {
-            owner->is_in_snapshot = true;
-            owner->snapshot_bytes = 0;
-            owner->next_in_snapshot = holders;
-            holders = owner;
+        if (!context->is_in_snapshot) {
+            context->is_in_snapshot = true;
+            context->snapshot_bytes = 0;
+            context->next_in_snapshot = holders;
+            holders = context;
         }
-        owner->snapshot_bytes += held;
+        context->snapshot_bytes += held;
     }
     return holders;
 }
 
-/* The power of two from which the owners are few enough to have a row each. */
-static int64_t least_listed_bytes(const struct glh_known_owner *holders)
+/* The power of two from which the contexts are few enough to have a row each. */
+static int64_t least_listed_bytes(const struct glh_context *holders)
 {
     uint32_t by_magnitude[64] = {0};
-    for (const struct glh_known_owner *owner = holders; owner; owner = owner->next_in_snapshot)
-        if (owner->snapshot_bytes > 0)
-            by_magnitude[63 - __builtin_clzll((uint64_t)owner->snapshot_bytes)]++;
+    for (const struct glh_context *context = holders; context; context = context->next_in_snapshot)
+        if (context->snapshot_bytes > 0)
+            by_magnitude[63 - __builtin_clzll((uint64_t)context->snapshot_bytes)]++;
     uint64_t room = GLH_MIN(glh_output.bytes / FILE_BYTES_A_ROW, MOST_ROWS);
     unsigned magnitude = 62;
     for (; magnitude > 0 && by_magnitude[magnitude - 1] <= room; magnitude--)
@@ -66,21 +67,21 @@ static int64_t least_listed_bytes(const struct glh_known_owner *holders)
     return 1LL << magnitude;
 }
 
-static void write_row(uint32_t snapshot, uint32_t owner, uint64_t now_ns, int64_t bytes)
+static void write_row(uint32_t snapshot, uint32_t context, uint64_t now_ns, int64_t bytes)
 {
-    struct glh_heap_row row = {snapshot, owner, now_ns, (uint64_t)GLH_MAX(bytes, 0)};
+    struct glh_heap_row row = {snapshot, context, now_ns, (uint64_t)GLH_MAX(bytes, 0)};
     glh_write_heap_row(&glh_output.writer, &row);
 }
 
 static void write_rows(uint32_t snapshot, uint64_t now_ns)
 {
-    struct glh_known_owner *holders = list_holders();
+    struct glh_context *holders = list_holders();
     int64_t total = 0, least = least_listed_bytes(holders);
-    for (struct glh_known_owner *owner = holders; owner; owner = owner->next_in_snapshot) {
-        if (owner->snapshot_bytes >= least)
-            write_row(snapshot, owner->id, now_ns, owner->snapshot_bytes);
-        total += owner->snapshot_bytes;
-        owner->is_in_snapshot = false;
+    for (struct glh_context *context = holders; context; context = context->next_in_snapshot) {
+        if (context->snapshot_bytes >= least)
+            write_row(snapshot, context->id, now_ns, context->snapshot_bytes);
+        total += context->snapshot_bytes;
+        context->is_in_snapshot = false;
     }
     write_row(snapshot, 0, now_ns, total);
 }
@@ -96,8 +97,8 @@ void glh_heap_snapshot(void)
     heap.last_snapshot += 1U << *thinning;
     uint64_t now_ns = glh_now_ns();
     write_rows(heap.last_snapshot, now_ns);
-    heap.due_ns =
-        now_ns + GLH_MAX(first_interval_ns << *thinning, (uint64_t)glh_tally_count() * NS_A_TALLY);
+    heap.due_ns = now_ns + GLH_MAX(first_interval_ns << *thinning,
+                                   (uint64_t)glh_counters_total() * NS_PER_COUNTERS);
     GLH_STORE(heap.busy, false);
 }
 
@@ -139,7 +140,7 @@ void glh_heap_publish(struct glh_thread_state *thread)
     while (total > peak && !GLH_SWAP_IF(heap.peak, &peak, total)) {
     }
     if (total > peak) {
-        glh_tallies_note_peak();
+        glh_counters_note_peak();
         glh_set_figure(GLH_PEAK_BYTES, (uint64_t)total);
         glh_set_figure(GLH_PEAK_NS, GLH_LOAD(heap.clock_ns));
     }
@@ -150,5 +151,5 @@ void glh_heap_renew_peak(struct glh_thread_state *thread)
 {
     glh_heap_publish(thread);
     if (GLH_LOAD(heap.total) >= GLH_LOAD(heap.peak))
-        glh_tallies_note_peak();
+        glh_counters_note_peak();
 }

@@ -2,7 +2,9 @@
 
 #include "preload/core/memory.h"
 #include "preload/core/output.h"
-#include "preload/process.h"
+#include "preload/core/state.h"
+
+struct glh_annotations glh_annotations;
 
 static struct glh_link names[1 << 10];
 static uint32_t name_count;
@@ -49,4 +51,11 @@ uint32_t glh_name_id(struct glh_name *name)
         GLH_STORE(name->written_in, glh_process.generation);
     }
     return name->string;
+}
+
+void glh_announce_phase(void)
+{
+    struct glh_name *phase = glh_annotations.phase;
+    if (phase)
+        glh_tell_simulator(GLH_REQUEST_PHASE, glh_name_id(phase), (uintptr_t)phase->text, 0, 0, 0);
 }

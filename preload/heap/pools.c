@@ -1,48 +1,50 @@
 #include "preload/heap/pools.h"
 
-#include "preload/heap/tagging.h"
+#include "preload/core/state.h"
+#include "preload/heap/callers.h"
+#include "preload/heap/counters.h"
 
-static struct glh_known_owner *owner_named(struct glh_thread_state *thread,
-                                           const struct glh_call *call, struct glh_name *name)
+static struct glh_context *context_named(struct glh_thread_state *thread,
+                                         const struct glh_hook_frame *call, struct glh_name *name)
 {
     /* One name is one object, so the stack of its first block serves for all. */
-    struct glh_known_owner *owner = GLH_LOAD(name->pool_owner);
-    if (!owner || owner->made_in != glh_process.generation) {
-        owner = glh_owner_for(glh_stack_of_call(thread, call), name, GLH_FROM_POOL);
-        GLH_STORE(name->pool_owner, owner);
+    struct glh_context *context = GLH_LOAD(name->pool_context);
+    if (!context || context->made_in != glh_process.generation) {
+        context = glh_context_for(glh_stack_of_call(thread, call), name, GLH_FROM_POOL);
+        GLH_STORE(name->pool_context, context);
     }
-    return owner;
+    return context;
 }
 
-void glh_pool_declare(struct glh_thread_state *thread, const struct glh_call *call, uintptr_t start,
-                      uint64_t bytes, struct glh_name *name)
+void glh_pool_declare(struct glh_thread_state *thread, const struct glh_hook_frame *call,
+                      uintptr_t start, uint64_t bytes, struct glh_name *name)
 {
     if (!start || !bytes || (start | bytes | (start + bytes)) >> GLH_ADDRESS_BITS) {
         glh_count(GLH_MISUSE_BLOCK, 1);
         return;
     }
-    if (glh_ranges_find(&glh_process.pools, start, start + bytes).owner) {
+    if (glh_ranges_find(&glh_process.pools, start, start + bytes).context) {
         glh_count(GLH_MISUSE_OVERLAP, 1);
         return;
     }
     if (!(glh_process.extras & GLH_HAS_POOLS))
         __atomic_or_fetch(&glh_process.extras, GLH_HAS_POOLS, __ATOMIC_SEQ_CST);
-    const struct glh_known_owner *owner = owner_named(thread, call, name);
-    struct glh_block block = {start, bytes, owner ? owner->id : 0};
-    if (!owner || !glh_ranges_add(&glh_process.pools, block)) {
+    const struct glh_context *context = context_named(thread, call, name);
+    struct glh_live_block block = {start, bytes, context ? context->id : 0};
+    if (!context || !glh_ranges_add(&glh_process.pools, block)) {
         glh_count(GLH_LOST_BLOCKS, 1);
         return;
     }
-    glh_tally_change(thread, block.owner, 1, (int64_t)bytes, 0, 0);
+    glh_counters_change(thread, block.context, 1, (int64_t)bytes, 0, 0);
     glh_announce_block(block, GLH_LAYER_POOL);
 }
 
 static bool release(struct glh_thread_state *thread, uintptr_t start)
 {
-    struct glh_block block = glh_ranges_take(&glh_process.pools, start);
-    if (!block.owner)
+    struct glh_live_block block = glh_ranges_take(&glh_process.pools, start);
+    if (!block.context)
         return false;
-    glh_tally_change(thread, block.owner, 0, 0, 1, (int64_t)block.bytes);
+    glh_counters_change(thread, block.context, 0, 0, 1, (int64_t)block.bytes);
     glh_tell_simulator(GLH_REQUEST_BLOCK_REMOVE, start, block.bytes, GLH_LAYER_POOL, 0, 0);
     return true;
 }
@@ -53,7 +55,7 @@ void glh_pool_release(struct glh_thread_state *thread, uintptr_t start)
         glh_count(GLH_MISUSE_RELEASE, 1);
 }
 
-static bool drop(struct glh_block block, void *unused)
+static bool drop(struct glh_live_block block, void *unused)
 {
     (void)unused;
     release(glh_self, block.start);

@@ -1,10 +1,10 @@
 #include "preload/heap/tagging.h"
 
 #include "preload/core/next.h"
+#include "preload/core/start.h"
 #include "preload/heap/pools.h"
-#include "preload/heap/quick.h"
 
-struct glh_thread_state *glh_enter_slowly(const struct glh_call *call)
+struct glh_thread_state *glh_enter_slowly(const struct glh_hook_frame *call)
 {
     struct glh_thread_state *thread = glh_thread_current();
     glh_find_next();
@@ -17,48 +17,39 @@ struct glh_thread_state *glh_enter_slowly(const struct glh_call *call)
     return thread;
 }
 
-static struct glh_known_owner *owner_of_small_blocks(void)
+static struct glh_context *context_of_small_blocks(void)
 {
     static const char text[] = "small blocks";
-    return glh_owner_for(NULL, glh_name_for(text, sizeof text - 1), GLH_FROM_MALLOC);
+    return glh_context_for(NULL, glh_name_for(text, sizeof text - 1), GLH_FROM_MALLOC);
 }
 
-struct glh_tally *glh_find_owner(struct glh_thread_state *thread, const struct glh_call *call,
-                                 enum glh_origin origin, uint64_t bytes)
+struct glh_tally *glh_find_context(struct glh_thread_state *thread,
+                                   const struct glh_hook_frame *call, enum glh_origin origin,
+                                   uint64_t bytes)
 {
     bool is_small = bytes < glh_process.settings.min_block;
-    struct glh_known_owner *owner =
-        is_small ? owner_of_small_blocks() : glh_owner_of_call(thread, call, origin);
-    struct glh_tally *tally = owner ? glh_make_own_tally(thread, owner) : NULL;
-    thread->hook_owner = owner ? owner->id : 0;
-    if (is_small && tally) {
-        thread->small_blocks = &thread->small_blocks_hint;
-        thread->small_blocks->tally = tally;
-        thread->small_blocks->owner = owner->id;
+    struct glh_context *context =
+        is_small ? context_of_small_blocks() : glh_context_of_call(thread, call, origin);
+    struct glh_tally *counters = context ? glh_make_own_counters(thread, context) : NULL;
+    thread->hook_context = context ? context->id : 0;
+    if (is_small && counters) {
+        thread->small_blocks = &thread->small_blocks_entry;
+        thread->small_blocks->counters = counters;
+        thread->small_blocks->context = context->id;
     }
-    return tally;
+    return counters;
 }
 
-void glh_announce_block(struct glh_block block, enum glh_layer layer)
-{
-    const struct glh_known_owner *owner =
-        glh_process.extras & GLH_SIMULATED ? glh_owner_with_id(block.owner) : NULL;
-    if (owner)
-        glh_tell_simulator(GLH_REQUEST_BLOCK_ADD, block.start, block.bytes, block.owner,
-                           layer | (unsigned)owner->origin << 8,
-                           owner->name ? (uintptr_t)owner->name->text : 0);
-}
-
-void glh_withdraw_block(struct glh_block block)
+void glh_withdraw_block(struct glh_live_block block)
 {
     glh_pools_drop_within(block.start, block.start + block.bytes);
     glh_tell_simulator(GLH_REQUEST_BLOCK_REMOVE, block.start, block.bytes, GLH_LAYER_HEAP, 0, 0);
 }
 
-void glh_tag_slowly(struct glh_thread_state *thread, struct glh_block block)
+void glh_tag_slowly(struct glh_thread_state *thread, struct glh_live_block block)
 {
-    if (block.owner && glh_blocks_add(&glh_process.heap, block) &&
-        glh_tally_change(thread, block.owner, 1, (int64_t)block.bytes, 0, 0)) {
+    if (block.context && glh_blocks_add(&glh_process.heap, block) &&
+        glh_counters_change(thread, block.context, 1, (int64_t)block.bytes, 0, 0)) {
         glh_announce_block(block, GLH_LAYER_HEAP);
         glh_heap_grow(thread, block.bytes);
         glh_heap_tick(); /* under the simulator, no sample does it */
@@ -68,14 +59,14 @@ void glh_tag_slowly(struct glh_thread_state *thread, struct glh_block block)
     }
 }
 
-void glh_count_free_slowly(struct glh_thread_state *thread, struct glh_block block)
+void glh_count_free_slowly(struct glh_thread_state *thread, struct glh_live_block block)
 {
-    if (glh_tally_change(thread, block.owner, 0, 0, 1, (int64_t)block.bytes) && glh_self)
+    if (glh_counters_change(thread, block.context, 0, 0, 1, (int64_t)block.bytes) && glh_self)
         glh_heap_shrink(glh_self, block.bytes);
 }
 
-void *glh_finish_allocation(struct glh_tally *tally, void *start, uint64_t bytes)
+void *glh_finish_allocation(struct glh_tally *counters, void *start, uint64_t bytes)
 {
-    GLH_HOOK = {glh_self, tally};
+    GLH_HOOK = {glh_self, counters};
     return glh_after_allocation(&hook, start, bytes);
 }

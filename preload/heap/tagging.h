@@ -1,27 +1,29 @@
 /* What every allocation hook does before and after it calls the allocator. */
 #pragma once
+#include "preload/core/state.h"
 #include "preload/heap/callers.h"
+#include "preload/heap/counters.h"
 #include "preload/heap/heap.h"
-#include "preload/heap/tallies.h"
+#include "preload/heap/stack_cache.h"
 #include "preload/heap/wipe.h"
-#include "preload/process.h"
 
 /* One call of a hook. With no thread, the hook only forwards. */
 struct glh_hook {
     struct glh_thread_state *thread;
-    struct glh_tally *tally; /* the thread's own, for the new block; or NULL */
+    struct glh_tally *counters; /* the thread's own, for the new block; or NULL */
 };
 
-GLH_RARE struct glh_thread_state *glh_enter_slowly(const struct glh_call *call);
-struct glh_tally *glh_find_owner(struct glh_thread_state *thread, const struct glh_call *call,
-                                 enum glh_origin origin, uint64_t bytes);
-GLH_RARE void glh_tag_slowly(struct glh_thread_state *thread, struct glh_block block);
-GLH_RARE void glh_count_free_slowly(struct glh_thread_state *thread, struct glh_block block);
-GLH_RARE void glh_withdraw_block(struct glh_block block);
-GLH_RARE void glh_announce_block(struct glh_block block, enum glh_layer layer);
+GLH_RARE struct glh_thread_state *glh_enter_slowly(const struct glh_hook_frame *call);
+struct glh_tally *glh_find_context(struct glh_thread_state *thread,
+                                   const struct glh_hook_frame *call, enum glh_origin origin,
+                                   uint64_t bytes);
+GLH_RARE void glh_tag_slowly(struct glh_thread_state *thread, struct glh_live_block block);
+GLH_RARE void glh_count_free_slowly(struct glh_thread_state *thread, struct glh_live_block block);
+GLH_RARE void glh_withdraw_block(struct glh_live_block block);
+void *glh_finish_allocation(struct glh_tally *counters, void *start, uint64_t bytes);
 
 /* NULL if the library is not recording, or the call comes from within the allocator. */
-GLH_INLINE struct glh_thread_state *glh_enter(const struct glh_call *call)
+GLH_INLINE struct glh_thread_state *glh_enter(const struct glh_hook_frame *call)
 {
     struct glh_thread_state *thread = glh_self;
     if (GLH_UNLIKELY(!thread || thread->hook || !glh_liveness.recording))
@@ -38,28 +40,28 @@ GLH_INLINE void glh_leave(struct glh_hook *hook)
         hook->thread->hook = NULL;
 }
 
-GLH_INLINE const struct glh_hint *glh_hint_for(struct glh_thread_state *thread,
-                                               const struct glh_call *call, enum glh_origin origin,
-                                               uint64_t bytes)
+GLH_INLINE const struct glh_cache_entry *glh_cache_entry_for(struct glh_thread_state *thread,
+                                                             const struct glh_hook_frame *call,
+                                                             enum glh_origin origin, uint64_t bytes)
 {
     return GLH_UNLIKELY(bytes < glh_process.settings.min_block)
                ? thread->small_blocks
-               : glh_hint_find(&thread->hints, call, origin);
+               : glh_stack_cache_find(&thread->stack_cache, call, origin);
 }
 
-/* The owner is found first, so that time in the allocator can be charged to it. */
-GLH_INLINE struct glh_hook glh_before_allocation(const struct glh_call *call,
+/* The context is found first, so that time in the allocator can be charged to it. */
+GLH_INLINE struct glh_hook glh_before_allocation(const struct glh_hook_frame *call,
                                                  enum glh_origin origin, uint64_t bytes)
 {
     struct glh_hook hook = {glh_enter(call)};
     if (GLH_UNLIKELY(!hook.thread))
         return hook;
-    const struct glh_hint *hint = glh_hint_for(hook.thread, call, origin, bytes);
-    if (GLH_LIKELY(hint)) {
-        hook.tally = hint->tally;
-        hook.thread->hook_owner = hint->owner;
+    const struct glh_cache_entry *entry = glh_cache_entry_for(hook.thread, call, origin, bytes);
+    if (GLH_LIKELY(entry)) {
+        hook.counters = entry->counters;
+        hook.thread->hook_context = entry->context;
     } else {
-        hook.tally = glh_find_owner(hook.thread, call, origin, bytes);
+        hook.counters = glh_find_context(hook.thread, call, origin, bytes);
     }
     return hook;
 }
@@ -69,10 +71,10 @@ GLH_INLINE void *glh_after_allocation(const struct glh_hook *hook, void *start, 
 {
     if (GLH_UNLIKELY(!hook->thread || !start))
         return start;
-    struct glh_block block = {(uintptr_t)start, bytes, hook->thread->hook_owner};
-    if (GLH_LIKELY(hook->tally && !(glh_process.extras & GLH_SIMULATED) &&
+    struct glh_live_block block = {(uintptr_t)start, bytes, hook->thread->hook_context};
+    if (GLH_LIKELY(hook->counters && !(glh_process.extras & GLH_SIMULATED) &&
                    glh_blocks_add(&glh_process.heap, block))) {
-        glh_tally_allocation(hook->tally, bytes);
+        glh_counters_add_block(hook->counters, bytes);
         glh_heap_grow(hook->thread, bytes);
     } else {
         glh_tag_slowly(hook->thread, block);
@@ -81,45 +83,45 @@ GLH_INLINE void *glh_after_allocation(const struct glh_hook *hook, void *start, 
 }
 
 /* Before the allocator has the block back: another thread may be given its address next. */
-GLH_INLINE struct glh_block glh_untag(const void *start)
+GLH_INLINE struct glh_live_block glh_untag(const void *start)
 {
-    struct glh_block block = glh_blocks_take(&glh_process.heap, (uintptr_t)start);
-    if (GLH_UNLIKELY(glh_process.extras) && block.owner)
+    struct glh_live_block block = glh_blocks_take(&glh_process.heap, (uintptr_t)start);
+    if (GLH_UNLIKELY(glh_process.extras) && block.context)
         glh_withdraw_block(block);
     return block;
 }
 
 /* `thread` is NULL in a call from within a hook, and in a thread with no record. */
-GLH_INLINE void glh_count_free(struct glh_thread_state *thread, struct glh_block block)
+GLH_INLINE void glh_count_free(struct glh_thread_state *thread, struct glh_live_block block)
 {
-    struct glh_tally *tally = thread ? glh_own_tally(thread, block.owner) : NULL;
-    if (GLH_LIKELY(tally)) {
+    struct glh_tally *counters = thread ? glh_own_counters(thread, block.context) : NULL;
+    if (GLH_LIKELY(counters)) {
         glh_heap_shrink(thread, block.bytes);
-        glh_tally_free(tally, block.bytes);
-    } else if (block.owner) {
+        glh_counters_remove_block(counters, block.bytes);
+    } else if (block.context) {
         glh_count_free_slowly(thread, block);
     }
 }
 
-GLH_INLINE struct glh_hook glh_before_free(const struct glh_call *call, const void *start)
+GLH_INLINE struct glh_hook glh_before_free(const struct glh_hook_frame *call, const void *start)
 {
     struct glh_hook hook = {glh_enter(call)};
     if (GLH_LIKELY(hook.thread) || glh_liveness.recording) {
-        struct glh_block block = glh_untag(start);
+        struct glh_live_block block = glh_untag(start);
         glh_count_free(hook.thread, block);
         if (GLH_LIKELY(hook.thread))
-            hook.thread->hook_owner = block.owner;
+            hook.thread->hook_context = block.context;
     }
     return hook;
 }
 
 /* A reallocation is a free and an allocation, unless it fails. `old` is from glh_untag. */
-GLH_INLINE void *glh_after_reallocation(const struct glh_hook *hook, struct glh_block old,
+GLH_INLINE void *glh_after_reallocation(const struct glh_hook *hook, struct glh_live_block old,
                                         void *start, uint64_t bytes)
 {
     if (GLH_LIKELY(start || !bytes))
         glh_count_free(hook->thread, old);
-    else if (old.owner && glh_blocks_add(&glh_process.heap, old))
+    else if (old.context && glh_blocks_add(&glh_process.heap, old))
         glh_announce_block(old, GLH_LAYER_HEAP);
     return glh_after_allocation(hook, start, bytes);
 }
@@ -147,7 +149,7 @@ GLH_INLINE void *glh_after_fresh_allocation(const struct glh_hook *hook, void *s
                                      (start) ? GLH_FROM_REALLOC : GLH_FROM_MALLOC, bytes);         \
     bool wipes = glh_wipes(hook.thread);                                                           \
     uint64_t kept = wipes ? glh_before_move(start) : 0;                                            \
-    struct glh_block old =                                                                         \
-        (start) && glh_liveness.recording ? glh_untag(start) : (struct glh_block){0};              \
+    struct glh_live_block old =                                                                    \
+        (start) && glh_liveness.recording ? glh_untag(start) : (struct glh_live_block){0};         \
     void *moved = glh_after_reallocation(&hook, old, reallocation, bytes);                         \
     return wipes ? glh_after_move(moved, kept, bytes) : moved

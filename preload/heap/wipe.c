@@ -1,14 +1,16 @@
 #include "preload/heap/wipe.h"
 
+#include <linux/futex.h>
 #include <string.h>
 
 #include "preload/core/next.h"
-#include "preload/leak/threads.h"
 
-enum { FEW_PAGES = 4 * GLH_PAGE, BATCH_PAGES = 256 };
+enum { FEW_PAGES = 4 * GLH_SMALLEST_PAGE, BATCH_PAGES = 256 };
 
 /* A program may use all that this reports. NULL if it is another allocator's. */
 static size_t (*usable_size)(void *);
+
+uint32_t glh_is_scanning;
 
 void glh_wiping_start(void)
 {
@@ -23,14 +25,14 @@ void glh_wiping_start(void)
 /* Pages that were never touched hold nothing, and must go on costing nothing. */
 static void wipe_resident(uintptr_t start, uintptr_t end)
 {
-    for (uintptr_t page = start & -(uintptr_t)GLH_PAGE; page < end;) {
+    for (uintptr_t page = glh_page_down(start); page < end;) {
         uint8_t resident[BATCH_PAGES] = {0};
-        size_t count = GLH_MIN((end - page + GLH_PAGE - 1) / GLH_PAGE, BATCH_PAGES);
-        GLH_SYSCALL(__NR_mincore, page, count * GLH_PAGE, resident);
-        for (size_t i = 0; i < count; i++, page += GLH_PAGE) {
+        size_t count = GLH_MIN((end - page + glh_page_bytes() - 1) / glh_page_bytes(), BATCH_PAGES);
+        GLH_SYSCALL(__NR_mincore, page, count * glh_page_bytes(), resident);
+        for (size_t i = 0; i < count; i++, page += glh_page_bytes()) {
             uintptr_t first = GLH_MAX(page, start);
             if (resident[i] & 1)
-                memset((void *)first, 0, GLH_MIN(page + GLH_PAGE, end) - first);
+                memset((void *)first, 0, GLH_MIN(page + glh_page_bytes(), end) - first);
         }
     }
 }
@@ -45,9 +47,26 @@ void glh_wipe(void *block, uint64_t kept, uint64_t bytes)
         wipe_resident((uintptr_t)block + kept, (uintptr_t)block + bytes);
 }
 
+void glh_wait_for_scan(void)
+{
+    while (GLH_LOAD(glh_is_scanning))
+        GLH_SYSCALL(__NR_futex, &glh_is_scanning, FUTEX_WAIT_PRIVATE, true, NULL);
+}
+
+static void begin_move(void)
+{
+    for (;;) {
+        GLH_STORE_FENCED(glh_self->moves_block, true);
+        if (!GLH_LOAD(glh_is_scanning))
+            return;
+        GLH_STORE(glh_self->moves_block, false);
+        glh_wait_for_scan();
+    }
+}
+
 uint64_t glh_before_move(void *block)
 {
-    glh_thread_begin_move();
+    begin_move();
     if (!block)
         return 0;
     bool is_known = glh_blocks_find(&glh_process.heap, (uintptr_t)block).start == (uintptr_t)block;
@@ -57,6 +76,6 @@ uint64_t glh_before_move(void *block)
 void *glh_after_move(void *block, uint64_t kept, uint64_t bytes)
 {
     glh_wipe(block, kept, bytes);
-    glh_thread_end_move();
+    GLH_STORE(glh_self->moves_block, false);
     return block;
 }

@@ -1,19 +1,16 @@
 /* The library's side of glheap.h. */
-#include "preload/hooks/annotations.h"
-
 #include "include/glheap.h"
+#include "preload/core/start.h"
 #include "preload/core/system.h"
 #include "preload/heap/pools.h"
 #include "preload/heap/tagging.h"
-
-struct glh_annotations glh_annotations;
 
 /* NULL, which is counted, for text that is no name. */
 static struct glh_name *read_name(struct glh_thread_state *thread, const char *text)
 {
     size_t length = 0;
     for (; length < GLH_MAX_NAME_BYTES; length++) {
-        uintptr_t page = (uintptr_t)(text + length) & -(uintptr_t)GLH_PAGE;
+        uintptr_t page = glh_page_down((uintptr_t)(text + length));
         if (!page || (page != thread->name_page && !glh_can_read(page))) {
             length = 0;
             break;
@@ -27,7 +24,7 @@ static struct glh_name *read_name(struct glh_thread_state *thread, const char *t
     return length ? glh_name_for(text, length) : NULL;
 }
 
-static void retag(struct glh_block block, enum glh_layer layer)
+static void retag(struct glh_live_block block, enum glh_layer layer)
 {
     struct glh_ranges *ranges =
         layer == GLH_LAYER_POOL ? &glh_process.pools : &glh_process.mappings;
@@ -45,20 +42,20 @@ static void name_block(const void *address, const char *text)
     if (!name)
         return;
     enum glh_layer layer;
-    struct glh_block block = glh_block_at((uintptr_t)address, &layer);
-    const struct glh_known_owner *old = glh_owner_with_id(block.owner);
+    struct glh_live_block block = glh_block_at((uintptr_t)address, &layer);
+    const struct glh_context *old = glh_context_with_id(block.context);
     if (!old) {
         glh_count(GLH_MISUSE_BLOCK, 1);
         return;
     }
-    struct glh_known_owner *owner = glh_owner_for(old->stack, name, old->origin);
-    if (!owner || owner == old)
+    struct glh_context *context = glh_context_for(old->stack, name, old->origin);
+    if (!context || context == old)
         return;
-    owner->maps_files |= old->maps_files;
+    context->maps_files |= old->maps_files;
     /* The allocation moves with the block, so that the totals stay as they were. */
-    bool was_counted = glh_tally_change(hook.thread, old->id, -1, -(int64_t)block.bytes, 0, 0);
-    glh_tally_change(hook.thread, owner->id, 1, (int64_t)block.bytes, 0, 0);
-    block.owner = owner->id;
+    bool was_counted = glh_counters_change(hook.thread, old->id, -1, -(int64_t)block.bytes, 0, 0);
+    glh_counters_change(hook.thread, context->id, 1, (int64_t)block.bytes, 0, 0);
+    block.context = context->id;
     retag(block, layer);
     if (layer == GLH_LAYER_HEAP) {
         hook.thread->growth += was_counted ? 0 : (int64_t)block.bytes;
@@ -79,13 +76,6 @@ static void release(const void *start)
     GLH_HOOK = {glh_enter(GLH_THIS_CALL())};
     if (hook.thread)
         glh_pool_release(hook.thread, (uintptr_t)start);
-}
-
-void glh_announce_phase(void)
-{
-    struct glh_name *phase = glh_annotations.phase;
-    if (phase)
-        glh_tell_simulator(GLH_REQUEST_PHASE, glh_name_id(phase), (uintptr_t)phase->text, 0, 0, 0);
 }
 
 static void begin_phase(const char *text)

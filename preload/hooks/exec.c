@@ -60,7 +60,7 @@ static int replace_image(struct image image)
         return forward_confined(image);
     if (!glh_self || !glh_liveness.recording || !glh_process_ready_here())
         return forward(image);
-    glh_process_settle();
+    glh_process_flush();
     glh_output_drop_if_idle();
     bool can_skid = glh_sampler_can_skid(&glh_self->sampler);
     if (can_skid)

@@ -1,6 +1,6 @@
 /* malloc and its relatives. Each forwards its arguments unchanged to the next allocator. */
 #include "preload/core/next.h"
-#include "preload/heap/quick.h"
+#include "preload/heap/fast_path.h"
 #include "preload/sample/alternate_stack.h"
 
 #define GENERAL static __attribute__((noinline))
@@ -44,21 +44,20 @@ GENERAL void any_free(void *block)
 
 GLH_EXPORT void *malloc(size_t bytes)
 {
-    GLH_RETURN_QUICKLY(GLH_FROM_MALLOC, bytes, glh_next.malloc(bytes), any_malloc(bytes));
+    GLH_RETURN_FAST(GLH_FROM_MALLOC, bytes, glh_next.malloc(bytes), any_malloc(bytes));
 }
 
 GLH_EXPORT void *calloc(size_t count, size_t each)
 {
     size_t bytes = product_or_most(count, each);
-    GLH_RETURN_QUICKLY(GLH_FROM_CALLOC, bytes, glh_next.calloc(count, each),
-                       any_calloc(count, each));
+    GLH_RETURN_FAST(GLH_FROM_CALLOC, bytes, glh_next.calloc(count, each), any_calloc(count, each));
 }
 
 /* Interpreters make all their allocations this way. */
 GENERAL void *realloc_of_nothing(size_t bytes)
 {
-    GLH_RETURN_QUICKLY(GLH_FROM_MALLOC, bytes, glh_next.realloc(NULL, bytes),
-                       any_realloc(NULL, bytes));
+    GLH_RETURN_FAST(GLH_FROM_MALLOC, bytes, glh_next.realloc(NULL, bytes),
+                    any_realloc(NULL, bytes));
 }
 
 GLH_EXPORT void *realloc(void *block, size_t bytes)
@@ -70,8 +69,8 @@ GLH_EXPORT void free(void *block)
 {
     if (!block)
         return;
-    struct glh_thread_state *thread = glh_quick_thread();
-    if (GLH_UNLIKELY(!thread || !glh_quick_free(thread, GLH_THIS_CALL(), (uintptr_t)block))) {
+    struct glh_thread_state *thread = glh_fast_thread();
+    if (GLH_UNLIKELY(!thread || !glh_fast_free(thread, GLH_THIS_CALL(), (uintptr_t)block))) {
         any_free(block);
         return;
     }
@@ -110,6 +109,6 @@ GLH_EXPORT void *valloc(size_t bytes)
 
 GLH_EXPORT void *pvalloc(size_t bytes)
 {
-    size_t whole_pages = (bytes + GLH_PAGE - 1) & -(size_t)GLH_PAGE;
+    size_t whole_pages = glh_page_up(bytes);
     GLH_RETURN_ALLOCATED(GLH_FROM_MALLOC, whole_pages, glh_next.pvalloc(bytes));
 }

@@ -2,6 +2,7 @@
 #include <stdarg.h>
 
 #include "preload/core/next.h"
+#include "preload/core/start.h"
 #include "preload/heap/allocator.h"
 #include "preload/heap/pools.h"
 #include "preload/heap/tagging.h"
@@ -13,7 +14,7 @@ struct hole {
 
 static uintptr_t end_of(const void *start, size_t bytes)
 {
-    return (uintptr_t)start + ((bytes + GLH_PAGE - 1) & -(size_t)GLH_PAGE);
+    return (uintptr_t)start + glh_page_up(bytes);
 }
 
 /* Not for the start-up, since a program's own malloc may be holding its lock. */
@@ -22,32 +23,32 @@ static bool is_recording(void)
     return GLH_LOAD(glh_process.state) == GLH_RUNNING && glh_process_ready();
 }
 
-static uint64_t keep_part(struct glh_block whole, uintptr_t start, uintptr_t end)
+static uint64_t keep_part(struct glh_live_block whole, uintptr_t start, uintptr_t end)
 {
-    struct glh_block part = {start, end - start, whole.owner};
+    struct glh_live_block part = {start, end - start, whole.context};
     return start < end && glh_ranges_add(&glh_process.mappings, part) ? part.bytes : 0;
 }
 
-static bool cut_mapping(struct glh_block found, void *context)
+static bool cut_mapping(struct glh_live_block found, void *context)
 {
     const struct hole *hole = context;
-    struct glh_block whole = glh_ranges_take(&glh_process.mappings, found.start);
-    if (!whole.owner)
+    struct glh_live_block whole = glh_ranges_take(&glh_process.mappings, found.start);
+    if (!whole.context)
         return true;
     uintptr_t end = whole.start + whole.bytes;
     uint64_t kept = keep_part(whole, whole.start, hole->start) + keep_part(whole, hole->end, end);
     uintptr_t first = GLH_MAX(whole.start, hole->start);
     glh_tell_simulator(GLH_REQUEST_BLOCK_REMOVE, first, GLH_MIN(end, hole->end) - first,
                        GLH_LAYER_MAPPING, 0, 0);
-    /* The shared tally: a signal handler may unmap while its thread is at its own. */
-    glh_tally_change(NULL, whole.owner, 0, 0, !kept, (int64_t)(whole.bytes - kept));
+    /* The shared counters: a signal handler may unmap while its thread is at its own. */
+    glh_counters_change(NULL, whole.context, 0, 0, !kept, (int64_t)(whole.bytes - kept));
     return true;
 }
 
-static void close_if_in_hole(struct glh_window *window, struct hole hole)
+static void close_if_in_hole(struct glh_stack_window *window, struct hole hole)
 {
     if (hole.start < window->high && hole.end > window->low)
-        *window = (struct glh_window){0};
+        *window = (struct glh_stack_window){0};
 }
 
 static void forget(const void *start, size_t bytes)
@@ -64,24 +65,24 @@ static void forget(const void *start, size_t bytes)
     }
 }
 
-static void remember(const struct glh_call *call, enum glh_origin origin, void *start, size_t bytes,
-                     bool is_file)
+static void remember(const struct glh_hook_frame *call, enum glh_origin origin, void *start,
+                     size_t bytes, bool is_file)
 {
     forget(start, bytes);
-    struct glh_block block = {(uintptr_t)start, bytes, GLH_ALLOCATORS_OWN};
+    struct glh_live_block block = {(uintptr_t)start, bytes, GLH_ALLOCATORS_OWN};
     GLH_HOOK = {glh_is_allocator_code(call->return_address) ? NULL : glh_enter(call)};
     if (!hook.thread) {
         glh_ranges_add(&glh_process.mappings, block);
         return;
     }
-    struct glh_known_owner *owner = glh_owner_of_call(hook.thread, call, origin);
-    block.owner = owner ? owner->id : 0;
-    if (!owner || !glh_ranges_add(&glh_process.mappings, block)) {
+    struct glh_context *context = glh_context_of_call(hook.thread, call, origin);
+    block.context = context ? context->id : 0;
+    if (!context || !glh_ranges_add(&glh_process.mappings, block)) {
         glh_count(GLH_LOST_BLOCKS, 1);
         return;
     }
-    owner->maps_files |= is_file;
-    glh_tally_change(NULL, owner->id, 1, (int64_t)bytes, 0, 0);
+    context->maps_files |= is_file;
+    glh_counters_change(NULL, context->id, 1, (int64_t)bytes, 0, 0);
     glh_announce_block(block, GLH_LAYER_MAPPING);
 }
 
@@ -106,7 +107,7 @@ GLH_EXPORT __typeof__(mmap64) mmap64 __attribute__((alias("mmap")));
 GLH_EXPORT int munmap(void *start, size_t bytes)
 {
     /* First: another thread may be given these addresses next. */
-    if ((uintptr_t)start % GLH_PAGE == 0 && !(end_of(start, bytes) >> GLH_ADDRESS_BITS) &&
+    if ((uintptr_t)start % glh_page_bytes() == 0 && !(end_of(start, bytes) >> GLH_ADDRESS_BITS) &&
         is_recording())
         forget(start, bytes);
     return (int)FORWARD(munmap, start, bytes);
@@ -123,15 +124,15 @@ GLH_EXPORT void *mremap(void *start, size_t bytes, size_t new_bytes, int flags, 
 
     /* The call may fail, so the old tag goes afterwards, unless another thread has replaced it. */
     uintptr_t first = (uintptr_t)start;
-    struct glh_block old = glh_ranges_find(&glh_process.mappings, first, first + 1);
+    struct glh_live_block old = glh_ranges_find(&glh_process.mappings, first, first + 1);
     void *moved = (void *)FORWARD(mremap, start, bytes, new_bytes, flags, target);
     if (moved == MAP_FAILED)
         return moved;
     if (!(flags & MREMAP_DONTUNMAP) &&
-        glh_ranges_find(&glh_process.mappings, first, first + 1).owner == old.owner)
+        glh_ranges_find(&glh_process.mappings, first, first + 1).context == old.context)
         forget(start, bytes);
-    const struct glh_known_owner *owner = glh_owner_with_id(old.owner);
-    remember(GLH_THIS_CALL(), GLH_FROM_MREMAP, moved, new_bytes, !owner || owner->maps_files);
+    const struct glh_context *context = glh_context_with_id(old.context);
+    remember(GLH_THIS_CALL(), GLH_FROM_MREMAP, moved, new_bytes, !context || context->maps_files);
     return moved;
 }
 

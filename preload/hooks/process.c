@@ -3,10 +3,12 @@
 
 #include "preload/core/next.h"
 #include "preload/core/output.h"
+#include "preload/core/signal.h"
 #include "preload/heap/heap.h"
 #include "preload/leak/leaks.h"
 #include "preload/process.h"
-#include "preload/sample/signal.h"
+#include "preload/thread.h"
+#include "preload/unwind/modules.h"
 
 /* With a second thread about, opening the file later would race for the program's descriptors. */
 static struct glh_thread_state *prepare_thread(void *routine, void *argument)
@@ -131,9 +133,9 @@ GLH_EXPORT int setrlimit64(__rlimit_resource_t resource, const struct rlimit64 *
 
 GLH_EXPORT void _exit(int status)
 {
-    struct glh_departure departure;
-    glh_note_departure(&departure, GLH_THIS_CALL());
-    glh_process_end(&departure);
+    struct glh_exit_context exit_context;
+    glh_save_exit_context(&exit_context, GLH_THIS_CALL());
+    glh_process_end(&exit_context);
     GLH_NEXT(_exit)(status);
     __builtin_unreachable();
 }

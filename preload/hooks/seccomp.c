@@ -1,5 +1,5 @@
 /* A program's seccomp filter may kill it for a system call of ours. So each filter is run on our
- * calls before it is installed, and we step aside if it forbids one. */
+ * calls before it is installed, and the library disables itself if it forbids one. */
 #include <fcntl.h>
 #include <linux/audit.h>
 #include <stdarg.h>
@@ -12,7 +12,9 @@
 #include "preload/core/environment.h"
 #include "preload/core/next.h"
 #include "preload/core/system.h"
+#include "preload/core/thread_state.h"
 #include "preload/hooks/filter.h"
+#include "preload/hooks/seccomp.h"
 #include "preload/leak/leaks.h"
 #include "preload/process.h"
 #include "preload/thread.h"
@@ -45,7 +47,7 @@ static const struct call usual_calls[] = {
     {__NR_mmap, {ANY, ANY, READ_WRITE, ANONYMOUS | MAP_FIXED, -1}},
     {__NR_mmap, {0, ANY, READ_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1}},
     {__NR_munmap, {ANY, ANY}},
-    {__NR_mprotect, {ANY, GLH_PAGE, PROT_NONE}},
+    {__NR_mprotect, {ANY, ANY, PROT_NONE}},
     {__NR_madvise, {ANY, ANY, MADV_NOHUGEPAGE}},
     {__NR_madvise, {ANY, ANY, MADV_HUGEPAGE}},
     {__NR_madvise, {ANY, ANY, MADV_POPULATE_WRITE}},
@@ -72,6 +74,7 @@ static const struct call file_calls[] = {
     {__NR_openat, {AT_FDCWD, ANY, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600}},
     {__NR_openat, {AT_FDCWD, ANY, O_RDWR | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC}},
     {__NR_openat, {AT_FDCWD, ANY, O_RDONLY | O_CLOEXEC}},
+    {__NR_openat, {AT_FDCWD, ANY, O_RDONLY | O_CLOEXEC | O_NONBLOCK}},
     {__NR_read, {3, ANY, ANY}},
     {__NR_write, {3, ANY, ANY}},
     {__NR_close, {3}},
@@ -93,6 +96,7 @@ static const struct call file_calls[] = {
 /* The leak scan needs these too. */
 static const struct call scan_calls[] = {
     {__NR_openat, {AT_FDCWD, ANY, O_RDONLY | O_CLOEXEC}},
+    {__NR_openat, {AT_FDCWD, ANY, O_RDONLY | O_CLOEXEC | O_NONBLOCK}},
     {__NR_read, {3, ANY, ANY}},
     {__NR_pread64, {3, ANY, ANY, ANY}},
     {__NR_getdents64, {3, ANY, ANY}},
@@ -107,7 +111,7 @@ static bool permits(const struct sock_fprog *filter, const struct call *calls, s
                     bool may_fail)
 {
     for (const struct call *call = calls; call < calls + count; call++) {
-        struct seccomp_data data = {call->number, AUDIT_ARCH_X86_64, (uintptr_t)permits};
+        struct seccomp_data data = {call->number, GLH_AUDIT_ARCH, (uintptr_t)permits};
         for (size_t i = 0; i < GLH_COUNT_OF(data.args); i++)
             data.args[i] = (uint64_t)call->arguments[i];
         if (call->number == __NR_tgkill)
@@ -126,15 +130,15 @@ static bool is_whole(const struct sock_fprog *filter)
 {
     if (!glh_can_read((uintptr_t)filter) || !glh_can_read((uintptr_t)&filter->filter))
         return false;
-    for (size_t i = 0; i < filter->len; i += GLH_PAGE / sizeof *filter->filter)
+    for (size_t i = 0; i < filter->len; i += GLH_SMALLEST_PAGE / sizeof *filter->filter)
         if (!glh_can_read((uintptr_t)&filter->filter[i]))
             return false;
     return filter->len && glh_can_read((uintptr_t)&filter->filter[filter->len - 1]);
 }
 
-static void step_aside(const char *why)
+static void disable(const char *why)
 {
-    glh_process_step_aside(why);
+    glh_process_disable(why);
     glh_process.confined = true;
     /* Other threads may be in a call of ours, or have a sample on its way. */
     if (!__libc_single_threaded)
@@ -161,8 +165,8 @@ static void before_confinement(const struct sock_fprog *filter)
     glh_sampling_forbid_perf();
     if (!filter || !PERMITS(filter, vital_calls, false) || !PERMITS(filter, usual_calls, true)) {
         warn_later_images(filter);
-        step_aside("The program installed a seccomp filter that forbids glheap's system calls, so "
-                   "the recording ends there.");
+        disable("The program installed a seccomp filter that forbids glheap's system calls, so "
+                "the recording ends there.");
         return;
     }
     glh_process_keep_output();
@@ -180,8 +184,7 @@ static void before_prctl(long option, long mode, long filter)
     else if (option == PR_SET_NO_NEW_PRIVS) /* the filter may come by a way that we cannot see */
         glh_sampling_forbid_perf();
     else if (option == PR_SET_TSC && mode == PR_TSC_SIGSEGV && glh_process_ready_here())
-        step_aside(
-            "The program forbade reading the time-stamp counter, so the recording ends there.");
+        disable("The program forbade reading the time-stamp counter, so the recording ends there.");
 }
 
 GLH_EXPORT int prctl(int option, ...)
@@ -196,8 +199,6 @@ GLH_EXPORT int prctl(int option, ...)
     return GLH_NEXT(prctl)(option, words[0], words[1], words[2], words[3]);
 }
 
-/* Where syscall() goes for prctl and seccomp, and for any call before the library has started. */
-long glh_watched_syscall(long number, long a, long b, long c, long d, long e, long f);
 long glh_watched_syscall(long number, long a, long b, long c, long d, long e, long f)
 {
     if (number == __NR_prctl)

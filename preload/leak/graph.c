@@ -1,40 +1,40 @@
 #include "preload/leak/graph.h"
 
+#include "preload/core/state.h"
 #include "preload/leak/interior.h"
 #include "preload/leak/memory.h"
-#include "preload/process.h"
 
 enum { CHUNK_ALIGNMENT = 16 };
 
 #define NO_BLOCK UINT32_MAX
 
-/* The blocks that start in one page. */
-struct page {
+/* The blocks that start in one cell. */
+struct cell {
     uint32_t first, count;
 };
 
-static bool count_block(struct glh_block block, void *count)
+static bool count_block(struct glh_live_block block, void *count)
 {
     (void)block;
     return ++*(size_t *)count;
 }
 
-static bool add_block(struct glh_block block, void *blocks)
+static bool add_block(struct glh_live_block block, void *blocks)
 {
     glh_spans_add(blocks, block.start, block.start + block.bytes);
     return true;
 }
 
-static void index_pages(struct glh_graph *graph)
+static void index_cells(struct glh_graph *graph)
 {
     for (uint32_t i = 0; i < graph->blocks.count && !glh_scan_lacks_memory; i++) {
-        struct page *page =
-            glh_sparse_make(&graph->pages, GLH_PAGE_SHIFT,
-                            graph->blocks.items[i].start >> GLH_PAGE_SHIFT, sizeof *page);
-        if (!page)
+        struct cell *cell =
+            glh_sparse_make(&graph->cells, GLH_CELL_SHIFT,
+                            graph->blocks.items[i].start >> GLH_CELL_SHIFT, sizeof *cell);
+        if (!cell)
             glh_scan_lacks_memory = true;
-        else if (!page->count++)
-            page->first = i;
+        else if (!cell->count++)
+            cell->first = i;
     }
 }
 
@@ -51,25 +51,25 @@ bool glh_graph_build(struct glh_graph *graph, const struct glh_maps *maps)
     if (glh_scan_lacks_memory || count >= NO_BLOCK)
         return false;
     graph->holders = graph->pending + count;
-    index_pages(graph);
+    index_cells(graph);
     return !glh_scan_lacks_memory;
 }
 
-const struct glh_known_owner *glh_graph_owner(const struct glh_graph *graph, size_t block)
+const struct glh_context *glh_graph_context(const struct glh_graph *graph, size_t block)
 {
-    const struct glh_known_owner *owner = glh_owner_with_id(
-        glh_blocks_find(&glh_process.heap, graph->blocks.items[block].start).owner);
-    return owner && owner->made_in == glh_process.generation ? owner : NULL;
+    const struct glh_context *context = glh_context_with_id(
+        glh_blocks_find(&glh_process.heap, graph->blocks.items[block].start).context);
+    return context && context->made_in == glh_process.generation ? context : NULL;
 }
 
 /* Neighbours tend to be of one size, so a guess costs one cache miss where bisection costs four. */
-GLH_INLINE size_t rank_in_page(const struct glh_span *blocks, const struct page *page,
+GLH_INLINE size_t rank_in_cell(const struct glh_span *blocks, const struct cell *cell,
                                uintptr_t address)
 {
-    size_t rank = page->first + address % GLH_PAGE * page->count / GLH_PAGE;
-    while (rank > page->first && blocks[rank - 1].start > address)
+    size_t rank = cell->first + address % GLH_CELL * cell->count / GLH_CELL;
+    while (rank > cell->first && blocks[rank - 1].start > address)
         rank--;
-    while (rank < page->first + page->count && blocks[rank].start <= address)
+    while (rank < cell->first + cell->count && blocks[rank].start <= address)
         rank++;
     return rank;
 }
@@ -81,9 +81,9 @@ GLH_INLINE uint32_t block_at(const struct glh_graph *graph, uintptr_t address)
     size_t count = graph->blocks.count;
     if (!count || address < blocks[0].start || address > blocks[count - 1].end)
         return NO_BLOCK;
-    const struct page *page =
-        glh_sparse_find(&graph->pages, address >> GLH_PAGE_SHIFT, sizeof *page);
-    size_t rank = page && page->count ? rank_in_page(blocks, page, address)
+    const struct cell *cell =
+        glh_sparse_find(&graph->cells, address >> GLH_CELL_SHIFT, sizeof *cell);
+    size_t rank = cell && cell->count ? rank_in_cell(blocks, cell, address)
                                       : glh_spans_rank(blocks, count, address);
     const struct glh_span *block = &blocks[rank - 1];
     return address < block->end || address == block->start ? (uint32_t)rank - 1 : NO_BLOCK;
@@ -125,7 +125,8 @@ static bool is_top_chunk(const struct glh_graph *graph, uintptr_t chunk)
 {
     struct glh_span heap = graph->maps->heap;
     return glh_span_holds(heap, chunk) &&
-           heap.end - chunk - (glh_peek(chunk + GLH_WORD) & -(uintptr_t)CHUNK_ALIGNMENT) < GLH_PAGE;
+           heap.end - chunk - (glh_peek(chunk + GLH_WORD) & -(uintptr_t)CHUNK_ALIGNMENT) <
+               glh_page_bytes();
 }
 
 /* A chunk's header begins in the last word of the block before it. And after the pointer to the top

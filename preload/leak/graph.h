@@ -1,7 +1,7 @@
 /* The live heap blocks, and what the pointers to them make of each. Nothing here recurses. */
 #pragma once
 #include "format/leaks.h"
-#include "preload/heap/owners.h"
+#include "preload/heap/contexts.h"
 #include "preload/leak/maps.h"
 
 struct glh_graph {
@@ -11,7 +11,7 @@ struct glh_graph {
     uint32_t *holders;       /* of those indirectly lost: the lost block that leads to it */
 
     /* Private. */
-    struct glh_sparse pages;
+    struct glh_sparse cells;
     uint32_t *pending;
     size_t pending_count;
     uint32_t leader;
@@ -21,7 +21,7 @@ struct glh_graph {
 bool glh_graph_build(struct glh_graph *graph, const struct glh_maps *maps);
 
 /* NULL for a block that a forked child has inherited. */
-const struct glh_known_owner *glh_graph_owner(const struct glh_graph *graph, size_t block);
+const struct glh_context *glh_graph_context(const struct glh_graph *graph, size_t block);
 
 /* The words of this memory are pointers that the program can reach. */
 void glh_graph_add_root(struct glh_graph *graph, struct glh_span span);

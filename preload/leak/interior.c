@@ -24,7 +24,7 @@ static bool follows_string_header(struct glh_span block)
 static bool is_virtual_table(uintptr_t table, const struct glh_spans *code)
 {
     struct dl_find_object module;
-    if (table < GLH_PAGE || _dl_find_object((void *)table, &module) != 0)
+    if (table < GLH_SMALLEST_PAGE || _dl_find_object((void *)table, &module) != 0)
         return false;
     unsigned functions = 0;
     for (size_t slot = 0; slot < MOST_SLOTS && functions < FUNCTIONS_ENOUGH; slot++) {

@@ -3,15 +3,16 @@
 #include "format/facts.h"
 #include "preload/core/environment.h"
 #include "preload/core/output.h"
+#include "preload/core/start.h"
+#include "preload/core/state.h"
 #include "preload/core/system.h"
+#include "preload/core/thread_state.h"
 #include "preload/heap/allocator.h"
 #include "preload/heap/wipe.h"
 #include "preload/leak/memory.h"
 #include "preload/leak/roots.h"
 #include "preload/leak/table.h"
 #include "preload/leak/threads.h"
-#include "preload/process.h"
-#include "preload/thread.h"
 
 /* Written at the start, while there is room for them. */
 static struct glh_fact *state, *scanned, *loose_threads;
@@ -20,7 +21,7 @@ static bool is_forbidden, has_begun, has_ended, has_leaks;
 static enum glh_scan_state first_state(void)
 {
     return glh_process.extras & GLH_SIMULATED ? GLH_SCAN_SIMULATED
-           : glh_allocator_is_hidden()        ? GLH_SCAN_OWN_MALLOC
+           : glh_process.has_own_malloc       ? GLH_SCAN_OWN_MALLOC
            : is_forbidden                     ? GLH_SCAN_CONFINED
                                               : GLH_SCAN_DUE;
 }
@@ -56,7 +57,7 @@ void glh_leaks_forbid(void)
 void glh_leaks_note_exec(bool begins)
 {
     enum glh_scan_state replaced =
-        glh_environment.incidental ? GLH_SCAN_EXEC_IN_CHILD : GLH_SCAN_EXEC;
+        glh_environment.lazy_output ? GLH_SCAN_EXEC_IN_CHILD : GLH_SCAN_EXEC;
     change_state(begins ? GLH_SCAN_DUE : replaced, begins ? replaced : GLH_SCAN_DUE);
 }
 
@@ -83,17 +84,17 @@ static enum glh_scan_state scan_while_held(int loose)
     return result;
 }
 
-static void scan(void *departure)
+static void scan(void *exit_context)
 {
     glh_sampler_stop(&glh_self->sampler); /* the scan's time is no part of the profile */
-    enum glh_scan_state result = scan_while_held(glh_threads_hold(departure));
+    enum glh_scan_state result = scan_while_held(glh_threads_hold(exit_context));
     GLH_STORE(scanned->number, result == GLH_SCAN_DONE || result == GLH_SCAN_NO_ROOM);
     GLH_STORE(state->number, result);
     GLH_STORE(has_ended, true);
     glh_threads_let_go();
 }
 
-bool glh_leaks_scan(const struct glh_departure *departure)
+bool glh_leaks_scan(const struct glh_exit_context *exit_context)
 {
     if (!state)
         return false;
@@ -101,7 +102,7 @@ bool glh_leaks_scan(const struct glh_departure *departure)
         /* A handler that ended the process between these two steps would wait for ever. */
         uint64_t mask = glh_block_signals();
         if (!GLH_SWAP(has_begun, true))
-            glh_on_work_stack(scan, (void *)departure);
+            glh_on_work_stack(scan, (void *)exit_context);
         glh_restore_signals(mask);
         while (!GLH_LOAD(has_ended)) /* another thread is ending the process too */
             glh_sleep_ns(GLH_MILLISECOND);

@@ -3,15 +3,9 @@
 #include <fcntl.h>
 #include <string.h>
 
-enum { LINE_BYTES = 128, FIELDS_BEFORE_NAME = 5 };
+#include "base/number.h"
 
-static uintptr_t read_address(const char *text)
-{
-    uintptr_t number = 0;
-    for (; *text > '-'; text++)
-        number = number * 16 + (unsigned)(*text <= '9' ? *text - '0' : *text - 'a' + 10);
-    return number;
-}
+enum { LINE_BYTES = 128, FIELDS_BEFORE_NAME = 5 };
 
 static const char *next_field(const char *text)
 {
@@ -36,7 +30,10 @@ static bool is_memory(const char *name)
 static void add_line(struct glh_maps *maps, const char *line)
 {
     const char *rights = next_field(line), *name = line;
-    struct glh_span span = {read_address(line), read_address(line + strcspn(line, "-") + 1)};
+    struct glh_span span;
+    if (!glh_scan_digits(&line, 16, &span.start) || *line++ != '-' ||
+        !glh_scan_digits(&line, 16, &span.end))
+        return;
     for (int i = 0; i < FIELDS_BEFORE_NAME; i++)
         name = next_field(name);
     if (begins(name, "/") && rights[2] == 'x')

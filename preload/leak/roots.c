@@ -6,11 +6,11 @@
 #include <link.h>
 
 #include "preload/core/next.h"
+#include "preload/core/state.h"
+#include "preload/core/thread_state.h"
 #include "preload/heap/allocator.h"
 #include "preload/leak/memory.h"
 #include "preload/leak/threads.h"
-#include "preload/process.h"
-#include "preload/thread.h"
 
 extern void *__libc_stack_end;
 
@@ -44,26 +44,26 @@ static void leave_out_arenas(struct search *search, struct glh_span mapping)
 {
     uintptr_t heap = (mapping.start + ARENA_BYTES - 1) & -(uintptr_t)ARENA_BYTES;
     for (; heap < mapping.end; heap += ARENA_BYTES) {
-        if (glh_ranges_find(&glh_process.mappings, heap, heap + 1).owner)
+        if (glh_ranges_find(&glh_process.mappings, heap, heap + 1).context)
             continue;
         uintptr_t arena = glh_peek(heap), before = glh_peek(heap + GLH_WORD);
         uintptr_t used = glh_peek(heap + 2 * GLH_WORD), writable = glh_peek(heap + 3 * GLH_WORD);
         if (arena > ARENA_BYTES && arena % ARENA_BYTES <= 64 && before % ARENA_BYTES == 0 && used &&
-            used <= writable && writable <= ARENA_BYTES && writable % GLH_PAGE == 0)
+            used <= writable && writable <= ARENA_BYTES && writable % glh_page_bytes() == 0)
             add_hole(search, (struct glh_span){heap, heap + writable});
     }
 }
 
-static bool leave_out_if_allocators(struct glh_block mapping, void *search)
+static bool leave_out_if_allocators(struct glh_live_block mapping, void *search)
 {
-    if (mapping.owner == GLH_ALLOCATORS_OWN)
+    if (mapping.context == GLH_ALLOCATORS_OWN)
         add_hole(search, (struct glh_span){mapping.start, mapping.start + mapping.bytes});
     return true;
 }
 
 static void leave_out_allocator_library(struct search *search)
 {
-    const struct glh_loaded *library = glh_module_at((uintptr_t)glh_next.malloc);
+    const struct glh_loaded_module *library = glh_module_at((uintptr_t)glh_next.malloc);
     if (!library || !glh_is_allocator_code(library->record.start))
         return;
     add_hole(search, (struct glh_span){library->record.start, library->record.end});
@@ -85,10 +85,10 @@ static const struct glh_scanned_thread *thread_with_pointer(uintptr_t pointer)
 /* A control block ends its stack's mapping, and has that mapping's start and size side by side. */
 static struct glh_span stack_of(uintptr_t control)
 {
-    for (uintptr_t at = control; at < control + GLH_PAGE; at += GLH_WORD) {
+    for (uintptr_t at = control; at < control + glh_page_bytes(); at += GLH_WORD) {
         struct glh_span stack = {glh_peek(at), glh_peek(at) + glh_peek(at + GLH_WORD)};
-        if (stack.start && (stack.start | stack.end) % GLH_PAGE == 0 &&
-            glh_span_holds(stack, control) && stack.end - control <= 2 * (size_t)GLH_PAGE)
+        if (stack.start && (stack.start | stack.end) % glh_page_bytes() == 0 &&
+            glh_span_holds(stack, control) && stack.end - control <= 2 * glh_page_bytes())
             return stack;
     }
     return (struct glh_span){0};
@@ -104,7 +104,7 @@ static void note_stack(struct search *search, uintptr_t control)
         return;
     }
     /* Memory that the program lent to a thread may be in other use by now. */
-    if (!stack.start || glh_ranges_find(&glh_process.mappings, control, control + 1).owner ||
+    if (!stack.start || glh_ranges_find(&glh_process.mappings, control, control + 1).context ||
         module_at((void *)control).start)
         return;
     uintptr_t table = glh_peek(control + GLH_TCB_DTV * GLH_WORD);
@@ -246,14 +246,15 @@ static void add_threads(struct glh_graph *graph)
 static void keep_the_inherited(struct glh_graph *graph)
 {
     for (size_t i = 0; i < graph->blocks.count; i++)
-        if (!glh_graph_owner(graph, i))
+        if (!glh_graph_context(graph, i))
             glh_graph_keep(graph, graph->blocks.items[i].start);
 }
 
-static const struct glh_loaded *module_that_allocated(const struct glh_graph *graph, size_t block)
+static const struct glh_loaded_module *module_that_allocated(const struct glh_graph *graph,
+                                                             size_t block)
 {
-    const struct glh_known_owner *owner = glh_graph_owner(graph, block);
-    const struct glh_node *frame = owner ? owner->stack : NULL;
+    const struct glh_context *context = glh_graph_context(graph, block);
+    const struct glh_stack_node *frame = context ? context->stack : NULL;
     while (frame && frame->inner)
         frame = frame->inner;
     return frame ? frame->rule->module : NULL;
@@ -268,7 +269,7 @@ static void excuse_the_runtimes(struct glh_graph *graph)
         bool is_possible = graph->kinds[i] == GLH_LEAK_POSSIBLE;
         if (!is_possible && !(has_library && graph->kinds[i] == GLH_LEAK_LOST))
             continue;
-        const struct glh_loaded *module = module_that_allocated(graph, i);
+        const struct glh_loaded_module *module = module_that_allocated(graph, i);
         if (module && (glh_is_allocator_code(module->record.start) ||
                        (is_possible && glh_module_holds(module, _r_debug.r_ldbase))))
             graph->kinds[i] = GLH_LEAK_REACHABLE;

@@ -2,7 +2,7 @@
 
 #include "preload/core/output.h"
 
-enum { OWNER, KIND, HOLDER, BYTES, BLOCKS, COLUMNS };
+enum { CONTEXT, KIND, HOLDER, BYTES, BLOCKS, COLUMNS };
 
 struct row {
     struct glh_link link;
@@ -15,16 +15,17 @@ struct totals {
     struct row *of_kind[GLH_LEAK_KIND_COUNT];
 };
 
-static struct row *row_for(struct totals *totals, uint64_t owner, uint64_t kind, uint64_t holder)
+static struct row *row_for(struct totals *totals, uint64_t context, uint64_t kind, uint64_t holder)
 {
-    struct glh_link *bucket = GLH_BUCKET(totals->buckets, holder << 32 | owner << 2 | kind);
+    struct glh_link *bucket = GLH_BUCKET(totals->buckets, holder << 32 | context << 2 | kind);
     GLH_EACH_LINKED (struct row, row, bucket)
-        if (row->cells[OWNER] == owner && row->cells[KIND] == kind && row->cells[HOLDER] == holder)
+        if (row->cells[CONTEXT] == context && row->cells[KIND] == kind &&
+            row->cells[HOLDER] == holder)
             return row;
     struct row *row = glh_scan_allocate(sizeof *row);
     if (!row)
         return NULL;
-    *row = (struct row){.next_of_kind = totals->of_kind[kind], .cells = {owner, kind, holder}};
+    *row = (struct row){.next_of_kind = totals->of_kind[kind], .cells = {context, kind, holder}};
     totals->of_kind[kind] = row;
     glh_push(bucket, &row->link);
     return row;
@@ -32,13 +33,13 @@ static struct row *row_for(struct totals *totals, uint64_t owner, uint64_t kind,
 
 static void add_block(struct totals *totals, const struct glh_graph *graph, size_t block)
 {
-    const struct glh_known_owner *owner = glh_graph_owner(graph, block);
-    if (!owner)
+    const struct glh_context *context = glh_graph_context(graph, block);
+    if (!context)
         return;
     uint8_t kind = graph->kinds[block];
-    const struct glh_known_owner *holder =
-        kind == GLH_LEAK_INDIRECT ? glh_graph_owner(graph, graph->holders[block]) : NULL;
-    struct row *row = row_for(totals, owner->id, kind, holder ? holder->id : 0);
+    const struct glh_context *holder =
+        kind == GLH_LEAK_INDIRECT ? glh_graph_context(graph, graph->holders[block]) : NULL;
+    struct row *row = row_for(totals, context->id, kind, holder ? holder->id : 0);
     if (row) {
         row->cells[BYTES] += graph->blocks.items[block].end - graph->blocks.items[block].start;
         row->cells[BLOCKS]++;

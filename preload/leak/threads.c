@@ -7,17 +7,19 @@
 #include <string.h>
 #include <time.h>
 
+#include "base/number.h"
+#include "base/small_file.h"
 #include "base/text.h"
+#include "preload/core/signal.h"
+#include "preload/core/state.h"
 #include "preload/core/system.h"
-#include "preload/process.h"
-#include "preload/sample/signal.h"
-#include "preload/thread.h"
+#include "preload/core/thread_state.h"
+#include "preload/heap/wipe.h"
+#include "preload/unwind/walk.h"
 
-enum { IDLE, HOLDING };
 enum { PATIENCE_SECONDS = 2, LINGER_SECONDS = 10, PAUSE_NS = 200000 };
 
 struct glh_link glh_scanned_threads;
-static uint32_t phase;
 
 static struct glh_scanned_thread *thread_with(long tid)
 {
@@ -27,21 +29,15 @@ static struct glh_scanned_thread *thread_with(long tid)
     return NULL;
 }
 
-static void wait_for_release(void)
-{
-    while (GLH_LOAD(phase) == HOLDING)
-        GLH_SYSCALL(__NR_futex, &phase, FUTEX_WAIT_PRIVATE, HOLDING, NULL);
-}
-
 void glh_threads_let_go(void)
 {
-    GLH_STORE_FENCED(phase, IDLE);
-    GLH_SYSCALL(__NR_futex, &phase, FUTEX_WAKE_PRIVATE, INT_MAX);
+    GLH_STORE_FENCED(glh_is_scanning, false);
+    GLH_SYSCALL(__NR_futex, &glh_is_scanning, FUTEX_WAKE_PRIVATE, INT_MAX);
 }
 
 void glh_threads_forget_hold(void)
 {
-    phase = IDLE;
+    glh_is_scanning = false;
     glh_scanned_threads.next = NULL;
     GLH_EACH_LINKED (struct glh_thread_state, thread, &glh_threads)
         thread->moves_block = false;
@@ -62,33 +58,17 @@ static void describe(struct glh_scanned_thread *thread, const ucontext_t *contex
 
 bool glh_thread_hold_if_asked(const siginfo_t *info, const ucontext_t *context)
 {
-    if (info->si_code != SI_QUEUE || info->si_ptr != &phase)
+    if (info->si_code != SI_QUEUE || info->si_ptr != &glh_is_scanning)
         return false;
     struct glh_scanned_thread *thread = thread_with(GLH_SYSCALL(__NR_gettid));
     if (thread)
         describe(thread, context);
-    wait_for_release();
+    glh_wait_for_scan();
     /* The program must not see its sleep end early, so the thread waits here for the exit. */
     if (glh_was_woken(context))
         GLH_SYSCALL(__NR_clock_nanosleep, CLOCK_MONOTONIC, 0, &(struct timespec){LINGER_SECONDS},
                     NULL);
     return true;
-}
-
-void glh_thread_begin_move(void)
-{
-    for (;;) {
-        GLH_STORE_FENCED(glh_self->moves_block, true);
-        if (GLH_LOAD(phase) == IDLE)
-            return;
-        glh_thread_end_move();
-        wait_for_release();
-    }
-}
-
-void glh_thread_end_move(void)
-{
-    GLH_STORE(glh_self->moves_block, false);
 }
 
 static uint64_t new_deadline(void)
@@ -133,17 +113,16 @@ static bool ask(int tid)
     if (tid <= 0 || thread_with(tid) || !add(tid))
         return false;
     siginfo_t request = {.si_signo = GLH_SIGNAL, .si_code = SI_QUEUE};
-    request.si_ptr = &phase;
+    request.si_ptr = &glh_is_scanning;
     GLH_SYSCALL(__NR_rt_tgsigqueueinfo, glh_process.pid, tid, GLH_SIGNAL, &request);
     return true;
 }
 
-static unsigned long read_decimal(const char *text)
+/* 0 if there is none. */
+static uint64_t number_at(const char *text)
 {
-    unsigned long number = 0;
-    for (; *text >= '0' && *text <= '9'; text++)
-        number = number * 10 + (unsigned)(*text - '0');
-    return number;
+    uint64_t number;
+    return glh_scan_digits(&text, 10, &number) ? number : 0;
 }
 
 /* Returns how many were new, or -1. */
@@ -158,7 +137,7 @@ static int ask_the_listed(void)
     while ((bytes = GLH_SYSCALL(__NR_getdents64, folder, entries, sizeof entries)) > 0) {
         for (const char *at = entries; at < entries + bytes;) {
             const struct dirent64 *entry = (const struct dirent64 *)at;
-            asked += ask((int)read_decimal(entry->d_name));
+            asked += ask((int)number_at(entry->d_name));
             at += entry->d_reclen;
         }
     }
@@ -177,11 +156,11 @@ static bool runs_no_more_code(int tid)
     glh_text_add(&path, "/proc/self/task/");
     glh_text_add_number(&path, (uint64_t)tid);
     glh_text_add(&path, "/stat");
-    glh_read_file(buffer, status, sizeof status);
+    glh_read_small_file(buffer, status, sizeof status);
     const char *field = strrchr(status, ')');
     for (int i = 0; field && i < FLAGS_FIELD; i++)
         field = strchr(field + 1, ' ');
-    return field && read_decimal(field + 1) & (EXITING | IO_WORKER);
+    return field && number_at(field + 1) & (EXITING | IO_WORKER);
 }
 
 static int count_loose(void)
@@ -215,17 +194,18 @@ static int hold_the_others(void)
     }
 }
 
-static bool step(struct glh_walk *walk, const struct glh_loaded *within)
+static bool step(struct glh_walk *walk, const struct glh_loaded_module *within)
 {
     const struct glh_rule *rule = glh_rule_for(walk->registers.pc);
     return rule && rule->module == within && glh_walk_step(walk, rule);
 }
 
 /* The two frames of exit lie where main's was, and their unused slots still hold its variables. */
-static void skip_frames_of_exit(struct glh_scanned_thread *thread, const struct glh_call *call)
+static void skip_frames_of_exit(struct glh_scanned_thread *thread,
+                                const struct glh_hook_frame *call)
 {
     struct glh_walk walk = {.registers = glh_caller_registers(call), .window = &glh_self->window};
-    const struct glh_loaded *libc = glh_module_at(call->return_address);
+    const struct glh_loaded_module *libc = glh_module_at(call->return_address);
     if (!step(&walk, libc))
         return;
     uintptr_t saved_end = walk.pc_slot;
@@ -236,27 +216,27 @@ static void skip_frames_of_exit(struct glh_scanned_thread *thread, const struct 
         (struct glh_span){saved_end - GLH_SAVED_REGISTERS * sizeof(uintptr_t), saved_end};
 }
 
-static void add_self(const struct glh_departure *departure)
+static void add_self(const struct glh_exit_context *exit_context)
 {
     struct glh_scanned_thread *thread = add((int)GLH_SYSCALL(__NR_gettid));
     if (!thread)
         return;
     thread->is_held = true;
     thread->thread_pointer = glh_thread_pointer();
-    thread->lowest_live = (uintptr_t)departure->call;
+    thread->lowest_live = (uintptr_t)exit_context->call;
     thread->registers[0] =
-        (struct glh_span){(uintptr_t)departure->registers, (uintptr_t)&departure->call};
+        (struct glh_span){(uintptr_t)exit_context->registers, (uintptr_t)&exit_context->call};
     thread->registers[1] =
-        (struct glh_span){(uintptr_t)departure->call, (uintptr_t)(departure->call + 1)};
-    if (departure->is_exit_handler)
-        skip_frames_of_exit(thread, departure->call);
+        (struct glh_span){(uintptr_t)exit_context->call, (uintptr_t)(exit_context->call + 1)};
+    if (exit_context->is_exit_handler)
+        skip_frames_of_exit(thread, exit_context->call);
 }
 
-int glh_threads_hold(const struct glh_departure *departure)
+int glh_threads_hold(const struct glh_exit_context *exit_context)
 {
-    add_self(departure);
+    add_self(exit_context);
     glh_signal_keep();
-    GLH_STORE_FENCED(phase, HOLDING);
+    GLH_STORE_FENCED(glh_is_scanning, true);
     int moving = wait_for_moves(), loose = hold_the_others();
     return loose < 0 ? loose : GLH_MAX(loose, moving);
 }

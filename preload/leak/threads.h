@@ -19,7 +19,7 @@ extern GLH_PRIVATE struct glh_link glh_scanned_threads;
 
 /* Returns how many threads did not stop within a bounded time, or -1 if they cannot be listed.
  * Needs the work stack. Whatever it returns, call glh_threads_let_go. */
-int glh_threads_hold(const struct glh_departure *departure);
+int glh_threads_hold(const struct glh_exit_context *exit_context);
 void glh_threads_let_go(void);
 
 /* In a new child, which may have been forked while its parent was scanning. */
@@ -27,7 +27,3 @@ void glh_threads_forget_hold(void);
 
 /* For the signal's handler. False if the signal is no request to hold still. */
 bool glh_thread_hold_if_asked(const siginfo_t *info, const ucontext_t *context);
-
-/* Within realloc a block is in no table, so no thread is held between these two. */
-void glh_thread_begin_move(void);
-void glh_thread_end_move(void);

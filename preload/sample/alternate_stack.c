@@ -3,9 +3,10 @@
 #include <sys/auxv.h>
 
 #include "preload/core/next.h"
+#include "preload/core/signal.h"
+#include "preload/core/start.h"
+#include "preload/core/state.h"
 #include "preload/core/system.h"
-#include "preload/process.h"
-#include "preload/sample/signal.h"
 
 enum { ROOMY_BYTES = 64 * 1024, OUR_BIT = 1L << (GLH_SIGNAL - 1) };
 

@@ -6,9 +6,9 @@
 
 #include "format/facts.h"
 #include "preload/core/output.h"
+#include "preload/core/state.h"
 #include "preload/core/system.h"
-#include "preload/heap/owners.h"
-#include "preload/process.h"
+#include "preload/heap/contexts.h"
 
 enum {
     /* The sampled line has just been fetched, so one from 64 entries, a quarter second, ago. */
@@ -33,7 +33,7 @@ static int64_t ticks_to_read(uintptr_t address)
  * TLB and the system call's own misses out of it. */
 static int64_t extra_ticks(uintptr_t address)
 {
-    uintptr_t line = address & -(uintptr_t)LINE_BYTES, other = line ^ GLH_PAGE / 2;
+    uintptr_t line = address & -(uintptr_t)LINE_BYTES, other = line ^ GLH_SMALLEST_PAGE / 2;
     if (ticks_to_read(other) == UNREADABLE)
         return UNREADABLE;
     int64_t before = ticks_to_read(other), timed = ticks_to_read(line),
@@ -46,11 +46,11 @@ static int64_t extra_ticks(uintptr_t address)
 /* Three fifths of the median time of a flushed line: the last-level cache takes under half. */
 static void calibrate(void)
 {
-    static _Alignas(GLH_PAGE) volatile char page[GLH_PAGE];
+    static _Alignas(GLH_LARGEST_PAGE) volatile char page[GLH_SMALLEST_PAGE];
     int64_t sorted[CALIBRATION_ROUNDS];
     page[0] = 1;
     for (int round = 0; round < CALIBRATION_ROUNDS; round++) {
-        uintptr_t line = (uintptr_t)page + (uintptr_t)round * 7 * LINE_BYTES % GLH_PAGE;
+        uintptr_t line = (uintptr_t)page + (uintptr_t)round * 7 * LINE_BYTES % GLH_SMALLEST_PAGE;
         glh_evict_line((const void *)line);
         int64_t ticks = extra_ticks(line);
         int at = round;
@@ -62,32 +62,32 @@ static void calibrate(void)
     glh_output_fact(GLH_FACT_DRAM_TICKS, NULL, (uint64_t)GLH_MAX(dram_ticks, 0));
 }
 
-/* A block's owner; for a global, whose bounds we do not know, the instruction. 0 for the rest. */
+/* A block's context; for a global, whose bounds we do not know, the instruction. 0 for the rest. */
 static uint64_t object_of(const struct glh_sample *sample)
 {
     if (sample->recovery == GLH_ADDRESS_OBJECT_ONLY)
         return 0;
     if (sample->target == GLH_TARGET_GLOBAL)
-        return sample->instruction << GLH_OWNER_BITS;
+        return sample->instruction << GLH_CONTEXT_BITS;
     /* A read of a mapped file may wait for a disk, and one of a device may act. */
-    const struct glh_known_owner *owner =
-        sample->target == GLH_TARGET_BLOCK ? glh_owner_with_id(sample->owner) : NULL;
-    return owner && !owner->maps_files ? owner->id : 0;
+    const struct glh_context *context =
+        sample->target == GLH_TARGET_BLOCK ? glh_context_with_id(sample->owner) : NULL;
+    return context && !context->maps_files ? context->id : 0;
 }
 
 static bool is_still_there(const struct glh_probe_entry *entry, const struct glh_sample *sample)
 {
     enum glh_layer layer;
     if (sample->target == GLH_TARGET_GLOBAL) {
-        struct glh_loaded *module = glh_module_at(entry->address);
+        struct glh_loaded_module *module = glh_module_at(entry->address);
         return module && module->record.id == sample->owner;
     }
-    if (glh_block_at(entry->address, &layer).owner != sample->owner)
+    if (glh_block_at(entry->address, &layer).context != sample->owner)
         return false;
     if (layer != GLH_LAYER_POOL)
         return true;
-    const struct glh_known_owner *mapper = glh_owner_with_id(
-        glh_ranges_find(&glh_process.mappings, entry->address, entry->address + 1).owner);
+    const struct glh_context *mapper = glh_context_with_id(
+        glh_ranges_find(&glh_process.mappings, entry->address, entry->address + 1).context);
     return !mapper || !mapper->maps_files;
 }
 

@@ -4,11 +4,13 @@
 #include <sys/prctl.h>
 
 #include "preload/core/output.h"
+#include "preload/core/start.h"
+#include "preload/core/state.h"
 #include "preload/heap/heap.h"
-#include "preload/hooks/annotations.h"
-#include "preload/process.h"
-#include "preload/sample/targets.h"
+#include "preload/heap/names.h"
+#include "preload/sample/probe.h"
 #include "preload/unwind/frames.h"
+#include "preload/unwind/walk.h"
 
 static const uint64_t ns_between_time_notes = 50 * GLH_MILLISECOND;
 
@@ -20,15 +22,15 @@ static bool is_wanted(uint64_t time_ns)
            (!settings->duration_ns || since_start - settings->delay_ns < settings->duration_ns);
 }
 
-static struct glh_node *callers_of(const struct glh_interruption *interruption)
+static struct glh_stack_node *callers_of(const struct glh_interruption *interruption)
 {
     struct glh_walk walk = {.registers = glh_interrupted_registers(interruption->context),
                             .window = &interruption->thread->handler_window};
     const struct glh_rule *rule = glh_rule_for(walk.registers.pc);
-    struct glh_node *stack = NULL;
+    struct glh_stack_node *stack = NULL;
     for (uint64_t depth = 0;
          rule && depth < glh_process.settings.depth && glh_walk_step(&walk, rule);) {
-        const struct glh_node *inner = stack;
+        const struct glh_stack_node *inner = stack;
         rule = glh_stack_extend(&stack, walk.registers.pc, true);
         depth += stack != inner;
     }
@@ -111,5 +113,5 @@ void glh_take_samples(void *argument)
     if (glh_now_ns() - GLH_LOAD(glh_output.figures[GLH_WALL_NS]->number) >= ns_between_time_notes)
         glh_output_note_times();
     if (glh_output.sampled && glh_output_keep() != 0)
-        glh_process_step_aside(NULL);
+        glh_process_disable(NULL);
 }

@@ -3,16 +3,18 @@
 #include <string.h>
 #include <sys/resource.h>
 
+#include "preload/core/state.h"
 #include "preload/heap/allocator.h"
-#include "preload/heap/owners.h"
-#include "preload/process.h"
+#include "preload/heap/contexts.h"
+#include "preload/unwind/walk.h"
 
 enum {
     MOST_FRAMES_TO_A_LOCAL = 256,
     USUAL_STACK_BYTES = 8 << 20,
     LARGEST_STACK_BYTES = 1 << 30,
     ARGUMENT_BYTES = 128 * 1024, /* above the first frame */
-    CHUNK_OVERHEAD = 32,         /* glibc's header and padding */
+    CONTROL_BLOCK_BYTES = 2048,
+    CHUNK_OVERHEAD = 32, /* glibc's header and padding */
 };
 
 extern void *__libc_stack_end, *__curbrk;
@@ -27,32 +29,32 @@ void glh_targets_start(void)
     first_break = (uintptr_t)GLH_SYSCALL(__NR_brk, 0);
 }
 
-static bool set_target(struct glh_sample *sample, enum glh_target target, uint32_t owner,
+static bool set_target(struct glh_sample *sample, enum glh_target target, uint32_t context,
                        uintptr_t origin)
 {
     sample->target = target;
-    sample->owner = owner;
+    sample->owner = context;
     sample->offset = origin ? (int64_t)(sample->address - origin) : 0;
     return true;
 }
 
-static uint32_t written_owner(uint32_t id)
+static uint32_t written_context(uint32_t id)
 {
-    struct glh_known_owner *owner = glh_owner_with_id(id);
-    return owner && glh_owner_write(owner) ? id : 0;
+    struct glh_context *context = glh_context_with_id(id);
+    return context && glh_context_write(context) ? id : 0;
 }
 
 static bool find_in_block(struct glh_sample *sample, enum glh_layer outermost)
 {
     enum glh_layer layer;
-    struct glh_block block = glh_block_at(sample->address, &layer);
-    if (!block.owner || layer > outermost)
+    struct glh_live_block block = glh_block_at(sample->address, &layer);
+    if (!block.context || layer > outermost)
         return false;
-    if (block.owner == GLH_ALLOCATORS_OWN)
+    if (block.context == GLH_ALLOCATORS_OWN)
         return set_target(sample, GLH_TARGET_ALLOCATOR, 0, 0);
     sample->block_bytes = block.bytes;
-    return written_owner(block.owner) &&
-           set_target(sample, GLH_TARGET_BLOCK, block.owner, block.start);
+    return written_context(block.context) &&
+           set_target(sample, GLH_TARGET_BLOCK, block.context, block.start);
 }
 
 static bool is_on_main_stack(uintptr_t address)
@@ -73,7 +75,7 @@ static bool find_in_own_frames(const struct glh_interruption *interruption,
         if (!rule || glh_rule_is_signal(rule) || !glh_walk_step(&walk, rule))
             return false;
         if (sample->address < walk.registers.sp) {
-            struct glh_node *frame = glh_node_add(NULL, rule, true);
+            struct glh_stack_node *frame = glh_node_add(NULL, rule, true);
             return set_target(sample, GLH_TARGET_STACK, glh_stack_id(frame), walk.registers.sp);
         }
     }
@@ -82,14 +84,15 @@ static bool find_in_own_frames(const struct glh_interruption *interruption,
 
 static bool find_in_thread_locals(const struct glh_thread_state *thread, struct glh_sample *sample)
 {
-    struct glh_loaded *module = glh_module_with_tls(thread->thread_pointer - sample->address);
+    struct glh_loaded_module *module =
+        glh_module_with_tls(thread->thread_pointer - sample->address);
     return module && set_target(sample, GLH_TARGET_THREAD_LOCAL, glh_module_id(module),
                                 thread->thread_pointer - module->tls_offset);
 }
 
 static bool find_in_module(struct glh_sample *sample)
 {
-    struct glh_loaded *module = glh_module_at(sample->address);
+    struct glh_loaded_module *module = glh_module_at(sample->address);
     if (!module)
         return false;
     set_target(sample, GLH_TARGET_GLOBAL, glh_module_id(module), 0);
@@ -104,12 +107,12 @@ static bool find_in_any_thread(struct glh_sample *sample)
     bool on_a_stack = is_on_main_stack(sample->address);
     GLH_EACH_LINKED (const struct glh_thread_state, thread, &glh_threads) {
         int tid = GLH_LOAD(thread->tid);
-        uintptr_t below = thread->thread_pointer + GLH_PAGE / 2 - sample->address;
+        uintptr_t below = thread->thread_pointer + CONTROL_BLOCK_BYTES - sample->address;
         if (tid <= 0 || below >= USUAL_STACK_BYTES)
             continue;
         if (find_in_thread_locals(thread, sample))
             return true;
-        on_a_stack |= below <= GLH_PAGE / 2 || tid != glh_process.pid;
+        on_a_stack |= below <= CONTROL_BLOCK_BYTES || tid != glh_process.pid;
     }
     return on_a_stack && set_target(sample, GLH_TARGET_STACK, 0, 0);
 }
@@ -119,9 +122,9 @@ static bool find_under_wide_access(struct glh_sample *sample)
 {
     if (sample->width < 16)
         return false;
-    struct glh_block block =
+    struct glh_live_block block =
         glh_blocks_find(&glh_process.heap, sample->address + sample->width - 1);
-    if (!block.owner)
+    if (!block.context)
         return false;
     sample->address = block.start;
     return find_in_block(sample, GLH_LAYER_HEAP);
@@ -129,11 +132,11 @@ static bool find_under_wide_access(struct glh_sample *sample)
 
 static bool is_allocators_memory(uintptr_t address)
 {
-    if (glh_allocator_is_hidden())
+    if (glh_process.has_own_malloc)
         return false;
     return (address >= first_break && address < (uintptr_t)__curbrk) ||
-           glh_blocks_find(&glh_process.heap, address + CHUNK_OVERHEAD).owner ||
-           glh_blocks_find(&glh_process.heap, address - CHUNK_OVERHEAD).owner;
+           glh_blocks_find(&glh_process.heap, address + CHUNK_OVERHEAD).context ||
+           glh_blocks_find(&glh_process.heap, address - CHUNK_OVERHEAD).context;
 }
 
 static void find_address(const struct glh_interruption *interruption, struct glh_sample *sample)
@@ -159,7 +162,7 @@ static bool is_our_instruction(const struct glh_interruption *interruption, uint
 {
     if (glh_is_our_code(instruction))
         return true;
-    const struct glh_loaded *module = glh_module_at(instruction);
+    const struct glh_loaded_module *module = glh_module_at(instruction);
     return module && (strstr(module->path, "/libZydis.") || strstr(module->path, "/libunwind")) &&
            !glh_module_holds(module, glh_interrupted_registers(interruption->context).pc);
 }
@@ -173,7 +176,7 @@ void glh_find_target(const struct glh_interruption *interruption, struct glh_sam
         (has_address && glh_is_our_memory(sample->address)))
         set_target(sample, GLH_TARGET_GLHEAP, 0, 0);
     else if (thread->hook)
-        set_target(sample, GLH_TARGET_ALLOCATOR, written_owner(thread->hook_owner), 0);
+        set_target(sample, GLH_TARGET_ALLOCATOR, written_context(thread->hook_context), 0);
     else if (glh_is_allocator_code(sample->instruction))
         set_target(sample, GLH_TARGET_ALLOCATOR, 0, 0);
     else if (has_address)

@@ -2,55 +2,58 @@
 
 #include "preload/core/memory.h"
 #include "preload/core/output.h"
-#include "preload/process.h"
+#include "preload/core/state.h"
 
 enum { FILE_BYTES_A_FRAME = 80, MAX_FRAMES = 1 << 22 };
 
 static struct glh_link nodes[1 << 15];
 static uint32_t last_node;
 
-static struct glh_link *bucket_of(const struct glh_node *inner, uintptr_t pc)
+static struct glh_link *bucket_of(const struct glh_stack_node *inner, uintptr_t pc)
 {
     return GLH_BUCKET(nodes, pc ^ (uintptr_t)inner << 17);
 }
 
-static bool is_frame(const struct glh_node *node, const struct glh_node *inner, uintptr_t pc)
+static bool is_frame(const struct glh_stack_node *node, const struct glh_stack_node *inner,
+                     uintptr_t pc)
 {
     return node->pc == pc && node->inner == inner && !node->rule->module->unloaded;
 }
 
-struct glh_node *glh_node_find(const struct glh_node *inner, uintptr_t pc)
+struct glh_stack_node *glh_node_find(const struct glh_stack_node *inner, uintptr_t pc)
 {
-    struct glh_node *first = inner ? GLH_LOAD(inner->first_outer) : NULL;
+    struct glh_stack_node *first = inner ? GLH_LOAD(inner->first_outer) : NULL;
     if (inner && (!first || is_frame(first, inner, pc)))
         return first;
-    GLH_EACH_LINKED (struct glh_node, node, bucket_of(inner, pc))
+    GLH_EACH_LINKED (struct glh_stack_node, node, bucket_of(inner, pc))
         if (is_frame(node, inner, pc))
             return node;
     return NULL;
 }
 
-struct glh_node *glh_node_add(struct glh_node *inner, const struct glh_rule *rule, bool for_sample)
+struct glh_stack_node *glh_node_add(struct glh_stack_node *inner, const struct glh_rule *rule,
+                                    bool for_sample)
 {
     /* Finding the rule may have brought a module back, and its frames with it. */
-    struct glh_node *known = glh_node_find(inner, rule->pc);
+    struct glh_stack_node *known = glh_node_find(inner, rule->pc);
     if (known)
         return known;
     uint64_t limit = GLH_MIN(glh_output.bytes / FILE_BYTES_A_FRAME, MAX_FRAMES);
     uint32_t id = glh_next_id(&last_node, (uint32_t)(for_sample ? limit / 4 * 3 : limit));
-    struct glh_node *node = id ? glh_allocate(sizeof *node) : NULL;
+    struct glh_stack_node *node = id ? glh_allocate(sizeof *node) : NULL;
     if (!node)
         return NULL;
-    *node = (struct glh_node){.pc = rule->pc, .inner = inner, .rule = rule, .id = id};
-    struct glh_node *none = NULL;
+    *node = (struct glh_stack_node){.pc = rule->pc, .inner = inner, .rule = rule, .id = id};
+    struct glh_stack_node *none = NULL;
     if (!inner || !GLH_SWAP_IF(inner->first_outer, &none, node))
         glh_push(bucket_of(inner, node->pc), &node->link);
     return node;
 }
 
-const struct glh_rule *glh_stack_extend(struct glh_node **stack, uintptr_t pc, bool for_sample)
+const struct glh_rule *glh_stack_extend(struct glh_stack_node **stack, uintptr_t pc,
+                                        bool for_sample)
 {
-    struct glh_node *node = glh_node_find(*stack, pc);
+    struct glh_stack_node *node = glh_node_find(*stack, pc);
     if (!node) {
         const struct glh_rule *rule = glh_rule_for(pc);
         if (!rule || glh_is_our_code(pc))
@@ -65,7 +68,7 @@ const struct glh_rule *glh_stack_extend(struct glh_node **stack, uintptr_t pc, b
     return node->rule;
 }
 
-static bool write_node(struct glh_node *node)
+static bool write_node(struct glh_stack_node *node)
 {
     struct glh_frame frame = {.id = node->id,
                               .inner = node->inner ? node->inner->id : 0,
@@ -77,16 +80,16 @@ static bool write_node(struct glh_node *node)
     return true;
 }
 
-static bool is_written(const struct glh_node *node)
+static bool is_written(const struct glh_stack_node *node)
 {
     return !node || GLH_LOAD(node->written_in) == glh_process.generation;
 }
 
-uint32_t glh_stack_id(struct glh_node *outermost)
+uint32_t glh_stack_id(struct glh_stack_node *outermost)
 {
     /* Innermost first, so that the file never holds a frame without those that it leads to. */
     while (!is_written(outermost)) {
-        struct glh_node *node = outermost;
+        struct glh_stack_node *node = outermost;
         while (!is_written(node->inner))
             node = node->inner;
         if (!write_node(node)) {

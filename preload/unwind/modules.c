@@ -7,18 +7,19 @@
 #include <sys/auxv.h>
 #include <sys/stat.h>
 
+#include "base/build_id.h"
 #include "base/text.h"
 #include "preload/core/environment.h"
 #include "preload/core/output.h"
+#include "preload/core/state.h"
 #include "preload/core/system.h"
-#include "preload/heap/paths.h"
-#include "preload/process.h"
 #include "sampler/sampler.h"
 
 extern GLH_PRIVATE const char __ehdr_start[], _end[];
 
 static struct glh_link modules;
 static uint32_t last_module;
+static void (*after_change)(void);
 
 bool glh_is_our_code(uintptr_t address)
 {
@@ -27,20 +28,12 @@ bool glh_is_our_code(uintptr_t address)
 
 static void read_build_id(struct glh_module *record, const Elf64_Phdr *segment)
 {
-    uintptr_t at = record->bias + segment->p_vaddr, end = at + segment->p_memsz;
-    uintptr_t padding = segment->p_align == 8 ? 7 : 3;
-    if (!glh_can_read(at) || !glh_can_read(end - 8))
-        return;
-    while (at + sizeof(Elf64_Nhdr) <= end) {
-        const Elf64_Nhdr *note = (const Elf64_Nhdr *)at;
-        uintptr_t data = (at + sizeof *note + note->n_namesz + padding) & ~padding;
-        at = (data + note->n_descsz + padding) & ~padding;
-        if (note->n_type == NT_GNU_BUILD_ID && note->n_namesz == 4 && at <= end &&
-            memcmp(note + 1, "GNU", 4) == 0) {
-            record->build_id_bytes = GLH_MIN(note->n_descsz, GLH_MAX_BUILD_ID_BYTES);
-            memcpy(record->build_id, (const void *)data, record->build_id_bytes);
-        }
-    }
+    uintptr_t notes = record->bias + segment->p_vaddr;
+    if (!record->build_id_bytes && glh_can_read(notes) &&
+        glh_can_read(notes + segment->p_memsz - 8))
+        record->build_id_bytes =
+            glh_copy_build_id((const void *)notes, segment->p_memsz, segment->p_align,
+                              record->build_id, sizeof record->build_id);
 }
 
 static void read_segments(struct glh_module *record, const Elf64_Phdr *segments, size_t count)
@@ -60,7 +53,7 @@ static bool read_headers_at(struct glh_module *record, uintptr_t address)
 {
     const Elf64_Ehdr *header = (const Elf64_Ehdr *)address;
     if (!glh_can_read(address) || memcmp(header, ELFMAG, SELFMAG) != 0 ||
-        header->e_phoff + header->e_phnum * sizeof(Elf64_Phdr) > GLH_PAGE)
+        header->e_phoff + header->e_phnum * sizeof(Elf64_Phdr) > glh_page_bytes())
         return false;
     read_segments(record, (const Elf64_Phdr *)(address + header->e_phoff), header->e_phnum);
     return true;
@@ -96,9 +89,9 @@ static struct glh_module describe(const struct dl_find_object *found, struct glh
 }
 
 /* A plugin that comes back to its old place takes no new entries in any table. */
-static struct glh_loaded *earlier_load(const struct glh_module *record, const char *path)
+static struct glh_loaded_module *earlier_load(const struct glh_module *record, const char *path)
 {
-    GLH_EACH_LINKED (struct glh_loaded, module, &modules) {
+    GLH_EACH_LINKED (struct glh_loaded_module, module, &modules) {
         const struct glh_module *old = &module->record;
         if (old->start == record->start && old->end == record->end &&
             old->modified_ns == record->modified_ns && strcmp(module->path, path) == 0 &&
@@ -108,16 +101,16 @@ static struct glh_loaded *earlier_load(const struct glh_module *record, const ch
     return NULL;
 }
 
-static struct glh_loaded *add(const struct dl_find_object *found)
+static struct glh_loaded_module *add(const struct dl_find_object *found)
 {
     char buffer[PATH_MAX];
     struct glh_text path = GLH_TEXT(buffer);
     struct glh_module record = describe(found, &path);
-    struct glh_loaded *module = earlier_load(&record, path.chars);
+    struct glh_loaded_module *module = earlier_load(&record, path.chars);
     if (module) {
         module->link_map = found->dlfo_link_map;
         GLH_STORE(module->unloaded, false);
-        glh_paths_review();
+        after_change();
         return module;
     }
     record.id = glh_next_id(&last_module, GLH_MAX_MODULES);
@@ -126,19 +119,19 @@ static struct glh_loaded *add(const struct dl_find_object *found)
         glh_count(GLH_LOST_MODULES, 1);
         return NULL;
     }
-    *module = (struct glh_loaded){
+    *module = (struct glh_loaded_module){
         .record = record, .link_map = found->dlfo_link_map, .unwind_table = found->dlfo_eh_frame};
     memcpy(module->path, path.chars, path.length + 1);
     glh_push(&modules, &module->link);
     return module;
 }
 
-struct glh_loaded *glh_module_at(uintptr_t address)
+struct glh_loaded_module *glh_module_at(uintptr_t address)
 {
     struct dl_find_object found;
     if (_dl_find_object((void *)address, &found) != 0)
         return NULL;
-    GLH_EACH_LINKED (struct glh_loaded, module, &modules)
+    GLH_EACH_LINKED (struct glh_loaded_module, module, &modules)
         if (module->link_map == found.dlfo_link_map && !module->unloaded &&
             module->unwind_table == found.dlfo_eh_frame && glh_module_holds(module, address))
             return module;
@@ -149,7 +142,7 @@ struct glh_loaded *glh_module_at(uintptr_t address)
 void glh_modules_notice_unloads(void)
 {
     bool any = false;
-    GLH_EACH_LINKED (struct glh_loaded, module, &modules) {
+    GLH_EACH_LINKED (struct glh_loaded_module, module, &modules) {
         struct dl_find_object found;
         if (!module->unloaded && (_dl_find_object((void *)module->record.start, &found) != 0 ||
                                   found.dlfo_link_map != module->link_map ||
@@ -157,20 +150,20 @@ void glh_modules_notice_unloads(void)
             any = module->unloaded = true;
     }
     if (any) {
-        glh_paths_review();
+        after_change();
         glh_sampling_forget_code();
     }
 }
 
-struct glh_loaded *glh_module_with_tls(uintptr_t below)
+struct glh_loaded_module *glh_module_with_tls(uintptr_t below)
 {
-    GLH_EACH_LINKED (struct glh_loaded, module, &modules)
+    GLH_EACH_LINKED (struct glh_loaded_module, module, &modules)
         if (module->tls_offset - below < module->tls_bytes)
             return module;
     return NULL;
 }
 
-uint32_t glh_module_id(struct glh_loaded *module)
+uint32_t glh_module_id(struct glh_loaded_module *module)
 {
     if (!module)
         return 0;
@@ -189,7 +182,7 @@ uint32_t glh_module_id(struct glh_loaded *module)
 static int add_at_start(struct dl_phdr_info *info, size_t bytes, void *unused)
 {
     (void)bytes, (void)unused;
-    struct glh_loaded *module = NULL;
+    struct glh_loaded_module *module = NULL;
     uint64_t tls_bytes = 0;
     for (size_t i = 0; i < info->dlpi_phnum; i++) {
         const Elf64_Phdr *segment = &info->dlpi_phdr[i];
@@ -205,15 +198,16 @@ static int add_at_start(struct dl_phdr_info *info, size_t bytes, void *unused)
     return 0;
 }
 
-void glh_modules_start(void)
+void glh_modules_start(void (*callback)(void))
 {
+    after_change = callback;
     /* The only time that we take the loader's lock: no other thread exists yet. */
     dl_iterate_phdr(add_at_start, NULL);
 }
 
 void glh_modules_write(void)
 {
-    GLH_EACH_LINKED (struct glh_loaded, module, &modules) {
+    GLH_EACH_LINKED (struct glh_loaded_module, module, &modules) {
         if (module->unloaded || !glh_module_id(module))
             continue;
         glh_tell_simulator(GLH_REQUEST_MODULE, (uintptr_t)&module->record, module->tls_offset,

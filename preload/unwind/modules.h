@@ -5,7 +5,7 @@
 
 enum { GLH_MAX_MODULES = 4096 };
 
-struct glh_loaded {
+struct glh_loaded_module {
     struct glh_link link;
     struct glh_module record;
     uint32_t written_in; /* the generation */
@@ -17,27 +17,28 @@ struct glh_loaded {
     char path[];
 };
 
-/* Lists the modules that are loaded at start-up. */
-void glh_modules_start(void);
+/* Lists the modules that are loaded at start-up. The callback runs whenever one has been unloaded,
+ * or has come back. */
+void glh_modules_start(void (*callback)(void));
 
 /* Writes all that are loaded to a new recording. */
 void glh_modules_write(void);
 
 /* The module whose code or data holds the address, or NULL. Needs the work stack. */
-struct glh_loaded *glh_module_at(uintptr_t address);
+struct glh_loaded_module *glh_module_at(uintptr_t address);
 
 /* The module whose static thread-local data lies this far below the thread pointer, or NULL. */
-struct glh_loaded *glh_module_with_tls(uintptr_t below);
+struct glh_loaded_module *glh_module_with_tls(uintptr_t below);
 
 /* Its id in this process's recording, or 0. */
-uint32_t glh_module_id(struct glh_loaded *module);
+uint32_t glh_module_id(struct glh_loaded_module *module);
 
 /* Marks the modules that dlclose has removed. */
 void glh_modules_notice_unloads(void);
 
 bool glh_is_our_code(uintptr_t address);
 
-static inline bool glh_module_holds(const struct glh_loaded *module, uintptr_t address)
+static inline bool glh_module_holds(const struct glh_loaded_module *module, uintptr_t address)
 {
     return address - module->record.start < module->record.end - module->record.start;
 }

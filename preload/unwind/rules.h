@@ -2,10 +2,10 @@
 #pragma once
 #include "preload/unwind/modules.h"
 
-enum glh_base { GLH_BASE_NONE, GLH_BASE_SP, GLH_BASE_BP, GLH_BASE_CFA };
+enum glh_base { GLH_BASE_NONE, GLH_BASE_SP, GLH_BASE_FP, GLH_BASE_CFA };
 
 /* A register plus an offset. */
-struct glh_place {
+struct glh_frame_address {
     int32_t offset;
     uint8_t base;
 };
@@ -13,11 +13,11 @@ struct glh_place {
 struct glh_rule {
     struct glh_link link;
     uintptr_t pc;
-    struct glh_loaded *module;
-    struct glh_place cfa;            /* the caller's stack pointer; no base: the stack ends here */
-    struct glh_place return_address; /* where it is stored */
-    struct glh_place bp;             /* where it is stored; no base: it is unchanged */
-    bool cfa_is_stored;              /* at `cfa`: a realigned frame, or a signal's */
+    struct glh_loaded_module *module;
+    struct glh_frame_address cfa; /* the caller's stack pointer; no base: the stack ends here */
+    struct glh_frame_address return_address; /* where it is stored; no base: link register */
+    struct glh_frame_address fp;             /* where it is stored; no base: it is unchanged */
+    bool cfa_is_stored;                      /* at `cfa`: a realigned frame, or a signal's */
 };
 
 static inline bool glh_rule_is_signal(const struct glh_rule *rule)
@@ -27,9 +27,14 @@ static inline bool glh_rule_is_signal(const struct glh_rule *rule)
 
 bool glh_rules_start(void);
 
-/* NULL for code in no module, and when no more can be learnt. The thread must have a record. */
+/* NULL for code in no module, and when no more can be computed. The thread must have a record. */
 const struct glh_rule *glh_rule_for(uintptr_t pc);
 
 /* libunwind's pools have a mutex, which must not be held while the process forks. */
 void glh_rules_before_fork(void);
 void glh_rules_after_fork(bool in_child);
+
+bool glh_compute_rule_start(void);
+
+/* Fills in a rule that has its pc and module. Needs the work stack, with signals blocked. */
+void glh_compute_rule(struct glh_rule *rule);

@@ -12,23 +12,24 @@ enum {
     GLH_TCB_CANARY = 5,
 };
 
-/* The call by which a thread ends the process. */
-struct glh_departure {
+/* The registers and the frame with which a thread ends the process. */
+struct glh_exit_context {
     uintptr_t registers[GLH_SAVED_REGISTERS - 1]; /* the frame pointer is in `call` */
-    const struct glh_call *call;
+    const struct glh_hook_frame *call;
     bool is_exit_handler;
 };
 
 /* Must come first in the function. The clobbers keep the compiler from using them beforehand. */
-GLH_INLINE void glh_note_departure(struct glh_departure *departure, const struct glh_call *call)
+GLH_INLINE void glh_save_exit_context(struct glh_exit_context *exit_context,
+                                      const struct glh_hook_frame *call)
 {
     __asm__ volatile("mov %%rbx, (%0); mov %%r12, 8(%0); mov %%r13, 16(%0);"
                      "mov %%r14, 24(%0); mov %%r15, 32(%0)"
                      :
-                     : "r"(departure->registers)
+                     : "r"(exit_context->registers)
                      : "rbx", "r12", "r13", "r14", "r15", "memory");
-    departure->call = call;
-    departure->is_exit_handler = false;
+    exit_context->call = call;
+    exit_context->is_exit_handler = false;
 }
 
 /* The instruction leaves its return address in rcx; one that will restart is two bytes back. */

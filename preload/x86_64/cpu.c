@@ -25,17 +25,3 @@ __asm__("nop\n"
         ".hidden glh_return_from_signal\n" FUNCTION("glh_return_from_signal") //
         "movq $15, %rax\n"
         "syscall\n");
-
-/* libc's syscall(), of which we watch prctl (157) and seccomp (317). Any other must find the stack
- * as its caller left it, since it may be clone or vfork. */
-__asm__(FUNCTION("syscall") //
-        ".cfi_startproc\n"
-        "cmp $157, %edi\n"
-        "je glh_watched_syscall\n"
-        "cmp $317, %edi\n"
-        "je glh_watched_syscall\n"
-        "mov glh_next_syscall(%rip), %r11\n"
-        "test %r11, %r11\n"
-        "jz glh_watched_syscall\n"
-        "jmp *%r11\n"
-        ".cfi_endproc\n");

@@ -17,7 +17,7 @@ struct tables {
 
 struct search {
     const char *name;
-    const struct glh_loaded *library; /* where to redirect it from, or NULL only to look */
+    const struct glh_loaded_module *library; /* where to redirect it from, or NULL only to look */
     void *hook;
     void *found;
 };
@@ -77,8 +77,7 @@ static int protection_at(const struct dl_phdr_info *module, uintptr_t address)
     for (size_t i = 0; i < module->dlpi_phnum; i++) {
         const Elf64_Phdr *segment = &module->dlpi_phdr[i];
         uintptr_t start = module->dlpi_addr + segment->p_vaddr, end = start + segment->p_memsz;
-        if (segment->p_type == PT_GNU_RELRO && address >= start &&
-            address < (end & -(uintptr_t)GLH_PAGE))
+        if (segment->p_type == PT_GNU_RELRO && address >= start && address < glh_page_down(end))
             return PROT_READ;
         if (segment->p_type == PT_LOAD && address >= start && address < end)
             protection |= (segment->p_flags & PF_W ? PROT_WRITE : 0) |
@@ -89,12 +88,12 @@ static int protection_at(const struct dl_phdr_info *module, uintptr_t address)
 
 static void patch(const struct dl_phdr_info *module, uint64_t *word, uint64_t value)
 {
-    uintptr_t page = (uintptr_t)word & -(uintptr_t)GLH_PAGE;
+    uintptr_t page = glh_page_down((uintptr_t)word);
     int protection = protection_at(module, (uintptr_t)word);
-    if (GLH_SYSCALL(__NR_mprotect, page, GLH_PAGE, protection | PROT_WRITE) != 0)
+    if (GLH_SYSCALL(__NR_mprotect, page, glh_page_bytes(), protection | PROT_WRITE) != 0)
         return;
     *word = value;
-    GLH_SYSCALL(__NR_mprotect, page, GLH_PAGE, protection);
+    GLH_SYSCALL(__NR_mprotect, page, glh_page_bytes(), protection);
 }
 
 /* Changing the library's symbol takes care of lazy binding, and of modules that are loaded later.
@@ -158,8 +157,8 @@ static int rebind_module(struct dl_phdr_info *module, size_t bytes, void *rebind
     return 0;
 }
 
-void glh_redirect(const struct glh_loaded *library, const struct glh_redirection *redirections,
-                  size_t count)
+void glh_redirect(const struct glh_loaded_module *library,
+                  const struct glh_redirection *redirections, size_t count)
 {
     for (size_t i = 0; i < count; i++) {
         struct search search = {redirections[i].name, library, redirections[i].hook};
@@ -179,7 +178,7 @@ static int swap_import(struct dl_phdr_info *module, size_t bytes, void *context)
 {
     (void)bytes;
     struct import *import = context;
-    const struct glh_loaded *importer = glh_module_at(import->code);
+    const struct glh_loaded_module *importer = glh_module_at(import->code);
     if (!importer || importer->record.bias != module->dlpi_addr)
         return 0;
     struct tables tables = tables_of(module);

@@ -2,8 +2,9 @@
 
 #include <string.h>
 
+#include "base/number.h"
+#include "base/small_file.h"
 #include "base/text.h"
-#include "sampler/machine.h"
 
 enum { CONTENT_BYTES = 128 };
 
@@ -15,7 +16,7 @@ static bool read_file(struct glh_pmu pmu, const char *folder, const char *file,
     const char *parts[] = {pmu.sysfs, "/bus/event_source/devices/", pmu.name, "/", folder, file};
     for (size_t i = 0; i < sizeof parts / sizeof *parts; i++)
         glh_text_add(&text, parts[i]);
-    return !text.cut && glh_read_text(path, content, CONTENT_BYTES);
+    return !text.cut && glh_read_small_file(path, content, CONTENT_BYTES) >= 0;
 }
 
 bool glh_pmu_has(struct glh_pmu pmu, const char *folder, const char *file)
@@ -28,7 +29,7 @@ bool glh_pmu_number(struct glh_pmu pmu, const char *folder, const char *file, ui
 {
     char content[CONTENT_BYTES];
     const char *at = content;
-    return read_file(pmu, folder, file, content) && glh_scan_number(&at, number) && !*at;
+    return read_file(pmu, folder, file, content) && glh_scan_number(&at, 10, number) && !*at;
 }
 
 static bool skip(const char **text, const char *prefix)
@@ -44,10 +45,10 @@ static bool deposit(const char *ranges, uint64_t value, __u64 *word)
 {
     do {
         uint64_t first, last;
-        if (!glh_scan_number(&ranges, &first))
+        if (!glh_scan_number(&ranges, 10, &first))
             return false;
         last = first;
-        if ((skip(&ranges, "-") && !glh_scan_number(&ranges, &last)) || last >= 64)
+        if ((skip(&ranges, "-") && !glh_scan_number(&ranges, 10, &last)) || last >= 64)
             return false;
         for (uint64_t bit = first; bit <= last; bit++, value >>= 1)
             *word = (*word & ~(1ULL << bit)) | (value & 1) << bit;
@@ -81,7 +82,7 @@ bool glh_pmu_encode(struct glh_pmu pmu, const char *terms, struct perf_event_att
         glh_text_add_part(&text, terms, strcspn(terms, "=,"));
         terms += text.length;
         uint64_t value = 1;
-        if ((skip(&terms, "=") && !glh_scan_number(&terms, &value)) ||
+        if ((skip(&terms, "=") && !glh_scan_number(&terms, 10, &value)) ||
             !glh_pmu_set_term(pmu, name, value, attr))
             return false;
     }

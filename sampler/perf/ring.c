@@ -21,8 +21,8 @@ static long open_event(const struct perf_event_attr *attr, long leader)
 static struct glh_open_failure map(long file, uint32_t data_bytes,
                                    struct perf_event_mmap_page **page)
 {
-    long address = GLH_SYSCALL(__NR_mmap, NULL, GLH_PAGE_BYTES + data_bytes, PROT_READ | PROT_WRITE,
-                               MAP_SHARED, file, 0);
+    long address = GLH_SYSCALL(__NR_mmap, NULL, glh_page_bytes() + data_bytes,
+                               PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
     if (glh_syscall_failed(address))
         return (struct glh_open_failure){(int)-address, .mapping = true};
     *page = (struct perf_event_mmap_page *)address;
@@ -45,7 +45,7 @@ static struct glh_open_failure open_sampling(struct glh_ring *ring, const struct
     long file = open_event(&event->attr, leader);
     if (file < 0)
         return (struct glh_open_failure){(int)-file};
-    ring->data_bytes = (event->silent ? SILENT_PAGES : SIGNALLING_PAGES) * GLH_PAGE_BYTES;
+    ring->data_bytes = (event->silent ? SILENT_PAGES : SIGNALLING_PAGES) * glh_page_bytes();
     struct glh_open_failure failure = map(file, ring->data_bytes, &ring->page);
     if (!failure.error && !event->silent)
         failure.error = (int)-signal_this_thread(file);
@@ -78,9 +78,9 @@ struct glh_open_failure glh_ring_open(struct glh_ring *ring, const struct glh_ev
 void glh_ring_close(struct glh_ring *ring)
 {
     if (ring->page)
-        GLH_SYSCALL(__NR_munmap, ring->page, GLH_PAGE_BYTES + ring->data_bytes);
+        GLH_SYSCALL(__NR_munmap, ring->page, glh_page_bytes() + ring->data_bytes);
     if (ring->leader_page)
-        GLH_SYSCALL(__NR_munmap, ring->leader_page, GLH_PAGE_BYTES);
+        GLH_SYSCALL(__NR_munmap, ring->leader_page, glh_page_bytes());
     *ring = (struct glh_ring){0};
 }
 
@@ -97,7 +97,8 @@ struct glh_open_failure glh_event_try(const struct glh_event *event)
 /* Records are multiples of 8 bytes, so only their bodies can wrap round the end. */
 static const struct perf_event_header *record_at(const struct glh_ring *ring, uint64_t position)
 {
-    return (const void *)((const char *)ring->page + GLH_PAGE_BYTES + position % ring->data_bytes);
+    return (const void *)((const char *)ring->page + glh_page_bytes() +
+                          position % ring->data_bytes);
 }
 
 static void read_record(const struct glh_ring *ring, uint64_t position, size_t bytes,

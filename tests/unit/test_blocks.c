@@ -8,7 +8,7 @@ enum { MODEL_BLOCKS = 300, STEPS = 20000 };
 
 struct world {
     struct glh_blocks map;
-    struct glh_block model[MODEL_BLOCKS];
+    struct glh_live_block model[MODEL_BLOCKS];
     GRand *random;
     uint64_t alignment, least_extent;
 };
@@ -18,23 +18,25 @@ static uint64_t below(struct world *world, uint64_t limit)
     return ((uint64_t)g_rand_int(world->random) << 32 | g_rand_int(world->random)) % limit;
 }
 
-static uint64_t extent_of(const struct world *world, struct glh_block block)
+static uint64_t extent_of(const struct world *world, struct glh_live_block block)
 {
     return MAX(block.bytes, world->least_extent);
 }
 
-static struct glh_block model_find(const struct world *world, uintptr_t address)
+static struct glh_live_block model_find(const struct world *world, uintptr_t address)
 {
-    for (const struct glh_block *block = world->model; block < world->model + MODEL_BLOCKS; block++)
-        if (block->owner && address - block->start < MAX(block->bytes, 1))
+    for (const struct glh_live_block *block = world->model; block < world->model + MODEL_BLOCKS;
+         block++)
+        if (block->context && address - block->start < MAX(block->bytes, 1))
             return *block;
-    return (struct glh_block){0};
+    return (struct glh_live_block){0};
 }
 
-static bool is_free(const struct world *world, struct glh_block wanted)
+static bool is_free(const struct world *world, struct glh_live_block wanted)
 {
-    for (const struct glh_block *block = world->model; block < world->model + MODEL_BLOCKS; block++)
-        if (block->owner && block->start < wanted.start + extent_of(world, wanted) &&
+    for (const struct glh_live_block *block = world->model; block < world->model + MODEL_BLOCKS;
+         block++)
+        if (block->context && block->start < wanted.start + extent_of(world, wanted) &&
             wanted.start < block->start + extent_of(world, *block))
             return false;
     return true;
@@ -42,28 +44,28 @@ static bool is_free(const struct world *world, struct glh_block wanted)
 
 /* Sizes of every magnitude, mostly small; often right behind another block, or round the edge of a
  * leaf and a branch. */
-static struct glh_block random_block(struct world *world)
+static struct glh_live_block random_block(struct world *world)
 {
     uint64_t bytes = below(world, 1ULL << (1 + below(world, below(world, 4) ? 10 : 41)));
-    struct glh_block other = world->model[below(world, MODEL_BLOCKS)];
-    uintptr_t start = other.owner && below(world, 3)
+    struct glh_live_block other = world->model[below(world, MODEL_BLOCKS)];
+    uintptr_t start = other.context && below(world, 3)
                           ? other.start + extent_of(world, other)
                           : ((1 + below(world, 8)) << 43) - below(world, 2000);
     start = (start + world->alignment - 1) & -world->alignment;
-    return (struct glh_block){start, MAX(bytes, world->alignment == 1),
-                              1 + (uint32_t)below(world, (1 << GLH_OWNER_BITS) - 1)};
+    return (struct glh_live_block){start, MAX(bytes, world->alignment == 1),
+                                   1 + (uint32_t)below(world, (1 << GLH_CONTEXT_BITS) - 1)};
 }
 
-static void assert_same(struct glh_block found, struct glh_block expected)
+static void assert_same(struct glh_live_block found, struct glh_live_block expected)
 {
-    assert_int_equal(found.owner, expected.owner);
-    if (expected.owner) {
+    assert_int_equal(found.context, expected.context);
+    if (expected.context) {
         assert_int_equal(found.start, expected.start);
         assert_int_equal(found.bytes, expected.bytes);
     }
 }
 
-static void look_round(struct world *world, struct glh_block block)
+static void look_round(struct world *world, struct glh_live_block block)
 {
     uintptr_t end = block.start + block.bytes;
     uintptr_t addresses[] = {block.start - 1, block.start, end - 1, end,
@@ -72,13 +74,13 @@ static void look_round(struct world *world, struct glh_block block)
         assert_same(glh_blocks_find(&world->map, addresses[i]), model_find(world, addresses[i]));
 }
 
-static bool strike_out(struct glh_block block, void *context)
+static bool strike_out(struct glh_live_block block, void *context)
 {
     struct world *world = context;
     assert_same(block, model_find(world, block.start));
     for (size_t i = 0; i < MODEL_BLOCKS; i++)
         if (world->model[i].start == block.start)
-            world->model[i].owner = 0;
+            world->model[i].context = 0;
     return true;
 }
 
@@ -89,12 +91,12 @@ static void agree(uint64_t alignment, uint64_t least_extent)
                           .alignment = alignment,
                           .least_extent = least_extent};
     for (int step = 0; step < STEPS; step++) {
-        struct glh_block *slot = &world.model[below(&world, MODEL_BLOCKS)], block = *slot;
-        if (block.owner) {
+        struct glh_live_block *slot = &world.model[below(&world, MODEL_BLOCKS)], block = *slot;
+        if (block.context) {
             if (block.bytes > 8)
-                assert_int_equal(glh_blocks_take(&world.map, block.start + 8).owner, 0);
+                assert_int_equal(glh_blocks_take(&world.map, block.start + 8).context, 0);
             assert_same(glh_blocks_take(&world.map, block.start), block);
-            slot->owner = 0;
+            slot->context = 0;
         } else if (is_free(&world, block = random_block(&world))) {
             assert_true(glh_blocks_add(&world.map, block));
             *slot = block;
@@ -103,7 +105,7 @@ static void agree(uint64_t alignment, uint64_t least_extent)
     }
     glh_blocks_visit(&world.map, strike_out, &world);
     for (size_t i = 0; i < MODEL_BLOCKS; i++)
-        assert_int_equal(world.model[i].owner, 0);
+        assert_int_equal(world.model[i].context, 0);
     g_rand_free(world.random);
 }
 

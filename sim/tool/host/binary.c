@@ -3,9 +3,10 @@
 #include <elf.h>
 
 #include "arch_syscall.h"
+#include "base/build_id.h"
 #include "base/text.h"
 
-enum { SYMBOLS_PER_READ = 256, PATH_BYTES = 4096, NAME_BYTES = 72 };
+enum { SYMBOLS_PER_READ = 256, PATH_BYTES = 4096, NAME_BYTES = 72, NOTE_BYTES = 2048 };
 enum { COMMON_PIECES = 512, COMMON_EDGE_BYTES = 256, LEAST_PIECE_BYTES = 4 };
 
 struct file {
@@ -36,19 +37,14 @@ static bool open_file(const char *path, struct file *file)
     return false;
 }
 
-static void read_build_id(const struct file *file, const Elf64_Phdr *notes,
+static void read_build_id(const struct file *file, const Elf64_Phdr *segment,
                           struct glh_module *module)
 {
-    Elf64_Nhdr note;
-    uint64_t at = notes->p_offset, end = at + notes->p_filesz;
-    while (at < end && read_at(file, at, &note, sizeof note)) {
-        at += sizeof note + VG_ROUNDUP(note.n_namesz, 4);
-        if (note.n_type == NT_GNU_BUILD_ID && note.n_namesz == sizeof "GNU" &&
-            note.n_descsz <= GLH_MAX_BUILD_ID_BYTES &&
-            read_at(file, at, module->build_id, note.n_descsz))
-            module->build_id_bytes = note.n_descsz;
-        at += VG_ROUNDUP(note.n_descsz, 4);
-    }
+    uint64_t notes[NOTE_BYTES / sizeof(uint64_t)];
+    size_t bytes = VG_MIN(segment->p_filesz, sizeof notes);
+    if (!module->build_id_bytes && read_at(file, segment->p_offset, notes, bytes))
+        module->build_id_bytes = glh_copy_build_id(notes, bytes, segment->p_align, module->build_id,
+                                                   sizeof module->build_id);
 }
 
 bool glh_elf_describe(const char *path, uint64_t address, uint64_t file_offset,

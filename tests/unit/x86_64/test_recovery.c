@@ -125,10 +125,11 @@ static void check_at(const struct rule *rule, const char *start)
 /* A page between two that cannot be read. */
 static char *lone_page(void)
 {
-    char *pages = mmap(NULL, 3 * GLH_PAGE_BYTES, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    char *pages = mmap(NULL, 3 * glh_page_bytes(), PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     assert_int_equal(
-        mprotect(pages + GLH_PAGE_BYTES, GLH_PAGE_BYTES, PROT_READ | PROT_WRITE | PROT_EXEC), 0);
-    return pages + GLH_PAGE_BYTES;
+        mprotect(pages + glh_page_bytes(), glh_page_bytes(), PROT_READ | PROT_WRITE | PROT_EXEC),
+        0);
+    return pages + glh_page_bytes();
 }
 
 /* Afresh, from the cache, and as generated code, which has no function's start to decode from. */
@@ -143,8 +144,8 @@ static void rule_holds(void **state)
     if (rule->stays)
         return;
     size_t bytes = rule->code->end - rule->code->start;
-    char *page = memset(lone_page(), 0xcc, GLH_PAGE_BYTES);
-    check_at(rule, memcpy(page + GLH_PAGE_BYTES - bytes, rule->code->start, bytes));
+    char *page = memset(lone_page(), 0xcc, glh_page_bytes());
+    check_at(rule, memcpy(page + glh_page_bytes() - bytes, rule->code->start, bytes));
 }
 
 static struct glh_raw_sample recover_at(const void *address, uint64_t flags, GRand *random)
@@ -162,7 +163,7 @@ static struct glh_raw_sample recover_at(const void *address, uint64_t flags, GRa
 static void unreadable_code_is_undecodable(G_GNUC_UNUSED void **state)
 {
     char *page = lone_page();
-    munmap(page, GLH_PAGE_BYTES);
+    munmap(page, glh_page_bytes());
     const void *places[] = {NULL, page - 8, page + 8, (void *)-4096L};
     for (size_t i = 0; i < G_N_ELEMENTS(places); i++) {
         assert_int_equal(recover_at(places[i], 0, NULL).recovery, GLH_LOST_UNDECODABLE);
@@ -177,9 +178,9 @@ static void random_bytes_are_survived(G_GNUC_UNUSED void **state)
     unsigned found[GLH_RECOVERY_COUNT] = {0};
     glh_allow_reading_anywhere(true);
     for (int round = 0; round < 4; round++) {
-        for (int i = 0; i < GLH_PAGE_BYTES; i++)
+        for (int i = 0; i < GLH_SMALLEST_PAGE; i++)
             page[i] = (char)g_rand_int(random);
-        for (int i = 0; i < GLH_PAGE_BYTES; i++)
+        for (int i = 0; i < GLH_SMALLEST_PAGE; i++)
             found[recover_at(page + i, g_rand_int(random), random).recovery]++;
     }
     assert_true(found[EXACT] && found[GLH_NO_MEMORY_ACCESS] && found[GLH_LOST_AFTER_BRANCH]);
@@ -187,7 +188,7 @@ static void random_bytes_are_survived(G_GNUC_UNUSED void **state)
 
 static void module_code_that_is_hidden_after_caching_is_not_read(G_GNUC_UNUSED void **state)
 {
-    static uint8_t code[GLH_PAGE_BYTES] __attribute__((aligned(GLH_PAGE_BYTES)));
+    static uint8_t code[GLH_LARGEST_PAGE] __attribute__((aligned(GLH_LARGEST_PAGE)));
     memset(code, 0x50, sizeof code); /* push %rax */
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
     assert_int_equal(recover_at(code + 2048, 0, random).recovery, EXACT);

@@ -1,12 +1,12 @@
 /* libunwind steps one imaginary frame, whose registers and stack words are markers. The markers
  * that come back as the caller's registers tell where those are found. */
-#include "preload/unwind/learn.h"
+#include "preload/unwind/rules.h"
 
 #include <libunwind.h>
 #include <string.h>
 
 #include "preload/core/next.h"
-#include "preload/heap/allocator.h"
+#include "preload/core/state.h"
 #include "preload/unwind/rebind.h"
 
 /* Exported by libunwind, but not declared. */
@@ -15,7 +15,7 @@ extern int _Ux86_64_dwarf_search_unwind_table(unw_addr_space_t, unw_word_t, unw_
 
 enum { SP_MARKER = 1, BP_MARKER, FIRST_WORD_MARKER, MOST_WORDS = 16, MARKER_SHIFT = 48 };
 
-struct lesson {
+struct query {
     const struct glh_rule *rule;
     unw_word_t word_addresses[MOST_WORDS];
     unsigned words;
@@ -40,7 +40,7 @@ static int find_procedure(unw_addr_space_t space, unw_word_t pc, unw_proc_info_t
 {
     /* Version 1; a 4-byte address, a 4-byte count, and pairs of 4-byte offsets from the header. */
     static const uint8_t usual_encodings[] = {1, 0x1b, 0x03, 0x3b};
-    const struct glh_loaded *module = ((struct lesson *)context)->rule->module;
+    const struct glh_loaded_module *module = ((struct query *)context)->rule->module;
     const uint32_t *header = module->unwind_table;
     if (!header || memcmp(header, usual_encodings, sizeof usual_encodings) != 0)
         return -UNW_EINVAL;
@@ -70,20 +70,20 @@ static int read_word(unw_addr_space_t space, unw_word_t address, unw_word_t *val
                      void *context)
 {
     (void)space;
-    struct lesson *lesson = context;
+    struct query *query = context;
     if (write)
         return -UNW_EINVAL;
     if (!marker_near(address)) {
         /* The tables are in the module. What they point to outside it is of no use to us. */
         *value = 0;
-        if (glh_module_holds(lesson->rule->module, address))
+        if (glh_module_holds(query->rule->module, address))
             memcpy(value, (const void *)address, sizeof *value);
         return 0;
     }
-    if (lesson->words == MOST_WORDS)
+    if (query->words == MOST_WORDS)
         return -UNW_EINVAL;
-    lesson->word_addresses[lesson->words] = address;
-    *value = marker(FIRST_WORD_MARKER + lesson->words++);
+    query->word_addresses[query->words] = address;
+    *value = marker(FIRST_WORD_MARKER + query->words++);
     return 0;
 }
 
@@ -93,51 +93,52 @@ static int read_register(unw_addr_space_t space, unw_regnum_t number, unw_word_t
     (void)space;
     if (write || (number != UNW_X86_64_RIP && number != UNW_X86_64_RSP && number != UNW_X86_64_RBP))
         return -UNW_EBADREG;
-    *value = number == UNW_X86_64_RIP ? ((struct lesson *)context)->rule->pc - 1
+    *value = number == UNW_X86_64_RIP ? ((struct query *)context)->rule->pc - 1
                                       : marker(number == UNW_X86_64_RSP ? SP_MARKER : BP_MARKER);
     return 0;
 }
 
 /* Where the stack word that came back as `value` was read, or 0 if it is no such word. */
-static unw_word_t source_of(const struct lesson *lesson, unw_word_t value)
+static unw_word_t source_of(const struct query *query, unw_word_t value)
 {
     unsigned word = marker_near(value) - FIRST_WORD_MARKER;
-    return word < lesson->words && value == marker(marker_near(value))
-               ? lesson->word_addresses[word]
-               : 0;
+    return word < query->words && value == marker(marker_near(value)) ? query->word_addresses[word]
+                                                                      : 0;
 }
 
-static struct glh_place place_of(const struct lesson *lesson, unw_word_t value, unw_word_t cfa)
+static struct glh_frame_address place_of(const struct query *query, unw_word_t value,
+                                         unw_word_t cfa)
 {
     unsigned near = marker_near(value);
     int64_t offset = (int64_t)(value - marker(near));
     /* The stored CFA has a new marker each time that it is read. */
     bool from_cfa =
-        source_of(lesson, cfa) && source_of(lesson, marker(near)) == source_of(lesson, cfa);
+        source_of(query, cfa) && source_of(query, marker(near)) == source_of(query, cfa);
     enum glh_base base = near == SP_MARKER   ? GLH_BASE_SP
-                         : near == BP_MARKER ? GLH_BASE_BP
+                         : near == BP_MARKER ? GLH_BASE_FP
                          : from_cfa          ? GLH_BASE_CFA
                                              : GLH_BASE_NONE;
-    return (struct glh_place){(int32_t)offset, offset == (int32_t)offset ? base : GLH_BASE_NONE};
+    return (struct glh_frame_address){(int32_t)offset,
+                                      offset == (int32_t)offset ? base : GLH_BASE_NONE};
 }
 
-void glh_learn(struct glh_rule *rule)
+void glh_compute_rule(struct glh_rule *rule)
 {
-    struct lesson lesson = {.rule = rule};
+    struct query query = {.rule = rule};
     unw_cursor_t cursor;
-    unw_word_t pc = 0, sp = 0, bp = 0;
+    unw_word_t pc = 0, sp = 0, fp = 0;
     inside_libunwind = true;
-    bool stepped = unw_init_remote(&cursor, address_space, &lesson) == 0 && unw_step(&cursor) > 0 &&
+    bool stepped = unw_init_remote(&cursor, address_space, &query) == 0 && unw_step(&cursor) > 0 &&
                    unw_get_reg(&cursor, UNW_X86_64_RIP, &pc) == 0 &&
                    unw_get_reg(&cursor, UNW_X86_64_RSP, &sp) == 0 &&
-                   unw_get_reg(&cursor, UNW_X86_64_RBP, &bp) == 0;
+                   unw_get_reg(&cursor, UNW_X86_64_RBP, &fp) == 0;
     inside_libunwind = false;
-    rule->return_address = place_of(&lesson, source_of(&lesson, pc), sp);
+    rule->return_address = place_of(&query, source_of(&query, pc), sp);
     if (!stepped || rule->return_address.base == GLH_BASE_NONE)
         return;
-    rule->bp = place_of(&lesson, source_of(&lesson, bp), sp);
-    rule->cfa_is_stored = source_of(&lesson, sp);
-    rule->cfa = place_of(&lesson, rule->cfa_is_stored ? source_of(&lesson, sp) : sp, 0);
+    rule->fp = place_of(&query, source_of(&query, fp), sp);
+    rule->cfa_is_stored = source_of(&query, sp);
+    rule->cfa = place_of(&query, rule->cfa_is_stored ? source_of(&query, sp) : sp, 0);
 }
 
 static void *bootstrap_calloc(size_t count, size_t each)
@@ -145,7 +146,7 @@ static void *bootstrap_calloc(size_t count, size_t each)
     return glh_bootstrap_allocate(count * each);
 }
 
-bool glh_learn_start(void)
+bool glh_compute_rule_start(void)
 {
     unw_accessors_t accessors = {.find_proc_info = find_procedure,
                                  .put_unwind_info = release_procedure,
@@ -154,7 +155,7 @@ bool glh_learn_start(void)
                                  .access_reg = read_register};
     /* Its one allocation would reach a calloc of the program's own, before main has set that up. */
     uintptr_t library = (uintptr_t)unw_create_addr_space;
-    bool is_diverted = glh_allocator_is_hidden();
+    bool is_diverted = glh_process.has_own_malloc;
     void *usual = is_diverted ? glh_swap_import(library, "calloc", bootstrap_calloc) : NULL;
     inside_libunwind = true;
     address_space = unw_create_addr_space(&accessors, 0);

@@ -11,8 +11,13 @@ struct glh_action {
     uint64_t mask;
 };
 
+void glh_signal_set_handler(void (*handler)(int, siginfo_t *, void *));
+
 /* Installs our handler unless it is there. glibc installs its own when the first thread is made. */
 void glh_signal_keep(void);
 
 /* Does so once, if a thread has been made; libc makes some without calling pthread_create. */
 void glh_signal_keep_if_threaded(void);
+
+/* For a signal that is not ours: does what would have happened without us. */
+void glh_signal_pass_on(int number, siginfo_t *info, void *context);

@@ -1,18 +1,22 @@
-#include "preload/sample/signal.h"
+#include "preload/core/signal.h"
 
-#include <errno.h>
 #include <sys/single_threaded.h>
 
-#include "preload/leak/threads.h"
-#include "preload/process.h"
-#include "preload/sample/samples.h"
+#include "preload/core/state.h"
+#include "sampler/sampler.h"
 
 enum { HAS_RESTORER = 0x04000000 };
 
 static struct glh_action displaced;
 static bool seen_threaded;
+static void (*handle)(int, siginfo_t *, void *);
 
-static void pass_on(int number, siginfo_t *info, void *context)
+void glh_signal_set_handler(void (*handler)(int, siginfo_t *, void *))
+{
+    handle = handler;
+}
+
+void glh_signal_pass_on(int number, siginfo_t *info, void *context)
 {
     void *handler = (void *)GLH_LOAD(displaced.handler);
     if (handler == (void *)SIG_DFL) {
@@ -21,27 +25,6 @@ static void pass_on(int number, siginfo_t *info, void *context)
     } else if (handler != (void *)SIG_IGN) {
         displaced.handler(number, info, context);
     }
-}
-
-/* This may be on a small stack of the program's, so it moves to the work stack at once. */
-static void handle(int number, siginfo_t *info, void *context)
-{
-    if (info->si_code != SI_TIMER && (info->si_code < POLL_IN || info->si_code > POLL_HUP)) {
-        if (!glh_thread_hold_if_asked(info, context))
-            pass_on(number, info, context);
-        return;
-    }
-    struct glh_thread_state *thread = glh_self;
-    if (!thread)
-        return;
-    GLH_STORE_FENCED(thread->in_handler, true);
-    if (GLH_LOAD(glh_liveness.recording)) {
-        int saved_errno = errno;
-        struct glh_interruption interruption = {thread, info, context};
-        glh_call_on_stack(glh_take_samples, &interruption, glh_work_stack_top(thread));
-        errno = saved_errno;
-    }
-    GLH_STORE(thread->in_handler, false);
 }
 
 void glh_signal_keep(void)

@@ -1,0 +1,47 @@
+/* What the library keeps for the whole process. */
+#pragma once
+#include "format/requests.h"
+#include "format/settings.h"
+#include "preload/core/blocks.h"
+
+enum glh_state { GLH_UNSTARTED, GLH_STARTING, GLH_RUNNING, GLH_STOPPED };
+
+/* Reasons to leave the fast path when a block comes or goes. */
+enum glh_extra { GLH_SIMULATED = 1, GLH_HAS_POOLS = 2, GLH_WIPES_BLOCKS = 4 };
+
+extern GLH_PRIVATE struct glh_process {
+    uint32_t state;
+    uint32_t extras;
+    /* Counts forks. Tables are inherited, but a child has its own file: each record notes the
+     * generation that last wrote it. */
+    uint32_t generation;
+    int pid;
+    struct glh_settings settings;
+    struct glh_blocks heap;
+    struct glh_ranges mappings, pools;
+    bool has_own_malloc;  /* the program, or a library ahead of us, hides ours */
+    bool confined;        /* a seccomp filter forbids our system calls */
+    bool files_forbidden; /* one forbids those that make a file */
+} glh_process;
+
+/* A page that the kernel wipes in any child, since clone runs no fork handlers. */
+extern GLH_PRIVATE struct glh_liveness {
+    _Alignas(GLH_LARGEST_PAGE) bool recording;
+    bool own_process;
+} glh_liveness;
+
+/* The innermost block that holds an address, and its layer. */
+struct glh_live_block glh_block_at(uintptr_t address, enum glh_layer *layer);
+
+static inline void glh_tell_simulator(enum glh_request request, uintptr_t a, uintptr_t b,
+                                      uintptr_t c, uintptr_t d, uintptr_t e)
+{
+    if (glh_process.extras & GLH_SIMULATED)
+        glh_client_request((const uintptr_t[]){request, a, b, c, d, e});
+}
+
+/* Brackets work that calls other modules' code, which the simulator must not count. */
+static inline void glh_own_work(bool begins)
+{
+    glh_tell_simulator(GLH_REQUEST_OWN_WORK, begins, 0, 0, 0, 0);
+}

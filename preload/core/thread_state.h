@@ -1,0 +1,59 @@
+/* What the library keeps for each thread. */
+#pragma once
+#include <signal.h>
+
+#include "preload/core/ranges.h"
+#include "preload/core/thread_tables.h"
+#include "sampler/sampler.h"
+
+enum { GLH_MAX_THREADS = 4096, GLH_COUNTER_PAGE_BITS = 9 };
+
+struct glh_thread_state {
+    struct glh_link link;
+    const struct glh_hook_frame *hook; /* the allocation hook that the thread is inside */
+    uint32_t hook_context;             /* of the block that the allocator is working on */
+    int tid;                           /* or one of the values in thread.c */
+    struct glh_stack_window window;
+    /* The heap's growth that is not yet in the process's total, and the bounds at which it is. */
+    int64_t growth, least_growth, most_growth;
+    bool was_shrinking;
+
+    struct glh_stack_window handler_window;
+    uintptr_t thread_pointer;
+    uintptr_t name_page; /* the last one from which glheap.h passed a readable name */
+    uint64_t random;
+    bool in_handler, on_work_stack, announced;
+    bool moves_block; /* it is within realloc; only with --leaks */
+    stack_t own_alternate_stack;
+    stack_t programs_alternate_stack; /* what it believes it has, while ours is installed */
+    void *yielded_to; /* the start of its alternate stack, while that is installed */
+    uint32_t is_starting;
+    void *routine, *argument; /* for the thread to start with */
+    struct glh_sampler sampler;
+
+    /* From here on, what a forked child must forget. */
+    _Alignas(GLH_LARGEST_PAGE) struct glh_stack_cache stack_cache;
+    struct glh_tally **counter_pages[1 << (GLH_CONTEXT_BITS - GLH_COUNTER_PAGE_BITS)];
+    struct glh_cache_entry small_blocks_entry, *small_blocks; /* those under --min-block */
+    struct glh_probe_history probes;
+    struct glh_draft_signature draft;
+};
+
+/* Initial-exec, like all of ours: the other models can call malloc. */
+extern GLH_PRIVATE __thread struct glh_thread_state *glh_self;
+
+extern GLH_PRIVATE struct glh_link glh_threads;
+extern GLH_PRIVATE uint32_t glh_thread_record_count;
+
+/* At least as many as there are threads, and at least 1. */
+uint32_t glh_thread_records(void);
+
+/* Calls a function with signals blocked, on a stack with room for libunwind and Zydis. The thread
+ * must have a record. */
+void glh_on_work_stack(void (*function)(void *), void *argument);
+
+/* The work stack lies just below the record. */
+static inline void *glh_work_stack_top(struct glh_thread_state *thread)
+{
+    return thread;
+}

@@ -1,0 +1,71 @@
+/* The tables inside a thread's record. Each belongs to the module named above it. */
+#pragma once
+#include "format/recording.h"
+#include "preload/core/base.h"
+
+/* unwind/walk */
+
+/* Pages of a stack that were found readable. A wrong unwind table would otherwise crash us. */
+struct glh_stack_window {
+    uintptr_t low, high;
+};
+
+/* heap/signatures */
+
+enum { GLH_MAX_CHECKS = 3 * GLH_MAX_DEPTH };
+
+struct glh_check {
+    uintptr_t value; /* a return address; or a pointer into the stack, less the hook's frame */
+    uint32_t offset;
+    uint32_t is_pointer;
+};
+
+/* The words that a walk has read so far. */
+struct glh_draft_signature {
+    uint32_t count;
+    bool is_whole; /* they alone decide the stack */
+    struct glh_check checks[GLH_MAX_CHECKS];
+    struct glh_stack_node *inner_frames[GLH_MAX_CHECKS];
+};
+
+/* heap/stack_cache */
+
+enum {
+    GLH_CACHE_BITS = 9,
+    GLH_CACHE_PROBES = 4,
+    GLH_GROUP_CHECKS = 16,
+    GLH_FURTHER_GROUPS = 2, /* for frame pointers, which double the checks, and deeper stacks */
+};
+
+/* Code addresses that agree in their low halves lie a multiple of 4 GiB apart, so those suffice. */
+struct glh_check_group {
+    uint32_t halves[GLH_GROUP_CHECKS];
+    uint16_t words[GLH_GROUP_CHECKS]; /* from the hook's frame */
+};
+
+struct glh_cache_entry {
+    _Alignas(128) const struct glh_hook_frame *call; /* NULL: unused */
+    struct glh_tally *counters;
+    uint32_t context;
+    uint8_t origin;
+    uint8_t further_groups;
+    uint16_t plain_origin; /* the origin if there are no further groups, so that one test serves */
+    struct glh_check_group first;
+};
+
+struct glh_stack_cache {
+    struct glh_cache_entry entries[1 << GLH_CACHE_BITS];
+    struct glh_check_group further[1 << GLH_CACHE_BITS][GLH_FURTHER_GROUPS];
+};
+
+/* sample/probe */
+
+struct glh_probe_history {
+    uint64_t count;
+    uint64_t unlisted_ns; /* of CPU time since the last entry */
+    long preemptions;     /* as of the last entry */
+    struct glh_probe_entry {
+        uintptr_t address;
+        uint64_t object;
+    } entries[256];
+};

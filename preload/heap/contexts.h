@@ -1,0 +1,52 @@
+/* Allocation contexts, which blocks are tagged with: a stack, a name, or both. The recording has
+ * each as a struct glh_owner. */
+#pragma once
+#include "preload/core/ranges.h"
+#include "preload/core/state.h"
+#include "preload/heap/names.h"
+#include "preload/unwind/frames.h"
+
+/* Tags the mappings that the allocator makes for itself. */
+enum { GLH_ALLOCATORS_OWN = (1 << GLH_CONTEXT_BITS) - 1 };
+
+struct glh_context {
+    struct glh_link link;
+    struct glh_stack_node *stack;
+    struct glh_name *name;
+    const struct glh_signature *signature;
+    struct glh_tally *shared_counters;
+    /* Scratch space of heap.c. */
+    struct glh_context *next_in_snapshot;
+    int64_t snapshot_bytes;
+    bool is_in_snapshot;
+
+    uint32_t id;
+    /* A forked child makes new contexts, which is how it tells inherited blocks from its own. */
+    uint32_t made_in, written_in;
+    uint8_t origin;
+    uint8_t walks; /* how often its stack was walked frame by frame */
+    bool has_counters;
+    bool maps_files;
+};
+
+void glh_contexts_start(void);
+
+/* Finds or makes the context. If the table is full, the stack is cut short, if need be to nothing.
+ * NULL if there is no room even for that. */
+struct glh_context *glh_context_for(struct glh_stack_node *stack, struct glh_name *name,
+                                    enum glh_origin origin);
+
+/* NULL for an id that no context has. */
+struct glh_context *glh_context_with_id(uint32_t id);
+uint32_t glh_last_context_id(void);
+
+/* Makes sure that this process's recording has the context, which may be inherited. */
+bool glh_context_write(struct glh_context *context);
+
+/* Tells the simulator of a new block. */
+GLH_RARE void glh_announce_block(struct glh_live_block block, enum glh_layer layer);
+
+static inline bool glh_is_heap_origin(enum glh_origin origin)
+{
+    return origin <= GLH_FROM_REALLOC;
+}

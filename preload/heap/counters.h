@@ -1,0 +1,64 @@
+/* Exact counts for each context, kept in the recording itself as struct glh_tally. A thread has
+ * counters of its own, which need no atomics; when those would crowd the file, threads share one
+ * for each context. */
+#pragma once
+#include "preload/core/output.h"
+#include "preload/core/thread_state.h"
+#include "preload/heap/contexts.h"
+
+/* The thread's own counters for a context, if it has any. */
+GLH_INLINE struct glh_tally *glh_own_counters(const struct glh_thread_state *thread,
+                                              uint32_t context)
+{
+    struct glh_tally **page = thread->counter_pages[context >> GLH_COUNTER_PAGE_BITS];
+    return GLH_LIKELY(page) ? page[context % (1 << GLH_COUNTER_PAGE_BITS)] : NULL;
+}
+
+/* As glh_own_counters, but makes them if there is room. */
+struct glh_tally *glh_make_own_counters(struct glh_thread_state *thread,
+                                        struct glh_context *context);
+
+/* The recording's peak_epoch, or one less while a new peak is being noted. */
+extern GLH_PRIVATE uint32_t glh_peak_epoch;
+
+/* Before the first change since the heap's peak, notes what the counters held then. */
+GLH_INLINE void glh_counters_keep_peak(struct glh_tally *counters)
+{
+    uint32_t epoch = __atomic_load_n(&glh_peak_epoch, __ATOMIC_RELAXED);
+    if (GLH_UNLIKELY(counters->peak_epoch != epoch)) {
+        counters->bytes_at_peak = counters->bytes - counters->freed_bytes;
+        counters->peak_epoch = epoch;
+    }
+}
+
+GLH_INLINE void glh_counters_add_block(struct glh_tally *counters, uint64_t bytes)
+{
+    glh_counters_keep_peak(counters);
+    counters->allocations++;
+    counters->bytes += bytes;
+    int64_t held = (int64_t)(counters->bytes - counters->freed_bytes);
+    counters->most_bytes = (uint64_t)GLH_MAX(held, (int64_t)counters->most_bytes);
+    if (GLH_UNLIKELY(bytes > counters->largest_block))
+        counters->largest_block = bytes;
+}
+
+GLH_INLINE void glh_counters_remove_block(struct glh_tally *counters, uint64_t bytes)
+{
+    glh_counters_keep_peak(counters);
+    counters->frees++;
+    counters->freed_bytes += bytes;
+}
+
+/* Adds to a context's counts, modulo 2^64, in any counters that the thread (or NULL) can have.
+ * False if the context is inherited, and so not counted, or if there is no room. */
+bool glh_counters_change(struct glh_thread_state *thread, uint32_t context, int64_t allocations,
+                         int64_t bytes, int64_t frees, int64_t freed_bytes);
+
+void glh_counters_start(void);
+
+/* What the counters hold now is what they held at the heap's peak. */
+void glh_counters_note_peak(void);
+
+/* For heap.c: the counters are numbered from 1. An entry may be NULL. */
+uint32_t glh_counters_total(void);
+const struct glh_tally *glh_counters_at(uint32_t number);

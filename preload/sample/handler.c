@@ -1,0 +1,36 @@
+#include "preload/sample/handler.h"
+
+#include <errno.h>
+
+#include "preload/core/signal.h"
+#include "preload/core/state.h"
+#include "preload/sample/samples.h"
+
+static glh_request_server *serve_request;
+
+/* This may be on a small stack of the program's, so it moves to the work stack at once. */
+static void handle(int number, siginfo_t *info, void *context)
+{
+    if (info->si_code != SI_TIMER && (info->si_code < POLL_IN || info->si_code > POLL_HUP)) {
+        if (!serve_request(info, context))
+            glh_signal_pass_on(number, info, context);
+        return;
+    }
+    struct glh_thread_state *thread = glh_self;
+    if (!thread)
+        return;
+    GLH_STORE_FENCED(thread->in_handler, true);
+    if (GLH_LOAD(glh_liveness.recording)) {
+        int saved_errno = errno;
+        struct glh_interruption interruption = {thread, info, context};
+        glh_call_on_stack(glh_take_samples, &interruption, glh_work_stack_top(thread));
+        errno = saved_errno;
+    }
+    GLH_STORE(thread->in_handler, false);
+}
+
+void glh_handler_start(glh_request_server *server)
+{
+    serve_request = server;
+    glh_signal_set_handler(handle);
+}
