@@ -31,9 +31,9 @@ static GBytes *pack(const struct packer *packer, const char *path, glh_cursor *c
                  path);
         return NULL;
     }
-    if (recording->names)
-        return glh_repack(cursor, metadata, recording->names);
     g_autoptr(glh_symbols) symbols = glh_symbols_new(packer->symbolizer, recording);
+    if (!glh_symbols_need_packing(symbols))
+        return glh_repack(cursor, metadata, recording->names);
     g_autoptr(GBytes) names = glh_symbols_pack(symbols);
     g_autoptr(GPtrArray) warnings = glh_symbols_warnings(symbols);
     GLH_EACH_POINTER (char, warning, warnings)

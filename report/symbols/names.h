@@ -19,7 +19,7 @@ enum glh_names_table {
     GLH_NAMED_ALLOCATIONS, /* key name is_named site type first_element is_header */
     GLH_NAMED_MEMBERS,     /* name type offset bytes bit_offset bits is_base */
     GLH_NAMED_OWNERS,      /* id allocation */
-    GLH_NAMED_MODULES,     /* id built_ns */
+    GLH_NAMED_MODULES,     /* id built_ns detail */
     GLH_NAMED_CODE,        /* module location */
     GLH_NAMED_SPANS,       /* module space start end variable */
     GLH_NAMED_NOTES,       /* module address json */

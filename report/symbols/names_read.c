@@ -2,6 +2,7 @@
 #include <string.h>
 #include <zstd.h>
 
+#include "report/symbols/detail.h"
 #include "report/symbols/dwarf/dies.h"
 #include "report/symbols/names.h"
 #include "report/symbols/naming/claims.h"
@@ -154,9 +155,24 @@ static const void *item(struct reader *reader, enum glh_names_table table, uint6
     return *decoded == reader ? NULL : *decoded;
 }
 
-static void read_module(struct reader *reader G_GNUC_UNUSED, glh_binary *binary, struct row row)
+/* Names from before the detail was stored show by their lines whether there was debug data. */
+static uint64_t infer_detail(const struct reader *reader, const glh_binary *binary, uint64_t id)
+{
+    bool has_lines = glh_is_runtime(binary);
+    for (size_t place = 1; !has_lines && place <= reader->tables[GLH_NAMED_CODE].rows; place++) {
+        struct row entry = row_at(reader, GLH_NAMED_CODE, place);
+        has_lines =
+            cell(entry, 0) == id && cell(row_at(reader, GLH_NAMED_LOCATIONS, cell(entry, 1)), 1);
+    }
+    return GLH_WAS_SOUGHT | GLH_HAS_CODE | (has_lines ? GLH_HAS_DEBUG_DATA : 0);
+}
+
+static void read_module(struct reader *reader, glh_binary *binary, struct row row)
 {
     binary->built_ns = cell(row, 1) ?: binary->built_ns;
+    glh_symbols_offer_packed(reader->symbols, binary,
+                             row.width > 2 ? cell(row, 2)
+                                           : infer_detail(reader, binary, cell(row, 0)));
 }
 
 static void read_code(struct reader *reader, glh_binary *binary, struct row entry)
@@ -204,7 +220,7 @@ static void read_each(struct reader *reader, enum glh_names_table table,
     for (size_t place = 1; place <= reader->tables[table].rows; place++) {
         struct row row = row_at(reader, table, place);
         glh_binary *binary = glh_symbols_binary(reader->symbols, cell(row, 0));
-        if (binary)
+        if (binary && !g_hash_table_contains(reader->symbols->reread, binary->path))
             read(reader, binary, row);
     }
 }
@@ -222,6 +238,8 @@ static void read_answers(struct reader *reader)
         g_hash_table_insert(symbols->allocations, GUINT_TO_POINTER(cell(row, 0)),
                             (void *)item(reader, GLH_NAMED_ALLOCATIONS, cell(row, 1)));
     }
+    if (g_hash_table_size(symbols->reread))
+        return;
     symbols->packed_warnings = g_ptr_array_new();
     for (size_t place = 1; place <= reader->tables[GLH_NAMED_WARNINGS].rows; place++)
         g_ptr_array_add(symbols->packed_warnings,

@@ -2,6 +2,7 @@
 #include <string.h>
 #include <zstd.h>
 
+#include "report/symbols/detail.h"
 #include "report/symbols/names.h"
 #include "report/symbols/symbols.h"
 
@@ -90,11 +91,11 @@ static uint64_t allocation(struct writer *writer, const struct glh_allocation *i
                type(writer, item->type), item->first_element, item->is_header);
 }
 
-static void add_module(struct writer *writer, uint32_t id, glh_binary *binary)
+static void add_module(struct writer *writer, glh_symbols *symbols, uint32_t id, glh_binary *binary)
 {
     GHashTableIter each;
     void *address, *value;
-    ADD(writer, GLH_NAMED_MODULES, NULL, id, binary->built_ns);
+    ADD(writer, GLH_NAMED_MODULES, NULL, id, binary->built_ns, glh_symbols_detail(symbols, binary));
     for (g_hash_table_iter_init(&each, binary->locations);
          g_hash_table_iter_next(&each, NULL, &value);)
         ADD(writer, GLH_NAMED_CODE, NULL, id, location(writer, value));
@@ -117,7 +118,7 @@ static void add_answers(struct writer *writer, glh_symbols *symbols)
     GLH_EACH (struct glh_module, module, symbols->recording->modules) {
         glh_binary *binary = g_hash_table_lookup(symbols->binaries, GUINT_TO_POINTER(module->id));
         if (binary)
-            add_module(writer, module->id, binary);
+            add_module(writer, symbols, module->id, binary);
     }
     GLH_EACH (struct glh_owner, owner, symbols->recording->owners)
         ADD(writer, GLH_NAMED_OWNERS, NULL, owner->id,

@@ -26,6 +26,27 @@ static void read_labels(glh_symbols *symbols)
     }
 }
 
+/* Other binaries and the source may be gone by now, so a packed name that was good is kept. */
+static void refresh_allocations(glh_symbols *symbols)
+{
+    g_autoptr(GHashTable) packed = g_steal_pointer(&symbols->allocations);
+    GHashTableIter owners;
+    g_hash_table_iter_init(&owners, packed);
+    for (void *owner, *value; g_hash_table_iter_next(&owners, &owner, &value);) {
+        const struct glh_allocation *old = value,
+                                    *fresh =
+                                        glh_symbols_allocation(symbols, GPOINTER_TO_UINT(owner));
+        if (old && (old->is_named || !fresh->is_named) &&
+            !(old->site && g_hash_table_contains(symbols->reread, old->site->module)))
+            g_hash_table_insert(symbols->allocations, owner, value);
+    }
+}
+
+bool glh_symbols_need_packing(const glh_symbols *symbols)
+{
+    return !symbols->recording->names || g_hash_table_size(symbols->reread);
+}
+
 glh_symbols *glh_symbols_new(glh_symbolizer *symbolizer, const glh_recording *recording)
 {
     glh_symbols *symbols = g_new0(glh_symbols, 1);
@@ -33,8 +54,12 @@ glh_symbols *glh_symbols_new(glh_symbolizer *symbolizer, const glh_recording *re
     symbols->recording = recording;
     symbols->binaries = g_hash_table_new(NULL, NULL);
     symbols->labels = g_hash_table_new(NULL, NULL);
+    symbols->packed_details = g_hash_table_new(NULL, NULL);
+    symbols->reread = g_hash_table_new(NULL, NULL);
     read_labels(symbols);
     symbols->has_unreadable_names = recording->names && !glh_names_read(symbols, recording->names);
+    if (g_hash_table_size(symbols->reread))
+        refresh_allocations(symbols);
     return symbols;
 }
 
@@ -44,6 +69,8 @@ void glh_symbols_free(glh_symbols *symbols)
         return;
     g_hash_table_unref(symbols->binaries);
     g_hash_table_unref(symbols->labels);
+    g_hash_table_unref(symbols->packed_details);
+    g_hash_table_unref(symbols->reread);
     g_clear_pointer(&symbols->allocations, g_hash_table_unref);
     g_clear_pointer(&symbols->packed_warnings, g_ptr_array_unref);
     g_free(symbols);

@@ -36,6 +36,9 @@ const struct glh_variable *glh_symbols_variable(glh_symbols *symbols, enum glh_t
  * rebuilt or missing. Free the array; the interned strings stay. */
 GPtrArray *glh_symbols_warnings(glh_symbols *symbols);
 
+/* Whether the recording has no packed names, or a binary's files now give more than they do. */
+bool glh_symbols_need_packing(const glh_symbols *symbols);
+
 /* The bytes of a GLH_CHUNK_NAMES: the results for all the recording's frames, owners, samples and
  * tables, and any others given so far. */
 GBytes *glh_symbols_pack(glh_symbols *symbols);

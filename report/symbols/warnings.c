@@ -1,18 +1,30 @@
 /* Tells the user which binaries could not be named, and what to do. */
-#include "report/symbols/binary/modules.h"
+#include <string.h>
+
+#include "report/symbols/binary/debuginfod.h"
+#include "report/symbols/detail.h"
 #include "report/symbols/dwarf/debug.h"
 #include "report/symbols/symbols.h"
 
-enum trouble { NONE, REBUILT, MISSING, STRIPPED_PROGRAM, STRIPPED_LIBRARY, TROUBLE_COUNT };
+enum trouble {
+    NONE,
+    REBUILT,
+    MISSING,
+    STRIPPED_PROGRAM,
+    STRIPPED_LIBRARY,
+    PARTLY_MISSING,
+    TROUBLE_COUNT
+};
 
-static enum trouble trouble_of(glh_binary *binary)
+static enum trouble trouble_of(glh_symbols *symbols, glh_binary *binary)
 {
-    if (!binary || binary->state == GLH_UNOPENED || *binary->path != '/')
+    uint64_t detail = binary && *binary->path == '/' ? glh_symbols_detail(symbols, binary) : 0;
+    if (!detail)
         return NONE;
-    if (binary->state != GLH_OPENED)
-        return binary->state == GLH_REBUILT ? REBUILT : MISSING;
-    if (glh_is_runtime(binary) || glh_binary_debug(binary))
-        return NONE;
+    if (!(detail & GLH_HAS_CODE))
+        return detail & GLH_WAS_REBUILT ? REBUILT : MISSING;
+    if (detail & GLH_HAS_DEBUG_DATA || glh_is_runtime(binary))
+        return detail >= GLH_MISSING_PART ? PARTLY_MISSING : NONE;
     return binary->identity.flags & GLH_MODULE_PROGRAM ? STRIPPED_PROGRAM : STRIPPED_LIBRARY;
 }
 
@@ -53,7 +65,7 @@ static bool is_worth_telling(glh_symbols *symbols, const struct glh_module *modu
                              glh_binary *binary)
 {
     enum { ENOUGH_SAMPLES = 100 };
-    enum trouble trouble = trouble_of(binary);
+    enum trouble trouble = trouble_of(symbols, binary);
     bool may_be_idle =
         trouble == STRIPPED_LIBRARY || glh_is_runtime(binary) ||
         (trouble == STRIPPED_PROGRAM && symbols->recording->samples->len >= ENOUGH_SAMPLES);
@@ -71,6 +83,14 @@ static char *list_names(GPtrArray *names)
     return g_string_free(text, FALSE);
 }
 
+static const char *name_with_part(const glh_binary *binary)
+{
+    g_autoptr(GList) parts =
+        binary->debug ? g_hash_table_get_keys(binary->debug->parts.missing) : NULL;
+    parts = g_list_sort(parts, (GCompareFunc)strcmp);
+    return parts ? glh_intern("%s needs %s", binary->name, (char *)parts->data) : binary->name;
+}
+
 static void warn_of(glh_symbols *symbols, enum trouble trouble, GPtrArray *warnings)
 {
     static const char *const sentences[TROUBLE_COUNT] = {
@@ -86,13 +106,18 @@ static void warn_of(glh_symbols *symbols, enum trouble trouble, GPtrArray *warni
         [STRIPPED_LIBRARY] =
             "No debug information for %s, so names there are symbols or offsets. Build "
             "with -g, or install the debug packages.",
+        [PARTLY_MISSING] = "Part of the debug information is missing or from another build, so "
+                           "some names and types are too: %s. Put the .dwo, .dwp or dwz files "
+                           "beside the binary, or in GLHEAP_DEBUG_PATH.",
     };
     g_autoptr(GPtrArray) names = g_ptr_array_new();
     GLH_EACH (struct glh_module, module, symbols->recording->modules) {
         glh_binary *binary = g_hash_table_lookup(symbols->binaries, GUINT_TO_POINTER(module->id));
-        if (trouble_of(binary) != trouble || !is_worth_telling(symbols, module, binary))
+        if (trouble_of(symbols, binary) != trouble || !is_worth_telling(symbols, module, binary))
             continue;
-        const char *name = trouble <= MISSING ? binary->path : binary->name;
+        const char *name = trouble <= MISSING          ? binary->path
+                           : trouble == PARTLY_MISSING ? name_with_part(binary)
+                                                       : binary->name;
         if (!g_ptr_array_find(names, name, NULL))
             g_ptr_array_add(names, (char *)name);
     }
@@ -114,5 +139,9 @@ GPtrArray *glh_symbols_warnings(glh_symbols *symbols)
                 "they were read again from the binaries."));
     for (enum trouble trouble = REBUILT; trouble < TROUBLE_COUNT; trouble++)
         warn_of(symbols, trouble, warnings);
+    if (warnings->len && glh_debuginfod_failure())
+        g_ptr_array_add(warnings,
+                        (char *)glh_intern("Nothing could be fetched from DEBUGINFOD_URLS: %s.",
+                                           glh_debuginfod_failure()));
     return warnings;
 }

@@ -29,6 +29,7 @@ glh_symbolizer *glh_symbolizer_new(void)
     symbolizer->sources = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_strfreev);
     symbolizer->allocations = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     symbolizer->unnamed = g_hash_table_new(NULL, NULL);
+    symbolizer->search = glh_search_new();
     symbolizer->kept = g_ptr_array_new_with_free_func(g_free);
     return symbolizer;
 }
@@ -42,6 +43,7 @@ void glh_symbolizer_free(glh_symbolizer *symbolizer)
     g_hash_table_unref(symbolizer->sources);
     g_hash_table_unref(symbolizer->allocations);
     g_hash_table_unref(symbolizer->unnamed);
+    glh_search_free(symbolizer->search);
     g_ptr_array_unref(symbolizer->kept);
     g_free(symbolizer);
 }
@@ -107,6 +109,9 @@ glh_binary *glh_symbolizer_binary(glh_symbolizer *symbolizer, const char *path,
         g_autofree char *folder = g_path_get_dirname(recording_path);
         binary = new_binary(symbolizer, path, identity);
         binary->path_by_recording = glh_intern("%s/%s", folder, binary->name);
+        glh_search_add_folder_of(symbolizer->search, recording_path);
+        if (identity->flags & GLH_MODULE_PROGRAM)
+            glh_search_add_folder_of(symbolizer->search, path);
         g_hash_table_insert(symbolizer->binaries, g_steal_pointer(&key), binary);
     }
     return binary;
@@ -122,33 +127,23 @@ glh_binary *glh_symbolizer_open(glh_symbolizer *symbolizer, const char *path)
     return glh_symbolizer_binary(symbolizer, path, &identity, path);
 }
 
-static enum glh_binary_state open_build(glh_binary *binary, const char *path)
-{
-    struct glh_elf_file *file = &binary->image.file;
-    if (!glh_elf_open(file, path))
-        return GLH_MISSING;
-    if (glh_elf_matches(file, &binary->identity))
-        return GLH_OPENED;
-    glh_elf_close(file);
-    return GLH_REBUILT;
-}
-
 const struct glh_image *glh_binary_image(glh_binary *binary)
 {
     struct glh_image *image = &binary->image;
     if (binary->state != GLH_UNOPENED)
         return image;
-    const char *path = binary->path;
-    binary->state = open_build(binary, path);
-    if (binary->state != GLH_OPENED &&
-        open_build(binary, binary->path_by_recording) == GLH_OPENED) {
+    glh_search *search = binary->symbolizer->search;
+    const char *paths[] = {binary->path, binary->path_by_recording, binary->outer_path, NULL};
+    if (glh_find_binary(search, &image->file, paths, &binary->identity)) {
         binary->state = GLH_OPENED;
-        path = binary->path_by_recording;
+        binary->built_ns = binary->built_ns ?: image->file.modified_ns;
+        paths[2] = image->file.path;
+    } else {
+        binary->state =
+            g_file_test(binary->path, G_FILE_TEST_IS_REGULAR) ? GLH_REBUILT : GLH_MISSING;
     }
-    if (!binary->built_ns && image->file.elf)
-        binary->built_ns = image->file.modified_ns;
-    if (!glh_elf_section(image->file.elf, ".debug_info"))
-        glh_elf_open_debug(&image->debug_file, &image->file, path, &binary->identity);
+    if (!glh_elf_has_dwarf(image->file.elf))
+        glh_find_debug_file(search, &image->debug_file, &image->file, paths, &binary->identity);
     glh_image_read(image);
     return image;
 }

@@ -1,6 +1,7 @@
 /* The insides of a symbolizer and its binaries, for symbols/ only. */
 #pragma once
 #include "report/symbols/binary/image.h"
+#include "report/symbols/binary/search.h"
 #include "report/symbols/binary/symbolizer.h"
 
 struct glh_symbolizer {
@@ -9,6 +10,7 @@ struct glh_symbolizer {
     GHashTable *sources;     /* the lines of source files, by interned path */
     GHashTable *allocations; /* each distinct result once */
     GHashTable *unnamed;     /* variables of no binary, by name */
+    glh_search *search;
     GPtrArray *kept;
 };
 
@@ -28,6 +30,7 @@ struct glh_binary {
     glh_symbolizer *symbolizer;
     const char *path, *name;       /* interned */
     const char *path_by_recording; /* where a copy beside the recording would be */
+    const char *outer_path;        /* outside the process's mount namespace; may be NULL */
     struct glh_module identity;
     uint64_t built_ns;
 

@@ -6,29 +6,34 @@
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
-#include <zlib.h>
 
-#define SYSTEM_DEBUG_FOLDER "/usr/lib/debug"
-
-bool glh_elf_open(struct glh_elf_file *file, const char *path)
+bool glh_elf_adopt(struct glh_elf_file *file, int descriptor)
 {
     struct stat status;
-    *file = (struct glh_elf_file){0};
-    /* The path comes from a recording, and opening a pipe or a device could block. */
-    if (stat(path, &status) || !S_ISREG(status.st_mode))
-        return false;
-    file->descriptor = open(path, O_RDONLY | O_CLOEXEC);
-    if (file->descriptor < 0)
+    *file = (struct glh_elf_file){.descriptor = descriptor};
+    if (descriptor < 0)
         return false;
     elf_version(EV_CURRENT);
-    file->elf = elf_begin(file->descriptor, ELF_C_READ_MMAP, NULL);
-    file->bytes = status.st_size;
-    file->modified_ns = status.st_mtim.tv_sec * UINT64_C(1000000000) + status.st_mtim.tv_nsec;
+    if (!fstat(descriptor, &status)) {
+        file->elf = elf_begin(descriptor, ELF_C_READ_MMAP_PRIVATE, NULL);
+        file->bytes = status.st_size;
+        file->modified_ns = status.st_mtim.tv_sec * UINT64_C(1000000000) + status.st_mtim.tv_nsec;
+    }
     if (elf_kind(file->elf) == ELF_K_ELF)
         return true;
     elf_end(g_steal_pointer(&file->elf));
-    close(file->descriptor);
+    close(descriptor);
     return false;
+}
+
+bool glh_elf_open(struct glh_elf_file *file, const char *path)
+{
+    /* The path comes from a recording, and opening a pipe or a device could block. */
+    bool is_regular = g_file_test(path, G_FILE_TEST_IS_REGULAR);
+    if (!glh_elf_adopt(file, is_regular ? open(path, O_RDONLY | O_CLOEXEC) : -1))
+        return false;
+    file->path = g_intern_string(path);
+    return true;
 }
 
 void glh_elf_close(struct glh_elf_file *file)
@@ -68,54 +73,6 @@ char *glh_build_id_text(const struct glh_module *module)
     return g_string_free(text, FALSE);
 }
 
-static bool has_checksum(const struct glh_elf_file *file, uint32_t checksum)
-{
-    size_t bytes = 0;
-    const char *contents = elf_rawfile(file->elf, &bytes);
-    return contents && crc32_z(0, (const Bytef *)contents, bytes) == checksum;
-}
-
-static GPtrArray *debug_paths(const char *path, const char *link, const struct glh_module *recorded)
-{
-    GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
-    g_autofree char *id = glh_build_id_text(recorded);
-    g_autofree char *folder = g_path_get_dirname(path);
-    g_autofree char *list =
-        g_strconcat(SYSTEM_DEBUG_FOLDER ":", g_getenv("GLHEAP_DEBUG_PATH"), NULL);
-    g_auto(GStrv) roots = g_strsplit(list, ":", 0);
-    if (link) {
-        g_ptr_array_add(paths, g_build_filename(folder, link, NULL));
-        g_ptr_array_add(paths, g_build_filename(folder, ".debug", link, NULL));
-    }
-    for (char **root = roots; *root; root++) {
-        if (**root && *id)
-            g_ptr_array_add(paths,
-                            g_strdup_printf("%s/.build-id/%.2s/%s.debug", *root, id, id + 2));
-        if (**root && link) {
-            g_ptr_array_add(paths, g_build_filename(*root, folder, link, NULL));
-            g_ptr_array_add(paths, g_build_filename(*root, link, NULL));
-        }
-    }
-    return paths;
-}
-
-bool glh_elf_open_debug(struct glh_elf_file *debug, const struct glh_elf_file *program,
-                        const char *path, const struct glh_module *recorded)
-{
-    GElf_Word checksum = 0;
-    const char *link = program->elf ? dwelf_elf_gnu_debuglink(program->elf, &checksum) : NULL;
-    g_autoptr(GPtrArray) paths = debug_paths(path, link, recorded);
-    for (size_t i = 0; i < paths->len; i++) {
-        if (!strcmp(paths->pdata[i], path) || !glh_elf_open(debug, paths->pdata[i]))
-            continue;
-        if (recorded->build_id_bytes ? glh_elf_matches(debug, recorded)
-                                     : has_checksum(debug, checksum))
-            return true;
-        glh_elf_close(debug);
-    }
-    return false;
-}
-
 const char *glh_elf_section_name(Elf *elf, const GElf_Shdr *header)
 {
     size_t names = 0;
@@ -132,4 +89,24 @@ Elf_Scn *glh_elf_section(Elf *elf, const char *name)
             !strcmp(glh_elf_section_name(elf, &header), name))
             return section;
     return NULL;
+}
+
+Elf_Data *glh_elf_data(Elf *elf, const char *name)
+{
+    Elf_Data *data = elf_getdata(glh_elf_section(elf, name), NULL);
+    return data && data->d_buf ? data : NULL;
+}
+
+bool glh_elf_has_dwarf(Elf *elf)
+{
+    return glh_elf_section(elf, ".debug_info") || glh_elf_section(elf, ".zdebug_info");
+}
+
+bool glh_elf_is_debug_only(Elf *elf)
+{
+    GElf_Shdr header;
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));)
+        if (gelf_getshdr(section, &header) && header.sh_flags & SHF_EXECINSTR)
+            return header.sh_type == SHT_NOBITS;
+    return false;
 }

@@ -1,4 +1,4 @@
-/* Finds a module's ELF file and its separate debug file on this machine. */
+/* ELF files: their identity and their sections. */
 #pragma once
 #include <gelf.h>
 #include <stdbool.h>
@@ -6,12 +6,15 @@
 #include "format/recording.h"
 
 struct glh_elf_file {
-    Elf *elf; /* NULL if not open */
+    Elf *elf;         /* NULL if not open. Its data may be changed in memory. */
+    const char *path; /* interned */
     int descriptor;
     uint64_t bytes, modified_ns;
 };
 
 bool glh_elf_open(struct glh_elf_file *file, const char *path);
+/* Takes over a descriptor, which may be -1. */
+bool glh_elf_adopt(struct glh_elf_file *file, int descriptor);
 void glh_elf_close(struct glh_elf_file *file);
 
 /* Whether this is the very build that was recorded. */
@@ -20,14 +23,15 @@ bool glh_elf_matches(const struct glh_elf_file *file, const struct glh_module *r
 /* Sets a module's identity from its file. */
 void glh_elf_identify(const struct glh_elf_file *file, struct glh_module *module);
 
-/* Looks by build ID, then by the debug link of `program`, which need not be open. */
-bool glh_elf_open_debug(struct glh_elf_file *debug, const struct glh_elf_file *program,
-                        const char *path, const struct glh_module *recorded);
-
 /* NULL if there is no such section, or it has no contents. */
 Elf_Scn *glh_elf_section(Elf *elf, const char *name);
+Elf_Data *glh_elf_data(Elf *elf, const char *name);
 /* Never NULL. */
 const char *glh_elf_section_name(Elf *elf, const GElf_Shdr *header);
 
 /* In hex. */
 char *glh_build_id_text(const struct glh_module *module);
+
+bool glh_elf_has_dwarf(Elf *elf);
+/* Whether it is a separate debug file, which has no code. */
+bool glh_elf_is_debug_only(Elf *elf);

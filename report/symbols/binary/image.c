@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "report/symbols/binary/compressed.h"
+
 struct segment {
     struct glh_interval range;
     const uint8_t *bytes;
@@ -16,8 +18,9 @@ static int symbol_order(const void *left, const void *right)
                                             : GLH_ORDER(a->rank, b->rank);
 }
 
-static void read_symbols(struct glh_image *image, Elf *elf, Elf_Scn *section)
+static void read_symbols(struct glh_image *image, Elf *elf, const char *table)
 {
+    Elf_Scn *section = glh_elf_section(elf, table);
     GElf_Shdr header;
     GElf_Sym entry;
     Elf_Data *data = gelf_getshdr(section, &header) ? elf_getdata(section, NULL) : NULL;
@@ -39,10 +42,14 @@ static void read_symbols(struct glh_image *image, Elf *elf, Elf_Scn *section)
 
 static void read_best_symbols(struct glh_image *image)
 {
-    Elf *files[] = {image->file.elf, image->debug_file.elf, image->file.elf};
-    const char *names[] = {".symtab", ".symtab", ".dynsym"};
-    for (size_t i = 0; i < G_N_ELEMENTS(files) && !image->symbols->len; i++)
-        read_symbols(image, files[i], glh_elf_section(files[i], names[i]));
+    Elf *elf =
+        glh_elf_section(image->file.elf, ".symtab") ? image->file.elf : image->debug_file.elf;
+    read_symbols(image, elf, ".symtab");
+    if (image->symbols->len)
+        return;
+    read_symbols(image, image->file.elf, ".dynsym");
+    if (glh_elf_open_mini_debuginfo(&image->file, &image->mini_debuginfo))
+        read_symbols(image, image->mini_debuginfo.elf, ".symtab");
 }
 
 static void read_imports(struct glh_image *image, bool of_calls)
@@ -113,6 +120,7 @@ void glh_image_clear(struct glh_image *image)
     dwarf_cfi_end(image->frames);
     glh_elf_close(&image->file);
     glh_elf_close(&image->debug_file);
+    glh_elf_close(&image->mini_debuginfo);
 }
 
 const uint8_t *glh_image_bytes(const struct glh_image *image, uint64_t address, uint64_t bytes)
@@ -193,7 +201,9 @@ bool glh_image_cfa(const struct glh_image *image, uint64_t code, unsigned reg, i
     g_autofree Dwarf_Frame *frame = NULL;
     Dwarf_Op *rule = NULL;
     size_t length = 0;
-    if (dwarf_cfi_addrframe(image->frames, code, &frame) || dwarf_frame_cfa(frame, &rule, &length))
+    if ((dwarf_cfi_addrframe(image->frames, code, &frame) &&
+         dwarf_cfi_addrframe(image->debug_frames, code, &frame)) ||
+        dwarf_frame_cfa(frame, &rule, &length))
         return false;
     if (length != 1 || rule->atom != DW_OP_bregx || rule->number != reg)
         return false;

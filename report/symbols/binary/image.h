@@ -7,11 +7,12 @@
 
 struct glh_image {
     struct glh_elf_file file, debug_file; /* either may be closed */
-    GArray *symbols, *thread_symbols;     /* struct glh_symbol */
+    struct glh_elf_file mini_debuginfo;
+    GArray *symbols, *thread_symbols; /* struct glh_symbol */
     GArray *segments;
     GHashTable *imports;
-    Dwarf_CFI *frames;
-    uint64_t frame_index; /* the address of .eh_frame_hdr */
+    Dwarf_CFI *frames, *debug_frames; /* .eh_frame, and .debug_frame once the DWARF is open */
+    uint64_t frame_index;             /* the address of .eh_frame_hdr */
 };
 
 struct glh_symbol {

@@ -10,5 +10,7 @@ struct glh_symbols {
     GHashTable *allocations;    /* by owner id; NULL until one is asked for */
     GHashTable *labels;         /* locations of a trace's instructions, by address */
     GPtrArray *packed_warnings; /* NULL unless the recording's names were read */
+    GHashTable *packed_details; /* see detail.h; by binary */
+    GHashTable *reread; /* paths of the binaries whose files have more than the packed names */
     bool has_unreadable_names;
 };

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "report/symbols/dwarf/split.h"
+
 /* An entry that gives its name to those inside it. The range is of libdw's pointers. */
 struct container {
     struct glh_interval range;
@@ -62,18 +64,16 @@ static void free_debug(void *pointer)
     g_hash_table_unref(debug->commons);
     g_hash_table_unref(debug->paths);
     g_hash_table_unref(debug->types);
-    dwarf_end(debug->dwarf);
+    g_hash_table_unref(debug->splits);
+    glh_dwarf_close(&debug->parts);
     g_free(debug);
 }
 
-static struct glh_debug *new_debug(Elf *elf)
+static struct glh_debug *new_debug(glh_binary *binary)
 {
-    Dwarf *dwarf = elf ? dwarf_begin_elf(elf, DWARF_C_READ, NULL) : NULL;
-    if (!dwarf)
-        return NULL;
     struct glh_debug *debug = g_new0(struct glh_debug, 1);
     *debug = (struct glh_debug){
-        .dwarf = dwarf,
+        .splits = g_hash_table_new(NULL, NULL),
         .code_units = g_array_new(FALSE, FALSE, sizeof(struct glh_code_entry)),
         .units = g_hash_table_new_full(NULL, NULL, NULL, free_unit),
         .statics = {g_tree_new_full(address_order, NULL, NULL, g_free),
@@ -85,9 +85,11 @@ static struct glh_debug *new_debug(Elf *elf)
         .types = g_hash_table_new(NULL, NULL),
         .is_all_c = true,
     };
+    glh_dwarf_open(&debug->parts, binary);
     /* Each unit's first entry says what .debug_aranges would, which clang does not write. */
     Dwarf_Die root;
-    for (Dwarf_CU *unit = NULL; !dwarf_get_units(dwarf, unit, &unit, NULL, NULL, &root, NULL);)
+    for (Dwarf_CU *unit = NULL;
+         !dwarf_get_units(debug->parts.dwarf, unit, &unit, NULL, NULL, &root, NULL);)
         if (root.addr)
             note_unit(debug, &root);
     g_array_sort(debug->code_units, glh_interval_order);
@@ -100,12 +102,12 @@ struct glh_debug *glh_binary_debug(glh_binary *binary)
 {
     if (binary->debug)
         return binary->debug;
-    const struct glh_image *image = glh_binary_image(binary);
+    glh_binary_image(binary);
     GHashTable *opened = glh_binary_cache(binary, "dwarf", free_debug);
     /* A runtime's lines are of little use, and inflating them would dwarf the rest of a report. */
     if (!g_hash_table_size(opened)) {
         if (!glh_is_runtime(binary))
-            binary->debug = new_debug(image->debug_file.elf ?: image->file.elf);
+            binary->debug = new_debug(binary);
         g_hash_table_insert(opened, binary, binary->debug);
     }
     return binary->debug;
@@ -121,7 +123,12 @@ static void note_static(struct glh_debug *debug, Dwarf_Die *variable)
 {
     bool per_thread = false;
     uint64_t address = 0;
-    if (glh_static_address(variable, &address, &per_thread))
+    if (!glh_static_address(variable, &address, &per_thread))
+        return;
+    /* A thread-local that the linker discarded has offset 0, as the first live one has. */
+    const struct glh_symbol *first =
+        glh_intervals_find(debug->parts.binary->image.thread_symbols, 0);
+    if (address || (first && strstr(first->name, dwarf_diename(variable) ?: "")))
         add_static(debug->statics[per_thread], address, variable);
 }
 
@@ -200,6 +207,25 @@ static uint64_t read_children(struct unit_reader *reader, Dwarf_Die *die, int pa
     return last;
 }
 
+static Dwarf_CU *split_half(struct glh_debug *debug, Dwarf_CU *skeleton)
+{
+    Dwarf_Die split;
+    if (!g_hash_table_contains(debug->splits, skeleton))
+        g_hash_table_insert(debug->splits, skeleton,
+                            glh_split_unit(&debug->parts, skeleton, &split) ? split.cu : NULL);
+    return g_hash_table_lookup(debug->splits, skeleton);
+}
+
+size_t glh_debug_count_missing(struct glh_debug *debug)
+{
+    uint8_t kind = 0;
+    for (Dwarf_CU *unit = NULL;
+         !dwarf_get_units(debug->parts.dwarf, unit, &unit, NULL, &kind, NULL, NULL);)
+        if (kind == DW_UT_skeleton)
+            split_half(debug, unit);
+    return g_hash_table_size(debug->parts.missing);
+}
+
 /* Reads the unit that holds `die`, or its split half. */
 static struct unit *read_unit(struct glh_debug *debug, Dwarf_Die *die)
 {
@@ -207,15 +233,16 @@ static struct unit *read_unit(struct glh_debug *debug, Dwarf_Die *die)
     if (unit)
         return unit;
     uint8_t kind = 0;
-    Dwarf_Die root = {0}, split = {0};
-    dwarf_cu_info(die->cu, NULL, &kind, &root, &split, NULL, NULL, NULL);
-    if (kind == DW_UT_skeleton && split.addr && split.cu != die->cu)
-        return read_unit(debug, &split);
+    Dwarf_Die root = {0};
+    dwarf_cu_info(die->cu, NULL, &kind, &root, NULL, NULL, NULL, NULL);
+    Dwarf_CU *split = kind == DW_UT_skeleton ? split_half(debug, die->cu) : NULL;
+    if (split && split != die->cu)
+        return read_unit(debug, &(Dwarf_Die){.cu = split});
     unit = g_new(struct unit, 1);
     unit->functions = g_array_new(FALSE, FALSE, sizeof(struct glh_code_entry));
     unit->containers = g_array_new(FALSE, FALSE, sizeof(struct container));
     g_hash_table_insert(debug->units, die->cu, unit);
-    if (root.addr)
+    if (root.addr && !debug->parts.has_only_lines)
         read_children(&(struct unit_reader){debug, unit}, &root, -1, 0);
     g_array_sort(unit->functions, glh_interval_order);
     return unit;
@@ -247,7 +274,7 @@ static void read_unit_at(struct glh_debug *debug, bool in_address_table, uint64_
     Dwarf_Die root, best = {0};
     uint64_t best_start = 0;
     for (Dwarf_CU *unit = NULL;
-         !dwarf_get_units(debug->dwarf, unit, &unit, NULL, NULL, &root, NULL);) {
+         !dwarf_get_units(debug->parts.dwarf, unit, &unit, NULL, NULL, &root, NULL);) {
         uint64_t start = dwarf_dieoffset(&root);
         if (in_address_table)
             start = glh_die_number(&root, DW_AT_addr_base,
@@ -275,10 +302,9 @@ static void read_units_that_mention(struct glh_debug *debug, bool in_address_tab
 {
     uint8_t pattern[1 + sizeof address] = {per_thread ? DW_OP_const8u : DW_OP_addr};
     memcpy(pattern + 1, &address, sizeof address);
-    Elf_Data *data = elf_getdata(glh_elf_section(dwarf_getelf(debug->dwarf),
-                                                 in_address_table ? ".debug_addr" : ".debug_info"),
-                                 NULL);
-    if (!data || !data->d_buf)
+    Elf_Data *data =
+        glh_elf_data(debug->parts.file.elf, in_address_table ? ".debug_addr" : ".debug_info");
+    if (!data)
         return;
     const uint8_t *start = data->d_buf, *end = start + data->d_size;
     for (const uint8_t *at = start;
@@ -381,7 +407,8 @@ void glh_debug_complete(struct glh_debug *debug, Dwarf_Die *type)
         return;
     Dwarf_Die root;
     for (Dwarf_CU *unit = NULL; !debug->is_read_whole;) {
-        debug->is_read_whole = dwarf_get_units(debug->dwarf, unit, &unit, NULL, NULL, &root, NULL);
+        debug->is_read_whole =
+            dwarf_get_units(debug->parts.dwarf, unit, &unit, NULL, NULL, &root, NULL);
         if (debug->is_read_whole || !root.addr || g_hash_table_contains(debug->units, unit))
             continue;
         read_unit(debug, &root);

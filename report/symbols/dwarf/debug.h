@@ -2,14 +2,16 @@
 #pragma once
 #include "report/symbols/binary/binary.h"
 #include "report/symbols/dwarf/dies.h"
+#include "report/symbols/dwarf/parts.h"
 
 struct glh_debug {
-    Dwarf *dwarf;
+    struct glh_dwarf_parts parts;
     GArray *code_units;  /* struct glh_code_entry */
     GHashTable *units;   /* those that were read */
     GTree *statics[2];   /* global and thread-local variables of those units, by address */
     GHashTable *records; /* their struct definitions, by bare name */
     GHashTable *commons; /* their COMMON blocks, by symbol */
+    GHashTable *splits;  /* the split half of each skeleton unit that was read, or NULL */
     bool is_read_whole;
     bool is_all_c;
     GHashTable *paths, *types; /* caches, by libdw's pointers */
@@ -22,6 +24,9 @@ struct glh_code_entry {
 
 /* Opens it on first use. NULL if there is none. */
 struct glh_debug *glh_binary_debug(glh_binary *binary);
+
+/* How many of its .dwo and dwz files are missing. Looks for them all. */
+size_t glh_debug_count_missing(struct glh_debug *debug);
 
 /* Appends a struct glh_code_entry for each of an entry's address ranges. */
 void glh_debug_add_ranges(GArray *entries, Dwarf_Die *die);

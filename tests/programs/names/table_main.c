@@ -1,0 +1,6 @@
+long work(void);
+
+int main(void)
+{
+    return work() == 0;
+}
