@@ -9,28 +9,14 @@ enum {
     UNDECODABLE = UINT8_MAX,
 };
 
-static ZydisDecoder new_decoder(void)
-{
-    ZydisDecoder decoder;
-    ZydisDecoderInit(&decoder, ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_STACK_WIDTH_64);
-    return decoder;
-}
-
 bool glh_decode(const struct glh_code *code, uint64_t address, struct glh_instruction *instruction)
 {
-    ZydisDecoder decoder = new_decoder();
-    if (address < code->start || address >= code->end ||
-        ZYAN_FAILED(ZydisDecoderDecodeFull(&decoder, (const void *)address, code->end - address,
-                                           &instruction->info, instruction->operands)))
-        return false;
-    instruction->address = address;
-    instruction->end = address + instruction->info.length;
-    return true;
+    return address >= code->start && address < code->end &&
+           glh_x86_decode((const void *)address, code->end - address, address, instruction);
 }
 
 /* The bytes before an instruction, and the lengths of those decoded so far. */
 struct sweeps {
-    ZydisDecoder decoder;
     uint64_t start;
     unsigned bytes;
     uint8_t lengths[SWEEP_BYTES];
@@ -38,13 +24,10 @@ struct sweeps {
 
 static unsigned length_at(struct sweeps *sweeps, unsigned offset)
 {
-    if (!sweeps->lengths[offset]) {
-        ZydisDecodedInstruction info;
-        ZyanStatus status = ZydisDecoderDecodeInstruction(&sweeps->decoder, NULL,
-                                                          (const void *)(sweeps->start + offset),
-                                                          sweeps->bytes - offset, &info);
-        sweeps->lengths[offset] = ZYAN_SUCCESS(status) ? info.length : UNDECODABLE;
-    }
+    if (!sweeps->lengths[offset])
+        sweeps->lengths[offset] =
+            glh_x86_length((const void *)(sweeps->start + offset), sweeps->bytes - offset)
+                ?: UNDECODABLE;
     return sweeps->lengths[offset];
 }
 
@@ -74,20 +57,11 @@ bool glh_decode_before(const struct glh_code *code, uint64_t end,
 {
     if (end <= code->start || end > code->end)
         return false;
-    struct sweeps sweeps = {.decoder = new_decoder(), .bytes = MIN(end - code->start, SWEEP_BYTES)};
+    struct sweeps sweeps = {.bytes = MIN(end - code->start, SWEEP_BYTES)};
     sweeps.start = end - sweeps.bytes;
-    ZydisDecoderEnableMode(&sweeps.decoder, ZYDIS_DECODER_MODE_MINIMAL, true);
     bool in_step = code->starts_function && sweeps.start == code->start;
     unsigned length = in_step ? sweep(&sweeps, 0) : vote(&sweeps);
     return length && glh_decode(code, end - length, instruction);
-}
-
-uint64_t glh_jump_target(const struct glh_instruction *instruction)
-{
-    const ZydisDecodedInstruction *info = &instruction->info;
-    bool jumps = info->meta.category == ZYDIS_CATEGORY_COND_BR ||
-                 info->meta.category == ZYDIS_CATEGORY_UNCOND_BR;
-    return jumps && info->raw.imm[0].is_relative ? instruction->end + info->raw.imm[0].value.s : 0;
 }
 
 /* Whether the bytes before `end` look like a jump by `distance`. */
@@ -134,19 +108,10 @@ unsigned glh_jumps_to(const struct glh_code *code, uint64_t target, uint64_t *ju
     return count;
 }
 
-bool glh_can_fall_through(const struct glh_instruction *instruction)
-{
-    ZydisInstructionCategory category = instruction->info.meta.category;
-    ZydisMnemonic mnemonic = instruction->info.mnemonic;
-    return category != ZYDIS_CATEGORY_UNCOND_BR && category != ZYDIS_CATEGORY_RET &&
-           mnemonic != ZYDIS_MNEMONIC_UD2 && mnemonic != ZYDIS_MNEMONIC_INT3 &&
-           mnemonic != ZYDIS_MNEMONIC_HLT;
-}
-
 bool glh_jumps_on_flags(const struct glh_instruction *instruction)
 {
     unsigned row = instruction->info.opcode >> 4;
-    return instruction->info.meta.category == ZYDIS_CATEGORY_COND_BR && (row == 7 || row == 8);
+    return glh_control_of(instruction) == GLH_BRANCHES && (row == 7 || row == 8);
 }
 
 /* The opcode's low four bits are a condition, of which the lowest negates. */

@@ -1,15 +1,8 @@
 /* Single instructions: decoding them, finding their neighbours, and what they do. */
 #pragma once
-#include <Zydis/Zydis.h>
-
+#include "arch/x86_64/decode.h"
 #include "format/recording.h"
 #include "sampler/code.h"
-
-struct glh_instruction {
-    uint64_t address, end;
-    ZydisDecodedInstruction info;
-    ZydisDecodedOperand operands[ZYDIS_MAX_OPERAND_COUNT];
-};
 
 /* False if `address` holds no instruction that lies wholly in `code`. */
 bool glh_decode(const struct glh_code *code, uint64_t address, struct glh_instruction *instruction);
@@ -20,12 +13,6 @@ bool glh_decode_before(const struct glh_code *code, uint64_t end,
 
 /* Stores the addresses of the direct jumps to `target`, at most `most`, and returns how many. */
 unsigned glh_jumps_to(const struct glh_code *code, uint64_t target, uint64_t *jumps, unsigned most);
-
-/* Where a direct jump goes; 0 for any other instruction. */
-uint64_t glh_jump_target(const struct glh_instruction *instruction);
-
-/* False for jumps, returns and traps. */
-bool glh_can_fall_through(const struct glh_instruction *instruction);
 
 /* True for the jumps that go by the flags alone. */
 bool glh_jumps_on_flags(const struct glh_instruction *instruction);
@@ -62,8 +49,3 @@ bool glh_overwrites_address(const struct glh_instruction *instruction,
 
 /* True if `store` writes to the operand of `load`, as far as their text shows. */
 bool glh_stores_to(const struct glh_instruction *store, const struct glh_instruction *load);
-
-static inline ZydisRegister glh_whole_register(ZydisRegister reg)
-{
-    return ZydisRegisterGetLargestEnclosing(ZYDIS_MACHINE_MODE_LONG_64, reg);
-}

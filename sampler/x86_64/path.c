@@ -13,7 +13,7 @@ enum {
 
 static bool is_call(const struct glh_instruction *instruction)
 {
-    return instruction->info.meta.category == ZYDIS_CATEGORY_CALL;
+    return glh_control_of(instruction) == GLH_CALLS;
 }
 
 static bool is_jump_target(const struct glh_code *code, uint64_t address)
