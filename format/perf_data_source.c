@@ -146,8 +146,8 @@ uint64_t glh_data_source_encode(struct glh_data_source source)
 
 uint64_t glh_data_source_with_operation(uint64_t raw, bool store)
 {
-    if (raw & (OP_LOAD | OP_STORE))
-        return raw;
+    if (raw & (OP_LOAD | OP_STORE)) /* a kernel may label stores as loads */
+        return store ? (raw & ~(uint64_t)OP_MASK) | OP_STORE : raw;
     return glh_data_source_encode(
         (struct glh_data_source){.load = !store, .store = store, .level = GLH_LEVEL_UNKNOWN});
 }

@@ -9,6 +9,7 @@ import_code = declare_dependency(
       'perf/order.c',
       'perf/perf.c',
       'perf/spaces.c',
+      'perf' / arch / 'processor.c',
       'trace/lines.c',
       'trace/names.c',
       'trace/parse.c',

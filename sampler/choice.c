@@ -5,13 +5,15 @@
 
 #include "arch_syscall.h"
 #include "sampler/machine.h"
-#include "sampler/perf/pmu.h"
 #include "sampler/timer.h"
 
 enum {
     HIGHEST_RATE = 20000,       /* above it, a program does little but serve signals */
     LEAST_QUEUED_SIGNALS = 256, /* see has_room_for_signals */
 };
+
+/* The sources that need no PMU, but for the timer. */
+static const struct glh_perf_source *const software_sources[] = {&glh_faults, NULL};
 
 /* When the queue is full the kernel sends SIGIO in place of our signal, and SIGIO kills. */
 static bool has_room_for_signals(void)
@@ -31,16 +33,16 @@ static void note_rate(struct glh_text *note, uint32_t reached, uint32_t wanted, 
 }
 
 /* On failure, the cause is appended to `why_not`. */
-static bool try_source(const struct glh_wishes *wishes, const struct glh_perf_source *source,
+static bool try_source(const struct glh_request *request, const struct glh_perf_source *source,
                        struct glh_text why_not, struct glh_choice *choice)
 {
-    uint32_t wanted = wishes->settings.rate ?: GLH_HARDWARE_RATE;
+    uint32_t wanted = request->settings.rate ?: GLH_HARDWARE_RATE;
     int64_t allowed = glh_kernel_setting("perf_event_max_sample_rate", HIGHEST_RATE);
     struct glh_plan *plan = &choice->plan;
     *plan = (struct glh_plan){.rate = MIN(wanted, MIN(allowed, HIGHEST_RATE)),
                               .why_not = why_not,
                               .note = GLH_TEXT(choice->status.note)};
-    bool planned = source->plan(wishes, plan);
+    bool planned = source->plan(request, plan);
     if (planned && !has_room_for_signals())
         planned = glh_refuse(plan, "too few signals may be queued; raise `ulimit -i`");
     if (!planned) {
@@ -59,58 +61,74 @@ static bool try_source(const struct glh_wishes *wishes, const struct glh_perf_so
     return true;
 }
 
-static void choose_timer(const struct glh_wishes *wishes, struct glh_choice *choice)
+static void choose_timer(const struct glh_request *request, struct glh_choice *choice)
 {
     char cause[sizeof choice->status.note] = "";
-    bool too_fast = wishes->settings.rate > choice->timer_rate;
-    if (too_fast && try_source(wishes, &glh_task_clock, GLH_TEXT(cause), choice))
+    bool too_fast = request->settings.rate > choice->timer_rate;
+    if (too_fast && try_source(request, &glh_task_clock, GLH_TEXT(cause), choice))
         return;
     choice->status.source = GLH_SOURCE_TIMER;
     choice->status.rate = choice->timer_rate;
     if (!too_fast)
         return;
     struct glh_text note = GLH_TEXT(choice->status.note);
-    note_rate(&note, choice->timer_rate, wishes->settings.rate,
+    note_rate(&note, choice->timer_rate, request->settings.rate,
               ": more than the kernel's tick needs perf_event, but ");
     glh_text_add(&note, cause);
     glh_text_add(&note, ".");
 }
 
-/* A processor has at most one of the two. */
-static void choose_best(const struct glh_wishes *wishes, struct glh_choice *choice)
+/* If sysfs lists none, the first says why. */
+static const struct glh_perf_source *listed_hardware(const char *sysfs)
 {
-    bool amd = glh_pmu_has((struct glh_pmu){wishes->sysfs, "ibs_op"}, "", "type");
-    struct glh_text why_not = GLH_TEXT(choice->status.why_not);
-    choice->is_automatic = try_source(wishes, amd ? &glh_ibs : &glh_pebs, why_not, choice);
+    for (const struct glh_perf_source *const *source = glh_hardware_sources; *source; source++) {
+        if ((*source)->is_listed(sysfs))
+            return *source;
+    }
+    return glh_hardware_sources[0];
+}
+
+static void choose_best(const struct glh_request *request, struct glh_choice *choice)
+{
+    const struct glh_perf_source *hardware = listed_hardware(request->sysfs);
+    choice->is_automatic =
+        hardware && try_source(request, hardware, GLH_TEXT(choice->status.why_not), choice);
     if (!choice->is_automatic)
-        choose_timer(wishes, choice);
+        choose_timer(request, choice);
 }
 
-static bool choose_by_name(struct glh_wishes wishes, const struct glh_perf_source *source,
-                           struct glh_choice *choice)
+static const struct glh_perf_source *find(const struct glh_perf_source *const *sources,
+                                          enum glh_source wanted)
 {
-    wishes.may_try_perf = true;
-    choice->status.source = source->source;
-    return try_source(&wishes, source, GLH_TEXT(choice->status.why_not), choice);
+    while (*sources && (*sources)->source != wanted)
+        sources++;
+    return *sources;
 }
 
-bool glh_choose(struct glh_wishes wishes, struct glh_choice *choice)
+static bool choose_by_name(struct glh_request request, struct glh_choice *choice)
+{
+    enum glh_source wanted = request.settings.source;
+    const struct glh_perf_source *source =
+        find(glh_hardware_sources, wanted) ?: find(software_sources, wanted);
+    struct glh_text why_not = GLH_TEXT(choice->status.why_not);
+    request.may_try_perf = true;
+    choice->status.source = wanted;
+    if (!source)
+        glh_text_add(&why_not, "it belongs to another kind of processor");
+    return source && try_source(&request, source, why_not, choice);
+}
+
+bool glh_choose(struct glh_request request, struct glh_choice *choice)
 {
     uint32_t tick_rate = glh_tick_rate();
     *choice =
-        (struct glh_choice){.timer_rate = MIN(wishes.settings.rate ?: GLH_TIMER_RATE, tick_rate)};
-    switch (wishes.settings.source) {
-    case GLH_SOURCE_PEBS:
-        return choose_by_name(wishes, &glh_pebs, choice);
-    case GLH_SOURCE_IBS:
-        return choose_by_name(wishes, &glh_ibs, choice);
-    case GLH_SOURCE_FAULTS:
-        return choose_by_name(wishes, &glh_faults, choice);
-    case GLH_SOURCE_AUTO:
-        choose_best(&wishes, choice);
-        return true;
-    default:
-        choose_timer(&wishes, choice);
-        return true;
-    }
+        (struct glh_choice){.timer_rate = MIN(request.settings.rate ?: GLH_TIMER_RATE, tick_rate)};
+    enum glh_source wanted = request.settings.source;
+    if (wanted == GLH_SOURCE_AUTO)
+        choose_best(&request, choice);
+    else if (wanted == GLH_SOURCE_TIMER || glh_source(wanted)->is_simulated)
+        choose_timer(&request, choice);
+    else
+        return choose_by_name(request, choice);
+    return true;
 }

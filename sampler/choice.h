@@ -11,4 +11,4 @@ struct glh_choice {
 };
 
 /* False if a source that was asked for by name cannot be used; status.why_not says why. */
-bool glh_choose(struct glh_wishes wishes, struct glh_choice *choice);
+bool glh_choose(struct glh_request request, struct glh_choice *choice);

@@ -1,5 +1,6 @@
 sampler_library = static_library(
   'sampler', files(
+    'check.c',
     'choice.c',
     'code.c',
     'machine.c',
@@ -19,6 +20,7 @@ sampler_library = static_library(
     arch / 'recovery.c',
     arch / 'registers.c',
     arch / 'rewind.c',
+    arch / 'sources.c',
   ),
   include_directories: root,
   gnu_symbol_visibility: 'hidden',

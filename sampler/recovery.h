@@ -1,6 +1,6 @@
 /* Finds the access that an interrupted thread was waiting for. For signal handlers. */
 #pragma once
-#include "sampler/sampler.h"
+#include "sampler/sample.h"
 
 /* Sets the sample's instruction, address, recovery, access and width. Where an instruction has
  * several addresses, `turn` chooses one, so it should differ at random from sample to sample. */

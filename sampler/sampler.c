@@ -33,7 +33,7 @@ bool glh_sampling_choose(const struct glh_settings *settings, const char *sysfs,
 {
     bool harmless = glh_seccomp_filters() <= harmless_filters && !perf_forbidden;
     glh_allow_reading_anywhere(harmless);
-    bool chosen = glh_choose((struct glh_wishes){*settings, sysfs ?: "/sys", harmless}, &choice);
+    bool chosen = glh_choose((struct glh_request){*settings, sysfs ?: "/sys", harmless}, &choice);
     if (choice.perf)
         glh_note_seccomp_mode();
     standing = choice.is_automatic ? ON_TRIAL : TRUSTED;
@@ -128,14 +128,14 @@ bool glh_sampling_opens_descriptors(void)
 bool glh_sampler_can_skid(const struct glh_sampler *sampler)
 {
     const struct thread *thread = (const struct thread *)sampler;
-    return thread->rings[0].page && (choice.perf == &glh_pebs || choice.perf == &glh_ibs);
+    return thread->rings[0].page && glh_source(choice.perf->source)->is_hardware;
 }
 
 /* One signal's work. */
 struct serving {
     struct thread *thread;
     const struct glh_sample_sink *sink;
-    struct glh_reading reading;
+    struct glh_record_origin origin;
     struct glh_perf_losses losses;
 };
 
@@ -160,7 +160,7 @@ static void read_record(void *context, const struct perf_event_header *record)
     struct glh_perf_sample taken;
     glh_perf_count_losses(record, &serving->losses);
     if (record->type != PERF_RECORD_SAMPLE ||
-        !glh_perf_decode_sample(&serving->reading.event->attr, record, &taken))
+        !glh_perf_decode_sample(&serving->origin.event->attr, record, &taken))
         return;
     struct glh_raw_sample sample = {.instruction = taken.instruction,
                                     .period = taken.period,
@@ -169,8 +169,8 @@ static void read_record(void *context, const struct perf_event_header *record)
                                     .source = choice.perf->source,
                                     .recovery = glh_perf_recovery(&taken)};
     sample.address = sample.recovery == GLH_ADDRESS_EXACT ? taken.address : 0;
-    serving->reading.turn = next_turn(serving->thread);
-    if (choice.perf->interpret(&serving->reading, &taken, &sample) && passes_trial(&sample))
+    serving->origin.turn = next_turn(serving->thread);
+    if (choice.perf->interpret(&serving->origin, &taken, &sample) && passes_trial(&sample))
         serving->sink->sample(serving->sink->context, &sample);
 }
 
@@ -178,7 +178,7 @@ static void serve_rings(struct serving *serving, uint64_t elapsed_ns)
 {
     struct thread *thread = serving->thread;
     for (unsigned i = 0; i < choice.plan.count; i++) {
-        serving->reading.event = &choice.plan.events[i];
+        serving->origin.event = &choice.plan.events[i];
         glh_ring_drain(&thread->rings[i], read_record, serving);
     }
     if (standing == ON_TRIAL && atomic_fetch_add(&trial_ns, elapsed_ns) >= TRIAL_NS)
@@ -197,7 +197,7 @@ static void serve_rings(struct serving *serving, uint64_t elapsed_ns)
 static void serve_timer(struct serving *serving, uint64_t elapsed_ns)
 {
     struct glh_raw_sample sample = {.period = elapsed_ns, .source = GLH_SOURCE_TIMER};
-    glh_recover(serving->reading.interrupted, next_turn(serving->thread), &sample);
+    glh_recover(serving->origin.interrupted, next_turn(serving->thread), &sample);
     serving->sink->sample(serving->sink->context, &sample);
 }
 

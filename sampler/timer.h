@@ -1,7 +1,7 @@
 /* A POSIX timer on the calling thread's user CPU time. It needs no privilege and no descriptor, and
  * fires only at the kernel's tick. */
 #pragma once
-#include "sampler/sampler.h"
+#include "sampler/sample.h"
 
 /* Zeroed means stopped. */
 struct glh_timer {

@@ -1,4 +1,9 @@
+util_needs = [glib, libdw]
 util = declare_dependency(
-  link_with: static_library('util', files('error.c', 'progress.c'), include_directories: root, dependencies: glib),
-  dependencies: glib,
+  link_with: static_library(
+    'util', files('build_id.c', 'error.c', 'progress.c'),
+    include_directories: root,
+    dependencies: util_needs,
+  ),
+  dependencies: util_needs,
 )

@@ -1,12 +1,12 @@
 #include "cli/launch/counters.h"
 
 #include <errno.h>
+#include <linux/perf_event.h>
 #include <papi.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "sampler/perf/pmu.h"
-#include "sampler/perf/source.h"
+#include "sampler/check.h"
 
 #define READ_MISSES(cache)                                                                         \
     PERF_TYPE_HW_CACHE,                                                                            \
@@ -15,7 +15,7 @@
 
 static const struct total {
     const char *name;
-    int preset;
+    int preset;    /* or PAPI_NULL */
     uint32_t type; /* with `config`, the kernel's generic event */
     uint64_t config;
 } totals[] = {
@@ -24,14 +24,19 @@ static const struct total {
     {"l1_misses", PAPI_L1_DCM, READ_MISSES(PERF_COUNT_HW_CACHE_L1D)},
     {"l2_misses", PAPI_L2_DCM, NO_GENERIC_EVENT},
     {"cache_misses", PAPI_L3_TCM, PERF_TYPE_HARDWARE, PERF_COUNT_HW_CACHE_MISSES},
-    {"tlb_misses", PAPI_TLB_DM, READ_MISSES(PERF_COUNT_HW_CACHE_DTLB)},
+    /* On Zen, PAPI_TLB_DM counts hits in the second-level TLB too. */
+    {"tlb_misses", PAPI_NULL, READ_MISSES(PERF_COUNT_HW_CACHE_DTLB)},
 };
+
+#define NEVER_COUNTED "the run ended before a counter was free"
 
 enum { TOTALS = G_N_ELEMENTS(totals) };
 
 struct glh_counters {
     pid_t child;
     const char *sysfs;
+    uint32_t hybrid_pmus[GLH_MOST_CORE_KINDS];
+    unsigned hybrid_pmu_count;
     GArray *results; /* in the order of totals */
     GStringChunk *reasons;
     bool papi_is_open;
@@ -60,16 +65,29 @@ static bool attach_papi(glh_counters *counters)
            PAPI_set_opt(PAPI_INHERIT, &inherit) == PAPI_OK;
 }
 
+/* On a hybrid processor, PAPI's presets count on one kind of core only. */
 static void start_papi(glh_counters *counters)
 {
-    if (!attach_papi(counters))
+    if (counters->hybrid_pmu_count || !attach_papi(counters))
         return;
     for (size_t i = 0; i < TOTALS; i++)
-        counters->by_papi[i] = PAPI_add_event(counters->papi_set, totals[i].preset) == PAPI_OK;
+        counters->by_papi[i] = totals[i].preset != PAPI_NULL &&
+                               PAPI_add_event(counters->papi_set, totals[i].preset) == PAPI_OK;
     if (PAPI_num_events(counters->papi_set) > 0 && PAPI_start(counters->papi_set) != PAPI_OK) {
         memset(counters->by_papi, false, sizeof counters->by_papi);
         PAPI_cleanup_eventset(counters->papi_set);
     }
+}
+
+/* PAPI gives 0 for an event that never got a counter. A preset that is the difference of two
+ * separately scaled counts can come out negative. */
+static void take_papi_value(struct glh_counter *result, long long value)
+{
+    if (value > 0)
+        result->value = (uint64_t)value;
+    else
+        result->why_not =
+            value ? "the run was too short for counters that take turns" : NEVER_COUNTED;
 }
 
 static void finish_papi(glh_counters *counters)
@@ -79,62 +97,48 @@ static void finish_papi(glh_counters *counters)
                 PAPI_stop(counters->papi_set, values) == PAPI_OK;
     for (size_t i = 0, next = 0; i < TOTALS; i++) {
         if (counters->by_papi[i] && read)
-            result_at(counters, i)->value = values[next++];
+            take_papi_value(result_at(counters, i), values[next++]);
         else if (counters->by_papi[i])
             result_at(counters, i)->why_not = "PAPI could not read the counters";
     }
 }
 
-static const char *reason_for(glh_counters *counters, const struct glh_event *event, int error)
+static const char *reason_for(glh_counters *counters, int error)
 {
     char reason[512];
-    struct glh_plan plan = {.why_not = GLH_TEXT(reason)};
-    if (!glh_has_core_pmu(counters->sysfs))
-        glh_refuse_without_pmu(&plan);
-    else if (error == ENOENT || error == EINVAL || error == EOPNOTSUPP || error == ENXIO)
-        glh_refuse(&plan, "neither PAPI nor the kernel has such a counter for this processor");
-    else
-        glh_refuse_event(&(struct glh_wishes){.may_try_perf = true}, &plan, event,
-                         (struct glh_open_failure){error});
+    glh_check_explain(counters->sysfs, error, reason, sizeof reason);
     return g_string_chunk_insert_const(counters->reasons, reason);
 }
 
 /* `pmu` is the type of one kind of core, or 0 for the only kind. */
 static void open_generic(glh_counters *counters, size_t total, uint64_t pmu)
 {
-    struct glh_event event = {
-        .attr = {.size = sizeof event.attr,
-                 .type = totals[total].type,
-                 .config = totals[total].config | pmu << PERF_PMU_TYPE_SHIFT,
-                 .read_format = PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING,
-                 .disabled = true,
-                 .enable_on_exec = true,
-                 .inherit = true,
-                 .exclude_kernel = true,
-                 .exclude_hv = true}};
+    enum { PMU_TYPE_SHIFT = 32 }; /* newer than some kernel headers */
+    struct perf_event_attr attr = {.size = sizeof attr,
+                                   .type = totals[total].type,
+                                   .config = totals[total].config | pmu << PMU_TYPE_SHIFT,
+                                   .read_format = PERF_FORMAT_TOTAL_TIME_ENABLED |
+                                                  PERF_FORMAT_TOTAL_TIME_RUNNING,
+                                   .disabled = true,
+                                   .enable_on_exec = true,
+                                   .inherit = true,
+                                   .exclude_kernel = true,
+                                   .exclude_hv = true};
     errno = ENOENT;
-    int file = event.attr.type == PERF_TYPE_MAX
+    int file = attr.type == PERF_TYPE_MAX
                    ? -1
-                   : (int)syscall(SYS_perf_event_open, &event.attr, counters->child, -1, -1,
+                   : (int)syscall(SYS_perf_event_open, &attr, counters->child, -1, -1,
                                   PERF_FLAG_FD_CLOEXEC);
     if (file >= 0)
         g_array_append_val(counters->generic[total], file);
     else
-        result_at(counters, total)->why_not = reason_for(counters, &event, errno);
+        result_at(counters, total)->why_not = reason_for(counters, errno);
 }
 
 static void start_generic(glh_counters *counters, size_t total)
 {
-    bool hybrid = false;
-    for (const char *const *name = glh_core_pmus + 1; *name; name++) {
-        uint64_t type;
-        if (glh_pmu_number((struct glh_pmu){counters->sysfs, *name}, "", "type", &type)) {
-            open_generic(counters, total, type);
-            hybrid = true;
-        }
-    }
-    if (!hybrid)
-        open_generic(counters, total, 0);
+    for (unsigned i = 0; i < MAX(counters->hybrid_pmu_count, 1); i++)
+        open_generic(counters, total, counters->hybrid_pmus[i]);
 }
 
 /* Scales up for the time in which the counter had to give way to others. */
@@ -154,7 +158,7 @@ static void finish_generic(const GArray *files, struct glh_counter *result)
     if (running_ns > 0)
         result->value = (uint64_t)(count * MAX(enabled_ns / running_ns, 1));
     else
-        result->why_not = "the run ended before a counter was free";
+        result->why_not = NEVER_COUNTED;
 }
 
 static void close_file(void *file)
@@ -170,6 +174,7 @@ glh_counters *glh_counters_start(pid_t child)
                                .results = g_array_new(false, false, sizeof(struct glh_counter)),
                                .reasons = g_string_chunk_new(512),
                                .papi_set = PAPI_NULL};
+    counters->hybrid_pmu_count = glh_check_hybrid_pmus(counters->sysfs, counters->hybrid_pmus);
     const char *hazard = glh_perf_hazard();
     if (!hazard)
         start_papi(counters);

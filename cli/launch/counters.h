@@ -4,7 +4,7 @@
 #include <glib.h>
 #include <sys/types.h>
 
-#include "sampler/sampler.h"
+#include "sampler/sample.h"
 
 /* How many seccomp filters this process is under, if a throwaway child survives perf_event_open
  * under them, and otherwise 0. The value for GLH_PERF_SAFE_VARIABLE. */

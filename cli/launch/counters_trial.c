@@ -6,8 +6,8 @@
 #include <unistd.h>
 
 #include "cli/launch/counters.h"
-#include "sampler/machine.h"
-#include "sampler/memory.h"
+#include "sampler/check.h"
+#include "sampler/sampler.h"
 #include "util/error.h"
 
 #define FATAL_FILTER                                                                               \
@@ -28,14 +28,9 @@ static void try_settings(struct trial *trial)
     trial->status = *glh_sampling_status();
 }
 
-/* Makes the two calls that the library avoids under a filter. */
-static void try_risky_calls(struct trial *trial)
+static void try_risky_calls(G_GNUC_UNUSED struct trial *trial)
 {
-    trial->settings.source = GLH_SOURCE_FAULTS;
-    try_settings(trial);
-    uint64_t copy;
-    glh_allow_reading_anywhere(true);
-    glh_read_anywhere((uint64_t)trial, sizeof copy, &copy);
+    glh_check_risky_calls(g_getenv(GLH_SYSFS_VARIABLE));
 }
 
 static bool survives(void (*attempt)(struct trial *), struct trial *trial)
@@ -61,14 +56,14 @@ static bool survives(void (*attempt)(struct trial *), struct trial *trial)
 
 uint32_t glh_harmless_filters(void)
 {
-    uint32_t filters = glh_seccomp_filters();
+    uint32_t filters = glh_check_filters();
     return filters && survives(try_risky_calls, &(struct trial){0}) ? filters : 0;
 }
 
 const char *glh_perf_hazard(void)
 {
     struct trial trial = {.settings.source = GLH_SOURCE_FAULTS};
-    return !glh_seccomp_filters() || survives(try_settings, &trial) ? NULL : FATAL_FILTER;
+    return !glh_check_filters() || survives(try_settings, &trial) ? NULL : FATAL_FILTER;
 }
 
 bool glh_source_try(const struct glh_settings *settings, struct glh_sampling_status *status)

@@ -1,17 +1,12 @@
 #include "import/perf/binary.h"
 
-#include <elfutils/libdwelf.h>
 #include <fcntl.h>
 #include <gelf.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { PAGE_BYTES = 4096 };
-
-static uint64_t page_below(uint64_t address)
-{
-    return address & -PAGE_BYTES;
-}
+#include "base/page.h"
+#include "util/build_id.h"
 
 /* perf records a binary's data only when asked, and its bss as anonymous memory, so the segments
  * are taken from the file. `fits` is set if the mapping has just the size that the loader gives. */
@@ -23,9 +18,9 @@ static bool place(Elf *elf, const struct glh_perf_image *image, struct glh_modul
     for (int i = 0; gelf_getphdr(elf, i, &segment); i++) {
         if (segment.p_type != PT_LOAD)
             continue;
-        low = MIN(low, page_below(segment.p_vaddr));
+        low = MIN(low, glh_page_down(segment.p_vaddr));
         high = MAX(high, segment.p_vaddr + segment.p_memsz);
-        uint64_t first = page_below(segment.p_offset), end = segment.p_offset + segment.p_filesz;
+        uint64_t first = glh_page_down(segment.p_offset), end = segment.p_offset + segment.p_filesz;
         if (segment.p_flags & PF_X && image->file_offset >= first && image->file_offset < end) {
             module->bias = image->start - image->file_offset + segment.p_offset - segment.p_vaddr;
             code_bytes = end - first;
@@ -33,7 +28,7 @@ static bool place(Elf *elf, const struct glh_perf_image *image, struct glh_modul
     }
     module->start = module->bias + low;
     module->end = module->bias + high;
-    *fits = image->end - image->start - code_bytes < PAGE_BYTES;
+    *fits = image->end - image->start - code_bytes < glh_page_bytes();
     return code_bytes;
 }
 
@@ -43,13 +38,6 @@ static bool is_same_build(GBytes *recorded, const struct glh_module *module)
     size_t bytes = g_bytes_get_size(recorded);
     return module->build_id_bytes && module->build_id_bytes <= bytes &&
            memcmp(g_bytes_get_data(recorded, NULL), module->build_id, bytes) == 0;
-}
-
-static void set_build_id(struct glh_module *module, const void *id, ssize_t bytes)
-{
-    module->build_id_bytes = CLAMP(bytes, 0, GLH_MAX_BUILD_ID_BYTES);
-    if (bytes > 0)
-        memcpy(module->build_id, id, module->build_id_bytes);
 }
 
 static bool examine(const char *path, const struct glh_perf_image *image, int64_t written_ns,
@@ -67,9 +55,7 @@ static bool examine(const char *path, const struct glh_perf_image *image, int64_
         return false;
     elf_version(EV_CURRENT);
     Elf *elf = elf_begin(file, ELF_C_READ_MMAP, NULL);
-    const void *id = NULL;
-    ssize_t id_bytes = dwelf_elf_gnu_build_id(elf, &id);
-    set_build_id(module, id, id_bytes);
+    glh_build_id_read(elf, module);
     bool fits = false, placed = place(elf, image, module, &fits);
     elf_end(elf);
     close(file);
@@ -106,7 +92,7 @@ char *glh_perf_find_binary(const struct glh_perf_image *image, int64_t written_n
                                   .file_bytes = 1,
                                   .modified_ns = 1};
     if (image->build_id)
-        set_build_id(module, g_bytes_get_data(image->build_id, NULL),
-                     (ssize_t)g_bytes_get_size(image->build_id));
+        glh_build_id_set(module, g_bytes_get_data(image->build_id, NULL),
+                         g_bytes_get_size(image->build_id));
     return NULL;
 }

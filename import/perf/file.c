@@ -222,7 +222,7 @@ static bool refuse_foreign(struct reader *reader)
         return glh_fail(reader->error, "it is a glheap recording already; use `glheap report`");
     if (starts_with(reader->whole, "2ELIFREP"))
         return glh_fail(reader->error, "it comes from a big-endian machine, and glheap reads only "
-                                       "the samples of x86-64");
+                                       "little-endian files");
     return glh_fail(reader->error,
                     "it is not a perf.data file; give the one that `perf mem record` "
                     "wrote, unpacked if it is in an archive");

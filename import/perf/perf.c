@@ -3,8 +3,10 @@
 #include <inttypes.h>
 
 #include "format/facts.h"
+#include "format/perf_data_source.h"
 #include "format/settings.h"
 #include "import/perf/file.h"
+#include "import/perf/processor.h"
 #include "import/perf/spaces.h"
 #include "util/error.h"
 
@@ -133,15 +135,13 @@ static void note_thread(struct importer *importer, uint32_t tid)
     glh_write(importer->writer, GLH_CHUNK_THREADS, &thread);
 }
 
-/* GLH_SOURCE_AUTO for a sample of no memory access. On AMD, even `cycles:p` is served by IBS. */
+/* GLH_SOURCE_AUTO for a sample of no memory access. */
 static enum glh_source source_of(const struct importer *importer,
                                  const struct perf_event_attr *event,
                                  const struct glh_perf_sample *taken)
 {
-    const char *processor = importer->header.processor ?: "";
     if (glh_perf_access(taken->data_source))
-        return strstr(processor, "AMD") || strstr(processor, "Hygon") ? GLH_SOURCE_IBS
-                                                                      : GLH_SOURCE_PEBS;
+        return glh_perf_hardware_source(&importer->header);
     bool faults = event->type == PERF_TYPE_SOFTWARE && event->sample_type & PERF_SAMPLE_ADDR &&
                   (event->config == PERF_COUNT_SW_PAGE_FAULTS ||
                    event->config == PERF_COUNT_SW_PAGE_FAULTS_MIN ||
@@ -204,6 +204,8 @@ static void visit(void *context, const struct perf_event_attr *event,
     struct glh_perf_sample taken;
     if (record->type != PERF_RECORD_SAMPLE || !glh_perf_decode_sample(event, record, &taken))
         return;
+    if (glh_perf_samples_stores(&importer->header, event))
+        taken.data_source = glh_data_source_with_operation(taken.data_source, true);
     enum glh_source source = source_of(importer, event, &taken);
     if (source)
         add_sample(importer, event, &taken, source);
@@ -236,10 +238,11 @@ static void write_facts(const struct importer *importer)
 
 static bool check_content(const struct importer *importer, GError **error)
 {
-    const char *architecture = importer->header.architecture ?: "x86_64";
-    if (!g_str_equal(architecture, "x86_64") && importer->summary.samples)
-        return glh_fail(error, "it was recorded on %s, and glheap reads only the samples of x86-64",
-                        architecture);
+    const char *architecture = importer->header.architecture ?: glh_perf_architecture;
+    if (!g_str_equal(architecture, glh_perf_architecture) && importer->summary.samples)
+        return glh_fail(error,
+                        "it was recorded on %s, and this glheap reads only the samples of %s",
+                        architecture, glh_perf_architecture);
     if (importer->summary.samples)
         return true;
     return glh_fail(error,

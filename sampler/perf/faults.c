@@ -2,21 +2,21 @@
 #include "sampler/perf/source.h"
 #include "sampler/recovery.h"
 
-static bool plan_faults(const struct glh_wishes *wishes, struct glh_plan *plan)
+static bool plan_faults(const struct glh_request *request, struct glh_plan *plan)
 {
     struct glh_event event = glh_new_event(plan);
     event.attr.type = PERF_TYPE_SOFTWARE;
     event.attr.config = PERF_COUNT_SW_PAGE_FAULTS;
-    struct glh_open_failure failure = glh_plan_try(wishes, plan, &event);
-    return !failure.error || glh_refuse_event(wishes, plan, &event, failure);
+    struct glh_open_failure failure = glh_plan_try(request, plan, &event);
+    return !failure.error || glh_refuse_event(request, plan, &event, failure);
 }
 
-static bool interpret(const struct glh_reading *reading, const struct glh_perf_sample *record,
+static bool interpret(const struct glh_record_origin *origin, const struct glh_perf_sample *record,
                       struct glh_raw_sample *sample)
 {
     sample->data_source = 0;
     sample->access = GLH_FAULTED;
-    if (record->instruction == glh_interrupted_at(reading->interrupted))
+    if (record->instruction == glh_interrupted_at(origin->interrupted))
         glh_describe_access(sample);
     return true;
 }

@@ -7,7 +7,7 @@
 
 #include "arch_syscall.h"
 #include "sampler/memory.h"
-#include "sampler/sampler.h"
+#include "sampler/sample.h"
 
 /* Rings are locked memory, of which a user has little. One that signals is read at every record. */
 enum { SIGNALLING_PAGES = 2, SILENT_PAGES = 8, LONGEST_RECORD = 128 };

@@ -6,8 +6,6 @@
 #include "sampler/machine.h"
 #include "sampler/perf/pmu.h"
 
-const char *const glh_core_pmus[] = {"cpu", "cpu_core", "cpu_atom", "cpu_lowpower", NULL};
-
 bool glh_has_core_pmu(const char *sysfs)
 {
     for (const char *const *name = glh_core_pmus; *name; name++) {
@@ -32,10 +30,10 @@ struct glh_event glh_new_event(const struct glh_plan *plan)
                                        .wakeup_events = 1}};
 }
 
-struct glh_open_failure glh_plan_try(const struct glh_wishes *wishes, struct glh_plan *plan,
+struct glh_open_failure glh_plan_try(const struct glh_request *request, struct glh_plan *plan,
                                      const struct glh_event *event)
 {
-    if (!wishes->may_try_perf)
+    if (!request->may_try_perf)
         return (struct glh_open_failure){EPERM};
     if (plan->count == GLH_MOST_EVENTS)
         return (struct glh_open_failure){ENOSPC};
@@ -108,10 +106,10 @@ static const char *cause_of(int error)
     }
 }
 
-bool glh_refuse_event(const struct glh_wishes *wishes, struct glh_plan *plan,
+bool glh_refuse_event(const struct glh_request *request, struct glh_plan *plan,
                       const struct glh_event *event, struct glh_open_failure failure)
 {
-    if (!wishes->may_try_perf)
+    if (!request->may_try_perf)
         return glh_refuse(plan, "a seccomp filter might kill the program for perf_event_open; "
                                 "`glheap record` finds out whether it does");
     if (failure.mapping)

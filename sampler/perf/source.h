@@ -3,11 +3,11 @@
 #include "base/text.h"
 #include "format/perf_record.h"
 #include "sampler/perf/ring.h"
-#include "sampler/sampler.h"
+#include "sampler/sample.h"
 
 enum { GLH_MOST_EVENTS = 6 }; /* loads and stores on three kinds of core */
 
-struct glh_wishes {
+struct glh_request {
     struct glh_settings settings;
     const char *sysfs;
     bool may_try_perf; /* or else a seccomp filter might kill the process for it */
@@ -22,7 +22,7 @@ struct glh_plan {
     struct glh_text note;    /* for the report, if it can */
 };
 
-struct glh_reading {
+struct glh_record_origin {
     const struct glh_plan *plan;
     const struct glh_event *event;
     const ucontext_t *interrupted;
@@ -32,29 +32,33 @@ struct glh_reading {
 struct glh_perf_source {
     enum glh_source source;
     /* Adds events that are known to open, or says why not. */
-    bool (*plan)(const struct glh_wishes *wishes, struct glh_plan *plan);
+    bool (*plan)(const struct glh_request *request, struct glh_plan *plan);
     /* Completes a sample that holds the record's own fields. False drops it. */
-    bool (*interpret)(const struct glh_reading *reading, const struct glh_perf_sample *record,
+    bool (*interpret)(const struct glh_record_origin *origin, const struct glh_perf_sample *record,
                       struct glh_raw_sample *sample);
+    /* Of a hardware source: whether sysfs lists it, usable or not. */
+    bool (*is_listed)(const char *sysfs);
 };
 
-extern const struct glh_perf_source glh_pebs, glh_ibs, glh_faults, glh_task_clock;
+extern const struct glh_perf_source glh_faults, glh_task_clock;
 
 /* An event that samples user mode at the plan's rate; it lacks its type and config. */
 struct glh_event glh_new_event(const struct glh_plan *plan);
 
 /* Adds the event to the plan if it opens. Fails with EPERM if perf_event may not be tried. */
-struct glh_open_failure glh_plan_try(const struct glh_wishes *wishes, struct glh_plan *plan,
+struct glh_open_failure glh_plan_try(const struct glh_request *request, struct glh_plan *plan,
                                      const struct glh_event *event);
 
 /* These put the cause and its remedy in plan->why_not, and return false. */
 bool glh_refuse(struct glh_plan *plan, const char *why_not);
-bool glh_refuse_event(const struct glh_wishes *wishes, struct glh_plan *plan,
+bool glh_refuse_event(const struct glh_request *request, struct glh_plan *plan,
                       const struct glh_event *event, struct glh_open_failure failure);
 bool glh_refuse_without_pmu(struct glh_plan *plan);
 
 /* True if the kernel knows the processor's own counters. */
 bool glh_has_core_pmu(const char *sysfs);
 
-/* Intel's PMUs, ending with NULL. A hybrid processor has one for each kind of core. */
+/* Each processor's folder defines these two lists, which end with NULL. */
+extern const struct glh_perf_source *const glh_hardware_sources[];
+/* The PMU of a processor with one kind of core, and then those of a hybrid one's kinds. */
 extern const char *const glh_core_pmus[];

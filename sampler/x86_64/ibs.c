@@ -2,18 +2,15 @@
 #include <errno.h>
 
 #include "sampler/perf/pmu.h"
-#include "sampler/perf/source.h"
 #include "sampler/recovery.h"
+#include "sampler/x86_64/sources.h"
 
-static bool refuse_without_ibs(const struct glh_wishes *wishes, struct glh_plan *plan)
+static bool refuse_without_ibs(const struct glh_request *request, struct glh_plan *plan)
 {
-    if (!glh_has_core_pmu(wishes->sysfs))
+    if (!glh_has_core_pmu(request->sysfs))
         return glh_refuse_without_pmu(plan);
-    for (const char *const *name = glh_core_pmus; *name; name++) {
-        if (glh_pmu_has((struct glh_pmu){wishes->sysfs, *name}, "events/", "mem-loads"))
-            return glh_refuse(plan,
-                              "IBS is AMD's, and this processor is Intel's; use --source=pebs");
-    }
+    if (glh_pebs.is_listed(request->sysfs))
+        return glh_refuse(plan, "IBS is AMD's, and this processor is Intel's; use --source=pebs");
     return glh_refuse(plan, "the PMU has no IBS, which a virtual machine hides and firmware can "
                             "turn off; run on bare AMD metal, with IBS on in the firmware");
 }
@@ -29,34 +26,39 @@ static void include_kernel(struct glh_plan *plan, struct glh_event *event)
                               "and callers, may be wrong.");
 }
 
-static bool plan_ibs(const struct glh_wishes *wishes, struct glh_plan *plan)
+static bool plan_ibs(const struct glh_request *request, struct glh_plan *plan)
 {
-    struct glh_pmu pmu = {wishes->sysfs, "ibs_op"};
+    struct glh_pmu pmu = {request->sysfs, "ibs_op"};
     struct glh_event event = glh_new_event(plan);
     if (!glh_pmu_encode(pmu, "", &event.attr))
-        return refuse_without_ibs(wishes, plan);
+        return refuse_without_ibs(request, plan);
     glh_pmu_set_term(pmu, "cnt_ctl", 1, &event.attr); /* count operations, where it can */
     if (!glh_pmu_set_term(pmu, "swfilt", 1, &event.attr))
         include_kernel(plan, &event);
     /* The hardware's own threshold starts at 128 cycles, and keeps only misses of L3. */
-    plan->min_latency = wishes->settings.min_latency;
-    struct glh_open_failure failure = glh_plan_try(wishes, plan, &event);
+    plan->min_latency = request->settings.min_latency;
+    struct glh_open_failure failure = glh_plan_try(request, plan, &event);
     if (failure.error == EINVAL && event.silent)
         return glh_refuse(plan, "this kernel is too old to follow a thread with IBS; use Linux 6.2 "
                                 "or later, or `perf mem record -a` and `glheap import`");
-    return !failure.error || glh_refuse_event(wishes, plan, &event, failure);
+    return !failure.error || glh_refuse_event(request, plan, &event, failure);
 }
 
-static bool interpret(const struct glh_reading *reading, const struct glh_perf_sample *record,
+static bool interpret(const struct glh_record_origin *origin, const struct glh_perf_sample *record,
                       struct glh_raw_sample *sample)
 {
     sample->access = glh_perf_access(record->data_source);
     if (!sample->access || !record->in_user_mode || !record->address ||
-        (sample->access & GLH_READ && record->latency < reading->plan->min_latency))
+        (sample->access & GLH_READ && record->latency < origin->plan->min_latency))
         return false;
-    if (record->exact && !reading->event->silent) /* old code may be gone by now */
+    if (record->exact && !origin->event->silent) /* old code may be gone by now */
         glh_describe_access(sample);
     return true;
 }
 
-const struct glh_perf_source glh_ibs = {GLH_SOURCE_IBS, plan_ibs, interpret};
+static bool is_listed(const char *sysfs)
+{
+    return glh_pmu_has((struct glh_pmu){sysfs, "ibs_op"}, "", "type");
+}
+
+const struct glh_perf_source glh_ibs = {GLH_SOURCE_IBS, plan_ibs, interpret, is_listed};

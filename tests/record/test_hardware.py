@@ -84,10 +84,10 @@ def test_precision_falls_back_to_one(error):
     assert pick(opened("skylake", rules=[f"precise=2:{error}"]), "precise_ip") == [(1,)]
 
 
-def test_guest_without_a_threshold_samples_all_loads():
-    attrs = sampling(opened("skylake", rules=[f"config=0x1cd:{errno.ENXIO}"]))
-    assert pick(attrs, "config", "config1", "precise_ip") == [(0x81d0, 0, 2)]
-    assert "no latency threshold" in all_text("run.glh")
+def test_guest_without_load_latency_uses_the_timer():
+    assert not opened("skylake", rules=[f"config=0x1cd:{errno.ENXIO}"])
+    assert report("run.glh")["source"] == "timer"
+    assert "cannot measure the latency of loads" in all_text("run.glh")
 
 
 @pytest.mark.parametrize("machine, swfilt", [("zen-3", 0), ("zen-4", 0), ("zen-5", 1)])

@@ -106,6 +106,13 @@ def test_amd_samples_and_losses():
     assert (profile["lost"]["samples"], profile["lost"]["throttled"]) == (12, 1)
 
 
+def test_e_core_stores_that_the_kernel_calls_loads_are_stores():
+    data = perf.PerfData(config=0x6d0)
+    data.sample(HEAP, perf.LOAD_L1, count=7)
+    levels = imported(data.as_file())["sample_levels"]
+    assert (present(levels["load"]), present(levels["store"])) == ({}, {"l1": 7})
+
+
 def test_each_process_has_its_own_addresses():
     data = perf.PerfData()
     data.map(HEAP, 4096, "/data/first")

@@ -33,8 +33,8 @@ def zstd_blocks(data, size):
 class PerfData:
     """Two events with the ids 1 and 2. Records are stamped in the order that they are added."""
 
-    def __init__(self, fields=USUAL, attr_size=128):
-        self.fields, self.attr_size = fields, attr_size
+    def __init__(self, fields=USUAL, attr_size=128, config=0x1cd):
+        self.fields, self.attr_size, self.config = fields, attr_size, config
         self.records, self.texts, self.build_ids = [], {}, {}
 
     def chosen(self, *parts):
@@ -70,7 +70,7 @@ class PerfData:
 
     def attr(self):
         sample_id_all, two_registers = 1 << 18, 0b101
-        attr = struct.pack("<IIQQQQQ32xQ", 4, self.attr_size, 0x1cd, 100, self.fields, 0,
+        attr = struct.pack("<IIQQQQQ32xQ", 4, self.attr_size, self.config, 100, self.fields, 0,
                            sample_id_all, two_registers)
         return attr.ljust(self.attr_size, b"\0")[:self.attr_size]
 
