@@ -1,6 +1,5 @@
 #include "report/symbols/binary/files.h"
 
-#include <elfutils/libdwelf.h>
 #include <fcntl.h>
 #include <glib.h>
 #include <string.h>
@@ -46,11 +45,7 @@ void glh_elf_close(struct glh_elf_file *file)
 
 void glh_elf_identify(const struct glh_elf_file *file, struct glh_module *module)
 {
-    const void *id = NULL;
-    ssize_t bytes = dwelf_elf_gnu_build_id(file->elf, &id);
-    module->build_id_bytes = CLAMP(bytes, 0, GLH_MAX_BUILD_ID_BYTES);
-    if (bytes > 0)
-        memcpy(module->build_id, id, module->build_id_bytes);
+    glh_build_id_read(file->elf, module);
     module->file_bytes = file->bytes;
     module->modified_ns = file->modified_ns;
 }
@@ -63,14 +58,6 @@ bool glh_elf_matches(const struct glh_elf_file *file, const struct glh_module *r
         return found.build_id_bytes == recorded->build_id_bytes &&
                !memcmp(found.build_id, recorded->build_id, found.build_id_bytes);
     return found.file_bytes == recorded->file_bytes && found.modified_ns == recorded->modified_ns;
-}
-
-char *glh_build_id_text(const struct glh_module *module)
-{
-    GString *text = g_string_new("");
-    for (uint32_t i = 0; i < MIN(module->build_id_bytes, GLH_MAX_BUILD_ID_BYTES); i++)
-        g_string_append_printf(text, "%02x", module->build_id[i]);
-    return g_string_free(text, FALSE);
 }
 
 const char *glh_elf_section_name(Elf *elf, const GElf_Shdr *header)

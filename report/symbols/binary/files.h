@@ -3,7 +3,7 @@
 #include <gelf.h>
 #include <stdbool.h>
 
-#include "format/recording.h"
+#include "util/build_id.h"
 
 struct glh_elf_file {
     Elf *elf;         /* NULL if not open. Its data may be changed in memory. */
@@ -28,9 +28,6 @@ Elf_Scn *glh_elf_section(Elf *elf, const char *name);
 Elf_Data *glh_elf_data(Elf *elf, const char *name);
 /* Never NULL. */
 const char *glh_elf_section_name(Elf *elf, const GElf_Shdr *header);
-
-/* In hex. */
-char *glh_build_id_text(const struct glh_module *module);
 
 bool glh_elf_has_dwarf(Elf *elf);
 /* Whether it is a separate debug file, which has no code. */

@@ -11,6 +11,7 @@
 #include "sampler/memory.h"
 #include "sampler/path.h"
 #include "sampler/recovery.h"
+#include "sampler/sampler.h"
 #include "tests/unit/unit.h"
 
 /* %rdi points to this, and %rsi is 5. */
