@@ -1,5 +1,6 @@
 #include "util/progress.h"
 
+#include <errno.h>
 #include <stdlib.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
@@ -14,7 +15,10 @@ static char step[200];
 
 bool glh_takes_escapes(FILE *stream)
 {
-    return isatty(fileno(stream)) && g_strcmp0(getenv("TERM"), "dumb") != 0;
+    int kept = errno; /* progress often begins between a call and the report of its failure */
+    bool is_terminal = isatty(fileno(stream));
+    errno = kept;
+    return is_terminal && g_strcmp0(getenv("TERM"), "dumb") != 0;
 }
 
 int glh_columns_of(FILE *stream)
