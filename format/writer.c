@@ -3,6 +3,7 @@
 #include <linux/mman.h>
 
 #include "arch_syscall.h"
+#include "base/populate.h"
 
 #define LOAD(variable) __atomic_load_n(&(variable), __ATOMIC_ACQUIRE)
 #define STORE(variable, value) __atomic_store_n(&(variable), value, __ATOMIC_RELEASE)
@@ -70,9 +71,7 @@ static uint32_t claim_fresh(struct glh_writer *writer)
         uint32_t slot = (uint32_t)(used / GLH_SLOT_BYTES);
         if (slot >= LOAD(writer->slots))
             return 0;
-        /* This fails where a store would raise SIGBUS. */
-        if (writer->file_backed && GLH_SYSCALL(__NR_madvise, chunk_at(writer, slot), GLH_SLOT_BYTES,
-                                               MADV_POPULATE_WRITE) != 0) {
+        if (writer->file_backed && glh_populate(chunk_at(writer, slot), GLH_SLOT_BYTES) != 0) {
             writer->disk_full = true;
             STORE(writer->slots, slot);
             return 0;

@@ -44,12 +44,12 @@ preload_sources = block_map_sources + files(
   'sample/samples.c',
   'sample/handler.c',
   'sample/targets.c',
+  'unwind/cfi.c',
   'unwind/frames.c',
   'unwind/modules.c',
   'unwind/rules.c',
   'unwind/walk.c',
   arch / 'cpu.c',
-  arch / 'compute_rule.c',
   arch / 'rebind.c',
 )
 
@@ -58,12 +58,8 @@ preload_sources = block_map_sources + files(
 # Without _FILE_OFFSET_BITS, since the headers would rename mmap to mmap64.
 preload_c_args = ['-O2', '-U_FILE_OFFSET_BITS', '-ftls-model=initial-exec', '-fexceptions', '-fno-plt']
 
-foreach library : ['unwind-' + arch, 'unwind']
-  cc.find_library(library, has_headers: 'libunwind.h')
-endforeach
-
-# libgcc comes first, or libunwind's _Unwind_* functions would take over the program's exceptions.
-preload_link_args = [
-  '-Wl,-z,now', '-Wl,-z,nodelete', '-Wl,-Bsymbolic-functions',
-  '-Wl,--push-state,--no-as-needed,-lgcc_s,-lunwind-@0@,--pop-state'.format(arch),
-]
+preload_link_args = ['-Wl,-z,now', '-Wl,-z,nodelete', '-Wl,-Bsymbolic-functions']
+# Before glibc 2.34, a libpthread that was loaded later would take our signal for itself.
+if not cc.has_function('pthread_create')
+  preload_link_args += '-Wl,--push-state,--no-as-needed,-lpthread,-ldl,--pop-state'
+endif

@@ -66,8 +66,8 @@ static const char *reason_for(long error)
 {
     return error == -EFBIG    ? "the limit on file size is too low (see ulimit -f)"
            : error == -ENODEV ? "it is no regular file, or its file system cannot map files"
-           : error == -EINVAL ? "glheap needs Linux 5.14 or later"
-                              : strerrordesc_np((int)-error);
+           : error == -EFAULT ? "its disk is full"
+                              : strerror((int)-error);
 }
 
 static bool choose_source(void)
@@ -95,8 +95,6 @@ static bool prepare(void)
     glh_handler_start(glh_thread_hold_if_asked);
     glh_modules_start(glh_cached_stacks_review);
     glh_allocator_start();
-    if (!glh_rules_start())
-        return false;
     glh_targets_start();
     describe_process();
     if (glh_environment.lazy_output)
@@ -132,7 +130,6 @@ static bool start(void)
 static bool restart_in_child(void)
 {
     glh_environment.descendant = glh_environment.lazy_output = true;
-    glh_rules_after_fork(true);
     if (!begin_recording())
         return false;
     describe_process();
@@ -246,11 +243,6 @@ static void end_in_handler(void)
     glh_process_end(&exit_context);
 }
 
-static void after_fork_in_parent(void)
-{
-    glh_rules_after_fork(false);
-}
-
 static void after_fork_in_child(void)
 {
     glh_thread_current();
@@ -261,7 +253,7 @@ __attribute__((constructor)) static void at_load(void)
     if (!glh_thread_current())
         return;
     glh_own_work(true);
-    pthread_atfork(glh_rules_before_fork, after_fork_in_parent, after_fork_in_child);
+    pthread_atfork(NULL, NULL, after_fork_in_child);
     if (glh_process.settings.leaks)
         at_quick_exit(end_in_handler);
     glh_own_work(false);

@@ -11,7 +11,7 @@ subdir('symbols')
 subdir('analysis')
 subdir('views')
 
-report_needs = [util, jansson, libdw, libiberty, libm, dependency('liblzma'), cc.find_library('dl'), dependency('libprotobuf-c'), zlib, zstd, zydis]
+report_needs = [util, jansson, libdw, libiberty, libm, dependency('liblzma'), cc.find_library('dl'), dependency('libprotobuf-c'), zlib, zstd, decoder]
 report_code = declare_dependency(
   link_with: static_library(
     'report', report_sources,

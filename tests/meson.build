@@ -1,11 +1,14 @@
 # tests/product/test_unit.py runs these. They are built by `make test`, so plain `make` needs no cmocka.
 cmocka = dependency('cmocka', required: false, disabler: true)
-block_map = static_library(
-  'block_map', block_map_sources, include_directories: root, build_by_default: false)
+preload_parts = static_library(
+  'preload_parts', block_map_sources, '../preload/unwind/cfi.c',
+  include_directories: root, build_by_default: false)
 unit_tests = []
 foreach name : [
   'test_blocks',
   'test_cache',
+  'test_cfi',
+  'test_loaded_object',
   'test_perf_samples',
   'test_reader',
   arch / 'test_recovery',
@@ -18,7 +21,7 @@ foreach name : [
     import('fs').name(name), 'unit' / name + '.c',
     include_directories: root,
     dependencies: [cmocka, import_code, report_code, dependency('threads')],
-    link_with: [sampler_library, block_map],
+    link_with: [sampler_library, preload_parts, base_library],
     build_by_default: false,
   )
 endforeach

@@ -11,6 +11,9 @@ enum {
     GLH_RED_ZONE = 128,
 };
 
+/* DWARF's numbers for the registers below. */
+enum { GLH_DWARF_FP = 6, GLH_DWARF_SP = 7, GLH_DWARF_PC = 16 };
+
 /* The registers that step a call stack. `pc` is as in struct glh_frame: look up pc - 1. */
 struct glh_registers {
     uintptr_t pc, sp, fp;
@@ -81,6 +84,9 @@ static inline uintptr_t glh_client_request(const volatile uintptr_t request[6])
 }
 
 void glh_call_on_stack(void (*function)(void *), void *argument, void *stack_top);
+
+/* What delivering a signal takes of a stack, at most. */
+uintptr_t glh_signal_frame_bytes(void);
 
 /* The restorer of a handler that is installed without libc. */
 void glh_return_from_signal(void);

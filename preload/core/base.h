@@ -8,6 +8,9 @@
 #include "arch_syscall.h"
 #include "base/page.h"
 
+/* Cleanups use the program's own libgcc. One that we loaded could be older than a plugin needs. */
+__asm__(".weak _Unwind_Resume, __gcc_personality_v0");
+
 #define GLH_EXPORT __attribute__((visibility("default")))
 #define GLH_PRIVATE __attribute__((visibility("hidden"))) /* data, reached without the GOT */
 #define GLH_INLINE static inline __attribute__((always_inline))

@@ -9,6 +9,7 @@
 #include <sys/resource.h>
 #include <sys/stat.h>
 
+#include "base/populate.h"
 #include "base/text.h"
 #include "preload/core/environment.h"
 #include "preload/core/state.h"
@@ -166,7 +167,7 @@ static long fill_and_map(long file, struct glh_writer *writer)
     /* Not MAP_FIXED: where a file system refuses the mapping, that would leave a hole. */
     long mapped = result;
     GLH_SYSCALL(__NR_madvise, mapped, bytes, MADV_RANDOM); /* no reading ahead into the holes */
-    result = GLH_SYSCALL(__NR_madvise, mapped, used, MADV_POPULATE_WRITE);
+    result = glh_populate((void *)mapped, used);
     if (result == 0)
         result = GLH_SYSCALL(__NR_mremap, mapped, bytes, bytes, MREMAP_MAYMOVE | MREMAP_FIXED,
                              writer->header);

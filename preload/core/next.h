@@ -16,8 +16,8 @@
 #define GLH_FORWARDED(X) \
     X(malloc) X(free) X(calloc) X(realloc) X(reallocarray) X(memalign) X(aligned_alloc) \
     X(posix_memalign) X(valloc) X(pvalloc) X(mmap) X(munmap) X(mremap) X(madvise) \
-    X(pthread_create) X(thrd_create) X(sigaltstack) X(sigaction) X(sigprocmask) X(pipe2) X(dlclose) \
-    X(execve) X(execvpe) X(fexecve) X(execveat) X(_exit) \
+    X(pthread_create) X(thrd_create) X(sigaltstack) X(sigaction) X(dlclose) \
+    X(execve) X(execvpe) X(fexecve) X(_exit) \
     X(setuid) X(seteuid) X(setreuid) X(setresuid) X(chroot) X(setrlimit)
 // clang-format on
 
@@ -35,7 +35,7 @@ void glh_find_next(void);
 
 #define GLH_NEXT(name) (glh_find_next(), glh_next.name)
 
-/* While a thread works for us inside libc or libunwind, what they allocate comes from a static
+/* While a thread works for us inside libc, what it allocates comes from a static
  * buffer, and so leaves the program's heap as it was. */
 extern GLH_PRIVATE __thread bool glh_bootstrapping;
 void *glh_bootstrap_allocate(size_t bytes);

@@ -1,8 +1,7 @@
 #include "preload/core/signal.h"
 
-#include <sys/single_threaded.h>
-
 #include "preload/core/state.h"
+#include "preload/core/thread_state.h"
 #include "sampler/sampler.h"
 
 enum { HAS_RESTORER = 0x04000000 };
@@ -41,7 +40,7 @@ void glh_signal_keep(void)
 
 void glh_signal_keep_if_threaded(void)
 {
-    if (!seen_threaded && !__libc_single_threaded) {
+    if (!seen_threaded && !glh_is_single_threaded()) {
         seen_threaded = true;
         glh_signal_keep();
     }

@@ -48,7 +48,14 @@ extern GLH_PRIVATE uint32_t glh_thread_record_count;
 /* At least as many as there are threads, and at least 1. */
 uint32_t glh_thread_records(void);
 
-/* Calls a function with signals blocked, on a stack with room for libunwind and Zydis. The thread
+/* Before glibc 2.32 only the threads that have a record count. */
+static inline bool glh_is_single_threaded(void)
+{
+    extern char __libc_single_threaded __attribute__((weak));
+    return &__libc_single_threaded ? __libc_single_threaded : glh_thread_records() <= 1;
+}
+
+/* Calls a function with signals blocked, on a stack with room for the decoder. The thread
  * must have a record. */
 void glh_on_work_stack(void (*function)(void *), void *argument);
 

@@ -1,7 +1,6 @@
 #include "preload/heap/heap.h"
 
-#include <sys/single_threaded.h>
-
+#include "preload/core/thread_state.h"
 #include "preload/heap/counters.h"
 
 enum {
@@ -117,7 +116,7 @@ void glh_heap_tick(void)
  * for one whose growth keeps changing its sign, and whose batch widens until that stays inside. */
 static void set_batch(struct glh_thread_state *thread, int64_t growth, int64_t total, int64_t peak)
 {
-    if (__libc_single_threaded) {
+    if (glh_is_single_threaded()) {
         thread->least_growth = -GLH_MAX(total / 16, LONE_BATCH);
         thread->most_growth = GLH_MIN(-thread->least_growth, peak - total + peak / 1024);
         return;

@@ -3,6 +3,7 @@
 #include <linux/futex.h>
 #include <string.h>
 
+#include "base/loaded_object.h"
 #include "preload/core/next.h"
 
 enum { FEW_PAGES = 4 * GLH_SMALLEST_PAGE, BATCH_PAGES = 256 };
@@ -15,8 +16,8 @@ uint32_t glh_is_scanning;
 void glh_wiping_start(void)
 {
     struct dl_find_object allocator, other;
-    if (_dl_find_object((void *)glh_next.malloc, &allocator) == 0 &&
-        _dl_find_object((void *)malloc_usable_size, &other) == 0 &&
+    if (glh_find_object((uintptr_t)glh_next.malloc, &allocator) &&
+        glh_find_object((uintptr_t)malloc_usable_size, &other) &&
         allocator.dlfo_link_map == other.dlfo_link_map)
         usable_size = malloc_usable_size;
     __atomic_or_fetch(&glh_process.extras, GLH_WIPES_BLOCKS, __ATOMIC_SEQ_CST);

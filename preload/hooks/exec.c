@@ -31,9 +31,9 @@ static int forward(struct image image)
         return GLH_NEXT(execvpe)(image.path, image.arguments, image.variables);
     case BY_DESCRIPTOR:
         return GLH_NEXT(fexecve)(image.descriptor, image.arguments, image.variables);
-    default:
-        return GLH_NEXT(execveat)(image.descriptor, image.path, image.arguments, image.variables,
-                                  image.flags);
+    default: /* glibc has no such function before 2.34 */
+        return (int)glh_libc_result(GLH_SYSCALL(__NR_execveat, image.descriptor, image.path,
+                                                image.arguments, image.variables, image.flags));
     }
 }
 

@@ -1,6 +1,7 @@
 /* The calls that start threads, unload code, give up rights and end the process. */
 #include <linux/futex.h>
 
+#include "base/loaded_object.h"
 #include "preload/core/next.h"
 #include "preload/core/output.h"
 #include "preload/core/signal.h"
@@ -95,7 +96,9 @@ GLH_EXPORT int thrd_create(thrd_t *id, thrd_start_t routine, void *argument)
 
 GLH_EXPORT int dlclose(void *handle)
 {
+    glh_objects_before_unload();
     int result = GLH_NEXT(dlclose)(handle);
+    glh_objects_after_unload();
     if (glh_process_ready()) {
         glh_own_work(true);
         glh_modules_notice_unloads();

@@ -6,9 +6,9 @@
 #include <sys/file.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
-#include <sys/single_threaded.h>
 #include <time.h>
 
+#include "base/populate.h"
 #include "preload/core/environment.h"
 #include "preload/core/next.h"
 #include "preload/core/system.h"
@@ -50,7 +50,7 @@ static const struct call usual_calls[] = {
     {__NR_mprotect, {ANY, ANY, PROT_NONE}},
     {__NR_madvise, {ANY, ANY, MADV_NOHUGEPAGE}},
     {__NR_madvise, {ANY, ANY, MADV_HUGEPAGE}},
-    {__NR_madvise, {ANY, ANY, MADV_POPULATE_WRITE}},
+    {__NR_madvise, {ANY, ANY, GLH_MADV_POPULATE_WRITE}},
     {__NR_clock_gettime, {CLOCK_MONOTONIC, ANY}},
     {__NR_clock_gettime, {CLOCK_REALTIME, ANY}},
     {__NR_clock_gettime, {CLOCK_THREAD_CPUTIME_ID, ANY}},
@@ -66,7 +66,9 @@ static const struct call usual_calls[] = {
     {__NR_tgkill, {0, 1, 0}}, /* the first argument becomes our PID */
     {__NR_getcwd, {ANY, ANY}},
     {__NR_getcpu, {ANY}},
-    {__NR_futex, {ANY, 128 /* FUTEX_WAIT_PRIVATE, in libunwind */}},
+    {__NR_futex, {ANY, FUTEX_WAIT_PRIVATE}},
+    {__NR_futex, {ANY, FUTEX_WAKE_OP_PRIVATE}},
+    {__NR_futex, {ANY, FUTEX_CMP_REQUEUE_PRIVATE}},
 };
 
 /* Only a forked child or a new image needs these. */
@@ -141,7 +143,7 @@ static void disable(const char *why)
     glh_process_disable(why);
     glh_process.confined = true;
     /* Other threads may be in a call of ours, or have a sample on its way. */
-    if (!__libc_single_threaded)
+    if (!glh_is_single_threaded())
         glh_sleep_ns(20 * GLH_MILLISECOND);
 }
 

@@ -1,7 +1,6 @@
 #include "preload/leak/interior.h"
 
-#include <dlfcn.h>
-
+#include "base/loaded_object.h"
 #include "preload/leak/memory.h"
 
 enum { STRING_HEADER = 3 * GLH_WORD, MOST_SLOTS = 20, FUNCTIONS_ENOUGH = 2 };
@@ -24,7 +23,7 @@ static bool follows_string_header(struct glh_span block)
 static bool is_virtual_table(uintptr_t table, const struct glh_spans *code)
 {
     struct dl_find_object module;
-    if (table < GLH_SMALLEST_PAGE || _dl_find_object((void *)table, &module) != 0)
+    if (table < GLH_SMALLEST_PAGE || !glh_find_object(table, &module))
         return false;
     unsigned functions = 0;
     for (size_t slot = 0; slot < MOST_SLOTS && functions < FUNCTIONS_ENOUGH; slot++) {

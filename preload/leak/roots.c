@@ -1,10 +1,10 @@
 /* Every mapping is a root, less the holes: our own memory, the allocator's, and dead stack. */
 #include "preload/leak/roots.h"
 
-#include <dlfcn.h>
 #include <gnu/libc-version.h>
 #include <link.h>
 
+#include "base/loaded_object.h"
 #include "preload/core/next.h"
 #include "preload/core/state.h"
 #include "preload/core/thread_state.h"
@@ -28,7 +28,7 @@ struct search {
 static struct glh_span module_at(const void *address)
 {
     struct dl_find_object found;
-    if (_dl_find_object((void *)address, &found) != 0)
+    if (!glh_find_object((uintptr_t)address, &found))
         return (struct glh_span){0};
     return (struct glh_span){(uintptr_t)found.dlfo_map_start, (uintptr_t)found.dlfo_map_end};
 }

@@ -1,7 +1,5 @@
 #include "preload/sample/alternate_stack.h"
 
-#include <sys/auxv.h>
-
 #include "preload/core/next.h"
 #include "preload/core/signal.h"
 #include "preload/core/start.h"
@@ -84,7 +82,7 @@ void glh_alternate_stack_take_back(struct glh_thread_state *thread)
 void glh_alternate_stack_install(struct glh_thread_state *thread)
 {
     /* A sample may arrive while one of the program's own handlers runs. */
-    size_t frame_bytes = GLH_MAX(getauxval(AT_MINSIGSTKSZ), 2048);
+    size_t frame_bytes = glh_signal_frame_bytes();
     stack_t now = installed();
     if (is_ours(thread, now))
         return;

@@ -163,7 +163,7 @@ static bool is_our_instruction(const struct glh_interruption *interruption, uint
     if (glh_is_our_code(instruction))
         return true;
     const struct glh_loaded_module *module = glh_module_at(instruction);
-    return module && (strstr(module->path, "/libZydis.") || strstr(module->path, "/libunwind")) &&
+    return module && strstr(module->path, "/libZydis.") &&
            !glh_module_holds(module, glh_interrupted_registers(interruption->context).pc);
 }
 

@@ -1,6 +1,5 @@
 #include "preload/unwind/modules.h"
 
-#include <dlfcn.h>
 #include <fcntl.h>
 #include <link.h>
 #include <string.h>
@@ -8,6 +7,7 @@
 #include <sys/stat.h>
 
 #include "base/build_id.h"
+#include "base/loaded_object.h"
 #include "base/text.h"
 #include "preload/core/environment.h"
 #include "preload/core/output.h"
@@ -129,7 +129,7 @@ static struct glh_loaded_module *add(const struct dl_find_object *found)
 struct glh_loaded_module *glh_module_at(uintptr_t address)
 {
     struct dl_find_object found;
-    if (_dl_find_object((void *)address, &found) != 0)
+    if (!glh_find_object(address, &found))
         return NULL;
     GLH_EACH_LINKED (struct glh_loaded_module, module, &modules)
         if (module->link_map == found.dlfo_link_map && !module->unloaded &&
@@ -144,7 +144,7 @@ void glh_modules_notice_unloads(void)
     bool any = false;
     GLH_EACH_LINKED (struct glh_loaded_module, module, &modules) {
         struct dl_find_object found;
-        if (!module->unloaded && (_dl_find_object((void *)module->record.start, &found) != 0 ||
+        if (!module->unloaded && (!glh_find_object(module->record.start, &found) ||
                                   found.dlfo_link_map != module->link_map ||
                                   found.dlfo_eh_frame != module->unwind_table))
             any = module->unloaded = true;
@@ -201,6 +201,7 @@ static int add_at_start(struct dl_phdr_info *info, size_t bytes, void *unused)
 void glh_modules_start(void (*callback)(void))
 {
     after_change = callback;
+    glh_objects_start();
     /* The only time that we take the loader's lock: no other thread exists yet. */
     dl_iterate_phdr(add_at_start, NULL);
 }

@@ -16,7 +16,3 @@ void *glh_first_definition(const char *name);
 /* Leaves alone the names that the library does not define, or that another module defines first. */
 void glh_redirect(const struct glh_loaded_module *library,
                   const struct glh_redirection *redirections, size_t count);
-
-/* Sends the calls of a function from the module that holds `code` to `target`. Returns where they
- * went before. */
-void *glh_swap_import(uintptr_t code, const char *name, void *target);

@@ -1,4 +1,4 @@
-/* How to step from a frame to its caller's. libunwind works a rule out once for each address. */
+/* How to step from a frame to its caller's. A rule is computed once for each address. */
 #pragma once
 #include "preload/unwind/modules.h"
 
@@ -25,16 +25,9 @@ static inline bool glh_rule_is_signal(const struct glh_rule *rule)
     return rule->cfa_is_stored && rule->cfa.base == GLH_BASE_SP;
 }
 
-bool glh_rules_start(void);
-
 /* NULL for code in no module, and when no more can be computed. The thread must have a record. */
 const struct glh_rule *glh_rule_for(uintptr_t pc);
 
-/* libunwind's pools have a mutex, which must not be held while the process forks. */
-void glh_rules_before_fork(void);
-void glh_rules_after_fork(bool in_child);
-
-bool glh_compute_rule_start(void);
-
-/* Fills in a rule that has its pc and module. Needs the work stack, with signals blocked. */
+/* Fills in a rule that has its pc and module. It stays empty, and so ends the stack, if the tables
+ * are damaged or need a register other than the stack and frame pointers. */
 void glh_compute_rule(struct glh_rule *rule);

@@ -167,39 +167,3 @@ void glh_redirect(const struct glh_loaded_module *library,
     }
     dl_iterate_phdr(rebind_module, &(struct rebinding){redirections, count});
 }
-
-struct import {
-    uintptr_t code;
-    const char *name;
-    void *target;
-};
-
-static int swap_import(struct dl_phdr_info *module, size_t bytes, void *context)
-{
-    (void)bytes;
-    struct import *import = context;
-    const struct glh_loaded_module *importer = glh_module_at(import->code);
-    if (!importer || importer->record.bias != module->dlpi_addr)
-        return 0;
-    struct tables tables = tables_of(module);
-    for (size_t kind = 0; kind < 2 && tables.symbols && tables.strings; kind++)
-        for (size_t i = 0;
-             tables.relocations[kind] && i < tables.relocation_bytes[kind] / sizeof(Elf64_Rela);
-             i++) {
-            const Elf64_Rela *relocation = &tables.relocations[kind][i];
-            if (strcmp(name_of(&tables, relocation), import->name) != 0)
-                continue;
-            uint64_t *word = (uint64_t *)(module->dlpi_addr + relocation->r_offset), before = *word;
-            patch(module, word, (uintptr_t)import->target);
-            import->target = (void *)before;
-            return 1;
-        }
-    return 1;
-}
-
-void *glh_swap_import(uintptr_t code, const char *name, void *target)
-{
-    struct import import = {code, name, target};
-    dl_iterate_phdr(swap_import, &import);
-    return import.target;
-}

@@ -200,9 +200,20 @@ uint64_t glh_interrupted_at(const ucontext_t *interrupted)
     return interrupted->uc_mcontext.gregs[REG_RIP];
 }
 
+/* The loader passes over a libZydis that is missing, and the program may bring another release. */
+static bool glh_sampling_can_decode(void)
+{
+    return ZydisGetVersion && ZydisGetVersion() >> 32 == ZYDIS_VERSION >> 32;
+}
+
 void glh_recover(const ucontext_t *interrupted, unsigned turn, struct glh_raw_sample *sample)
 {
     uint64_t at = glh_interrupted_at(interrupted), flags = interrupted->uc_mcontext.gregs[REG_EFL];
+    if (!glh_sampling_can_decode()) {
+        sample->instruction = at;
+        sample->recovery = GLH_LOST_UNDECODABLE;
+        return;
+    }
     /* The resume flag marks an instruction that restarts after a page fault. */
     bool unfinished = flags & ZYDIS_CPUFLAG_RF;
     struct glh_path path = unfinished ? glh_cached_path_at(at) : glh_cached_path_to(at, flags);
@@ -222,6 +233,8 @@ void glh_recover(const ucontext_t *interrupted, unsigned turn, struct glh_raw_sa
 
 void glh_describe_access(struct glh_raw_sample *sample)
 {
+    if (!glh_sampling_can_decode())
+        return;
     struct glh_path path = glh_cached_path_at(sample->instruction);
     sample->access |= path.access;
     sample->width = path.width;

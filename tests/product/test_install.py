@@ -108,7 +108,7 @@ def package():
 @pytest.mark.full
 def test_the_package_depends_on_every_library_that_is_loaded(package):
     depends = re.findall(r"(?:^|, )(\S+)", run("dpkg-deb", "-f", package, "Depends").stdout)
-    for stem in "libc6", "libunwind", "libzydis", "libdw", "libglib", "libjansson", "libpapi":
+    for stem in "libc6", "libzydis", "libdw", "libglib", "libjansson", "libpapi":
         assert any(name.startswith(stem) for name in depends), (stem, depends)
     assert not [name for name in depends if re.search("-dev|node|python", name)]
     assert "valgrind" in run("dpkg-deb", "-f", package, "Recommends").stdout

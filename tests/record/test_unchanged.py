@@ -80,19 +80,13 @@ def test_a_sanitized_program_runs_unprofiled(sanitizer):
 
 def symbols(which):
     lines = run("nm", "-D", which, LIBRARY).stdout.splitlines()
-    return {line.split()[-1].split("@")[0] for line in lines if line.split()[-2] != "w"}
-
-
-def test_it_needs_only_libunwind_and_zydis_with_libgcc_ahead_of_them():
-    needed = re.findall(r"NEEDED.*\[(.*?)\.so", run("readelf", "-d", LIBRARY).stdout)
-    assert set(needed) <= {"libgcc_s", "libunwind-x86_64", "libZydis", "libc", "ld-linux-x86-64"}
-    assert needed.index("libgcc_s") < needed.index("libunwind-x86_64")
+    return {line.split()[-1].split("@")[0] for line in lines if line.split()[-2] not in "wv"}
 
 
 def test_it_exports_only_its_hooks():
     assert symbols("--defined-only") == set("""
         malloc calloc realloc reallocarray free memalign aligned_alloc posix_memalign valloc pvalloc
-        mmap mmap64 munmap mremap madvise pthread_create thrd_create sigaltstack sigprocmask pipe2
+        mmap mmap64 munmap mremap madvise pthread_create thrd_create sigaltstack
         dlclose prctl syscall setuid seteuid setreuid setresuid chroot _exit _Exit glheap_calls_1
         sigaction setrlimit setrlimit64
         __asan_default_options execve execv execvp execvpe execl execle execlp
@@ -100,11 +94,9 @@ def test_it_exports_only_its_hooks():
 
 
 def test_it_imports_nothing_that_allocates_locks_or_does_io():
-    harmless = re.compile(r"""(__)?(mem|str)[a-z_]+ | _Ux86_64_\w+ | Zydis\w+ | _Unwind_Resume
-        | __(errno_location|libc_stack_end|libc_single_threaded|curbrk|stack_chk_fail)
-        | __(gcc_personality_v0|environ) | environ | bcmp | getauxval | sched_getcpu
-        | _r_debug | malloc_usable_size
-        | _dl_find_object | gnu_get_libc_version""", re.VERBOSE)
+    harmless = re.compile(r"""(__)?(mem|str)[a-z_]+ | environ | __environ | bcmp | getauxval
+        | __(errno_location|libc_stack_end|curbrk|stack_chk_fail)
+        | sched_getcpu | _r_debug | malloc_usable_size | gnu_get_libc_version""", re.VERBOSE)
     at_start_up = {"dlsym", "dl_iterate_phdr", "__register_atfork", "__cxa_atexit",
                    "__cxa_at_quick_exit"}
     imports = symbols("--undefined-only") - at_start_up

@@ -50,7 +50,7 @@ bool glh_name_is(enum glh_name_kind kind, const char *name)
     const char *text = repaired ?: name;
     size_t length = strlen(text);
     GLH_EACH_POINTER (GPatternSpec, pattern, patterns[kind])
-        if (g_pattern_spec_match(pattern, length, text, NULL))
+        if (g_pattern_match(pattern, length, text, NULL))
             return true;
     return false;
 }

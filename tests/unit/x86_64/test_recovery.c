@@ -1,5 +1,6 @@
 /* Each rule of address recovery, on real registers: a few instructions are single-stepped to the
  * place where an interrupt would find them, and recovery is given the signal's context. */
+#include <Zydis/Zydis.h>
 #include <asm/processor-flags.h>
 #include <glib.h>
 #include <linux/filter.h>
@@ -249,6 +250,7 @@ static void unseen_filter_ends_reading_anywhere(G_GNUC_UNUSED void **state)
 
 int main(void)
 {
+    ZydisGetVersion(); /* the sampler's own references are weak, and would not link it */
     const struct CMUnitTest others[] = {
         cmocka_unit_test(unreadable_code_is_undecodable),
         cmocka_unit_test(random_bytes_are_survived),
