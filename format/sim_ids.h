@@ -32,6 +32,7 @@ static inline uint64_t glh_instruction_address(glh_instruction_id place)
 /* An object: its kind (target), with its allocation context (owner) or else with a module's number
  * and a variable's offset. */
 typedef uint64_t glh_object_id;
+#define GLH_OBJECT_OFFSET_MASK ((1ULL << 44) - 1)
 
 static inline glh_object_id glh_object_id_owned(enum glh_target target, uint32_t owner)
 {
@@ -55,9 +56,20 @@ static inline uint32_t glh_object_id_module(glh_object_id object_id)
     return object_id >> 44 & GLH_MAX_MODULES;
 }
 
+/* The stack as one instruction sees it, which the report turns into locals. Others stay. */
+static inline glh_object_id glh_object_id_for_instruction(glh_object_id object_id,
+                                                          glh_instruction_id instruction)
+{
+    return glh_object_id_target(object_id) == GLH_TARGET_STACK
+               ? object_id | (instruction & GLH_OBJECT_OFFSET_MASK)
+               : object_id;
+}
+
 /* As a sample has it. */
 static inline uint32_t glh_object_id_owner(glh_object_id object_id)
 {
     uint32_t module = glh_object_id_module(object_id);
+    if (glh_object_id_target(object_id) == GLH_TARGET_STACK)
+        return 0;
     return module ? glh_module_id(module) : (uint32_t)object_id;
 }

@@ -4,8 +4,11 @@
  * Columns that recur:
  *   target owner offset   An object, as in struct glh_sample. For a global or a thread-local,
  *                         `offset` is where its ELF symbol starts (or the gap between two symbols
- *                         does); for the other targets it is 0. All stacks are one object, owner 0.
+ *                         does); for the other targets it is 0. All stacks are one object, owner 0,
+ *                         which the samples of each instruction divide among the locals. So the
+ *                         tables of --explain have the instruction's address as a stack's `offset`.
  *   module instruction    An instruction's address in memory. With module 0, see the labels.
+ *   dump                  The phase that a dump of Callgrind's made of the counts, or 0.
  *   level                 enum glh_sim_level
  */
 #pragma once
@@ -19,12 +22,17 @@ enum glh_sim_level { GLH_SIM_L1, GLH_SIM_L2, GLH_SIM_L3, GLH_SIM_DRAM, GLH_SIM_L
 #define GLH_TABLE_ACCESSES "accesses"
 #define GLH_ACCESSES_COLUMNS                                                                       \
     "target owner offset module instruction phase thread access l1 l2 l3 dram tlb_misses"
-enum { GLH_ACCESSES_KEYS = 8, GLH_SIM_MAX_THREADS = 1024 };
+enum { GLH_ACCESSES_KEYS = 8, GLH_ACCESSES_PHASE = 5, GLH_SIM_MAX_THREADS = 1024 };
 
 /* Names the instructions of a trace that has no binaries. Both are strings, and may be 0. */
 #define GLH_TABLE_LABELS "labels"
 #define GLH_LABELS_COLUMNS "instruction function library"
 enum { GLH_LABELS_KEYS = 3 };
+
+/* In a replay. The member that the trace names for the sample that was taken at `time`. */
+#define GLH_TABLE_MEMBERS "members"
+#define GLH_MEMBERS_COLUMNS "time member"
+enum { GLH_MEMBERS_KEYS = 2 };
 
 /* With --explain. Why accesses missed a level: the line had never been used; a fully associative
  * cache of the same size would have missed too; or it would have hit. */
@@ -54,19 +62,26 @@ enum { GLH_SETS_KEYS = 5 };
 enum { GLH_TIMELINE_KEYS = 1 };
 
 /* With --calls, or from a trace with fetches. Code has caches of its own, so that data's counts
- * are the same without it. `branches` are the conditional ones. */
+ * are the same without it. `branches` are the conditional ones; the last three need --branches. */
+#define GLH_CODE_COLUMNS                                                                           \
+    "executed i1_misses i3_misses branches taken mispredicted indirect indirect_mispredicted"
 #define GLH_TABLE_INSTRUCTIONS "instructions"
-#define GLH_INSTRUCTIONS_COLUMNS "module instruction executed i1_misses i3_misses branches taken"
-enum { GLH_INSTRUCTIONS_KEYS = 2 };
+#define GLH_INSTRUCTIONS_COLUMNS "dump module instruction " GLH_CODE_COLUMNS
+enum { GLH_INSTRUCTIONS_KEYS = 3 };
+
+/* With --calls. The same by thread. */
+#define GLH_TABLE_THREAD_CODE "thread_code"
+#define GLH_THREAD_CODE_COLUMNS "dump thread " GLH_CODE_COLUMNS
+enum { GLH_THREAD_CODE_KEYS = 2 };
 
 /* With --calls. Calls and tail calls from an instruction to a function's first one, with all that
  * happened until they returned. The last two leave out calls to a function already on the stack. */
 #define GLH_TABLE_CALLS "calls"
 #define GLH_CALLS_COLUMNS                                                                          \
-    "module instruction callee_module callee calls executed i1_misses i3_misses branches taken "   \
+    "dump module instruction callee_module callee calls " GLH_CODE_COLUMNS " "                     \
     "read_l1 read_l2 read_l3 read_dram write_l1 write_l2 write_l3 write_dram tlb_misses "          \
     "outermost_executed outermost_cycles"
-enum { GLH_CALLS_KEYS = 4 };
+enum { GLH_CALLS_KEYS = 5 };
 
 /* With --calls. Operations of Valgrind's intermediate code, as Lackey counts them. `type` is a
  * string: I8, I64, F64, V256 and so on. */
@@ -78,6 +93,7 @@ enum { GLH_OPERATIONS_KEYS = 1 };
  * TLB as entries, ways and page. Two simulations are comparable if these are equal. */
 #define GLH_FACT_GEOMETRY "sim.geometry"
 #define GLH_FACT_CODE_GEOMETRY "sim.code_geometry" /* L1 for instructions, in the same form */
+#define GLH_FACT_BRANCHES "sim.branches"           /* 1 with --branches */
 #define GLH_FACT_TRACE_FORMAT "sim.trace_format"   /* only in a replay: Gleipnir, Lackey, Dinero */
 
 /* Numbers: the modelled cycles of an access that each level serves. A TLB miss adds none. */

@@ -10,7 +10,8 @@ enum { LINES_SHOWN = 20, CONTEXT_LINES = 3 };
 typedef struct request {
     glh_load load;
     struct glh_source_search search;
-    char *object, *top_text;
+    char *object, *top_text, *sort;
+    gboolean by_instruction;
     int context;
 } request;
 
@@ -19,6 +20,7 @@ static void clear_request(request *wanted)
     glh_load_clear(&wanted->load);
     glh_source_search_clear(&wanted->search);
     g_free(wanted->object);
+    g_free(wanted->sort);
     g_free(wanted->top_text);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(request, clear_request)
@@ -31,6 +33,10 @@ static char **read_request(request *wanted, int argc, char **argv, GError **erro
          "Only this object, by its name or its FILE:LINE", "NAME"},
         {"context", 'C', 0, G_OPTION_ARG_INT, &wanted->context,
          "Lines before and after each costly one (default: 3)", "N"},
+        {"sort", 0, 0, G_OPTION_ARG_FILENAME, &wanted->sort,
+         "Show and rank by this event of a simulation, as in report", "EVENT"},
+        {"asm", 0, 0, G_OPTION_ARG_NONE, &wanted->by_instruction,
+         "Show machine instructions in place of source lines"},
         GLH_TOP_OPTION(&wanted->top_text),
         {0},
     };
@@ -65,9 +71,12 @@ int glh_annotate_command(int argc, char **argv, GError **error)
     g_autoptr(GPtrArray) chosen = NULL;
     if (wanted.object && !(chosen = glh_select_objects(profile, wanted.object, error)))
         return GLH_EXIT_ERROR;
+    struct glh_annotation annotation = {sources, chosen, top, wanted.context};
+    if (wanted.sort && !(annotation.event = glh_sort_event_named(profile, wanted.sort, error)))
+        return GLH_EXIT_ERROR;
     const struct glh_terminal terminal = glh_terminal_on(stdout);
     glh_view_summary(&terminal, profile);
-    glh_view_annotation(&terminal, profile,
-                        &(struct glh_annotation){sources, chosen, top, wanted.context});
+    (wanted.by_instruction ? glh_view_disassembly : glh_view_annotation)(&terminal, profile,
+                                                                         &annotation);
     return glh_load_status(profile, error);
 }

@@ -14,7 +14,8 @@ enum { BY_OBJECT = GLH_GROUPING_COUNT, GROUPS_SHOWN = 20 };
 typedef struct request {
     glh_load load;
     glh_leak_options leaks;
-    char *by_text, *object, *top_text;
+    char *by_text, *object, *top_text, *sort;
+    const struct glh_sort_event *event;
     gboolean json;
     int by; /* enum glh_grouping, or BY_OBJECT */
     guint top;
@@ -26,6 +27,7 @@ static void clear_request(request *wanted)
     glh_leak_options_clear(&wanted->leaks);
     g_free(wanted->by_text);
     g_free(wanted->object);
+    g_free(wanted->sort);
     g_free(wanted->top_text);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(request, clear_request)
@@ -57,6 +59,9 @@ static bool check_request(request *wanted, GError **error)
     if (wanted->load.each_phase &&
         (wanted->object || (wanted->by != BY_OBJECT && wanted->by != GLH_BY_PHASE)))
         return glh_fail(error, "with --by or --object, --phase needs a name: --phase=NAME");
+    if (wanted->sort && (wanted->object || wanted->load.each_phase))
+        return glh_fail(error,
+                        "--sort goes with --by and --phase=NAME, but not with --object or --phase");
     wanted->top = wanted->by == BY_OBJECT ? GLH_DEFAULT_TOP : GROUPS_SHOWN;
     return glh_parse_top(wanted->top_text, &wanted->top, error);
 }
@@ -69,6 +74,8 @@ static char **read_request(request *wanted, int argc, char **argv, GError **erro
          "Rank by object, type, field, line, function, thread, phase or rank", "WHAT"},
         {"object", 0, 0, G_OPTION_ARG_FILENAME, &wanted->object,
          "Show one object in full, by its name or its FILE:LINE", "NAME"},
+        {"sort", 0, 0, G_OPTION_ARG_FILENAME, &wanted->sort,
+         "Rank a simulation by this, such as instructions or l1-misses", "EVENT"},
         GLH_TOP_OPTION(&wanted->top_text),
         {"json", 0, 0, G_OPTION_ARG_NONE, &wanted->json, "Print everything as JSON"},
         {"fail-on-leak", 0, 0, G_OPTION_ARG_NONE, &wanted->leaks.fail,
@@ -107,13 +114,15 @@ static void print_chosen(const struct glh_terminal *terminal, const glh_profile 
 static void print_text(const request *wanted, const glh_profile *profile, const GPtrArray *chosen)
 {
     const struct glh_terminal terminal = glh_terminal_on(stdout);
-    if (!chosen && !wanted->load.each_phase && wanted->by == BY_OBJECT) {
+    if (!chosen && !wanted->event && !wanted->load.each_phase && wanted->by == BY_OBJECT) {
         glh_view_report(&terminal, profile, wanted->top);
         return;
     }
     glh_view_summary(&terminal, profile);
     if (chosen)
         print_chosen(&terminal, profile, chosen, wanted->top);
+    else if (wanted->event)
+        glh_view_ranking(&terminal, profile, wanted->event, wanted->by, wanted->top);
     else if (wanted->load.each_phase)
         glh_view_phases(&terminal, profile, wanted->top);
     else
@@ -121,12 +130,25 @@ static void print_text(const request *wanted, const glh_profile *profile, const 
     glh_view_notes(&terminal, profile);
 }
 
+static bool sort(request *wanted, glh_profile *profile, GError **error)
+{
+    wanted->event = glh_sort_event_named(profile, wanted->sort, error);
+    if (!wanted->event)
+        return false;
+    if (wanted->event->need != GLH_NEEDS_DATA && wanted->by_text && wanted->by != GLH_BY_LINE &&
+        wanted->by != GLH_BY_FUNCTION && wanted->by != GLH_BY_THREAD)
+        return glh_fail(error, "--sort=%s is counted only by line, function and thread",
+                        wanted->sort);
+    glh_profile_sort(profile, wanted->event);
+    return true;
+}
+
 int glh_report_command(int argc, char **argv, GError **error)
 {
     g_auto(request) wanted = {0};
     char **files = read_request(&wanted, argc, argv, error);
     g_autoptr(glh_profile) profile = files ? glh_load_profile(&wanted.load, files, error) : NULL;
-    if (!profile)
+    if (!profile || (wanted.sort && !sort(&wanted, profile, error)))
         return GLH_EXIT_ERROR;
     glh_leaks_suppress(profile, wanted.leaks.patterns);
     g_autoptr(GPtrArray) chosen = NULL;

@@ -1,5 +1,17 @@
 #include "cli/commands.h"
 #include "cli/launch/sim_launch.h"
+#include "util/error.h"
+
+static bool add_if_no(GStrvBuilder *words, const char *option, const char *value, GError **error)
+{
+    if (!value || g_ascii_strcasecmp(value, "yes") == 0)
+        return true;
+    if (g_ascii_strcasecmp(value, "no") != 0)
+        return glh_fail(error, "bad value '%s' for %s: expected yes or no", value, option);
+    g_autofree char *word = g_strconcat(option, "=no", NULL);
+    g_strv_builder_add(words, word);
+    return true;
+}
 
 int glh_sim_command(int argc, char **argv, GError **error)
 {
@@ -13,17 +25,42 @@ int glh_sim_command(int argc, char **argv, GError **error)
     glh_launch_add_options(launch, context, (const char *[]){"output", "depth", NULL});
     g_auto(glh_cache_options) caches = {0};
     glh_cache_options_add(&caches, context);
-    gboolean calls = false;
+    gboolean calls = false, branches = false;
+    g_auto(GStrv) toggles = NULL;
+    g_autofree char *collect = NULL, *instrument = NULL;
     const GOptionEntry entries[] = {
         {"calls", 0, 0, G_OPTION_ARG_NONE, &calls, "Count instructions, branches and calls too"},
+        {"branches", 0, 0, G_OPTION_ARG_NONE, &branches,
+         "As --calls, and simulate branch prediction"},
+        {"toggle-collect", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &toggles,
+         "Count only inside this function; * and ? match", "FUNCTION"},
+        {"collect-atstart", 0, 0, G_OPTION_ARG_FILENAME, &collect,
+         "With no, count only from the first toggle", "yes|no"},
+        {"instr-atstart", 0, 0, G_OPTION_ARG_FILENAME, &instrument, "With no, start paused",
+         "yes|no"},
         {0}};
     g_option_context_add_main_entries(context, entries, NULL);
 
     char **command = glh_launch_parse(launch, context, argc, argv, error);
     if (!command)
         return GLH_EXIT_ERROR;
-    const char *tool_options[] = {calls ? "--calls" : NULL, NULL};
-    g_auto(GStrv) wrapper = glh_sim_prepare(launch, command, &caches, tool_options, error);
+    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
+    if (calls || branches)
+        g_strv_builder_add(words, branches ? "--branches" : "--calls");
+    for (char **function = toggles; function && *function; function++) {
+        g_autofree char *option = g_strconcat("--toggle-collect=", *function, NULL);
+        g_strv_builder_add(words, option);
+    }
+    if (!add_if_no(words, "--collect-atstart",
+                   collect   ? collect
+                   : toggles ? "no"
+                             : NULL,
+                   error) ||
+        !add_if_no(words, "--instr-atstart", instrument, error))
+        return GLH_EXIT_ERROR;
+    g_auto(GStrv) tool_options = g_strv_builder_end(words);
+    g_auto(GStrv) wrapper =
+        glh_sim_prepare(launch, command, &caches, (const char **)tool_options, error);
     if (!wrapper || !glh_launch_start(launch, wrapper, error))
         return GLH_EXIT_ERROR;
     glh_launch_wait(launch, NULL, NULL);

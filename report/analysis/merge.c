@@ -72,9 +72,17 @@ static void clear_builder(glh_builder *builder)
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(glh_builder, clear_builder)
 
 static const glh_object *name_for_simulation(void *part, enum glh_target target, uint32_t owner,
-                                             int64_t offset)
+                                             int64_t offset, unsigned number, unsigned levels,
+                                             uint64_t *count)
 {
-    return glh_part_object(part, target, owner, offset);
+    if (target == GLH_TARGET_STACK)
+        return glh_part_local(part, (uint64_t)offset, number, levels, count);
+    return number ? NULL : glh_part_object(part, target, owner, offset);
+}
+
+static const struct glh_group *thread_for_simulation(void *part, uint32_t tid)
+{
+    return glh_part_thread(part, tid);
 }
 
 static void add_simulation(struct glh_part *part)
@@ -83,9 +91,10 @@ static void add_simulation(struct glh_part *part)
     if (!profile->simulation)
         profile->simulation =
             glh_profile_keep(profile, glh_simulation_new(), (GDestroyNotify)glh_simulation_free);
-    glh_simulation_add(profile->simulation, part->recording,
-                       &(struct glh_sim_naming){part, name_for_simulation, part->symbols},
-                       profile->window.phase);
+    glh_simulation_add(
+        profile->simulation, part->recording,
+        &(struct glh_sim_naming){part, name_for_simulation, thread_for_simulation, part->symbols},
+        profile->window.phase);
 }
 
 static void add_part(struct glh_part *part)
@@ -119,6 +128,7 @@ static void add_recording(glh_builder *builder, const glh_prescan *prescan, uint
     g_autoptr(glh_index) frames = glh_index_new(sizeof(struct glh_part_frame));
     g_autoptr(glh_index) offsets = glh_index_new(sizeof(struct glh_field *));
     g_autoptr(glh_index) phases = glh_index_new(sizeof(struct glh_group *));
+    g_autoptr(glh_index) locals = glh_index_new(sizeof(struct glh_local_share *));
     struct glh_part part = {.builder = builder,
                             .profile = profile,
                             .recording = recording,
@@ -129,7 +139,8 @@ static void add_recording(glh_builder *builder, const glh_prescan *prescan, uint
                             .owners = owners,
                             .frames = frames,
                             .offsets = offsets,
-                            .phases = phases};
+                            .phases = phases,
+                            .locals = locals};
     int64_t rank = glh_prescan_rank(prescan, part.process);
     if (rank >= 0)
         part.rank = glh_part_rank(&part, rank);

@@ -14,6 +14,7 @@ report_sources += files(
   'build/imbalance.c',
   'build/latency.c',
   'build/leaks.c',
+  'build/locals.c',
   'build/objects.c',
   'build/object_costs.c',
   'build/samples.c',
@@ -27,6 +28,7 @@ report_sources += files(
   'compare/diff.c',
   'compare/diff_match.c',
   'compare/disagreement.c',
+  'profile/blocks.c',
   'profile/costs.c',
   'profile/heap.c',
   'profile/index.c',
@@ -38,4 +40,5 @@ report_sources += files(
   'sim/calls.c',
   'sim/misses.c',
   'sim/simulation.c',
+  'sim/sort.c',
 )

@@ -45,5 +45,6 @@ report_sources += files(
   'naming/receiver.c',
   'naming/statement.c',
   arch / 'access_steps.c',
+  arch / 'disassemble.c',
   arch / 'machine.c',
 )

@@ -101,8 +101,10 @@ static void note_use(struct glh_explainer *explainer, uint64_t line, struct glh_
     uint64_t start = line << line_shift, line_last = (1ULL << line_shift) - 1;
     if (!lookup.hit) {
         report_use(explainer, use);
-        *use = (struct line_use){
-            .row = glh_counts_at(&explainer->line_use, (struct glh_row_key){explainer->object_id})};
+        *use = (struct line_use){0};
+        if (!explainer->object_id)
+            return;
+        use->row = glh_counts_at(&explainer->line_use, (struct glh_row_key){explainer->object_id});
         use->row[0] += line_last + 1;
     }
     uint64_t first = explainer->first > start ? explainer->first - start : 0;
@@ -128,6 +130,8 @@ static void observe(void *data, enum glh_sim_level number, uint64_t line, struct
         return;
     glh_object_id victim = level->fetchers[lookup.slot];
     level->fetchers[lookup.slot] = object_id;
+    if (!object_id)
+        return;
     if (victim)
         add_one(&explainer->evictions, (struct glh_row_key){victim, object_id, number}, 0);
     /* An access that misses on two lines is one miss. */
@@ -154,11 +158,13 @@ struct glh_outcome glh_explain_access(struct glh_explainer *explainer, glh_instr
                                       glh_object_id object_id, uint64_t first, uint64_t last)
 {
     explainer->place = place;
-    explainer->object_id = object_id;
+    explainer->object_id = glh_object_id_for_instruction(object_id, place);
     explainer->first = first;
     explainer->last = last;
     explainer->missed_levels = 0;
     struct glh_outcome outcome = glh_hierarchy_access(explainer->hierarchy, first, last);
+    if (!object_id)
+        return outcome;
     if (explainer->accesses >> explainer->interval_shift == MAX_INTERVALS)
         double_intervals(explainer);
     explainer->intervals[explainer->accesses++ >> explainer->interval_shift][outcome.level]++;

@@ -4,7 +4,9 @@ void glh_cells_add_object(struct glh_cells *row, glh_object_id object_id)
 {
     glh_cells_add(row, glh_object_id_target(object_id));
     glh_cells_add(row, glh_object_id_owner(object_id));
-    glh_cells_add(row, glh_object_id_module(object_id) ? object_id & ((1ULL << 44) - 1) : 0);
+    bool has_offset =
+        glh_object_id_module(object_id) || glh_object_id_target(object_id) == GLH_TARGET_STACK;
+    glh_cells_add(row, has_offset ? object_id & GLH_OBJECT_OFFSET_MASK : 0);
 }
 
 void glh_cells_add_instruction(struct glh_cells *row, glh_instruction_id place)
@@ -28,6 +30,8 @@ static void flush_row(void *data, struct glh_row_key key, void *counted)
     struct glh_writer *writer = flush->sink->writer;
     struct glh_cells row;
     row.count = 0;
+    if (form->has_dump)
+        glh_cells_add(&row, flush->sink->dump);
     form->add_keys(&row, key);
     uint64_t any = 0;
     for (uint64_t *value = counted; row.count < flush->columns; *value++ = 0) {

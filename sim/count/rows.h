@@ -9,6 +9,7 @@
 struct glh_row_sink {
     struct glh_writer *writer;
     struct glh_fact *lost_rows; /* made early, since a full file has no room for it */
+    uint32_t dump;              /* for the tables that have that column */
 };
 
 /* A row that is being put together, cell by cell. */
@@ -30,11 +31,13 @@ struct glh_table_form {
     const char *name, *columns;
     uint32_t key_columns;
     void (*add_keys)(struct glh_cells *row, struct glh_row_key key);
+    bool has_dump; /* as its first column, which `add_keys` leaves out */
 };
 
 /* GLH_FORM(SETS, add_keys) is the form of GLH_TABLE_SETS. */
-#define GLH_FORM(NAME, add_keys)                                                                   \
-    ((struct glh_table_form){GLH_TABLE_##NAME, GLH_##NAME##_COLUMNS, GLH_##NAME##_KEYS, add_keys})
+#define GLH_FORM(NAME, ...)                                                                        \
+    ((struct glh_table_form){GLH_TABLE_##NAME, GLH_##NAME##_COLUMNS, GLH_##NAME##_KEYS,            \
+                             __VA_ARGS__})
 
 /* The keys of a table that has just one. */
 static inline void glh_cells_add_first_word(struct glh_cells *row, struct glh_row_key key)

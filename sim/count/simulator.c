@@ -138,7 +138,8 @@ void glh_simulator_flush_accesses(struct glh_simulator *simulator)
 void glh_simulator_flush(struct glh_simulator *simulator)
 {
     glh_simulator_flush_accesses(simulator);
-    glh_rows_flush(&simulator->sink, &GLH_FORM(INSTRUCTIONS, add_instruction_keys),
+    glh_rows_flush(&simulator->sink,
+                   &GLH_FORM(INSTRUCTIONS, add_instruction_keys, .has_dump = true),
                    &simulator->instructions);
     if (simulator->explainer)
         glh_explainer_flush(simulator->explainer, &simulator->sink);

@@ -8,7 +8,8 @@ struct glh_access_counts {
 };
 
 struct glh_code_counts {
-    uint64_t executed, i1_misses, i3_misses, branches, taken;
+    uint64_t executed, i1_misses, i3_misses, branches, taken, mispredicted;
+    uint64_t indirect, indirect_mispredicted;
 };
 
 /* Who makes an access, to what. */
@@ -55,6 +56,16 @@ static inline struct glh_outcome glh_simulator_access(struct glh_simulator *simu
     row->levels[outcome.level]++;
     row->tlb_misses += outcome.tlb_miss;
     return outcome;
+}
+
+/* Simulates an access that is not to be counted, so that the caches are as they would be. */
+static inline void glh_simulator_warm(struct glh_simulator *simulator, uint64_t first,
+                                      uint64_t last)
+{
+    if (simulator->explainer)
+        glh_explain_access(simulator->explainer, 0, 0, first, last);
+    else
+        glh_hierarchy_access(&simulator->data, first, last);
 }
 
 /* Valid for good. */

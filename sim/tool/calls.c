@@ -1,5 +1,8 @@
 #include "sim/tool/calls.h"
 
+#include "sim/tool/branches.h"
+#include "sim/tool/modules.h"
+
 /* Functions that jump to one another for ever, as an interpreter's do, must not fill the stack. */
 enum { MAX_TAIL_CALLS = 32 };
 
@@ -45,11 +48,14 @@ struct glh_call_stack {
     bool is_calling, has_returned; /* since the last instruction outside the PLT */
     glh_instruction_id last;       /* that instruction */
     union costs costs;
+    const struct glh_guest_thread *thread;
+    struct glh_code_counts charged; /* to the thread */
     struct glh_counts activations;
 };
 
 static struct glh_counts code_sites = GLH_COUNTS_OF(struct code_site);
 static struct glh_counts edges = GLH_COUNTS_OF(struct edge);
+static struct glh_counts threads = GLH_COUNTS_OF(struct glh_code_counts);
 static uint64_t executed;
 static void (*observer)(glh_instruction_id function);
 
@@ -85,9 +91,14 @@ struct glh_site_head *glh_fetch_site_of(glh_instruction_id place, uint32_t bytes
     return &site->head;
 }
 
-struct glh_site_head *glh_branch_site_of(glh_instruction_id place)
+struct glh_site_head *glh_branch_site_of(enum glh_site_kind kind, glh_instruction_id place)
 {
-    return &code_site_of(GLH_SITE_BRANCH, place, 0)->head;
+    return &code_site_of(kind, place, 0)->head;
+}
+
+const struct glh_operations *glh_fetch_site_operations(const struct glh_site_head *site)
+{
+    return &((const struct code_site *)site)->operations;
 }
 
 /* Adds what the frame has cost so far to its edge. */
@@ -138,15 +149,25 @@ static struct frame *push(struct glh_call_stack *stack, uint64_t ends_at, bool i
     return frame;
 }
 
-struct glh_call_stack *glh_call_stack_new(void)
+struct glh_call_stack *glh_call_stack_new(const struct glh_guest_thread *thread)
 {
     struct glh_call_stack *stack = VG_(calloc)(GLH_COST_CENTRE, 1, sizeof *stack);
     stack->activations.words = 1;
+    stack->thread = thread;
     return stack;
+}
+
+static void charge_thread(struct glh_call_stack *stack)
+{
+    uint64_t *row = glh_counts_at(&threads, (struct glh_row_key){stack->thread->listed_tid});
+    for (size_t i = 0; i < threads.words; i++)
+        row[i] += stack->costs.words[i] - ((const uint64_t *)&stack->charged)[i];
+    stack->charged = stack->costs.code;
 }
 
 void glh_call_stack_free(struct glh_call_stack *stack)
 {
+    charge_thread(stack);
     while (stack->depth)
         pop(stack);
     glh_counts_clear(&stack->activations);
@@ -181,15 +202,19 @@ static void make_tail_call(struct glh_call_stack *stack, glh_instruction_id call
                            bool is_counting)
 {
     struct frame caller = *top_of(stack);
-    if (caller.tail_calls == MAX_TAIL_CALLS)
+    /* The loader's resolver goes on to the function that its caller meant to call. */
+    bool was_resolver = glh_module_is_loader(glh_instruction_module(caller.callee)) &&
+                        !glh_module_is_loader(glh_instruction_module(callee));
+    if (caller.tail_calls == MAX_TAIL_CALLS || was_resolver)
         pop(stack);
     struct frame *frame = push(stack, caller.ends_at, is_counting);
+    frame->site = was_resolver ? caller.site : frame->site;
     frame->cfa = caller.cfa;
     frame->tail_calls = VG_MIN(caller.tail_calls + 1, MAX_TAIL_CALLS);
     enter(stack, frame, callee);
 }
 
-/* Going by the stack pointer covers returns, longjmp and exceptions extent. */
+/* Going by the stack pointer covers returns, longjmp and exceptions alike. */
 static void start_block(struct glh_call_stack *stack, const struct code_site *site,
                         uint64_t pointer, bool is_counting)
 {
@@ -199,6 +224,7 @@ static void start_block(struct glh_call_stack *stack, const struct code_site *si
         return;
     if (stack->is_calling) {
         top_of(stack)->cfa = pointer + sizeof(Addr);
+        top_of(stack)->is_counted |= is_counting;
         enter(stack, top_of(stack), site->place);
     } else if (is_tail_call(stack, site)) {
         make_tail_call(stack, site->place, is_counting);
@@ -206,20 +232,37 @@ static void start_block(struct glh_call_stack *stack, const struct code_site *si
     stack->is_calling = stack->has_returned = false;
 }
 
-static void count_fetch(struct glh_call_stack *stack, struct code_site *site)
+static void fetch(struct glh_call_stack *stack, struct code_site *site, bool is_counting)
 {
     uint64_t address = glh_instruction_address(site->place);
     enum glh_sim_level level =
         glh_simulator_fetch(&glh_run.simulator, address, address + site->head.last_byte);
+    if (!is_counting)
+        return;
     glh_count_fetch(site->row, level);
     glh_count_fetch(&stack->costs.code, level);
     site->executed++;
 }
 
-static void count_branch(struct glh_code_counts *counts, uint64_t is_taken)
+static void branch(struct glh_call_stack *stack, const struct code_site *site, uint64_t outcome,
+                   bool is_counting)
 {
-    counts->branches++;
-    counts->taken += is_taken;
+    uint64_t address = glh_instruction_address(site->place);
+    bool is_indirect = site->head.kind == GLH_SITE_INDIRECT;
+    bool is_wrong =
+        glh_run.predicts_branches && (is_indirect ? glh_mispredicts_target(address, outcome)
+                                                  : glh_mispredicts_condition(address, outcome));
+    struct glh_code_counts *rows[] = {site->row, &stack->costs.code};
+    for (size_t i = 0; is_counting && i < 2; i++) {
+        if (is_indirect) {
+            rows[i]->indirect++;
+            rows[i]->indirect_mispredicted += is_wrong;
+        } else {
+            rows[i]->branches++;
+            rows[i]->taken += outcome;
+            rows[i]->mispredicted += is_wrong;
+        }
+    }
 }
 
 void glh_calls_follow(const struct glh_sim_event *fetch_or_branch, bool is_counting)
@@ -227,11 +270,10 @@ void glh_calls_follow(const struct glh_sim_event *fetch_or_branch, bool is_count
     struct glh_call_stack *stack = glh_run.thread->calls;
     struct code_site *site = (struct code_site *)fetch_or_branch->site;
     uint64_t value = fetch_or_branch->value;
-    if (site->head.kind == GLH_SITE_BRANCH) {
-        if (is_counting) {
-            count_branch(site->row, value);
-            count_branch(&stack->costs.code, value);
-        }
+    bool is_modelled = glh_run.counts_calls && (is_counting || glh_run_is_active());
+    if (site->head.kind != GLH_SITE_FETCH) {
+        if (is_modelled)
+            branch(stack, site, value, is_counting);
         return;
     }
     if (value)
@@ -239,8 +281,8 @@ void glh_calls_follow(const struct glh_sim_event *fetch_or_branch, bool is_count
     if (!site->is_stub)
         stack->last = site->place;
     executed += is_counting;
-    if (is_counting && glh_run.counts_calls)
-        count_fetch(stack, site);
+    if (is_modelled)
+        fetch(stack, site, is_counting);
 }
 
 void glh_calls_step(const struct glh_sim_event *call_or_return, bool is_counting)
@@ -348,10 +390,15 @@ void glh_calls_flush(void)
     if (!glh_run.counts_calls)
         return;
     for (uint32_t number = 0; number < VG_N_THREADS; number++) {
-        const struct glh_call_stack *stack = glh_run.threads[number].calls;
+        struct glh_call_stack *stack = glh_run.threads[number].calls;
         for (uint32_t i = 0; stack && i < stack->depth; i++)
             charge_edge(stack, &stack->frames[i]);
+        if (stack)
+            charge_thread(stack);
     }
-    glh_rows_flush(&glh_run.simulator.sink, &GLH_FORM(CALLS, add_edge_keys), &edges);
+    glh_rows_flush(&glh_run.simulator.sink, &GLH_FORM(CALLS, add_edge_keys, .has_dump = true),
+                   &edges);
+    glh_rows_flush(&glh_run.simulator.sink,
+                   &GLH_FORM(THREAD_CODE, glh_cells_add_first_word, .has_dump = true), &threads);
     flush_operations();
 }

@@ -13,12 +13,14 @@ struct glh_operations {
 /* These give the same site for the same arguments, for good. */
 struct glh_site_head *glh_fetch_site_of(glh_instruction_id place, uint32_t bytes,
                                         const struct glh_operations *operations);
-struct glh_site_head *glh_branch_site_of(glh_instruction_id place);
+struct glh_site_head *glh_branch_site_of(enum glh_site_kind kind, glh_instruction_id place);
+
+const struct glh_operations *glh_fetch_site_operations(const struct glh_site_head *site);
 
 /* `entered` is told of each call that is counted. */
 void glh_calls_observe(void (*entered)(glh_instruction_id function));
 
-struct glh_call_stack *glh_call_stack_new(void);
+struct glh_call_stack *glh_call_stack_new(const struct glh_guest_thread *thread);
 void glh_call_stack_free(struct glh_call_stack *stack);
 
 /* These take the running thread's events, even those that are not counted. */

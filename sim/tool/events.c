@@ -1,6 +1,7 @@
 #include "sim/tool/events.h"
 
 #include "sim/tool/calls.h"
+#include "sim/tool/loading.h"
 #include "sim/tool/samples.h"
 #include "sim/tool/trace.h"
 
@@ -60,6 +61,7 @@ static struct glh_outcome run_access(const struct glh_sim_event *event)
 static void run_any(const struct glh_sim_event *event, const struct glh_sim_event *end,
                     bool is_counting)
 {
+    bool is_warming = !is_counting && glh_run_is_active() && !glh_run.is_traced;
     for (; event < end; event++) {
         if (event->site->kind != GLH_SITE_ACCESS) {
             glh_calls_follow(event, is_counting);
@@ -67,6 +69,9 @@ static void run_any(const struct glh_sim_event *event, const struct glh_sim_even
         }
         if (is_counting)
             run_access(event);
+        else if (is_warming)
+            glh_simulator_warm(&glh_run.simulator, event->value,
+                               event->value + event->site->last_byte);
         if (((struct glh_site *)event->site)->frame_step && glh_run_follows_code())
             glh_calls_step(event, is_counting);
     }
@@ -131,14 +136,25 @@ void glh_events_start(void)
 
 void glh_events_stop(void)
 {
-    if (is_simulating())
+    if (glh_run.stage == GLH_LOADING_COPY)
+        glh_loading_send(batch_start, glh_event_cursor);
+    else if (is_simulating())
         run_with_samples(batch_start, glh_event_cursor);
-    else if (glh_run_follows_code() && !glh_run.thread->own_work)
+    else if (glh_run_is_active() || (glh_run_follows_code() && !glh_run.thread->own_work))
         run_any(batch_start, glh_event_cursor, glh_run_is_counting());
+    glh_event_cursor = batch_start = glh_events;
 }
 
 void glh_events_drain(void)
 {
     glh_events_stop();
     glh_events_start();
+}
+
+void glh_events_add(struct glh_sim_event event)
+{
+    if (!event.site || glh_event_cursor >= glh_events + GLH_BATCH_EVENTS)
+        glh_events_stop();
+    if (event.site)
+        *glh_event_cursor++ = event;
 }

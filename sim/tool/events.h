@@ -16,3 +16,6 @@ void glh_events_stop(void);
 
 /* Both, between two superblocks. */
 void glh_events_drain(void);
+
+/* Simulates an event while the program's code is stopped. One with no site ends a series. */
+void glh_events_add(struct glh_sim_event event);

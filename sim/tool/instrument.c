@@ -2,8 +2,10 @@
 
 #include "arch_guest.h"
 #include "sim/tool/calls.h"
+#include "sim/tool/collect.h"
 #include "sim/tool/events.h"
 #include "sim/tool/host/prune.h"
+#include "sim/tool/loading.h"
 #include "sim/tool/messages.h"
 #include "sim/tool/modules.h"
 
@@ -167,9 +169,9 @@ static void start_instruction(struct translation *t, const IRSB *in, Int mark)
     const struct glh_guest_module *module = glh_module_at(address);
     t->place = glh_instruction_at(module ? module->number : 0, address);
     t->next_address = address + in->stmts[mark]->Ist.IMark.len;
-    t->is_ours = module && module->is_ours;
-    if (t->is_ours)
-        glh_run.stage = GLH_AFTER_LOADING;
+    /* What our own work runs is left out as it runs, since the program may come to run it too. */
+    t->is_ours =
+        module && (module->is_ours || (module->is_only_for_us && !glh_run.thread->own_work));
     if (glh_run_follows_code() && !t->is_ours)
         add_fetch(t, in, mark);
 }
@@ -183,7 +185,46 @@ static void add_branch(struct translation *t, const IRStmt *exit)
     if (exit->Ist.Exit.dst->Ico.U64 == t->next_address)
         taken = compute(t, IRExpr_Unop(Iop_Not1, taken));
     release_held(t);
-    append(t, glh_branch_site_of(t->place), compute(t, IRExpr_Unop(Iop_1Uto64, taken)));
+    append(t, glh_branch_site_of(GLH_SITE_BRANCH, t->place),
+           compute(t, IRExpr_Unop(Iop_1Uto64, taken)));
+}
+
+static void add_indirect_branch(struct translation *t)
+{
+    IRJumpKind kind = t->out->jumpkind;
+    if (!glh_run.predicts_branches || t->is_ours || t->out->next->tag == Iex_Const ||
+        (kind != Ijk_Boring && kind != Ijk_Call))
+        return;
+    release_held(t);
+    append(t, glh_branch_site_of(GLH_SITE_INDIRECT, t->place), t->out->next);
+}
+
+static void leave_toggles(uint64_t stack_pointer)
+{
+    glh_events_stop();
+    glh_collect_leave(stack_pointer);
+    glh_events_start();
+}
+
+static void enter_toggle(uint64_t function, uint64_t stack_pointer)
+{
+    glh_events_stop();
+    glh_collect_enter(function, stack_pointer);
+    glh_events_start();
+}
+
+/* Going by the stack pointer covers returns, longjmp and exceptions alike. */
+static void add_toggles(struct translation *t, uint64_t address)
+{
+    IRExpr *pointer = compute(t, IRExpr_Get(t->layout->offset_SP, Ity_I64));
+    IRExpr *limit = compute(t, IRExpr_Load(Iend_LE, Ity_I64, word((uintptr_t)&glh_collect_limit)));
+    IRDirty *call = unsafeIRDirty_0_N(0, "leave_toggles", leave_toggles, mkIRExprVec_1(pointer));
+    call->guard = compute(t, IRExpr_Binop(Iop_CmpLT64U, limit, pointer));
+    addStmtToIRSB(t->out, IRStmt_Dirty(call));
+    if (glh_collect_is_toggle(address))
+        addStmtToIRSB(t->out,
+                      IRStmt_Dirty(unsafeIRDirty_0_N(0, "enter_toggle", enter_toggle,
+                                                     mkIRExprVec_2(word(address), pointer))));
 }
 
 static Int bytes_of(const struct translation *t, const IRExpr *value)
@@ -238,6 +279,7 @@ static void add_accesses(struct translation *t, const IRStmt *statement)
     case Ist_AbiHint:
         /* Only calls and returns have one, after their access to the return address. */
         t->held.frame_step = t->held.kind == GLH_READ ? -1 : 1;
+        glh_loading_note_call(t->next_address);
         break;
     default:
         break;
@@ -258,12 +300,16 @@ IRSB *glh_instrument(VgCallbackClosure *closure, IRSB *in, const VexGuestLayout 
                      const VexGuestExtents *extents, const VexArchInfo *host, IRType guest_word,
                      IRType host_word)
 {
-    (void)closure, (void)extents, (void)host, (void)guest_word, (void)host_word;
+    (void)extents, (void)host, (void)guest_word, (void)host_word;
+    glh_loading_note_block(closure->readdr);
+    glh_modules_note_block(closure->readdr);
     glh_prune_register_writes(in, layout, has_fault_handler);
     struct translation t = {deepCopyIRSBExceptStmts(in), layout, .is_first = true};
     Int i = 0;
     for (; i < in->stmts_used && in->stmts[i]->tag != Ist_IMark; i++)
         addStmtToIRSB(t.out, in->stmts[i]);
+    if (glh_collect_has_functions())
+        add_toggles(&t, closure->readdr);
     drain_if_full(&t);
     for (; i < in->stmts_used; i++) {
         IRStmt *statement = in->stmts[i];
@@ -278,6 +324,7 @@ IRSB *glh_instrument(VgCallbackClosure *closure, IRSB *in, const VexGuestLayout 
         if (statement->tag != Ist_NoOp)
             addStmtToIRSB(t.out, statement);
     }
+    add_indirect_branch(&t);
     publish(&t);
     warn_if_undecodable(&t);
     return t.out;

@@ -1,8 +1,12 @@
 /* The Valgrind tool behind `glheap sim` and `glheap trace`: its options and its hooks. */
+#include <callgrind.h>
+
 #include "arch_syscall.h"
 #include "sim/tool/calls.h"
+#include "sim/tool/collect.h"
 #include "sim/tool/events.h"
 #include "sim/tool/instrument.h"
+#include "sim/tool/loading.h"
 #include "sim/tool/messages.h"
 #include "sim/tool/objects.h"
 #include "sim/tool/samples.h"
@@ -39,6 +43,14 @@ static Bool take_option(const HChar *word)
         options.explain = true;
     else if (VG_(strcmp)(word, "--calls") == 0)
         glh_run.counts_calls = true;
+    else if (VG_(strcmp)(word, "--branches") == 0)
+        glh_run.counts_calls = glh_run.predicts_branches = true;
+    else if (value_of(word, "toggle-collect"))
+        glh_collect_add_function(value_of(word, "toggle-collect"));
+    else if (VG_(strcmp)(word, "--collect-atstart=no") == 0)
+        glh_run.skips_at_start = true;
+    else if (VG_(strcmp)(word, "--instr-atstart=no") == 0)
+        glh_run.is_paused = true;
     else if (VG_(strcmp)(word, "--progress") == 0)
         options.progress = true;
     else
@@ -54,6 +66,7 @@ static void print_usage(void)
 static void flush_counts(void)
 {
     glh_sites_unbind();
+    glh_threads_write_names();
     glh_calls_flush();
     glh_simulator_flush(&glh_run.simulator);
 }
@@ -65,6 +78,9 @@ static void attach(struct glh_writer *writer, uint64_t origin_ns, uint64_t depth
     glh_run.depth = (uint32_t)VG_MIN(depth, GLH_MAX_DEPTH);
     glh_samples_forget_stacks();
     glh_modules_write();
+    glh_collect_mark();
+    if (glh_run.predicts_branches)
+        glh_write_fact(writer, GLH_FACT_BRANCHES, NULL, 1);
 }
 
 static void add_block(const UWord *words)
@@ -88,6 +104,34 @@ static void start_phase(uint32_t phase, const char *name)
     glh_run.phase = phase;
     if (name)
         glh_trace_mark(name);
+}
+
+static void zero_counts(void)
+{
+    struct glh_writer *writer = glh_run_writer();
+    glh_run.simulator.sink.writer = NULL;
+    flush_counts();
+    glh_run.simulator.sink.writer = writer;
+    glh_collect_erase_written();
+    glh_collect_mark();
+}
+
+/* Makes a phase of what was counted since the last dump. */
+static void dump_counts(const char *name)
+{
+    static uint32_t dumps;
+    char numbered[sizeof "dump 4294967295"];
+    VG_(sprintf)(numbered, "dump %u", ++dumps);
+    if (!name || !VG_(am_is_valid_for_client)((Addr)name, 1, VKI_PROT_READ) || !*name)
+        name = numbered;
+    struct glh_row_sink *sink = &glh_run.simulator.sink;
+    sink->dump = sink->writer ? glh_write_string(sink->writer, name) : 0;
+    glh_sites_unbind();
+    glh_simulator_flush_accesses(&glh_run.simulator);
+    glh_collect_name_written(sink->dump);
+    flush_counts();
+    sink->dump = 0;
+    glh_collect_mark();
 }
 
 static Bool handle_request(ThreadId number, UWord *words, UWord *result)
@@ -115,6 +159,20 @@ static Bool handle_request(ThreadId number, UWord *words, UWord *result)
         break;
     case GLH_REQUEST_PHASE:
         start_phase((uint32_t)words[1], (const char *)words[2]);
+        break;
+    case VG_USERREQ__START_INSTRUMENTATION:
+    case VG_USERREQ__STOP_INSTRUMENTATION:
+        glh_run.is_paused = words[0] == VG_USERREQ__STOP_INSTRUMENTATION;
+        break;
+    case VG_USERREQ__TOGGLE_COLLECT:
+        thread->is_toggled = !thread->is_toggled;
+        break;
+    case VG_USERREQ__ZERO_STATS:
+        zero_counts();
+        break;
+    case VG_USERREQ__DUMP_STATS:
+    case VG_USERREQ__DUMP_STATS_AT:
+        dump_counts(words[0] == VG_USERREQ__DUMP_STATS_AT ? (const char *)words[1] : NULL);
         break;
     default:
         return False;
@@ -155,6 +213,7 @@ static bool sets_fault_handler(UWord signal, Addr action)
 static void before_system_call(ThreadId number, UInt call, UWord *arguments, UInt count)
 {
     (void)number, (void)count;
+    glh_loading_check_system_call(call, arguments);
     if (call == __NR_execve || call == __NR_execveat) {
         /* An exec that succeeds never reaches `finish`. */
         flush_counts();
@@ -180,14 +239,6 @@ static void note_mapping(Addr start, SizeT bytes, Bool readable, Bool writable, 
         return;
     glh_objects_add(GLH_LAYER_MODULE, glh_module_range(module));
     glh_trace_module(module->number, module->record.bias, module->path);
-}
-
-static void note_later_mapping(Addr start, SizeT bytes, Bool readable, Bool writable,
-                               Bool executable, ULong debug_info)
-{
-    if (glh_run.stage == GLH_BEFORE_LOADING && executable)
-        glh_run.stage = GLH_LOADING;
-    note_mapping(start, bytes, readable, writable, executable, debug_info);
 }
 
 static void note_unmap(Addr start, SizeT bytes)
@@ -220,7 +271,7 @@ static void start(void)
     glh_run.is_traced = options.trace;
     VG_(clo_vex_control).iropt_register_updates_default = VexRegUpdAllregsAtEachInsn;
     VG_(clo_px_file_backed) = VexRegUpdAllregsAtEachInsn;
-    if (glh_run_follows_code()) {
+    if (glh_run_follows_code() || glh_collect_has_functions()) {
         /* Each call, return and branch must end its superblock. */
         VG_(clo_vex_control).guest_chase = False;
         VG_(clo_vex_control).iropt_unroll_thresh = 0;
@@ -230,7 +281,9 @@ static void start(void)
     glh_calls_observe(glh_trace_entry);
     glh_threads_init();
     glh_widen_brk();
-    if (options.trace)
+    glh_loading_observe(glh_events_add);
+    glh_loading_start();
+    if (options.trace && glh_run.stage != GLH_LOADING_COPY)
         glh_trace_open(options.trace);
 }
 
@@ -238,6 +291,7 @@ static void finish(Int status)
 {
     (void)status;
     flush_counts();
+    glh_collect_finish();
     glh_trace_end();
     glh_progress_erase();
 }
@@ -256,7 +310,7 @@ static void describe_tool(void)
     VG_(track_start_client_code)(start_code);
     VG_(track_stop_client_code)(stop_code);
     VG_(track_new_mem_startup)(note_mapping);
-    VG_(track_new_mem_mmap)(note_later_mapping);
+    VG_(track_new_mem_mmap)(note_mapping);
     VG_(track_die_mem_munmap)(note_unmap);
     VG_(track_pre_thread_ll_create)(glh_trace_thread);
     VG_(track_pre_thread_ll_exit)(glh_thread_exit);

@@ -1,8 +1,11 @@
 #include "sim/tool/modules.h"
 
+enum { CALLERS_SEARCHED = 8 };
+
 static struct glh_guest_module **modules;
 static struct glh_guest_ranges mapped;
 static uint32_t module_count, module_capacity, variable_count;
+static const struct glh_guest_module *loader;
 
 struct glh_guest_module *glh_module_numbered(uint32_t number)
 {
@@ -12,6 +15,41 @@ struct glh_guest_module *glh_module_numbered(uint32_t number)
 struct glh_guest_module *glh_module_at(uint64_t address)
 {
     return glh_module_numbered(glh_ranges_owner(&mapped, address));
+}
+
+bool glh_module_is_loader(uint32_t number)
+{
+    return loader && loader->number == number;
+}
+
+/* The loader calls every library's constructors and destructors, whoever needs the library. */
+static bool is_called_by_program(void)
+{
+    /* _init and _fini have no unwind rules, but start with their return address on top. */
+    Addr pointer = VG_(get_SP)(glh_run.thread->number), addresses[CALLERS_SEARCHED];
+    if (VG_(am_is_valid_for_client)(pointer, sizeof pointer, VKI_PROT_READ) &&
+        glh_module_at(*(const Addr *)pointer) == loader)
+        return false;
+    UInt count =
+        VG_(get_StackTrace)(glh_run.thread->number, addresses, CALLERS_SEARCHED, NULL, NULL, 0);
+    for (UInt i = 1; i < count; i++) {
+        const struct glh_guest_module *caller = glh_module_at(addresses[i]);
+        if (caller && !caller->is_only_for_us)
+            return caller != loader && !caller->is_ours && !glh_run.thread->own_work;
+    }
+    return false;
+}
+
+void glh_modules_note_block(uint64_t address)
+{
+    static bool has_started;
+    struct glh_guest_module *module = glh_module_at(address);
+    loader = has_started ? loader : module;
+    has_started = true;
+    if (module && module->is_ours && glh_run.stage == GLH_LOADED)
+        glh_run.stage = GLH_LIBRARY_RAN;
+    if (module && module->is_only_for_us && is_called_by_program())
+        module->is_only_for_us = false;
 }
 
 static void write_module(struct glh_guest_module *module)

@@ -9,7 +9,8 @@ struct glh_guest_module {
     char *path;
     uint32_t number;
     bool is_mapped;
-    bool is_ours; /* libglheap.so or Valgrind's own, whose code is not simulated */
+    bool is_ours;        /* libglheap.so or Valgrind's own, whose code is not simulated */
+    bool is_only_for_us; /* a library that ours needs, and that the program has not called */
     uint64_t tls_offset, tls_bytes; /* below the thread pointer */
 
     /* Read when first needed. */
@@ -34,6 +35,12 @@ void glh_modules_write(void);
 
 /* NULL past the last. */
 struct glh_guest_module *glh_module_numbered(uint32_t number);
+
+/* The one that the process started in. */
+bool glh_module_is_loader(uint32_t number);
+
+/* Call for each superblock that is translated. */
+void glh_modules_note_block(uint64_t address);
 
 /* NULL for an address in none. */
 struct glh_guest_module *glh_module_at(uint64_t address);

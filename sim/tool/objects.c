@@ -57,7 +57,7 @@ static void name_owned(struct glh_object_at *object, enum glh_target target, uin
 static void name_variable(struct glh_object_at *object, enum glh_target target, uint64_t address)
 {
     struct glh_guest_module *module = glh_module_numbered(object->range.owner);
-    if (module->is_ours) {
+    if (module->is_ours || module->is_only_for_us) {
         name_owned(object, GLH_TARGET_UNKNOWN, 0);
         return;
     }

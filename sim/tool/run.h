@@ -3,23 +3,37 @@
 #include "sim/count/simulator.h"
 #include "sim/tool/host/core.h"
 
-struct glh_guest_thread {
-    uint32_t number;     /* Valgrind's, which it reuses */
-    uint32_t tid;        /* the kernel's; 0 until the thread has run */
-    uint32_t listed_tid; /* in the tables */
-    uint32_t own_work;   /* how deep it is in GLH_REQUEST_OWN_WORK */
-    bool is_written;     /* to the recording */
-    uint64_t stack_start, pointer;
-    struct glh_call_stack *calls; /* with --calls or a trace */
+enum { GLH_MAX_TOGGLES = 16 };
+
+/* A running call of a function that --toggle-collect chose. */
+struct glh_toggle {
+    uint64_t function, stack_pointer;
 };
 
-/* Before there is a recording, only the loading of libraries is counted. What comes earlier reads
- * the environment, and what comes later is our library's own start. */
-enum glh_stage { GLH_BEFORE_LOADING, GLH_LOADING, GLH_AFTER_LOADING };
+struct glh_guest_thread {
+    uint32_t number;           /* Valgrind's, which it reuses */
+    uint32_t tid;              /* the kernel's; 0 until the thread has run */
+    uint32_t listed_tid;       /* in the tables */
+    uint32_t own_work;         /* how deep it is in GLH_REQUEST_OWN_WORK */
+    struct glh_thread *record; /* in the recording, once it is there */
+    uint64_t stack_start, pointer;
+    struct glh_call_stack *calls; /* with --calls or a trace */
+    bool is_toggled;              /* from how collection was at the start */
+    uint32_t toggle_count;
+    struct glh_toggle toggles[GLH_MAX_TOGGLES];
+};
+
+enum glh_stage {
+    GLH_LOADING,      /* not counted: see loading.h */
+    GLH_LOADING_COPY, /* in the copy */
+    GLH_LOADED,       /* counted, though there is no recording yet */
+    GLH_LIBRARY_RAN,  /* counted once there is one */
+};
 
 struct glh_run {
     struct glh_simulator simulator;
-    bool counts_calls, is_traced;
+    bool counts_calls, predicts_branches, is_traced;
+    bool skips_at_start; /* --collect-atstart=no */
     bool is_paused;
     enum glh_stage stage;
     uint32_t phase;
@@ -37,10 +51,16 @@ static inline struct glh_writer *glh_run_writer(void)
     return glh_run.simulator.sink.writer;
 }
 
+/* Whether the caches see what runs now. */
+static inline bool glh_run_is_active(void)
+{
+    return (glh_run_writer() || glh_run.stage == GLH_LOADED) && !glh_run.is_paused &&
+           !glh_run.thread->own_work;
+}
+
 static inline bool glh_run_is_counting(void)
 {
-    return (glh_run_writer() || glh_run.stage == GLH_LOADING) && !glh_run.is_paused &&
-           !glh_run.thread->own_work;
+    return glh_run_is_active() && glh_run.thread->is_toggled == glh_run.skips_at_start;
 }
 
 /* Whether every instruction is an event, and not only every access. */

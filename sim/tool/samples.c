@@ -22,11 +22,11 @@ void glh_samples_forget_stacks(void)
     glh_counts_clear(&frame_ids);
 }
 
-static void unwind(struct stack *stack, glh_instruction_id place, int frames_since)
+static void unwind(struct stack *stack, ThreadId thread, glh_instruction_id place, int frames_since)
 {
     Addr addresses[MAX_FRAMES], pointers[MAX_FRAMES];
-    UInt count = VG_(get_StackTrace)(glh_run.thread->number, addresses,
-                                     glh_run.depth + SPARE_FRAMES, pointers, NULL, 0);
+    UInt count =
+        VG_(get_StackTrace)(thread, addresses, glh_run.depth + SPARE_FRAMES, pointers, NULL, 0);
     stack->frames[0].place = place + 1;
     stack->frames[0].cfa = 0;
     stack->count = 1;
@@ -43,6 +43,13 @@ static void unwind(struct stack *stack, glh_instruction_id place, int frames_sin
             stack->frames[stack->count++].cfa = 0;
         }
     }
+}
+
+static void unwind_waiting(struct stack *stack, ThreadId thread)
+{
+    uint64_t address = VG_(get_IP)(thread);
+    const struct glh_guest_module *module = glh_module_at(address);
+    unwind(stack, thread, glh_instruction_at(module ? module->number : 0, address), 0);
 }
 
 /* The id of the stack from frame `first` outwards, or of as much as the recording has room for. */
@@ -82,7 +89,7 @@ void glh_take_sample(const struct glh_site *site, uint64_t address, struct glh_o
     static struct stack stack;
     if (!glh_run_writer())
         return;
-    unwind(&stack, glh_counts_key(site).a, frames_since);
+    unwind(&stack, glh_run.thread->number, glh_counts_key(site).a, frames_since);
     struct glh_object_at object = glh_object_at(address);
     struct glh_sample sample = {.tid = glh_run.thread->tid,
                                 .stack = write_stack(&stack, 1),
@@ -97,7 +104,9 @@ void glh_take_sample(const struct glh_site *site, uint64_t address, struct glh_o
         sample.offset = (int64_t)(address - object.range.start);
     if (target == GLH_TARGET_BLOCK)
         sample.block_bytes = object.range.bytes;
-    if (target == GLH_TARGET_STACK && object.range.owner == glh_run.thread->number)
+    if (target == GLH_TARGET_STACK && object.range.owner != glh_run.thread->number)
+        unwind_waiting(&stack, object.range.owner);
+    if (target == GLH_TARGET_STACK)
         place_in_stack(&sample, &stack);
     glh_thread_write_name();
     glh_simulator_write_sample(&glh_run.simulator, &sample, site->row, outcome);

@@ -4,7 +4,7 @@
 #include "sim/tool/host/ranges.h"
 #include "sim/tool/run.h"
 
-enum glh_site_kind { GLH_SITE_ACCESS, GLH_SITE_FETCH, GLH_SITE_BRANCH };
+enum glh_site_kind { GLH_SITE_ACCESS, GLH_SITE_FETCH, GLH_SITE_BRANCH, GLH_SITE_INDIRECT };
 
 /* How every kind of site starts. */
 struct glh_site_head {
@@ -26,8 +26,8 @@ struct glh_site {
 
 struct glh_sim_event {
     struct glh_site_head *site;
-    /* An access's address; whether a branch was taken; or the stack pointer for the first
-     * instruction of a superblock, and 0 for the others. */
+    /* An access's address; whether a branch was taken; an indirect one's target; or the stack
+     * pointer for the first instruction of a superblock, and 0 for the others. */
     uint64_t value;
 };
 

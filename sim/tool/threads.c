@@ -5,8 +5,11 @@
 #include "arch_guest.h"
 #include "arch_syscall.h"
 #include "sim/tool/calls.h"
+#include "sim/tool/collect.h"
 #include "sim/tool/objects.h"
 #include "sim/tool/sites.h"
+
+enum { PATH_BYTES = 40 };
 
 static uint32_t listed_threads;
 
@@ -16,6 +19,28 @@ void glh_threads_init(void)
     for (uint32_t number = 0; number < VG_N_THREADS; number++)
         glh_run.threads[number].number = number;
     glh_run.thread = glh_run.threads;
+    /* Threads inherit this name, which would be the tool's. */
+    const char *slash = VG_(strrchr)(VG_(args_the_exename), '/');
+    GLH_SYSCALL(__NR_prctl, PR_SET_NAME, slash ? slash + 1 : VG_(args_the_exename));
+}
+
+/* Another thread may have renamed it, so the kernel is asked. */
+static void write_name(struct glh_guest_thread *thread)
+{
+    if (!thread->listed_tid || !glh_run_writer())
+        return;
+    if (!thread->record)
+        thread->record =
+            glh_write(glh_run_writer(), GLH_CHUNK_THREADS, &(struct glh_thread){thread->tid});
+    char path[PATH_BYTES], name[sizeof thread->record->name] = "";
+    VG_(sprintf)(path, "/proc/self/task/%u/comm", thread->tid);
+    long descriptor = GLH_SYSCALL(__NR_openat, VKI_AT_FDCWD, path, VKI_O_RDONLY);
+    long bytes = GLH_SYSCALL(__NR_read, descriptor, name, sizeof name);
+    GLH_SYSCALL(__NR_close, descriptor);
+    if (bytes > 0 && thread->record) {
+        name[bytes - 1] = '\0';
+        VG_(memcpy)(thread->record->name, name, sizeof name);
+    }
 }
 
 static void add_tls(struct glh_guest_thread *thread, const struct glh_guest_module *module)
@@ -47,7 +72,7 @@ static void identify(struct glh_guest_thread *thread)
 {
     thread->tid = (uint32_t)VG_(gettid)();
     thread->listed_tid = listed_threads < GLH_SIM_MAX_THREADS ? thread->tid : 0;
-    thread->is_written = !thread->listed_tid;
+    thread->record = NULL;
     listed_threads += listed_threads < GLH_SIM_MAX_THREADS;
 }
 
@@ -62,7 +87,7 @@ static void start(struct glh_guest_thread *thread)
     for (uint32_t number = 1; (module = glh_module_numbered(number)); number++)
         add_tls(thread, module);
     if (glh_run_follows_code())
-        thread->calls = glh_call_stack_new();
+        thread->calls = glh_call_stack_new(thread);
 }
 
 void glh_thread_run(ThreadId number)
@@ -74,6 +99,7 @@ void glh_thread_run(ThreadId number)
     glh_run.thread = thread;
     if (!thread->tid)
         start(thread);
+    glh_collect_switch_thread();
 }
 
 void glh_thread_exit(ThreadId number)
@@ -81,6 +107,7 @@ void glh_thread_exit(ThreadId number)
     struct glh_guest_thread *thread = &glh_run.threads[number];
     if (!thread->tid)
         return;
+    write_name(thread);
     glh_objects_remove(GLH_LAYER_STACK, thread->stack_start, 0);
     const struct glh_guest_module *module;
     for (uint32_t i = 1; (module = glh_module_numbered(i)); i++)
@@ -105,10 +132,12 @@ void glh_threads_keep_only(ThreadId number)
 
 void glh_thread_write_name(void)
 {
-    if (glh_run.thread->is_written)
-        return;
-    struct glh_thread record = {glh_run.thread->tid};
-    GLH_SYSCALL(__NR_prctl, PR_GET_NAME, record.name);
-    glh_write(glh_run_writer(), GLH_CHUNK_THREADS, &record);
-    glh_run.thread->is_written = true;
+    if (!glh_run.thread->record)
+        write_name(glh_run.thread);
+}
+
+void glh_threads_write_names(void)
+{
+    for (ThreadId number = 0; number < VG_N_THREADS; number++)
+        write_name(&glh_run.threads[number]);
 }

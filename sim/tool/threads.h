@@ -16,3 +16,6 @@ void glh_threads_add_tls(struct glh_guest_module *module, uint64_t offset, uint6
 
 /* Writes the running thread to the recording, once. */
 void glh_thread_write_name(void);
+
+/* Writes them all, with the names that they have now. */
+void glh_threads_write_names(void);

@@ -38,7 +38,8 @@ struct glh_part {
     uint32_t index; /* of its process */
     struct glh_process *process;
     struct glh_group *rank; /* or NULL */
-    glh_index *owners, *frames, *offsets, *phases;
+    glh_index *owners, *frames, *offsets, *phases, *locals;
+    GHashTable *members; /* in a replay: the name of the member, by the time of a sample */
 };
 
 static inline glh_index *glh_profile_index(glh_profile *profile, size_t record_bytes)
@@ -102,6 +103,14 @@ void glh_samples_add(struct glh_part *part);
 void glh_samples_finish(struct glh_builder *builder);
 struct glh_access_row *glh_builder_access_row(struct glh_builder *builder,
                                               const struct glh_access_row *like);
+
+/* locals.c */
+void glh_part_note_local(struct glh_part *part, const struct glh_sample *sample, glh_object *local);
+
+/* The instruction's local with this number, or NULL past the last. Cuts `count` to that local's
+ * part, going by the samples at `levels`, which has a bit for each enum glh_sim_level. */
+glh_object *glh_part_local(struct glh_part *part, uint64_t instruction, unsigned number,
+                           unsigned levels, uint64_t *count);
 
 /* exact.c */
 struct glh_exact_cost {

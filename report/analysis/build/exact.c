@@ -56,15 +56,13 @@ static void add_to_owner(struct glh_part *part, const uint64_t *cells, double co
         glh_part_owner(part, cells[OWNER])->object->allocator_cost += cost;
 }
 
-static void add_row(struct glh_part *part, const uint64_t *cells)
+static void add_to_object(struct glh_part *part, const glh_object *object, struct glh_group *phase,
+                          const uint64_t *cells)
 {
     struct glh_builder *builder = part->builder;
-    struct glh_group *phase = glh_part_phase(part, cells[PHASE]);
     struct glh_costs costs = costs_of(cells, builder->cycles);
-    if (!phase || costs.reads + costs.writes == 0)
+    if (costs.reads + costs.writes + cells[TLB] == 0)
         return;
-    const glh_object *object = glh_part_object(part, MIN(cells[TARGET], GLH_TARGET_UNKNOWN),
-                                               cells[OWNER], (int64_t)cells[OFFSET]);
     const struct glh_location *code =
         glh_symbols_code(part->symbols, cells[MODULE], cells[INSTRUCTION]);
     struct glh_exact_cost *exact = glh_index_get(builder->exact_costs, GLH_KEY(object, code));
@@ -79,6 +77,31 @@ static void add_row(struct glh_part *part, const uint64_t *cells)
     for (size_t i = 0; i < G_N_ELEMENTS(groups) && groups[i]; i++) {
         glh_costs_add(&groups[i]->costs, &costs);
         glh_object_costs_add(builder, groups[i], object, costs.cost);
+    }
+}
+
+static void add_row(struct glh_part *part, const uint64_t *cells)
+{
+    struct glh_group *phase = glh_part_phase(part, cells[PHASE]);
+    if (!phase)
+        return;
+    if (cells[TARGET] != GLH_TARGET_STACK) {
+        add_to_object(part,
+                      glh_part_object(part, MIN(cells[TARGET], GLH_TARGET_UNKNOWN), cells[OWNER],
+                                      (int64_t)cells[OFFSET]),
+                      phase, cells);
+        return;
+    }
+    for (unsigned number = 0;; number++) {
+        uint64_t share[G_N_ELEMENTS(column_names)];
+        memcpy(share, cells, sizeof share);
+        const glh_object *local =
+            glh_part_local(part, cells[INSTRUCTION], number, UINT_MAX, &share[TLB]);
+        if (!local)
+            return;
+        for (unsigned level = 0; level < GLH_SIM_LEVELS; level++)
+            glh_part_local(part, cells[INSTRUCTION], number, 1U << level, &share[SERVED + level]);
+        add_to_object(part, local, phase, share);
     }
 }
 

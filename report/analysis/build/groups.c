@@ -113,6 +113,9 @@ static const char *field_name(const struct glh_access_row *access_row)
 static const char *typed_field_name(glh_profile *profile, const struct glh_access_row *access_row)
 {
     const struct glh_type *type = access_row->object->type;
+    if (!type && access_row->field)
+        return glh_profile_text(profile, "%s.%s", access_row->object->name,
+                                access_row->field->name);
     if (!type)
         return untyped_name(profile, access_row->object);
     if (type->member_count == 0)
@@ -134,9 +137,9 @@ static void add_by_field(struct glh_builder *builder, glh_index *of_objects,
     if (!group->name)
         group->name = typed_field_name(builder->profile, access_row);
     group->type = object->type;
-    group->field = access_row->field;
+    group->field = object->type ? access_row->field : NULL;
     add_access_row(builder, group, access_row);
-    if (!object->type || object->type->member_count == 0)
+    if (object->type ? object->type->member_count == 0 : !access_row->field)
         return;
     group = group_in(builder, of_objects,
                      GLH_KEY(GLH_BY_FIELD, object, access_row->field, access_row->is_padding));
@@ -144,7 +147,7 @@ static void add_by_field(struct glh_builder *builder, glh_index *of_objects,
         glh_builder_add_pointer(builder, &object->fields, group);
     group->name = field_name(access_row);
     group->type = object->type;
-    group->field = access_row->field;
+    group->field = object->type ? access_row->field : NULL;
     add_access_row(builder, group, access_row);
 }
 

@@ -1,6 +1,7 @@
 /* Weighs each sample, and finds its object, field and line. */
 #include <math.h>
 
+#include "format/tables.h"
 #include "report/analysis/build/builder.h"
 #include "report/analysis/profile/costs.h"
 
@@ -69,6 +70,31 @@ static bool has_offset(const struct glh_sample *raw)
     return raw->recovery >= GLH_ADDRESS_EXACT && raw->recovery <= GLH_ADDRESS_CHASED;
 }
 
+/* A trace names members but gives no types, so such a field has only its name. */
+static const struct glh_field *named_member(struct glh_part *part, const struct glh_sample *raw,
+                                            const glh_object *object)
+{
+    const char *name = g_hash_table_lookup(part->members, GSIZE_TO_POINTER(raw->time_ns));
+    struct glh_field *field =
+        name ? glh_index_get(part->builder->fields, GLH_KEY(object, 0, name)) : NULL;
+    if (field)
+        g_strlcpy(field->name, name, sizeof field->name);
+    return field;
+}
+
+static GHashTable *read_members(const glh_recording *recording)
+{
+    const struct glh_count_table *table = glh_recording_table(recording, GLH_TABLE_MEMBERS);
+    GHashTable *members = table ? g_hash_table_new(NULL, NULL) : NULL;
+    for (size_t row = 0; table && row < table->row_count; row++) {
+        uint64_t time = glh_table_cell(table, row, glh_table_column(table, "time"));
+        uint64_t name = glh_table_cell(table, row, glh_table_column(table, "member"));
+        g_hash_table_insert(members, GSIZE_TO_POINTER(time),
+                            (char *)g_intern_string(glh_recording_string(recording, name)));
+    }
+    return members;
+}
+
 static void find_in_block(struct glh_part *part, const struct glh_sample *raw,
                           struct glh_resolved_sample *sample, struct glh_access_row *access_row)
 {
@@ -82,13 +108,14 @@ static void find_in_block(struct glh_part *part, const struct glh_sample *raw,
         find_field(part, sample, access_row, owner->allocation->type,
                    glh_allocation_offset(owner->allocation, raw->offset));
     }
+    if (part->members)
+        access_row->field = named_member(part, raw, owner->object);
 }
 
 static void find_in_variable(struct glh_part *part, const struct glh_sample *raw,
                              struct glh_resolved_sample *sample, struct glh_access_row *access_row)
 {
-    /* Exact counts have one object for all stacks. */
-    bool any_stack = raw->target == GLH_TARGET_STACK && (part->profile->is_exact || !raw->owner);
+    bool any_stack = raw->target == GLH_TARGET_STACK && !raw->owner;
     const struct glh_variable *variable = glh_symbols_variable(
         part->symbols, raw->target, any_stack ? 0 : raw->owner, any_stack ? 0 : raw->offset);
     access_row->object = glh_part_variable(part, raw->target, variable);
@@ -113,6 +140,8 @@ static void find_data(struct glh_part *part, const struct glh_sample *raw,
         access_row->object = glh_builder_row(part->builder, GLH_OBJECT_NO_ACCESS);
     else
         access_row->object = glh_part_object(part, raw->target, 0, 0);
+    if (raw->target == GLH_TARGET_STACK && part->profile->is_exact)
+        glh_part_note_local(part, raw, (glh_object *)access_row->object);
     if (raw->target == GLH_TARGET_ALLOCATOR && raw->owner && !part->profile->is_exact) {
         glh_object *served = glh_part_owner(part, raw->owner)->object;
         served->allocator_cost += sample->cost;
@@ -284,6 +313,7 @@ void glh_samples_add(struct glh_part *part)
     struct glh_builder *builder = part->builder;
     g_autoptr(GArray) samples = g_array_sized_new(false, false, sizeof(struct glh_resolved_sample),
                                                   part->recording->samples->len);
+    g_autoptr(GHashTable) members = part->members = read_members(part->recording);
     bool in_detail = !part->profile->window.totals_only;
     double stands_for = ldexp(1, (int)part->process->thinning);
     g_autoptr(GPtrArray) raw_samples = in_order(part->recording->samples, in_detail);

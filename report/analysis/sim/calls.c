@@ -7,18 +7,38 @@ static struct glh_events code_events_in(const uint64_t *cells)
                                .i1_misses = cells[1],
                                .i3_misses = cells[2],
                                .branches = cells[3],
-                               .taken = cells[4]};
+                               .taken = cells[4],
+                               .mispredicted = cells[5],
+                               .indirect = cells[6],
+                               .indirect_mispredicted = cells[7]};
 }
 
 static void add_instruction(const struct glh_sim_source *source, const uint64_t *cells)
 {
+    if (!glh_sim_is_in_phase(source, cells[0]))
+        return;
     struct glh_events events = code_events_in(cells + GLH_INSTRUCTIONS_KEYS);
-    glh_sim_add_code(source, cells, &events);
+    glh_sim_add_code(source, cells + 1, &events);
     source->simulation->has_instructions = true;
+}
+
+static void add_thread(const struct glh_sim_source *source, const uint64_t *cells)
+{
+    if (!glh_sim_is_in_phase(source, cells[0]))
+        return;
+    const struct glh_group *group =
+        source->naming->thread(source->naming->data, (uint32_t)cells[1]);
+    struct glh_sim_thread *thread =
+        GLH_SIM_ITEM(source->simulation, threads, struct glh_sim_thread, group, 0);
+    struct glh_events events = code_events_in(cells + GLH_THREAD_CODE_KEYS);
+    thread->group = group;
+    glh_events_add(&thread->events, &events);
 }
 
 static void add_call(const struct glh_sim_source *source, const uint64_t *cells)
 {
+    if (!glh_sim_is_in_phase(source, *cells++))
+        return;
     const struct glh_location *site = glh_sim_location_in(source, cells);
     const struct glh_location *callee = glh_sim_location_in(source, cells + 2);
     struct glh_sim_call *call =
@@ -27,13 +47,13 @@ static void add_call(const struct glh_sim_source *source, const uint64_t *cells)
     call->callee = callee;
     call->calls += cells[4];
     struct glh_events events = code_events_in(cells + 5);
-    memcpy(events.reads, cells + 10, sizeof events.reads);
-    memcpy(events.writes, cells + 14, sizeof events.writes);
-    events.tlb_misses = cells[18];
+    memcpy(events.reads, cells + 13, sizeof events.reads);
+    memcpy(events.writes, cells + 17, sizeof events.writes);
+    events.tlb_misses = cells[21];
     glh_sim_add_cycles(source->simulation, &events);
     glh_events_add(&call->inclusive, &events);
-    call->outermost_executed += cells[19];
-    call->outermost_cycles += cells[20];
+    call->outermost_executed += cells[22];
+    call->outermost_cycles += cells[23];
     source->simulation->has_calls = true;
 }
 
@@ -52,7 +72,9 @@ void glh_sim_add_calls(const struct glh_sim_source *source)
 {
     glh_sim_read(source, GLH_TABLE_INSTRUCTIONS, GLH_INSTRUCTIONS_COLUMNS, add_instruction);
     glh_sim_read(source, GLH_TABLE_CALLS, GLH_CALLS_COLUMNS, add_call);
-    glh_sim_read(source, GLH_TABLE_OPERATIONS, GLH_OPERATIONS_COLUMNS, add_operations);
+    glh_sim_read(source, GLH_TABLE_THREAD_CODE, GLH_THREAD_CODE_COLUMNS, add_thread);
+    if (!source->phase)
+        glh_sim_read(source, GLH_TABLE_OPERATIONS, GLH_OPERATIONS_COLUMNS, add_operations);
 }
 
 static struct glh_sim_function *function_at(glh_simulation *simulation,
@@ -72,10 +94,18 @@ static int calls_by_cost(const void *left, const void *right)
     return glh_sim_larger_first(a->inclusive.cycles, b->inclusive.cycles);
 }
 
-static int functions_by_cost(const void *left, const void *right)
+static int functions_by_cost(const void *left, const void *right, void *simulation)
 {
     const struct glh_sim_function *a = *(void *const *)left, *b = *(void *const *)right;
-    return glh_sim_larger_first(a->inclusive_cycles, b->inclusive_cycles);
+    double share_a = glh_simulation_share(simulation, a->inclusive_cycles, a->inclusive_executed);
+    double share_b = glh_simulation_share(simulation, b->inclusive_cycles, b->inclusive_executed);
+    return GLH_ORDER(share_b, share_a);
+}
+
+static int threads_by_instructions(const void *left, const void *right)
+{
+    const struct glh_sim_thread *a = *(void *const *)left, *b = *(void *const *)right;
+    return glh_sim_larger_first(a->events.executed, b->events.executed);
 }
 
 static int lines_by_instructions(const void *left, const void *right)
@@ -119,5 +149,6 @@ void glh_sim_finish_calls(glh_simulation *simulation)
         function->inclusive_cycles = MAX(function->inclusive_cycles, function->own.cycles);
     }
     g_ptr_array_sort(simulation->calls, calls_by_cost);
-    g_ptr_array_sort(simulation->functions, functions_by_cost);
+    g_ptr_array_sort_with_data(simulation->functions, functions_by_cost, simulation);
+    g_ptr_array_sort(simulation->threads, threads_by_instructions);
 }

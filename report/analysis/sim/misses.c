@@ -2,13 +2,30 @@
 #include "format/perf_data_source.h"
 #include "report/analysis/sim/private.h"
 
-static struct glh_sim_object *explained(const struct glh_sim_source *source, const uint64_t *cells)
+/* The levels that serve an access which has missed this one, as bits. */
+static unsigned past(uint64_t level)
 {
-    const struct glh_object *object = glh_sim_object_in(source, cells);
+    return UINT_MAX << (level + 1);
+}
+
+static struct glh_sim_object *explained(const struct glh_sim_source *source,
+                                        const struct glh_object *object)
+{
     struct glh_sim_object *item =
         GLH_SIM_ITEM(source->simulation, objects, struct glh_sim_object, object, 0);
     item->object = object;
     return item;
+}
+
+/* Cuts the counts to the part of the object with this number. NULL past the last. */
+static const struct glh_object *share_of(const struct glh_sim_source *source, const uint64_t *cells,
+                                         unsigned number, uint64_t level, uint64_t *counts,
+                                         size_t length)
+{
+    const struct glh_object *object = NULL;
+    for (size_t i = 0; i < length; i++)
+        object = glh_sim_object_in(source, cells, number, past(level), &counts[i]);
+    return object;
 }
 
 static void add_to_level(struct glh_causes *causes, uint64_t level, const uint64_t *cells)
@@ -21,46 +38,82 @@ static void add_to_level(struct glh_causes *causes, uint64_t level, const uint64
 static void add_cause(const struct glh_sim_source *source, const uint64_t *cells)
 {
     uint64_t level = cells[5];
-    if (level >= GLH_SIM_DRAM)
-        return;
-    struct glh_sim_object *object = explained(source, cells);
     const struct glh_location *location = glh_sim_location_in(source, cells + 3);
-    struct glh_sim_cause *cause =
-        GLH_SIM_ITEM(source->simulation, causes, struct glh_sim_cause, object, location);
-    cause->object = object->object;
-    cause->location = location;
-    add_to_level(&cause->causes, level, cells + 6);
-    add_to_level(&object->causes, level, cells + 6);
+    uint64_t who[] = {cells[0], cells[1], cells[0] == GLH_TARGET_STACK ? cells[4] : cells[2]};
+    for (unsigned number = 0; level < GLH_SIM_DRAM; number++) {
+        uint64_t counts[] = {cells[6], cells[7], cells[8]};
+        const struct glh_object *object = share_of(source, who, number, level, counts, 3);
+        if (!object)
+            return;
+        if (!counts[0] && !counts[1] && !counts[2])
+            continue;
+        struct glh_sim_cause *cause =
+            GLH_SIM_ITEM(source->simulation, causes, struct glh_sim_cause, object, location);
+        cause->object = object;
+        cause->location = location;
+        add_to_level(&cause->causes, level, counts);
+        add_to_level(&explained(source, object)->causes, level, counts);
+    }
 }
 
 static void add_line_use(const struct glh_sim_source *source, const uint64_t *cells)
 {
-    struct glh_sim_object *object = explained(source, cells);
-    object->fetched_bytes += cells[3];
-    object->used_bytes += cells[4];
+    for (unsigned number = 0;; number++) {
+        uint64_t bytes[] = {cells[3], cells[4]};
+        const struct glh_object *object = share_of(source, cells, number, GLH_SIM_L1, bytes, 2);
+        if (!object)
+            return;
+        if (!bytes[0] && !bytes[1])
+            continue;
+        explained(source, object)->fetched_bytes += bytes[0];
+        explained(source, object)->used_bytes += bytes[1];
+    }
+}
+
+static void add_victim(const struct glh_sim_source *source, const uint64_t *cells,
+                       const struct glh_object *victim, uint64_t all_lines)
+{
+    uint64_t level = cells[6];
+    for (unsigned number = 0;; number++) {
+        uint64_t lines = all_lines;
+        const struct glh_object *by = share_of(source, cells + 3, number, level, &lines, 1);
+        if (!by)
+            return;
+        if (!lines)
+            continue;
+        struct glh_sim_eviction *eviction = GLH_SIM_ITEM(
+            source->simulation, evictions, struct glh_sim_eviction, victim, (uintptr_t)by + level);
+        *eviction = (struct glh_sim_eviction){victim, by, level, eviction->lines + lines};
+    }
 }
 
 static void add_eviction(const struct glh_sim_source *source, const uint64_t *cells)
 {
-    const struct glh_object *victim = glh_sim_object_in(source, cells);
-    const struct glh_object *by = glh_sim_object_in(source, cells + 3);
-    uint64_t level = cells[6];
-    if (level >= GLH_SIM_DRAM)
-        return;
-    struct glh_sim_eviction *eviction = GLH_SIM_ITEM(
-        source->simulation, evictions, struct glh_sim_eviction, victim, (uintptr_t)by + level);
-    *eviction = (struct glh_sim_eviction){victim, by, level, eviction->lines + cells[7]};
+    for (unsigned number = 0; cells[6] < GLH_SIM_DRAM; number++) {
+        uint64_t lines = cells[7];
+        const struct glh_object *victim = share_of(source, cells, number, cells[6], &lines, 1);
+        if (!victim)
+            return;
+        add_victim(source, cells, victim, lines);
+    }
 }
 
 static void add_set(const struct glh_sim_source *source, const uint64_t *cells)
 {
-    uint64_t level = cells[3], number = cells[4];
-    if (level >= GLH_SIM_DRAM || number >= source->simulation->caches[level].sets)
+    uint64_t level = cells[3], index = cells[4];
+    if (level >= GLH_SIM_DRAM || index >= source->simulation->caches[level].sets)
         return;
-    const struct glh_object *object = glh_sim_object_in(source, cells);
-    struct glh_sim_set *set = GLH_SIM_ITEM(source->simulation, sets, struct glh_sim_set, object,
-                                           number * GLH_SIM_LEVELS + level);
-    *set = (struct glh_sim_set){object, level, number, set->misses + cells[5]};
+    for (unsigned number = 0;; number++) {
+        uint64_t misses = cells[5];
+        const struct glh_object *object = share_of(source, cells, number, level, &misses, 1);
+        if (!object)
+            return;
+        if (!misses)
+            continue;
+        struct glh_sim_set *set = GLH_SIM_ITEM(source->simulation, sets, struct glh_sim_set, object,
+                                               index * GLH_SIM_LEVELS + level);
+        *set = (struct glh_sim_set){object, level, index, set->misses + misses};
+    }
 }
 
 static void estimate_sets(const struct glh_sim_source *source)
@@ -70,9 +123,10 @@ static void estimate_sets(const struct glh_sim_source *source)
         if (!l1->sets || glh_data_source_decode(sample->data_source).level == GLH_LEVEL_L1)
             continue;
         bool is_stack = sample->target == GLH_TARGET_STACK;
-        add_set(source, (uint64_t[]){sample->target, is_stack ? 0 : sample->owner,
-                                     is_stack ? 0 : (uint64_t)sample->offset, GLH_SIM_L1,
-                                     sample->address / l1->line_bytes % l1->sets, sample->period});
+        add_set(source,
+                (uint64_t[]){sample->target, sample->owner,
+                             is_stack ? sample->instruction : (uint64_t)sample->offset, GLH_SIM_L1,
+                             sample->address / l1->line_bytes % l1->sets, sample->period});
     }
 }
 

@@ -31,9 +31,13 @@ void *glh_sim_item(glh_simulation *simulation, GPtrArray *list, size_t bytes, ui
 void glh_sim_read(const struct glh_sim_source *source, const char *name, const char *columns,
                   void (*add)(const struct glh_sim_source *source, const uint64_t *cells));
 
-/* From the cells "target owner offset", and from "module instruction". */
+bool glh_sim_is_in_phase(const struct glh_sim_source *source, uint64_t phase);
+
+/* From the cells "target owner offset", as in struct glh_sim_naming; and from "module instruction".
+ */
 const struct glh_object *glh_sim_object_in(const struct glh_sim_source *source,
-                                           const uint64_t *cells);
+                                           const uint64_t *cells, unsigned number, unsigned levels,
+                                           uint64_t *count);
 const struct glh_location *glh_sim_location_in(const struct glh_sim_source *source,
                                                const uint64_t *cells);
 

@@ -20,7 +20,8 @@ glh_simulation *glh_simulation_new(void)
     simulation->geometry = simulation->code_geometry = "";
     GPtrArray **lists[] = {&simulation->code,      &simulation->sets,       &simulation->objects,
                            &simulation->causes,    &simulation->evictions,  &simulation->calls,
-                           &simulation->functions, &simulation->operations, &simulation->lines};
+                           &simulation->functions, &simulation->operations, &simulation->lines,
+                           &simulation->threads};
     for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
         *lists[i] = g_ptr_array_new_with_free_func(g_free);
     simulation->timeline = g_array_new(false, true, sizeof(struct glh_sim_interval));
@@ -33,7 +34,8 @@ void glh_simulation_free(glh_simulation *simulation)
 {
     GPtrArray *lists[] = {simulation->code,      simulation->sets,       simulation->objects,
                           simulation->causes,    simulation->evictions,  simulation->calls,
-                          simulation->functions, simulation->operations, simulation->lines};
+                          simulation->functions, simulation->operations, simulation->lines,
+                          simulation->threads};
     for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
         g_ptr_array_unref(lists[i]);
     g_array_unref(simulation->timeline);
@@ -82,11 +84,12 @@ void glh_sim_read(const struct glh_sim_source *source, const char *name, const c
 }
 
 const struct glh_object *glh_sim_object_in(const struct glh_sim_source *source,
-                                           const uint64_t *cells)
+                                           const uint64_t *cells, unsigned number, unsigned levels,
+                                           uint64_t *count)
 {
     enum glh_target target = MIN(cells[0], GLH_TARGET_UNKNOWN);
     return source->naming->object(source->naming->data, target, (uint32_t)cells[1],
-                                  (int64_t)cells[2]);
+                                  (int64_t)cells[2], number, levels, count);
 }
 
 const struct glh_location *glh_sim_location_in(const struct glh_sim_source *source,
@@ -108,6 +111,9 @@ void glh_events_add(struct glh_events *sum, const struct glh_events *more)
     sum->i3_misses += more->i3_misses;
     sum->branches += more->branches;
     sum->taken += more->taken;
+    sum->mispredicted += more->mispredicted;
+    sum->indirect += more->indirect;
+    sum->indirect_mispredicted += more->indirect_mispredicted;
 }
 
 void glh_sim_add_cycles(const glh_simulation *simulation, struct glh_events *events)
@@ -124,16 +130,28 @@ void glh_sim_add_code(const struct glh_sim_source *source, const uint64_t *cells
     const struct glh_location *location = glh_sim_location_in(source, cells);
     struct glh_sim_code *code = GLH_SIM_ITEM(simulation, code, struct glh_sim_code, location, 0);
     code->location = location;
+    code->binary = glh_symbols_binary(source->naming->symbols, (uint32_t)cells[0]);
     glh_events_add(&code->events, events);
     glh_events_add(&simulation->total, events);
+}
+
+bool glh_sim_is_in_phase(const struct glh_sim_source *source, uint64_t phase)
+{
+    return !source->phase ||
+           g_strcmp0(glh_recording_string(source->recording, (uint32_t)phase), source->phase) == 0;
+}
+
+double glh_simulation_share(const glh_simulation *simulation, uint64_t cycles, uint64_t executed)
+{
+    return MAX((double)cycles / (double)MAX(simulation->total.cycles, 1),
+               (double)executed / (double)MAX(simulation->total.executed, 1));
 }
 
 #define ACCESS_COLUMNS "module instruction phase access tlb_misses l1 l2 l3 dram"
 
 static void add_accesses(const struct glh_sim_source *source, const uint64_t *cells)
 {
-    if (source->phase &&
-        g_strcmp0(glh_recording_string(source->recording, (uint32_t)cells[2]), source->phase) != 0)
+    if (!glh_sim_is_in_phase(source, cells[2]))
         return;
     struct glh_events events = {.tlb_misses = cells[4]};
     memcpy(cells[3] & GLH_READ ? events.reads : events.writes, cells + 5, sizeof events.reads);
@@ -158,6 +176,7 @@ static void read_model(glh_simulation *simulation, const glh_recording *recordin
     simulation->geometry = g_intern_string(geometry);
     simulation->code_geometry = g_intern_string(code ? code : "");
     simulation->code_cache = cache_from(GLH_CACHE_CODE, code);
+    simulation->has_predictions |= glh_recording_number(recording, GLH_FACT_BRANCHES) != 0;
     simulation->trace_format =
         g_intern_string(glh_recording_text(recording, GLH_FACT_TRACE_FORMAT));
     g_auto(GStrv) shapes = g_strsplit(geometry, " ", -1);
@@ -175,9 +194,8 @@ void glh_simulation_add(glh_simulation *simulation, const glh_recording *recordi
     struct glh_sim_source source = {simulation, recording, naming, phase};
     read_model(simulation, recording);
     glh_sim_read(&source, GLH_TABLE_ACCESSES, ACCESS_COLUMNS, add_accesses);
-    if (phase)
-        return;
-    glh_sim_add_explanation(&source);
+    if (!phase)
+        glh_sim_add_explanation(&source);
     glh_sim_add_calls(&source);
 }
 

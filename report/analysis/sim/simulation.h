@@ -4,6 +4,7 @@
 #include "format/tables.h"
 #include "report/symbols/symbols.h"
 
+struct glh_group;
 struct glh_object;
 
 /* Reads and writes are by the level that served them; a modify is a read. */
@@ -12,6 +13,7 @@ struct glh_events {
     uint64_t tlb_misses;
     uint64_t cycles; /* modelled, of the reads and writes */
     uint64_t executed, i1_misses, i3_misses, branches, taken; /* if has_instructions */
+    uint64_t mispredicted, indirect, indirect_mispredicted;   /* if has_predictions */
 };
 
 static inline uint64_t glh_sum_from(const uint64_t levels[GLH_SIM_LEVELS], size_t first)
@@ -34,6 +36,12 @@ void glh_events_add(struct glh_events *sum, const struct glh_events *more);
 struct glh_sim_code {
     const struct glh_location *location; /* innermost, so maybe of an inlined function */
     struct glh_events events;
+    glh_binary *binary; /* or NULL */
+};
+
+struct glh_sim_thread {
+    const struct glh_group *group;
+    struct glh_events events; /* those of instructions alone */
 };
 
 struct glh_sim_call {
@@ -103,7 +111,7 @@ typedef struct glh_simulation {
     struct glh_sim_cache caches[GLH_SIM_DRAM], tlb, code_cache; /* 0 where unknown */
     uint64_t cycles[GLH_SIM_LEVELS];
     const char *trace_format; /* NULL unless it is a replay */
-    bool has_instructions, has_calls, is_explained;
+    bool has_instructions, has_calls, has_predictions, is_explained;
 
     struct glh_events total;
     GPtrArray *code; /* struct glh_sim_code, most cycles first */
@@ -121,6 +129,7 @@ typedef struct glh_simulation {
     GPtrArray *lines; /* struct glh_sim_code, by source line, or by function where there is none */
     GPtrArray *calls; /* struct glh_sim_call */
     GPtrArray *functions;  /* struct glh_sim_function */
+    GPtrArray *threads;    /* struct glh_sim_thread */
     GPtrArray *operations; /* struct glh_sim_operations, in the order of the recording */
 
     struct glh_sim_indexes *indexes; /* private */
@@ -132,18 +141,26 @@ void glh_simulation_free(glh_simulation *simulation);
 /* How a profile names what one recording's tables refer to. */
 struct glh_sim_naming {
     void *data;
+    /* A stack stands for several locals. Returns the object with this number, or NULL past the
+     * last, and cuts `count` to its part. `levels` has a bit for each that served those accesses.
+     */
     const struct glh_object *(*object)(void *data, enum glh_target target, uint32_t owner,
-                                       int64_t offset);
+                                       int64_t offset, unsigned number, unsigned levels,
+                                       uint64_t *count);
+    const struct glh_group *(*thread)(void *data, uint32_t tid);
     glh_symbols *symbols;
 };
 
 /* Adds a recording whose source is sim. With a `phase`, `code` and `total` hold only its accesses,
- * and what is not counted by phase (instructions, calls, the explanation) is left out. */
+ * and the explanation is left out; so are instructions and calls, unless the phase is a dump. */
 void glh_simulation_add(glh_simulation *simulation, const glh_recording *recording,
                         const struct glh_sim_naming *naming, const char *phase);
 
 /* Sorts, and works out the functions. Call it once, after the last recording. */
 void glh_simulation_finish(glh_simulation *simulation);
+
+/* The larger of the shares of cycles and of instructions: by either alone, costly code can hide. */
+double glh_simulation_share(const glh_simulation *simulation, uint64_t cycles, uint64_t executed);
 
 /* NULL if the object never missed, or without --explain. */
 const struct glh_sim_object *glh_simulation_object(const glh_simulation *simulation,

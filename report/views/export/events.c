@@ -22,6 +22,9 @@ enum quantity {
     I3_MISSES,
     BRANCHES,
     TAKEN,
+    MISPREDICTED,
+    INDIRECT,
+    INDIRECT_MISPREDICTED,
     QUANTITY_COUNT
 };
 
@@ -56,6 +59,12 @@ static const struct glh_event instruction_events[] = {
     {"ILmr", "L3 instruction misses", I3_MISSES},
     {"Bc", "Conditional branches", BRANCHES},
     {"Bct", "Conditional branches taken", TAKEN},
+};
+
+static const struct glh_event prediction_events[] = {
+    {"Bcm", "Conditional branches mispredicted", MISPREDICTED},
+    {"Bi", "Indirect branches", INDIRECT},
+    {"Bim", "Indirect branches mispredicted", INDIRECT_MISPREDICTED},
 };
 
 static void add_events(glh_event_list *list, const struct glh_event *events, size_t count)
@@ -95,6 +104,9 @@ glh_event_list glh_event_list_of(const glh_profile *profile, bool with_objects)
         add_events(&list, hardware_events, G_N_ELEMENTS(hardware_events));
     if (profile->simulation && profile->simulation->has_instructions)
         add_events(&list, instruction_events, G_N_ELEMENTS(instruction_events));
+    if (profile->simulation && profile->simulation->has_instructions &&
+        profile->simulation->has_predictions)
+        add_events(&list, prediction_events, G_N_ELEMENTS(prediction_events));
     if (with_objects)
         add_object_events(&list);
     return list;
@@ -145,6 +157,9 @@ static void set_instructions(double *quantities, const struct glh_events *events
     quantities[I3_MISSES] = events->i3_misses;
     quantities[BRANCHES] = events->branches;
     quantities[TAKEN] = events->taken;
+    quantities[MISPREDICTED] = events->mispredicted;
+    quantities[INDIRECT] = events->indirect;
+    quantities[INDIRECT_MISPREDICTED] = events->indirect_mispredicted;
 }
 
 struct glh_event_counts glh_events_of_code(const glh_event_list *list,

@@ -3,7 +3,7 @@
 #include "report/analysis/profile/profile.h"
 #include "report/analysis/sim/simulation.h"
 
-enum { GLH_MAX_EVENTS = 20 };
+enum { GLH_MAX_EVENTS = 24 };
 
 /* Fractions arise where an instruction's events are shared out among its callers. */
 struct glh_event_counts {

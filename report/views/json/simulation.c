@@ -20,18 +20,29 @@ static json_t *levels_json(const uint64_t levels[GLH_SIM_LEVELS])
     return object;
 }
 
+static void set_code_events(json_t *object, const glh_simulation *simulation,
+                            const struct glh_events *events)
+{
+    if (!simulation->has_instructions)
+        return;
+    set_count(object, "instructions", events->executed);
+    set_count(object, "i1_misses", events->i1_misses);
+    set_count(object, "branches", events->branches);
+    set_count(object, "branches_taken", events->taken);
+    if (!simulation->has_predictions)
+        return;
+    set_count(object, "branches_mispredicted", events->mispredicted);
+    set_count(object, "indirect_branches", events->indirect);
+    set_count(object, "indirect_mispredicted", events->indirect_mispredicted);
+}
+
 static json_t *events_json(const glh_simulation *simulation, const struct glh_events *events)
 {
     json_t *object = json_pack("{so so}", "reads", levels_json(events->reads), "writes",
                                levels_json(events->writes));
     set_count(object, "tlb_misses", events->tlb_misses);
     set_count(object, "cycles", events->cycles);
-    if (simulation->has_instructions) {
-        set_count(object, "instructions", events->executed);
-        set_count(object, "i1_misses", events->i1_misses);
-        set_count(object, "branches", events->branches);
-        set_count(object, "branches_taken", events->taken);
-    }
+    set_code_events(object, simulation, events);
     return object;
 }
 
@@ -112,6 +123,15 @@ static json_t *function_json(const glh_simulation *simulation, const void *item)
     return object;
 }
 
+static json_t *thread_json(const glh_simulation *simulation, const void *item)
+{
+    const struct glh_sim_thread *thread = item;
+    json_t *object = json_pack("{so so}", "name", glh_json_text(thread->group->name), "tid",
+                               glh_json_count(thread->group->number));
+    set_code_events(object, simulation, &thread->events);
+    return object;
+}
+
 static json_t *call_json(const glh_simulation *simulation, const void *item)
 {
     const struct glh_sim_call *call = item;
@@ -138,17 +158,36 @@ static void set_list(json_t *object, const char *key, const glh_simulation *simu
     json_object_set_new(object, key, list);
 }
 
-static json_t *set_misses_json(const glh_simulation *simulation, size_t level)
+static json_t *zeros(uint64_t count)
 {
-    uint64_t count = simulation->caches[level].sets;
-    g_autofree uint64_t *misses = g_new0(uint64_t, count);
-    GLH_EACH_POINTER (struct glh_sim_set, set, simulation->sets)
-        if (set->level == level && set->set < count)
-            misses[set->set] += set->misses;
     json_t *list = json_array();
-    for (uint64_t set = 0; set < count; set++)
-        json_array_append_new(list, glh_json_count(misses[set]));
+    for (uint64_t i = 0; i < count; i++)
+        json_array_append_new(list, json_integer(0));
     return list;
+}
+
+/* The whole program's as a list by set, and each object's as pairs of a set and its misses. */
+static void add_set_misses(json_t *object, const glh_simulation *simulation)
+{
+    json_t *all = json_pack("{so so}", "l1", zeros(simulation->caches[GLH_SIM_L1].sets), "l2",
+                            zeros(simulation->caches[GLH_SIM_L2].sets));
+    g_autoptr(GHashTable) by_object = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < simulation->objects->len; i++) {
+        json_t *own = json_pack("{s[] s[]}", "l1", "l2");
+        json_object_set_new(json_array_get(json_object_get(object, "misses"), i), "set_misses",
+                            own);
+        g_hash_table_insert(
+            by_object, (void *)((struct glh_sim_object *)simulation->objects->pdata[i])->object,
+            own);
+    }
+    GLH_EACH_POINTER (struct glh_sim_set, set, simulation->sets) {
+        json_t *sum = json_array_get(json_object_get(all, level_keys[set->level]), set->set);
+        json_integer_set(sum, json_integer_value(sum) + (json_int_t)set->misses);
+        json_array_append_new(
+            json_object_get(g_hash_table_lookup(by_object, set->object), level_keys[set->level]),
+            json_pack("[oo]", glh_json_count(set->set), glh_json_count(set->misses)));
+    }
+    json_object_set_new(object, "set_misses", all);
 }
 
 static void add_explanation(json_t *object, const glh_simulation *simulation)
@@ -156,9 +195,7 @@ static void add_explanation(json_t *object, const glh_simulation *simulation)
     set_list(object, "misses", simulation, simulation->objects, misses_json);
     set_list(object, "miss_sites", simulation, simulation->causes, miss_site_json);
     json_object_set_new(object, "evictions", evictions_json(simulation->evictions));
-    json_object_set_new(object, "set_misses",
-                        json_pack("{so so}", "l1", set_misses_json(simulation, GLH_SIM_L1), "l2",
-                                  set_misses_json(simulation, GLH_SIM_L2)));
+    add_set_misses(object, simulation);
     json_t *timeline = json_array();
     GLH_EACH (struct glh_sim_interval, stretch, simulation->timeline)
         json_array_append_new(timeline, levels_json(stretch->levels));
@@ -187,6 +224,7 @@ json_t *glh_json_simulation(const glh_profile *profile)
         set_list(object, "lines", simulation, simulation->lines, line_json);
     if (simulation->has_calls) {
         set_list(object, "functions", simulation, simulation->functions, function_json);
+        set_list(object, "threads", simulation, simulation->threads, thread_json);
         set_list(object, "calls", simulation, simulation->calls, call_json);
         set_list(object, "operations", simulation, simulation->operations, operations_json);
     }

@@ -5,7 +5,7 @@
 
 enum { ITEMS_LISTED = 3, BAR_WIDTH = 10 };
 
-static const char *const heads[GLH_GROUPING_COUNT] = {
+const char *const glh_grouping_heads[GLH_GROUPING_COUNT] = {
     [GLH_BY_TYPE] = "Type",         [GLH_BY_FIELD] = "Field",   [GLH_BY_LINE] = "Line",
     [GLH_BY_FUNCTION] = "Function", [GLH_BY_THREAD] = "Thread", [GLH_BY_PHASE] = "Phase",
     [GLH_BY_RANK] = "Rank",
@@ -28,7 +28,7 @@ static void add_columns(const struct table *table)
     };
     bool is_code = table->grouping == GLH_BY_LINE || table->grouping == GLH_BY_FUNCTION;
     glh_add_cost_columns(table->grid, table->page->profile);
-    glh_grid_column(table->grid, heads[table->grouping], GLH_COLUMN_NAME, 0);
+    glh_grid_column(table->grid, glh_grouping_heads[table->grouping], GLH_COLUMN_NAME, 0);
     glh_grid_column(table->grid, "", GLH_COLUMN_WORD, 4);
     glh_grid_column(table->grid, details[table->grouping],
                     is_code ? GLH_COLUMN_NAME : GLH_COLUMN_NUMBER,
@@ -146,7 +146,9 @@ void glh_view_groups(const struct glh_terminal *terminal, const glh_profile *pro
         return;
     }
     print_table(&page, grouping, profile->groups[grouping], NULL);
-    glh_section_group_levels(&page, heads[grouping], profile->groups[grouping]);
+    glh_section_group_levels(&page, glh_grouping_heads[grouping], profile->groups[grouping]);
+    if (grouping == GLH_BY_THREAD)
+        glh_section_thread_instructions(&page);
     if (grouping == GLH_BY_RANK)
         glh_section_imbalance(&page);
 }

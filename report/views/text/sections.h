@@ -35,10 +35,13 @@ void glh_section_simulation(const struct glh_terminal *terminal, const glh_profi
                             guint top);
 void glh_section_explanation(const struct glh_page *page);
 void glh_section_calls(const struct glh_page *page);
+void glh_section_thread_instructions(const struct glh_page *page);
 
 /* Why one object missed, by line, and what evicted it. */
 void glh_section_simulated_object(const struct glh_terminal *terminal, const glh_profile *profile,
                                   const glh_object *object, guint top);
+
+extern const char *const glh_grouping_heads[GLH_GROUPING_COUNT];
 
 /* "L1", "L2" and "L3". */
 extern const char *const glh_cache_heads[GLH_SIM_DRAM];

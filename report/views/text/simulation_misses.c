@@ -1,7 +1,7 @@
 /* What --explain found. */
 #include "report/views/text/sections.h"
 
-enum { STRIP_CELLS = 64, LEAD_CELLS = 16 };
+enum { STRIP_CELLS = 64, LEAD_CELLS = 16, OBJECT_STRIPS = 3 };
 
 static void add_cause_columns(glh_grid *grid)
 {
@@ -121,31 +121,38 @@ static void print_strip(const struct glh_terminal *terminal, const char *lead, c
     glh_newline(terminal);
 }
 
-static void print_sets_of(const struct glh_page *page, size_t level)
+/* Of one object, or of all for NULL. */
+static void print_sets_of(const struct glh_page *page, size_t level, const glh_object *only)
 {
     const glh_simulation *simulation = page->profile->simulation;
-    size_t count = simulation->caches[level].sets;
+    size_t count = simulation->caches[level].sets, used = 0;
     g_autofree double *misses = g_new0(double, count);
     double total = 0;
     GLH_EACH_POINTER (struct glh_sim_set, set, simulation->sets) {
-        if (set->level == level && set->set < count) {
+        if (set->level == level && (!only || set->object == only)) {
+            used += !misses[set->set];
             misses[set->set] += set->misses;
             total += set->misses;
         }
     }
     const struct glh_sim_set *worst = NULL;
     GLH_EACH_POINTER (struct glh_sim_set, set, simulation->sets)
-        if (set->level == level && set->set < count &&
-            (!worst || misses[set->set] > misses[worst->set]))
+        if (set->level == level && (!worst || misses[set->set] > misses[worst->set]))
             worst = set;
     if (!worst || !total)
         return;
     print_strip(page->terminal, glh_cache_heads[level], misses, count, misses[worst->set]);
-    glh_paragraph(page->terminal, GLH_DIM, "           ",
-                  "Set %lu of %zu has the most: %s, %.1f times the mean, %s of them from %s.",
-                  worst->set, count, glh_count(misses[worst->set]).text,
-                  misses[worst->set] * count / total,
-                  glh_percent(worst->misses / misses[worst->set]).text, worst->object->label);
+    if (only)
+        glh_paragraph(page->terminal, GLH_DIM, "           ",
+                      "%s misses in %zu of %zu sets, most in set %lu: %s, %.1f times the mean.",
+                      only->label, used, count, worst->set, glh_count(misses[worst->set]).text,
+                      misses[worst->set] * count / total);
+    else
+        glh_paragraph(page->terminal, GLH_DIM, "           ",
+                      "Set %lu of %zu has the most: %s, %.1f times the mean, %s of them from %s.",
+                      worst->set, count, glh_count(misses[worst->set]).text,
+                      misses[worst->set] * count / total,
+                      glh_percent(worst->misses / misses[worst->set]).text, worst->object->label);
 }
 
 static void print_timeline_of(const struct glh_page *page, size_t level)
@@ -167,8 +174,12 @@ void glh_section_explanation(const struct glh_page *page)
     print_causes(page, NULL);
     print_evictions(page, NULL);
     glh_heading(page->terminal, "Misses per cache set");
-    print_sets_of(page, GLH_SIM_L1);
-    print_sets_of(page, GLH_SIM_L2);
+    print_sets_of(page, GLH_SIM_L1, NULL);
+    print_sets_of(page, GLH_SIM_L2, NULL);
+    const GPtrArray *objects = page->profile->simulation->objects;
+    for (guint i = 0;
+         i < MIN(objects->len, page->top > GLH_DEFAULT_TOP ? page->top : OBJECT_STRIPS); i++)
+        print_sets_of(page, GLH_SIM_L1, ((const struct glh_sim_object *)objects->pdata[i])->object);
     glh_heading(page->terminal, "Misses per access over the run, each scaled to its highest");
     for (size_t level = 0; level < GLH_SIM_DRAM; level++)
         print_timeline_of(page, level);
@@ -183,4 +194,7 @@ void glh_section_simulated_object(const struct glh_terminal *terminal, const glh
     print_causes(&page, object);
     print_causes_by_code(&page, object);
     print_evictions(&page, object);
+    glh_heading(terminal, "Its misses per cache set");
+    print_sets_of(&page, GLH_SIM_L1, object);
+    print_sets_of(&page, GLH_SIM_L2, object);
 }

@@ -3,6 +3,7 @@
 #include "report/analysis/compare/comparison.h"
 #include "report/analysis/compare/diff.h"
 #include "report/analysis/profile/source.h"
+#include "report/analysis/sim/sort.h"
 #include "report/views/common/terminal.h"
 
 enum { GLH_DEFAULT_TOP = 10 };
@@ -19,6 +20,10 @@ void glh_view_notes(const struct glh_terminal *terminal, const glh_profile *prof
 void glh_view_groups(const struct glh_terminal *terminal, const glh_profile *profile,
                      enum glh_grouping grouping, guint top);
 
+/* A profile that is sorted by this event. For GLH_GROUPING_COUNT: objects, functions and lines. */
+void glh_view_ranking(const struct glh_terminal *terminal, const glh_profile *profile,
+                      const struct glh_sort_event *event, enum glh_grouping by, guint top);
+
 /* Each phase with its own costliest objects. */
 void glh_view_phases(const struct glh_terminal *terminal, const glh_profile *profile, guint top);
 
@@ -31,13 +36,18 @@ void glh_view_heap(const struct glh_terminal *terminal, const glh_profile *profi
 
 struct glh_annotation {
     glh_sources *sources;
-    const GPtrArray *objects; /* only these objects' costs; NULL for all */
-    guint top;                /* the costliest lines to show */
-    guint context;            /* lines before and after each */
+    const GPtrArray *objects;           /* only these objects' costs; NULL for all */
+    guint top;                          /* the costliest lines to show */
+    guint context;                      /* lines before and after each */
+    const struct glh_sort_event *event; /* that takes the place of the cost; or NULL */
 };
 
 void glh_view_annotation(const struct glh_terminal *terminal, const glh_profile *profile,
                          const struct glh_annotation *annotation);
+
+/* The same by machine instruction. */
+void glh_view_disassembly(const struct glh_terminal *terminal, const glh_profile *profile,
+                          const struct glh_annotation *annotation);
 
 void glh_view_comparison(const struct glh_terminal *terminal, const glh_comparison *comparison,
                          guint top);

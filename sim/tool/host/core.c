@@ -63,6 +63,17 @@ UInt __wrap_vgPlain_dmsg(const HChar *format, ...);
 void __wrap_vgModuleLocal_read_debuginfo_dwarf3(void);
 HChar *__wrap_vgPlain_getenv(const HChar *name), *__real_vgPlain_getenv(const HChar *name);
 
+ULong __wrap_vgPlain_di_notify_mmap(Addr address, Bool allows_valgrinds, Int descriptor);
+ULong __real_vgPlain_di_notify_mmap(Addr address, Bool allows_valgrinds, Int descriptor);
+
+bool glh_skips_symbols;
+
+ULong __wrap_vgPlain_di_notify_mmap(Addr address, Bool allows_valgrinds, Int descriptor)
+{
+    return glh_skips_symbols ? 0
+                             : __real_vgPlain_di_notify_mmap(address, allows_valgrinds, descriptor);
+}
+
 /* Lines are looked up afterwards. Valgrind 3.19 is slow to read them, and aborts on clang's. */
 void __wrap_vgModuleLocal_read_debuginfo_dwarf3(void)
 {

@@ -6,7 +6,10 @@
 
 #include <pub_tool_basics.h>
 
+#include <pub_tool_xarray.h>
+
 #include <pub_tool_aspacemgr.h>
+#include <pub_tool_clientstate.h>
 #include <pub_tool_debuginfo.h>
 #include <pub_tool_libcassert.h>
 #include <pub_tool_libcbase.h>
@@ -36,5 +39,8 @@ void glh_widen_brk(void);
 
 /* Makes room for `count` elements in an array from VG_(malloc), which may be NULL. */
 void *glh_reserve(void *array, uint32_t *capacity, uint32_t count, size_t element_bytes);
+
+/* Keeps the core from reading the symbols of the files that are mapped from now on. */
+extern bool glh_skips_symbols;
 
 uint64_t glh_monotonic_ns(void);

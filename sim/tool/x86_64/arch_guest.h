@@ -8,6 +8,9 @@
 #define GLH_UNDECODABLE_ADVICE                                                                     \
     "most likely of AVX-512; rebuild it with -march=x86-64-v3, or add -mno-avx512f"
 
+/* Those that the loader makes and that not every processor has. */
+#define GLH_LOADER_SYSTEM_CALLS __NR_access, __NR_arch_prctl, __NR_readlink, __NR_stat
+
 /* glibc's struct pthread, which starts at the thread pointer. */
 enum { GLH_THREAD_CONTROL_BYTES = 2304 };
 
