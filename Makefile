@@ -6,7 +6,7 @@ PYTHON ?= /usr/bin/python3
 MESON_OPTIONS ?=
 export BUILD
 
-.PHONY: all demo test test-full lint fuzz bench install uninstall deb clean
+.PHONY: all demo test test-full test-lab lint fuzz bench install uninstall deb clean
 
 all: $(BUILD)/build.ninja
 	@ninja -C $(BUILD)
@@ -35,6 +35,11 @@ test:
 
 test-full:
 	$(call run_tests,$(TESTS))
+
+test-lab:
+	@scripts/packages install build test lab
+	@tests/lab/build
+	$(call run_tests,tests/lab $(TESTS))
 
 lint: all
 	scripts/lint
