@@ -1,7 +1,6 @@
 #include "sampler/perf/source.h"
 
 #include <errno.h>
-#include <string.h>
 
 #include "sampler/machine.h"
 #include "sampler/perf/pmu.h"
@@ -121,7 +120,7 @@ bool glh_refuse_event(const struct glh_request *request, struct glh_plan *plan,
         return glh_refuse(plan, "a seccomp profile, such as a container's, forbids "
                                 "perf_event_open; allow it there (Docker: --cap-add=PERFMON)");
     glh_text_add(&plan->why_not, cause_of(failure.error));
-    glh_text_add(&plan->why_not, " (");
-    glh_text_add(&plan->why_not, strerrorname_np(failure.error) ?: "unknown error");
+    glh_text_add(&plan->why_not, " (errno ");
+    glh_text_add_number(&plan->why_not, failure.error);
     return glh_refuse(plan, ")");
 }
