@@ -26,7 +26,8 @@ glh_symbolizer *glh_symbolizer_new(void)
     glh_symbolizer *symbolizer = g_new0(glh_symbolizer, 1);
     symbolizer->binaries = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_binary);
     symbolizer->types = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    symbolizer->sources = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_strfreev);
+    symbolizer->sources =
+        g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
     symbolizer->allocations = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     symbolizer->unnamed = g_hash_table_new(NULL, NULL);
     symbolizer->search = glh_search_new();

@@ -209,9 +209,9 @@ static struct glh_claim *claim_owner(struct claiming *claiming, const struct glh
     chain.frame_count = glh_recording_stack(recording, owner->stack, chain.frames);
     bool has_site = call_in(&chain, 0);
     struct position site = has_site ? find_site(&chain) : (struct position){0, 0};
-    /* A frame's id stands for all the calls inside it too. */
+    /* A frame's id stands for all the calls inside it too. GLib hashes only the low half. */
     uint64_t path =
-        has_site ? (uint64_t)chain.frame_of[site.call]->id << 32 | site.call << 16 | site.level : 0;
+        has_site ? site.call << 48 | site.level << 32 | chain.frame_of[site.call]->id : 0;
     struct glh_claim *claim =
         name ? NULL : g_hash_table_lookup(claiming->by_path, GSIZE_TO_POINTER(path));
     if (claim)

@@ -82,13 +82,16 @@ static const char *source_line(glh_binary *binary, const struct glh_location *lo
         !S_ISREG(status.st_mode) || status.st_size > MAX_SOURCE_BYTES ||
         status.st_mtim.tv_sec * UINT64_C(1000000000) + status.st_mtim.tv_nsec > binary->built_ns)
         return NULL;
-    char **lines = g_hash_table_lookup(binary->symbolizer->sources, location->file);
+    GPtrArray *lines = g_hash_table_lookup(binary->symbolizer->sources, location->file);
     g_autofree char *text = NULL;
     if (!lines && g_file_get_contents(location->file, &text, NULL, NULL)) {
-        lines = g_strsplit(text, "\n", 0);
+        g_autofree char **split = g_strsplit(text, "\n", 0);
+        lines = g_ptr_array_new_with_free_func(g_free);
+        for (char **line = split; *line; line++)
+            g_ptr_array_add(lines, *line);
         g_hash_table_insert(binary->symbolizer->sources, (char *)location->file, lines);
     }
-    return lines && location->line <= g_strv_length(lines) ? lines[location->line - 1] : NULL;
+    return lines && location->line <= lines->len ? lines->pdata[location->line - 1] : NULL;
 }
 
 #define BRACKETS "(?:\\[[^][]*(?:\\[[^][]*\\][^][]*)*\\])*"
