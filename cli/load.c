@@ -60,7 +60,8 @@ static bool parse_time(const char *option, const char *text, uint64_t *ns, GErro
 
 static bool parse_window(const glh_load *load, struct glh_run_window *window, GError **error)
 {
-    *window = (struct glh_run_window){.phase = load->phase, .totals_only = load->totals_only};
+    *window = (struct glh_run_window){
+        .phase = load->phase, .alone = load->alone, .totals_only = load->totals_only};
     if (!parse_time("from", load->from, &window->from_ns, error) ||
         !parse_time("to", load->to, &window->to_ns, error))
         return false;
@@ -146,19 +147,27 @@ bool glh_load_both(const glh_load *load, char *const *files, glh_profile **measu
     /* A simulation runs at another pace, so a measurement's times mean nothing in it. */
     if (simulations->len)
         *simulated =
-            load_paths(*measured ? &(glh_load){.phase = load->phase} : load, simulations, error);
+            load_paths(*measured ? &(glh_load){.phase = load->phase, .alone = load->alone} : load,
+                       simulations, error);
     return !simulations->len || *simulated;
 }
 
 int glh_load_status(const glh_profile *profile, GError **error)
 {
-    if (profile->damage->len)
+    GLH_EACH (const struct glh_gap, gap, profile->gaps) {
+        if (!gap->is_damage)
+            continue;
         fflush(stdout);
-    GLH_EACH_POINTER (const char, line, profile->damage) {
         if (*error)
             glh_say("%s", (*error)->message);
         g_clear_error(error);
-        glh_fail(error, "%s", line);
+        glh_fail(error, "%s", gap->text);
     }
     return *error ? GLH_EXIT_ERROR : 0;
+}
+
+const char *glh_load_remedy(const glh_profile *profile, const struct glh_gap *gap)
+{
+    bool is_elsewhere = gap->process != (const void *)profile->processes->data;
+    return is_elsewhere && !profile->window.alone ? "; --alone judges only the files named" : "";
 }

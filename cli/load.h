@@ -41,3 +41,6 @@ bool glh_load_both(const glh_load *load, char *const *files, glh_profile **measu
  * was truncated or left out, the last of them in `error`. May be called for two profiles in turn.
  */
 int glh_load_status(const glh_profile *profile, GError **error);
+
+/* What a gate adds to the text of the gap that keeps it from a verdict; may be empty. */
+const char *glh_load_remedy(const glh_profile *profile, const struct glh_gap *gap);

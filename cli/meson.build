@@ -1,9 +1,10 @@
 cli_sources = files(
-  'export_output.c',
   'load.c',
   'main.c',
   'options.c',
+  'output_file.c',
   'pack.c',
+  'signals.c',
   'commands/annotate.c',
   'commands/compare.c',
   'commands/diff.c',

@@ -2,11 +2,13 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <inttypes.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "cli/commands.h"
 #include "cli/options.h"
+#include "cli/output_file.h"
 #include "report/read/repack.h"
 #include "report/read/runs.h"
 #include "report/symbols/symbols.h"
@@ -61,11 +63,8 @@ static bool check_replaceable(const char *path, GError **error)
 
 static bool save(const char *path, GBytes *packed, GError **error)
 {
-    g_autoptr(GError) cause = NULL;
-    return g_file_set_contents_full(
-               path, g_bytes_get_data(packed, NULL), (gssize)g_bytes_get_size(packed),
-               G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_ONLY_EXISTING, 0600, &cause) ||
-           glh_fail(error, "cannot write %s: %s", path, cause->message);
+    return glh_outfile_replace(path, g_bytes_get_data(packed, NULL), g_bytes_get_size(packed),
+                               error);
 }
 
 /* The file keeps its owner when root packs it, and its time, which tells the newest run. */
@@ -101,6 +100,27 @@ static bool pack_file(const struct packer *packer, const char *path, const GArra
     return true;
 }
 
+/* Names the descendants that follow a run's first file in `paths`, so that one is missed if it is
+ * lost. One that still runs may yet remove its own file. */
+static void list_descendants(const GPtrArray *paths, guint index, GArray *metadata)
+{
+    g_autoptr(glh_recording) first = glh_recording_open_definitions(paths->pdata[index]);
+    while (first && !(first->header.flags & GLH_DESCENDANT) && ++index < paths->len) {
+        g_autoptr(glh_recording) next = glh_recording_open_definitions(paths->pdata[index]);
+        if (next &&
+            (!(next->header.flags & GLH_DESCENDANT) || next->header.run_id != first->header.run_id))
+            return;
+        if (!next || next->being_written)
+            continue;
+        g_autofree char *name = g_path_get_basename(next->path);
+        g_autofree char *key = g_strdup_printf(GLH_FACT_RUN_FILE_PREFIX "%" PRIu64,
+                                               glh_recording_number(next, GLH_FACT_START_NS));
+        struct glh_metadata entry = {g_intern_string(key), g_intern_string(name)};
+        if (!glh_recording_metadata(first, key))
+            g_array_append_val(metadata, entry);
+    }
+}
+
 static size_t pack_files(const GPtrArray *paths, const GArray *metadata, bool by_hand)
 {
     g_autoptr(glh_symbolizer) symbolizer = glh_symbolizer_new();
@@ -110,7 +130,12 @@ static size_t pack_files(const GPtrArray *paths, const GArray *metadata, bool by
     for (guint i = 0; i < paths->len; i++) {
         g_autoptr(GError) error = NULL;
         glh_progress("packing recording %u of %u", i + 1, paths->len);
-        if (!pack_file(&packer, paths->pdata[i], i ? NULL : metadata, &error)) {
+        g_autoptr(GArray) added = g_array_new(false, false, sizeof(struct glh_metadata));
+        if (i == 0 && metadata)
+            g_array_append_vals(added, metadata->data, metadata->len);
+        if (i + 1 < paths->len)
+            list_descendants(paths, i, added);
+        if (!pack_file(&packer, paths->pdata[i], added, &error)) {
             glh_say("%s", error->message);
             failures++;
         }
@@ -122,14 +147,6 @@ static size_t pack_files(const GPtrArray *paths, const GArray *metadata, bool by
 size_t glh_pack_files(const GPtrArray *paths, const GArray *metadata)
 {
     return pack_files(paths, metadata, false);
-}
-
-bool glh_check_spares_input(const struct stat *input, const char *output, GError **error)
-{
-    struct stat other;
-    return stat(output, &other) != 0 || other.st_dev != input->st_dev ||
-           other.st_ino != input->st_ino ||
-           glh_fail(error, "the output would replace it; choose another with -o");
 }
 
 bool glh_pack_to(const char *path, GBytes *recording, const GArray *metadata, GError **error)

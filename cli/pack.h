@@ -1,7 +1,5 @@
 /* Packing, for the commands that make recordings. */
 #pragma once
-#include <sys/stat.h>
-
 #include "report/read/recording.h"
 
 /* Packs each file (char *) in place, and reads each binary once. `metadata` (struct glh_metadata,
@@ -12,6 +10,3 @@ size_t glh_pack_files(const GPtrArray *paths, const GArray *metadata);
 /* Packs a recording that is in memory and saves it, by rename and for its owner only. Fails if
  * `path` is a symbolic link, no regular file, or a recording whose writer lives. */
 bool glh_pack_to(const char *path, GBytes *recording, const GArray *metadata, GError **error);
-
-/* Fails if `output` is the file that the recording is made from. */
-bool glh_check_spares_input(const struct stat *input, const char *output, GError **error);

@@ -5,26 +5,36 @@
 #define GLH_FACT_PROGRAM "program" /* the executable's path */
 #define GLH_FACT_COMMAND "command" /* set by the launcher; the library stores no arguments */
 #define GLH_FACT_HOST "host"
-#define GLH_FACT_MACHINE "machine" /* as uname gives it; x86_64 if absent */
-#define GLH_FACT_SOURCE "source"   /* the name of the source in use at the end */
-#define GLH_FACT_WHY_NOT "why_not" /* why no better source was used */
-#define GLH_FACT_REFUSAL "refusal" /* why a source that was asked for by name did not start */
+#define GLH_FACT_MACHINE "machine"                 /* as uname gives it; x86_64 if absent */
+#define GLH_FACT_SOURCE "source"                   /* the name of the source in use at the end */
+#define GLH_FACT_WHY_NOT "why_not"                 /* why no better source was used */
+#define GLH_FACT_JOB "job"                         /* the same in all ranks of a job */
+#define GLH_FACT_ARRAY_TASK "job.array_task"       /* "slurm array 12 task 3." */
 #define GLH_FACT_HUGE_PAGES_MODE "huge_pages.mode" /* always, madvise or never */
 #define GLH_FACT_NOTE_PREFIX "note."               /* a sentence for the report to print */
 
 /* Numbers. */
 #define GLH_FACT_PID "pid"
 #define GLH_FACT_RANK "rank"
+#define GLH_FACT_JOB_SIZE "job.size"     /* ranks */
 #define GLH_FACT_PAGE_BYTES "page_bytes" /* 4096 if absent */
 #define GLH_FACT_LINE_BYTES "line_bytes" /* of a cache line; 64 if absent */
 #define GLH_FACT_START_NS "start_ns"     /* since 1970 */
 #define GLH_FACT_RATE "rate"             /* samples a second, as asked for */
 #define GLH_FACT_DEPTH "depth"
+#define GLH_FACT_LIGHT "light" /* above 0 with --light */
 #define GLH_FACT_MIN_BLOCK "min_block"
 #define GLH_FACT_DRAM_TICKS "probe.dram_ticks" /* a slower probe reads as DRAM */
 #define GLH_FACT_OWN_MALLOC "own_malloc"       /* 1: the program's malloc hides its blocks */
 #define GLH_FACT_LEAKS_SCANNED "leaks_scanned"
 #define GLH_FACT_COUNTER_PREFIX "counter." /* whole-run totals, from the launcher */
+
+/* What the launcher saw of the run, in its first file. */
+#define GLH_FACT_RUN_STATUS "run.status"
+#define GLH_FACT_RUN_SIGNAL "run.signal"   /* in place of a status */
+#define GLH_FACT_RUN_USER_NS "run.user_ns" /* of all processes that were waited for */
+#define GLH_FACT_RUN_SYSTEM_NS "run.system_ns"
+#define GLH_FACT_RUN_FILE_PREFIX "run.file." /* and a descendant's start_ns: its file's name */
 
 /* Numbers that are updated while the process runs. */
 #define GLH_FACT_WALL_NS "wall_ns"
@@ -36,12 +46,17 @@
 #define GLH_FACT_PEAK_BYTES "heap.peak_bytes"
 #define GLH_FACT_PEAK_NS "heap.peak_ns"
 
+/* Why a recording that is not GLH_ENDED went no further. */
+#define GLH_FACT_END "end"
+enum glh_end { GLH_END_NONE, GLH_END_EXEC, GLH_END_STOPPED };
+
 /* Counts of what could not be recorded. */
 #define GLH_FACT_LOST_PREFIX "lost."
 #define GLH_FACT_LOST_SAMPLES "lost.samples"     /* by the kernel, or to a full disk */
 #define GLH_FACT_LOST_THROTTLED "lost.throttled" /* times that the kernel paused an event */
 #define GLH_FACT_LOST_BLOCKS "lost.blocks"       /* not tagged and not counted */
 #define GLH_FACT_LOST_STACKS "lost.stacks"       /* cut short, because their table was full */
+#define GLH_FACT_LOST_PROCESSES "lost.processes" /* a cause may follow, after a dot */
 #define GLH_FACT_LOST_MODULES "lost.modules"
 #define GLH_FACT_LOST_THREADS "lost.threads" /* not sampled */
 #define GLH_FACT_LOST_NAMES "lost.names"     /* of blocks and phases */

@@ -4,6 +4,7 @@ preload_sources = block_map_sources + files(
   'thread.c',
   'core/environment.c',
   'core/file.c',
+  'core/job.c',
   'core/next.c',
   'core/output.c',
   'core/sanitizers.c',

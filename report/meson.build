@@ -1,4 +1,7 @@
 report_sources = files(
+  'analysis/build/gaps.c',
+  'analysis/build/jobs.c',
+  'analysis/compare/gate.c',
   'read/cursor.c',
   'read/parse.c',
   'read/recording.c',

@@ -11,9 +11,10 @@ enum { CHANGES_SHOWN = 20 };
 
 typedef struct request {
     glh_load load;
-    char *limit_text, *top_text;
+    char *limit_text, *top_text, *on_text;
     gboolean json;
     double limit_percent;
+    enum glh_quantity on;
     guint top;
 } request;
 
@@ -22,6 +23,7 @@ static void clear_request(request *wanted)
     glh_load_clear(&wanted->load);
     g_free(wanted->limit_text);
     g_free(wanted->top_text);
+    g_free(wanted->on_text);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(request, clear_request)
 
@@ -39,13 +41,30 @@ static bool parse_limit(request *wanted, GError **error)
                     wanted->limit_text);
 }
 
+static bool parse_on(request *wanted, GError **error)
+{
+    static const char *const names[GLH_DIFF_QUANTITIES] = {[GLH_DIFF_COST] = "cost",
+                                                           [GLH_DIFF_PEAK_BYTES] = "peak",
+                                                           [GLH_DIFF_LIVE_BYTES] = "live",
+                                                           [GLH_DIFF_ALLOCATIONS] = "allocations"};
+    if (wanted->on_text && !wanted->limit_text)
+        return glh_fail(error, "--on chooses what a gate judges; add --fail-above=PERCENT");
+    for (wanted->on = 0; wanted->on < GLH_DIFF_QUANTITIES; wanted->on++)
+        if (names[wanted->on] &&
+            g_ascii_strcasecmp(wanted->on_text ?: "cost", names[wanted->on]) == 0)
+            return true;
+    return glh_fail(error, "bad value '%s' for --on: expected cost, peak, live or allocations",
+                    wanted->on_text);
+}
+
 static bool check_request(request *wanted, char **files, GError **error)
 {
     if (g_strv_length(files) != 2)
         return glh_fail(error, "diff takes two recordings; write: glheap diff OLD.glh NEW.glh");
     if (wanted->load.each_phase)
         return glh_fail(error, "--phase needs a name here: --phase=NAME");
-    return parse_limit(wanted, error) && glh_parse_top(wanted->top_text, &wanted->top, error);
+    return parse_limit(wanted, error) && parse_on(wanted, error) &&
+           glh_parse_top(wanted->top_text, &wanted->top, error);
 }
 
 /* Returns the two files. */
@@ -53,7 +72,9 @@ static char **read_request(request *wanted, int argc, char **argv, GError **erro
 {
     const GOptionEntry entries[] = {
         {"fail-above", 0, 0, G_OPTION_ARG_FILENAME, &wanted->limit_text,
-         "Exit 1 if the total cost rose by more than this", "PERCENT"},
+         "Exit 1 if the total rose by more than this, and 2 if a run is incomplete", "PERCENT"},
+        {"on", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_FILENAME, &wanted->on_text,
+         "The total to judge: cost (the default), peak, live or allocations", "WHAT"},
         GLH_TOP_OPTION(&wanted->top_text),
         {"json", 0, 0, G_OPTION_ARG_NONE, &wanted->json, "Print everything as JSON"},
         {0},
@@ -67,12 +88,14 @@ static char **read_request(request *wanted, int argc, char **argv, GError **erro
     return files && check_request(wanted, files, error) ? files : NULL;
 }
 
-static int pass_gate(const glh_diff *diff, double limit_percent)
+static int pass_gate(const glh_diff *diff, const glh_gate *gate)
 {
-    g_autofree char *verdict = glh_diff_verdict_text(diff, limit_percent);
+    g_autofree char *verdict = glh_gate_text(diff, gate);
     fflush(stdout);
-    glh_say("%s", verdict);
-    return glh_diff_verdict(diff, limit_percent) == GLH_GATE_FAILED ? GLH_EXIT_GATE : 0;
+    glh_say("%s%s", verdict, gate->gap ? glh_load_remedy(gate->lacking, gate->gap) : "");
+    return gate->verdict == GLH_GATE_NO_VERDICT ? GLH_EXIT_ERROR
+           : gate->verdict == GLH_GATE_FAILED   ? GLH_EXIT_GATE
+                                                : 0;
 }
 
 int glh_diff_command(int argc, char **argv, GError **error)
@@ -85,13 +108,12 @@ int glh_diff_command(int argc, char **argv, GError **error)
     if (!diff)
         return GLH_EXIT_ERROR;
     const struct glh_terminal terminal = glh_terminal_on(stdout);
-    /* A damaged recording looks cheap, so it must not get a verdict. */
-    bool gates = wanted.limit_text && !old->damage->len && !new->damage->len;
+    g_auto(glh_gate) gate = glh_gate_judge(diff, wanted.on, wanted.limit_percent);
     if (wanted.json)
-        glh_json_print(glh_json_diff(diff, gates ? &wanted.limit_percent : NULL));
+        glh_json_print(glh_json_diff(diff, wanted.limit_text ? &gate : NULL));
     else
         glh_view_diff(&terminal, diff, wanted.top);
     if (glh_load_status(old, error) || glh_load_status(new, error))
         return GLH_EXIT_ERROR;
-    return gates ? pass_gate(diff, wanted.limit_percent) : 0;
+    return wanted.limit_text ? pass_gate(diff, &gate) : 0;
 }

@@ -7,6 +7,7 @@
 #include "cli/launch/counters.h"
 #include "cli/load.h"
 #include "cli/options.h"
+#include "cli/signals.h"
 #include "report/read/recording.h"
 #include "report/views/common/terminal.h"
 #include "util/error.h"
@@ -183,12 +184,12 @@ static int examine_all(struct doctor *doctor, enum glh_source only)
 static int examine_machine(enum glh_source only, GError **error)
 {
     g_autofree char *glheap = g_file_read_link("/proc/self/exe", error);
-    g_autofree char *folder = glheap ? g_dir_make_tmp("glheap-doctor-XXXXXX", error) : NULL;
+    const char *folder = glheap ? glh_scratch_make("glheap-doctor-XXXXXX", error) : NULL;
     if (!folder)
         return GLH_EXIT_ERROR;
     g_autofree char *recording = g_build_filename(folder, "known.glh", NULL);
     int status = examine_all(&(struct doctor){glh_terminal_on(stdout), glheap, recording}, only);
-    g_rmdir(folder);
+    glh_scratch_remove();
     return status;
 }
 

@@ -1,9 +1,9 @@
 #include <unistd.h>
 
 #include "cli/commands.h"
-#include "cli/export_output.h"
 #include "cli/load.h"
 #include "cli/options.h"
+#include "cli/output_file.h"
 #include "report/views/export/export.h"
 #include "util/error.h"
 #include "util/progress.h"
@@ -45,15 +45,24 @@ static const struct format *find_format(const char *name, GError **error)
     return NULL;
 }
 
+/* No format has a place for them. Damaged files are named last, as errors. */
+static void say_warnings(const glh_profile *profile)
+{
+    GLH_EACH (const struct glh_warning, warning, profile->warnings)
+        if (!warning->is_note &&
+            !g_strv_contains((const char *[]){"truncated", "left-out", NULL}, warning->kind))
+            glh_say("warning: %s", warning->text);
+}
+
 static int export(const struct format *format, const glh_load *load, char **files,
                   const char *output, GError **error)
 {
-    if (format->is_binary && glh_export_is_stdout(output) && isatty(STDOUT_FILENO)) {
+    if (format->is_binary && glh_outfile_is_stdout(output) && isatty(STDOUT_FILENO)) {
         glh_fail(error, "%s is not text, so cannot go to a terminal; add -o FILE", format->name);
         return GLH_EXIT_ERROR;
     }
     g_autoptr(glh_profile) profile = glh_load_profile(load, files, error);
-    if (!profile)
+    if (!profile || !glh_outfile_check_sources(output, profile, error))
         return GLH_EXIT_ERROR;
     g_autoptr(GString) bytes = g_string_new(NULL);
     glh_progress("writing the export");
@@ -61,15 +70,16 @@ static int export(const struct format *format, const glh_load *load, char **file
     glh_progress_end();
     if (!is_written) {
         /* What the format lacks may have been in the part that is lost. */
-        if (profile->damage->len) {
+        if (glh_profile_is_damaged(profile)) {
             g_clear_error(error);
             return glh_load_status(profile, error);
         }
         g_prefix_error(error, "cannot export as %s: ", format->name);
         return GLH_EXIT_ERROR;
     }
-    return glh_export_write_output(output, bytes, error) ? glh_load_status(profile, error)
-                                                         : GLH_EXIT_ERROR;
+    say_warnings(profile);
+    return glh_outfile_write(output, bytes, error) ? glh_load_status(profile, error)
+                                                   : GLH_EXIT_ERROR;
 }
 
 int glh_export_command(int argc, char **argv, GError **error)
@@ -90,7 +100,7 @@ int glh_export_command(int argc, char **argv, GError **error)
     if (!files)
         return GLH_EXIT_ERROR;
     const struct format *format = find_format(name, error);
-    if (!format || !glh_export_check_output(output, error))
+    if (!format || !glh_outfile_check(output, files, error))
         return GLH_EXIT_ERROR;
     return export(format, &load, files, output, error);
 }

@@ -1,38 +1,29 @@
 #include "report/views/html/html.h"
 
 #include "cli/commands.h"
-#include "cli/export_output.h"
 #include "cli/load.h"
 #include "cli/options.h"
+#include "cli/output_file.h"
 #include "util/error.h"
 #include "util/progress.h"
-
-/* A damaged file is named, whichever profile it was meant for. */
-static int load_status(const glh_profile *measured, const glh_profile *simulated, GError **error)
-{
-    int status = measured ? glh_load_status(measured, error) : 0;
-    if (!simulated || simulated->damage->len == 0)
-        return status;
-    if (status)
-        glh_say("%s", (*error)->message);
-    g_clear_error(error);
-    return glh_load_status(simulated, error);
-}
 
 static int write_page(const glh_load *load, char **files, glh_sources *sources, const char *output,
                       GError **error)
 {
     g_autoptr(glh_profile) measured = NULL, simulated = NULL;
-    if (!glh_load_both(load, files, &measured, &simulated, error))
+    if (!glh_load_both(load, files, &measured, &simulated, error) ||
+        !glh_outfile_check_sources(output, measured ?: simulated, error))
         return GLH_EXIT_ERROR;
     glh_progress("writing the page");
     g_autoptr(GString) page = glh_html_page(measured, simulated, sources, error);
     glh_progress_end();
-    if (!page || !glh_export_write_output(output, page, error))
+    if (!page || !glh_outfile_write(output, page, error))
         return GLH_EXIT_ERROR;
-    if (!glh_export_is_stdout(output))
+    if (!glh_outfile_is_stdout(output))
         glh_say("wrote %s; open it in a browser", output);
-    return load_status(measured, simulated, error);
+    if (measured && simulated)
+        glh_load_status(measured, error);
+    return glh_load_status(simulated ?: measured, error);
 }
 
 int glh_html_command(int argc, char **argv, GError **error)
@@ -58,7 +49,7 @@ int glh_html_command(int argc, char **argv, GError **error)
         return GLH_EXIT_ERROR;
     const char *output = given ? given : "glheap.html";
     g_autoptr(glh_sources) sources = glh_sources_new(&search, error);
-    if (!sources || !glh_export_check_output(output, error))
+    if (!sources || !glh_outfile_check(output, files, error))
         return GLH_EXIT_ERROR;
     return write_page(&load, files, no_source ? NULL : sources, output, error);
 }

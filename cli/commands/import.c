@@ -6,6 +6,7 @@
 
 #include "cli/commands.h"
 #include "cli/options.h"
+#include "cli/output_file.h"
 #include "cli/pack.h"
 #include "format/settings.h"
 #include "import/perf/perf.h"
@@ -58,14 +59,11 @@ static void announce(const char *path, const struct glh_perf_summary *summary)
                 summary->missing_binaries);
 }
 
-static bool convert(int file, const char *path, glh_output *output,
-                    struct glh_perf_summary *summary, GError **error)
+static bool convert(int file, glh_output *output, struct glh_perf_summary *summary, GError **error)
 {
     struct stat status;
     if (file < 0 || fstat(file, &status) != 0)
         return glh_fail(error, "%s; give the file that `perf mem record` wrote", g_strerror(errno));
-    if (!glh_check_spares_input(&status, path, error))
-        return false;
     g_autoptr(GBytes) input = read_input(file, &status, error);
     int64_t written_ns = S_ISREG(status.st_mode)
                              ? status.st_mtim.tv_sec * 1000000000 + status.st_mtim.tv_nsec
@@ -75,12 +73,14 @@ static bool convert(int file, const char *path, glh_output *output,
 
 static bool import(const char *input, const char *path, GError **error)
 {
+    if (!glh_outfile_check_spares(path, (char *[]){(char *)input, NULL}, error))
+        return false;
     bool piped = g_str_equal(input, "-");
     g_autoptr(glh_output) output = glh_output_new(CAPACITY_BYTES);
     struct glh_perf_summary summary = {0};
     int file = piped ? dup(STDIN_FILENO) : open(input, O_RDONLY | O_CLOEXEC);
     glh_progress("importing %s", input);
-    bool converted = convert(file, path, output, &summary, error);
+    bool converted = convert(file, output, &summary, error);
     if (file >= 0)
         close(file);
     if (!converted) {

@@ -1,6 +1,8 @@
 #include "cli/commands/leaks.h"
 
 #include "cli/commands.h"
+#include "cli/load.h"
+#include "cli/output_file.h"
 #include "report/analysis/build/leaks.h"
 #include "report/views/common/phrases.h"
 #include "util/error.h"
@@ -39,7 +41,8 @@ bool glh_leak_options_store(glh_leak_options *options, glh_launch *launch, GErro
     if (!launch->settings.leaks)
         return !options->files ||
                glh_fail(error, "--suppressions is for the leak scan; add --leaks");
-    if (!glh_leak_options_read(options, error))
+    if (!glh_leak_options_read(options, error) ||
+        !glh_outfile_check_spares(launch->settings.output, options->files, error))
         return false;
     for (guint i = 0; i < options->patterns->len; i++) {
         g_autofree char *key = g_strdup_printf(GLH_FACT_SUPPRESSION_PREFIX "%06u", i);
@@ -78,12 +81,11 @@ void glh_leaks_announce(const glh_launch *launch)
         glh_profile_load(launch->files, &(struct glh_run_window){.totals_only = true}, NULL, NULL);
     if (!profile || !profile->leak_scan)
         return;
-    const struct glh_unscanned *gap = glh_leaks_gap(profile);
-    g_autofree char *text = gap ? glh_unscanned_text(gap) : NULL;
+    const struct glh_gap *gap = glh_profile_gap(profile, GLH_HIDES_LEAKS);
     if (profile->leaks_scanned)
         say_verdict(profile);
-    if (text)
-        glh_say("%s", text);
+    if (gap)
+        glh_say("%s", gap->text);
 }
 
 int glh_leaks_gate(const glh_profile *profile, GError **error)
@@ -93,12 +95,10 @@ int glh_leaks_gate(const glh_profile *profile, GError **error)
         glh_fail(error, "--fail-on-leak needs a scan; record the program with --leaks");
         return GLH_EXIT_ERROR;
     }
-    const struct glh_unscanned *gap = glh_leaks_gap(profile);
+    const struct glh_gap *gap = glh_profile_gap(profile, GLH_HIDES_LEAKS);
     bool has_leaks = glh_leaked(profile->leaks).blocks;
     if (gap && !has_leaks) {
-        g_autofree char *text = glh_unscanned_text(gap);
-        glh_fail(error, "no verdict on leaks: %s%s", text,
-                 profile->leaks_scanned ? "; --alone judges only the files named" : "");
+        glh_fail(error, "no verdict on leaks: %s%s", gap->text, glh_load_remedy(profile, gap));
         return GLH_EXIT_ERROR;
     }
     say_verdict(profile);

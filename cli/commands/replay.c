@@ -3,6 +3,7 @@
 #include "cli/commands.h"
 #include "cli/launch/sim_caches.h"
 #include "cli/options.h"
+#include "cli/output_file.h"
 #include "cli/pack.h"
 #include "import/trace/trace.h"
 #include "report/views/json/json.h"
@@ -39,16 +40,6 @@ static const char *trace_in(char **words, GError **error)
     return NULL;
 }
 
-static bool check_output(const char *trace, const char *output, GError **error)
-{
-    struct stat input;
-    int status = g_str_equal(trace, "-") ? fstat(STDIN_FILENO, &input) : stat(trace, &input);
-    if (!output || status != 0 || glh_check_spares_input(&input, output, error))
-        return true;
-    g_prefix_error(error, "cannot replay %s: ", trace);
-    return false;
-}
-
 int glh_replay_command(int argc, char **argv, GError **error)
 {
     g_autofree char *output_path = NULL, *top_text = NULL;
@@ -72,7 +63,7 @@ int glh_replay_command(int argc, char **argv, GError **error)
     const char *trace = words ? trace_in(words, error) : NULL;
     struct glh_geometry geometry;
     guint top = GLH_DEFAULT_TOP;
-    if (!trace || !check_output(trace, output_path, error) ||
+    if (!trace || !glh_outfile_check_spares(output_path, words, error) ||
         !glh_parse_top(top_text, &top, error) ||
         !glh_cache_options_geometry(&caches, &geometry, error))
         return GLH_EXIT_ERROR;
@@ -81,8 +72,11 @@ int glh_replay_command(int argc, char **argv, GError **error)
         glh_replay_trace(trace, &geometry, caches.explain, show_progress, error);
     glh_progress_end();
     g_autoptr(GBytes) bytes = output ? glh_output_finish(output) : NULL;
-    /* The report comes first, so that a pipe's work is not lost to a bad -o. */
-    bool is_done = bytes && print_report(trace, bytes, as_json, top, error) &&
-                   (!output_path || glh_pack_to(output_path, bytes, NULL, error));
-    return is_done ? 0 : GLH_EXIT_ERROR;
+    if (!bytes)
+        return GLH_EXIT_ERROR;
+    /* A closed pipe must not cost the recording, nor a bad -o the report. */
+    bool is_saved = !output_path || glh_pack_to(output_path, bytes, NULL, error);
+    return print_report(trace, bytes, as_json, top, is_saved ? error : NULL) && is_saved
+               ? 0
+               : GLH_EXIT_ERROR;
 }

@@ -1,12 +1,13 @@
 #include <errno.h>
 #include <fcntl.h>
-#include <glib/gstdio.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "cli/commands.h"
-#include "cli/export_output.h"
 #include "cli/launch/sim_launch.h"
 #include "cli/launch/trace_stream.h"
+#include "cli/output_file.h"
+#include "cli/signals.h"
 #include "report/views/common/terminal.h"
 #include "util/error.h"
 
@@ -14,27 +15,21 @@ enum { FIFO_BYTES = 1 << 20 };
 
 /* A private folder for the FIFO, and for the recordings that the library writes in any run. */
 typedef struct scratch {
-    char *folder, *fifo;
+    const char *folder;
+    char *fifo;
     int reading, writing; /* the second keeps the FIFO open until the program has ended */
 } scratch;
 
 static void remove_scratch(scratch *place)
 {
-    g_autoptr(GDir) entries = place->folder ? g_dir_open(place->folder, 0, NULL) : NULL;
-    for (const char *name; entries && (name = g_dir_read_name(entries));) {
-        g_autofree char *path = g_build_filename(place->folder, name, NULL);
-        g_unlink(path);
-    }
-    if (place->folder)
-        g_rmdir(place->folder);
-    g_clear_pointer(&place->folder, g_free);
+    glh_scratch_remove();
     g_clear_pointer(&place->fifo, g_free);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(scratch, remove_scratch)
 
 static bool make_scratch(scratch *place, GError **error)
 {
-    place->folder = g_dir_make_tmp("glheap-trace-XXXXXX", error);
+    place->folder = glh_scratch_make("glheap-trace-XXXXXX", error);
     if (!place->folder)
         return false;
     place->fifo = g_build_filename(place->folder, "events", NULL);
@@ -110,10 +105,11 @@ int glh_trace_command(int argc, char **argv, GError **error)
     g_autoptr(glh_launch) launch = glh_launch_new();
     g_auto(scratch) place = {0};
     char **command = glh_launch_parse(launch, context, argc, argv, error);
-    if (!command || !glh_export_check_output(path, error))
+    if (!command || !glh_outfile_check(path, command, error))
         return GLH_EXIT_ERROR;
     g_auto(GStrv) wrapper = prepare(launch, command, &place, error);
-    if (!wrapper || !glh_launch_fork(launch, wrapper, error))
+    if (!wrapper || !glh_outfile_check(path, (char *[]){launch->program, NULL}, error) ||
+        !glh_launch_fork(launch, wrapper, error))
         return GLH_EXIT_ERROR;
     g_autofree char *program = g_path_get_basename(command[0]);
     path = path ? path : g_strdup_printf("glheap.%.100s.%d.trace", program, launch->pid);

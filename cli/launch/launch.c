@@ -76,7 +76,7 @@ bool glh_launch_prepare(glh_launch *launch, char **command, GError **error)
         return glh_fail(error, "no program given; write: %s -- ./prog ARGS", g_get_prgname());
     launch->command = g_strdupv(command);
     note_command(launch);
-    if (!glh_launch_check_program(launch, error))
+    if (!glh_launch_check_program(launch, error) || !glh_launch_check_spares(launch, error))
         return false;
     if (!launch->obstacle)
         glh_launch_check_output(launch);
@@ -188,7 +188,7 @@ void glh_launch_wait(glh_launch *launch, void (*tick)(void *data), void *data)
 {
     const sigset_t watched = watched_signals();
     const struct timespec tenth = {.tv_nsec = 100000000}, no_time = {0};
-    while (waitpid(launch->pid, &launch->wait_status, WNOHANG) == 0) {
+    while (wait4(launch->pid, &launch->wait_status, WNOHANG, &launch->usage) == 0) {
         siginfo_t signal;
         if (sigtimedwait(&watched, &signal, tick ? &tenth : NULL) > 0 &&
             is_for_program(launch, &signal))

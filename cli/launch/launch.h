@@ -13,6 +13,7 @@
 #include <glib.h>
 #include <signal.h>
 #include <stdbool.h>
+#include <sys/resource.h>
 
 #include "format/settings.h"
 
@@ -37,7 +38,8 @@ typedef struct glh_launch {
 
     /* Set by wait. */
     int wait_status;
-    GPtrArray *files; /* char *: the run's recordings, the first process's first; may be empty */
+    struct rusage usage; /* with the descendants that were waited for */
+    GPtrArray *files;    /* char *: the run's recordings, the first process's first; may be empty */
 
     /* Private. */
     GPtrArray *given;
@@ -64,9 +66,9 @@ bool glh_launch_set(glh_launch *launch, const char *name, const char *text, GErr
 void glh_launch_setenv(glh_launch *launch, const char *variable, const char *value);
 
 /* Checks the program, and puts the library and a new run ID in the environment. Fails if there is
- * no command, or it is missing or not executable. A program that is static, set-uid or not x86-64,
- * or an output that cannot be written, sets `obstacle` and leaves the library out: the caller says
- * so or refuses. */
+ * no command, or it is missing or not executable, or the output would replace it or its input. A
+ * program that is static, set-uid or not x86-64, or an output that cannot be written, sets
+ * `obstacle` and leaves the library out: the caller says so or refuses. */
 bool glh_launch_prepare(glh_launch *launch, char **command, GError **error);
 
 /* Makes the process but holds it before exec, for a caller that needs its PID first. `wrapper`, if

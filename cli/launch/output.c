@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "cli/launch/private.h"
+#include "cli/output_file.h"
 #include "cli/pack.h"
 #include "report/views/common/terminal.h"
 #include "util/each.h"
@@ -68,6 +69,15 @@ void glh_launch_check_output(glh_launch *launch)
                                            output ? output : "in this folder", why_not);
 }
 
+bool glh_launch_check_spares(const glh_launch *launch, GError **error)
+{
+    /* The library replaces a link itself. */
+    const char *output = launch->settings.output;
+    return !output || g_file_test(output, G_FILE_TEST_IS_SYMLINK) ||
+           (glh_outfile_check_spares(output, launch->command, error) &&
+            glh_outfile_check_spares(output, (char *[]){launch->program, NULL}, error));
+}
+
 static bool read_header(const char *path, struct glh_header *header)
 {
     int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOFOLLOW);
@@ -96,8 +106,20 @@ void glh_launch_find_files(glh_launch *launch)
     globfree(&found);
 }
 
+static uint64_t nanoseconds_of(struct timeval time)
+{
+    return (uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_usec * 1000;
+}
+
 void glh_launch_pack(const glh_launch *launch)
 {
+    int status = launch->wait_status;
+    const struct glh_metadata outcome[] = {
+        {WIFSIGNALED(status) ? GLH_FACT_RUN_SIGNAL : GLH_FACT_RUN_STATUS, NULL,
+         WIFSIGNALED(status) ? WTERMSIG(status) : WEXITSTATUS(status)},
+        {GLH_FACT_RUN_USER_NS, NULL, nanoseconds_of(launch->usage.ru_utime)},
+        {GLH_FACT_RUN_SYSTEM_NS, NULL, nanoseconds_of(launch->usage.ru_stime)}};
+    g_array_append_vals(launch->metadata, outcome, G_N_ELEMENTS(outcome));
     glh_pack_files(launch->files, launch->metadata);
 }
 

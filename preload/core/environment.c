@@ -16,10 +16,6 @@ extern void *__libc_stack_end;
 
 struct glh_environment glh_environment;
 
-/* The MPI launchers come first: under Slurm they pass on the SLURM_PROCID of their own daemon. */
-static const char *const rank_variables[] = {"OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK",
-                                             "SLURM_PROCID"};
-
 static const char *value_in(const char *entry, const char *name)
 {
     size_t length = strlen(name);
@@ -69,17 +65,6 @@ static int64_t number_in(const char *variable, int64_t otherwise)
                : otherwise;
 }
 
-static const char *read_rank(void)
-{
-    for (size_t i = 0; i < GLH_COUNT_OF(rank_variables); i++) {
-        glh_environment.rank = number_in(rank_variables[i], GLH_NO_RANK);
-        if (glh_environment.rank != GLH_NO_RANK)
-            return rank_variables[i];
-    }
-    return NULL;
-}
-
-/* What the parent was started with; "" if that was without the variable, or cannot be read. */
 static const char *parent_variable(long parent, const char *name)
 {
     static char entries[64 * 1024];
@@ -101,7 +86,8 @@ static const char *parent_variable(long parent, const char *name)
 static void find_place_in_run(void)
 {
     struct glh_environment *own = &glh_environment;
-    const char *run = glh_variable(GLH_RUN_VARIABLE), *rank_variable = read_rank();
+    glh_job_read(&own->job, glh_variable);
+    const char *run = glh_variable(GLH_RUN_VARIABLE), *rank_variable = own->job.rank_variable;
     long parent = GLH_SYSCALL(__NR_getppid);
     if (run) {
         uint64_t launcher = 0;

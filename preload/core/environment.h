@@ -3,16 +3,14 @@
 #include <limits.h>
 
 #include "format/settings.h"
-#include "preload/core/base.h"
+#include "preload/core/job.h"
 
 /* Passed across an exec by a process whose seccomp filter would kill us. */
 #define GLH_CONFINED_VARIABLE "GLHEAP_CONFINED"
 
-enum { GLH_NO_RANK = -1 };
-
 extern GLH_PRIVATE struct glh_environment {
     uint64_t run_id;
-    int64_t rank;
+    struct glh_job job;
     uint32_t harmless_filters;
     bool descendant;  /* not the first process of its run */
     bool lazy_output; /* a child that is no rank: it gets a file only if it takes a sample */

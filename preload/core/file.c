@@ -32,7 +32,7 @@ static void expand(struct name *name, const char *pattern)
         if (key == 'p')
             glh_text_add_number(&name->path, (uint64_t)glh_process.pid);
         else if (key == 'r')
-            glh_text_add_number(&name->path, (uint64_t)GLH_MAX(glh_environment.rank, 0));
+            glh_text_add_number(&name->path, (uint64_t)GLH_MAX(glh_environment.job.rank, 0));
         else if (key == 'h')
             glh_text_add(&name->path, glh_environment.host);
         else
@@ -47,6 +47,15 @@ static void cut_to_stem(struct name *name)
 {
     name->path.length = name->stem;
     name->path.chars[name->stem] = '\0';
+}
+
+static void extend_stem(struct name *name, const char *word, uint64_t number)
+{
+    cut_to_stem(name);
+    glh_text_add(&name->path, word);
+    glh_text_add_number(&name->path, number);
+    name->stem = name->path.length;
+    glh_text_add(&name->path, suffix);
 }
 
 static struct name first_name(void)
@@ -67,13 +76,8 @@ static struct name first_name(void)
         name.stem -= strlen(suffix);
 
     /* Ranks need not run at once, so a lock alone would not keep them from replacing each other. */
-    if (glh_environment.rank > 0 && !name.has_pid && !name.has_rank) {
-        cut_to_stem(&name);
-        glh_text_add(&name.path, ".rank");
-        glh_text_add_number(&name.path, (uint64_t)glh_environment.rank);
-        name.stem = name.path.length;
-        glh_text_add(&name.path, suffix);
-    }
+    if (glh_environment.job.rank > 0 && !name.has_pid && !name.has_rank)
+        extend_stem(&name, ".rank", (uint64_t)glh_environment.job.rank);
     return name;
 }
 
@@ -126,13 +130,28 @@ static long replace_old_file(struct glh_header *own, bool may_replace)
     return replaced ? 0 : -EEXIST;
 }
 
+static bool is_other_tasks(void)
+{
+    long old = GLH_SYSCALL(__NR_openat, AT_FDCWD, path_buffer,
+                           O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+    if (old < 0)
+        return false;
+    bool is_other = glh_job_is_other_task(&glh_environment.job, old);
+    GLH_SYSCALL(__NR_close, old);
+    return is_other;
+}
+
 static long give_name(struct name *name, struct glh_header *header)
 {
     const struct glh_environment *own = &glh_environment;
-    bool is_rank = own->rank != GLH_NO_RANK && !own->lazy_output;
+    bool is_rank = own->job.rank != GLH_NO_RANK && !own->lazy_output;
     long result = -EEXIST;
     if (!own->descendant || name->has_pid || (name->has_rank && is_rank)) {
         result = move_draft_if_free();
+        if (result == -EEXIST && *own->job.array_task && is_other_tasks()) {
+            extend_stem(name, ".task", own->job.task);
+            result = move_draft_if_free();
+        }
         /* A file with our PID in its name is an earlier image's, or another host's. */
         if (result == -EEXIST)
             result = replace_old_file(header, !name->has_pid);

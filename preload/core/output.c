@@ -89,6 +89,18 @@ void glh_output_fit(uint64_t address_space)
     GLH_SYSCALL(__NR_munmap, (char *)writer->header + bytes, before - bytes);
 }
 
+static void write_job(const struct glh_job *job)
+{
+    if (job->rank != GLH_NO_RANK)
+        glh_output_fact(GLH_FACT_RANK, NULL, (uint64_t)job->rank);
+    if (job->size)
+        glh_output_fact(GLH_FACT_JOB_SIZE, NULL, job->size);
+    if (*job->id)
+        glh_output_fact(GLH_FACT_JOB, job->id, 0);
+    if (*job->array_task)
+        glh_output_fact(GLH_FACT_ARRAY_TASK, job->array_task, 0);
+}
+
 static void write_first_facts(void)
 {
     const struct glh_settings *settings = &glh_process.settings;
@@ -99,8 +111,7 @@ static void write_first_facts(void)
     glh_output_fact(GLH_FACT_PID, NULL, (uint64_t)glh_process.pid);
     glh_output_fact(GLH_FACT_START_NS, NULL, glh_clock_ns(CLOCK_REALTIME));
     glh_output_fact(GLH_FACT_DEPTH, NULL, settings->depth);
-    if (glh_environment.rank != GLH_NO_RANK)
-        glh_output_fact(GLH_FACT_RANK, NULL, (uint64_t)glh_environment.rank);
+    write_job(&glh_environment.job);
     if (settings->min_block)
         glh_output_fact(GLH_FACT_MIN_BLOCK, NULL, settings->min_block);
 

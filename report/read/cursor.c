@@ -9,8 +9,10 @@
 
 #include "util/error.h"
 
-/* A slot stays unwritten only if its writer died in claiming it. A longer run is a hole. */
-enum { MOST_UNWRITTEN_IN_A_ROW = 4096 };
+enum {
+    MOST_UNWRITTEN_IN_A_ROW = 4096, /* a longer run of slots is a hole, even in a live file */
+    MOST_TRAILING_ZEROS = 16,       /* that strings and names end in */
+};
 
 /* Returns how many bytes it got. pread, because a mapping of a file that shrinks would kill us. */
 static size_t read_at(const glh_cursor *cursor, uint64_t offset, void *to, size_t bytes)
@@ -141,6 +143,22 @@ static bool step(glh_cursor *cursor)
     return bytes >= sizeof *chunk && bytes % 8 == 0 && cursor->next <= cursor->header.used_bytes;
 }
 
+/* A slot or a record stays blank only if its writer is killed in the instant after claiming it.
+ * More than that is what an interrupted copy leaves, if it set the file's length first. */
+static void note_blanks(glh_cursor *cursor, size_t count)
+{
+    bool was_killed = !(cursor->header.flags & GLH_ENDED);
+    cursor->truncated |= !cursor->being_written && count > was_killed;
+}
+
+static size_t trailing_zeros(const uint8_t *data, size_t bytes)
+{
+    size_t count = 0;
+    while (count < bytes && !data[bytes - 1 - count])
+        count++;
+    return count;
+}
+
 bool glh_cursor_next(glh_cursor *cursor)
 {
     cursor->truncated |= cursor->file_bytes < cursor->header.used_bytes;
@@ -151,6 +169,8 @@ bool glh_cursor_next(glh_cursor *cursor)
         } else if (cursor->chunk.kind == GLH_CHUNK_UNWRITTEN) {
             cursor->truncated |= (cursor->header.flags & GLH_PACKED) != 0;
             unwritten++;
+            if (cursor->chunk.bytes == 0) /* else it was being reused */
+                note_blanks(cursor, unwritten);
         } else if (is_thinned_away(&cursor->header, &cursor->chunk)) {
             unwritten = 0;
         } else {
@@ -177,5 +197,8 @@ const uint8_t *glh_cursor_payload(glh_cursor *cursor, size_t *bytes)
     cursor->truncated |= *bytes < filled;
     if (cursor->being_written && was_reused(cursor))
         *bytes = 0;
+    if (cursor->next == cursor->header.used_bytes && chunk->kind <= GLH_CHUNK_NAMES)
+        note_blanks(cursor, trailing_zeros(cursor->payload->data, *bytes) /
+                                (chunk->record_bytes ?: MOST_TRAILING_ZEROS));
     return cursor->payload->data;
 }

@@ -8,6 +8,8 @@
 #include "report/read/recording.h"
 #include "util/error.h"
 
+enum { CLOCK_SLACK_NS = 20000000 }; /* a file's time is that of the kernel's last tick */
+
 struct file {
     char *path;
     bool is_recording, is_descendant;
@@ -84,6 +86,22 @@ static bool is_new_process(struct search *search, const char *path)
                                             glh_recording_text(recording, GLH_FACT_HOST) ?: ""));
 }
 
+/* An unreadable file does not say whose it is, but its name and its time do. */
+static bool is_damaged_descendant(const struct file *file, const struct file *first)
+{
+    if (file->is_recording)
+        return false;
+    g_autofree char *name = g_path_get_basename(file->path),
+                    *own = g_path_get_basename(first->path);
+    size_t stem = strlen(own) - (g_str_has_suffix(own, ".glh") ? strlen(".glh") : 0);
+    if (strncmp(name, own, stem) != 0 ||
+        !g_regex_match_simple("^\\.\\d+\\.\\d+\\.glh$", name + stem, G_REGEX_RAW, 0))
+        return false;
+    g_autoptr(glh_recording) recording = glh_recording_open_definitions(first->path);
+    return recording && (uint64_t)file->modified_ns + CLOCK_SLACK_NS >=
+                            glh_recording_number(recording, GLH_FACT_START_NS);
+}
+
 static void add_descendants(struct search *search, const struct file *first)
 {
     g_autofree char *folder = g_path_get_dirname(first->path);
@@ -95,8 +113,10 @@ static void add_descendants(struct search *search, const struct file *first)
         g_hash_table_insert(search->folders, g_strdup(folder), files_in(folder, suffix));
     const GArray *files = g_hash_table_lookup(search->folders, folder);
     GLH_EACH (const struct file, file, files)
-        if (file->is_descendant && file->run_id == first->run_id &&
-            is_new_process(search, file->path) && is_new_file(search, file->path))
+        if (((file->is_descendant && file->run_id == first->run_id &&
+              is_new_process(search, file->path)) ||
+             is_damaged_descendant(file, first)) &&
+            is_new_file(search, file->path))
             g_ptr_array_add(search->paths, g_strdup(file->path));
 }
 
@@ -130,6 +150,44 @@ static const struct file *newest_of(const GArray *files, const struct file *firs
     return newest;
 }
 
+/* What the ranks of one job have in common; NULL for a file that is not known to be one of many. */
+static char *job_of(const struct file *file, uint64_t *rank)
+{
+    g_autoptr(glh_recording) recording =
+        file->is_descendant ? NULL : glh_recording_open_definitions(file->path);
+    if (!recording)
+        return NULL;
+    const char *job = glh_recording_text(recording, GLH_FACT_JOB);
+    uint64_t size = glh_recording_number(recording, GLH_FACT_JOB_SIZE);
+    *rank = glh_recording_number(recording, GLH_FACT_RANK);
+    if (job)
+        return g_strdup(job);
+    return size > 1 ? g_strdup_printf("%" PRIu64 " %s", size,
+                                      glh_recording_text(recording, GLH_FACT_PROGRAM) ?: "")
+                    : NULL;
+}
+
+/* The newest file of each rank of the job that `first` belongs to, as a set. */
+static GHashTable *ranks_beside(const GArray *files, const struct file *first)
+{
+    uint64_t rank = 0;
+    g_autofree char *wanted = job_of(first, &rank);
+    g_autoptr(GHashTable) by_rank = g_hash_table_new(NULL, NULL);
+    g_hash_table_insert(by_rank, GSIZE_TO_POINTER(rank), (void *)first);
+    GLH_EACH (const struct file, file, files) {
+        g_autofree char *job = wanted ? job_of(file, &rank) : NULL;
+        const struct file *known = g_hash_table_lookup(by_rank, GSIZE_TO_POINTER(rank));
+        if (job && strcmp(job, wanted) == 0 && known != first &&
+            (!known || file->modified_ns >= known->modified_ns))
+            g_hash_table_insert(by_rank, GSIZE_TO_POINTER(rank), (void *)file);
+    }
+    GHashTable *ranks = g_hash_table_new(NULL, NULL);
+    g_autoptr(GList) chosen = g_hash_table_get_values(by_rank);
+    for (const GList *link = chosen; link; link = link->next)
+        g_hash_table_add(ranks, link->data);
+    return ranks;
+}
+
 char **glh_newest_run(GError **error)
 {
     g_autoptr(GArray) files = files_in(".", ".glh");
@@ -140,9 +198,10 @@ char **glh_newest_run(GError **error)
         return NULL;
     }
     const struct file *first = newest->is_descendant ? newest_of(files, newest) : newest;
+    g_autoptr(GHashTable) ranks = first ? ranks_beside(files, first) : NULL;
     g_autoptr(GStrvBuilder) paths = g_strv_builder_new();
     GLH_EACH (const struct file, file, files)
-        if (first ? file == first : file->run_id == newest->run_id)
+        if (first ? g_hash_table_contains(ranks, file) : file->run_id == newest->run_id)
             g_strv_builder_add(paths, file->path);
     return g_strv_builder_end(paths);
 }

@@ -116,5 +116,5 @@ def test_no_file_means_the_newest_run():
 
 def test_one_rank_alone_says_so():
     files = ranks(100, 100)
-    assert "rank 1 alone" in warnings(report(files[1]))["note"]
-    assert "note" not in warnings(report(*files))
+    assert "Rank 0 is missing" in warnings(report(files[1]))["missing-ranks"]
+    assert "missing-ranks" not in warnings(report(*files))

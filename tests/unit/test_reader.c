@@ -56,7 +56,7 @@ static size_t samples_in(GBytes *whole, size_t length)
     if (length % 8 == 0) {
         g_autoptr(glh_profile) profile = glh_profile_of(recording, NULL, NULL);
         assert_int_equal(profile->total.samples, recording->samples->len);
-        assert_int_equal(profile->damage->len, recording->truncated);
+        assert_int_equal(glh_profile_is_damaged(profile), recording->truncated);
     }
     return recording->samples->len;
 }

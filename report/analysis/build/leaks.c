@@ -205,18 +205,10 @@ char *glh_unscanned_text(const struct glh_unscanned *unscanned)
                            is_running ? "it is still running" : causes[unscanned->state]);
 }
 
-static bool has_successor(const glh_profile *profile, const struct glh_process *process)
-{
-    GLH_EACH (const struct glh_process, other, profile->processes)
-        if (other->pid == process->pid && other->run_id == process->run_id &&
-            other->start_ns > process->start_ns && g_strcmp0(other->host, process->host) == 0)
-            return true;
-    return false;
-}
-
 static void find_unscanned(glh_profile *profile)
 {
     struct glh_leak_scan *scan = profile->leak_scan;
+    guint place = 0;
     GLH_EACH (const struct glh_process, process, profile->processes) {
         enum glh_scan_state state = GPOINTER_TO_UINT(g_hash_table_lookup(scan->states, process));
         if (state == GLH_SCAN_DONE)
@@ -224,19 +216,17 @@ static void find_unscanned(glh_profile *profile)
         struct glh_unscanned unscanned = {
             process, state,
             (state == GLH_SCAN_EXEC_IN_CHILD && profile->leaks_scanned) ||
-                (state == GLH_SCAN_EXEC && has_successor(profile, process))};
+                (state == GLH_SCAN_EXEC && process->has_successor)};
         g_array_append_val(scan->unscanned, unscanned);
         g_autofree char *text = glh_unscanned_text(&unscanned);
-        glh_profile_warn(profile, unscanned.is_excused ? "note" : "leak-scan", "%s.", text);
+        /* First, since it says more of leaks than any other gap. */
+        struct glh_gap gap = {"leak-scan", GLH_HIDES_LEAKS, process, false,
+                              glh_profile_text(profile, "%s", text)};
+        if (unscanned.is_excused)
+            glh_profile_warn(profile, "note", "%s.", text);
+        else
+            g_array_insert_vals(profile->gaps, place++, &gap, 1);
     }
-}
-
-const struct glh_unscanned *glh_leaks_gap(const glh_profile *profile)
-{
-    GLH_EACH (const struct glh_unscanned, unscanned, profile->leak_scan->unscanned)
-        if (!unscanned->is_excused)
-            return unscanned;
-    return NULL;
 }
 
 void glh_leaks_finish(glh_profile *profile)

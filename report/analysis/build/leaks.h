@@ -46,9 +46,6 @@ void glh_leaks_suppress(glh_profile *profile, const GPtrArray *patterns);
 /* "prog (process 12) was not scanned for leaks, because ...". A new string, with no full stop. */
 char *glh_unscanned_text(const struct glh_unscanned *unscanned);
 
-/* The first process that leaves the verdict open, or NULL. */
-const struct glh_unscanned *glh_leaks_gap(const glh_profile *profile);
-
 /* Lost and indirectly lost together. */
 static inline struct glh_leak_total glh_leaked(const struct glh_leak_total *totals)
 {

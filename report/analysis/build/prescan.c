@@ -5,6 +5,8 @@
 #include "format/settings.h"
 #include "format/tables.h"
 #include "report/analysis/build/builder.h"
+#include "report/analysis/build/gaps.h"
+#include "report/analysis/build/jobs.h"
 #include "util/error.h"
 
 struct run {
@@ -20,14 +22,15 @@ struct run {
 
 struct glh_prescan {
     glh_profile *profile;
-    glh_index *runs, *ranks, *sums;
+    glh_index *runs, *ranks, *sums, *starts;
     bool has_counts, has_first_process;
 };
 
 glh_prescan *glh_prescan_new(glh_profile *profile)
 {
     glh_prescan prescan = {profile, glh_index_new(sizeof(struct run)), glh_index_new(0),
-                           glh_index_new(sizeof(struct glh_metadata))};
+                           glh_index_new(sizeof(struct glh_metadata)), glh_index_new(0)};
+    profile->gaps = glh_profile_array(profile, sizeof(struct glh_gap));
     return g_memdup2(&prescan, sizeof prescan);
 }
 
@@ -38,6 +41,7 @@ void glh_prescan_free(glh_prescan *prescan)
     glh_index_free(prescan->runs);
     glh_index_free(prescan->ranks);
     glh_index_free(prescan->sums);
+    glh_index_free(prescan->starts);
     g_free(prescan);
 }
 
@@ -91,18 +95,23 @@ static const char *text_entry(glh_profile *profile, const glh_recording *recordi
 static struct glh_process process_of(glh_profile *profile, const glh_recording *recording)
 {
     const struct glh_metadata *rank = glh_recording_metadata(recording, GLH_FACT_RANK);
-    return (struct glh_process){.path = copy(profile, recording->path),
-                                .program = text_entry(profile, recording, GLH_FACT_PROGRAM),
-                                .identity = identity_of(recording),
-                                .host = text_entry(profile, recording, GLH_FACT_HOST),
-                                .run_id = recording->header.run_id,
-                                .pid = glh_recording_number(recording, GLH_FACT_PID),
-                                .rank =
-                                    rank && rank->number <= INT64_MAX ? (int64_t)rank->number : -1,
-                                .start_ns = glh_recording_number(recording, GLH_FACT_START_NS),
-                                .wall_ns = glh_recording_number(recording, GLH_FACT_WALL_NS),
-                                .user_ns = glh_recording_number(recording, GLH_FACT_USER_NS),
-                                .system_ns = glh_recording_number(recording, GLH_FACT_SYSTEM_NS)};
+    const struct glh_metadata *status = glh_recording_metadata(recording, GLH_FACT_RUN_STATUS);
+    return (struct glh_process){
+        .path = copy(profile, recording->path),
+        .program = text_entry(profile, recording, GLH_FACT_PROGRAM),
+        .identity = identity_of(recording),
+        .host = text_entry(profile, recording, GLH_FACT_HOST),
+        .run_id = recording->header.run_id,
+        .pid = glh_recording_number(recording, GLH_FACT_PID),
+        .rank = rank && rank->number <= INT64_MAX ? (int64_t)rank->number : -1,
+        .job = text_entry(profile, recording, GLH_FACT_JOB),
+        .job_size = glh_recording_number(recording, GLH_FACT_JOB_SIZE),
+        .exit_status = status ? (uint8_t)status->number : -1,
+        .signal = (uint8_t)glh_recording_number(recording, GLH_FACT_RUN_SIGNAL),
+        .start_ns = glh_recording_number(recording, GLH_FACT_START_NS),
+        .wall_ns = glh_recording_number(recording, GLH_FACT_WALL_NS),
+        .user_ns = glh_recording_number(recording, GLH_FACT_USER_NS),
+        .system_ns = glh_recording_number(recording, GLH_FACT_SYSTEM_NS)};
 }
 
 static void add_to_run(glh_prescan *prescan, const glh_recording *recording,
@@ -170,6 +179,12 @@ void glh_prescan_add(glh_prescan *prescan, const glh_recording *recording)
     prescan->has_counts |= glh_recording_table(recording, GLH_TABLE_ACCESSES) != NULL;
     profile->page_faults += glh_recording_number(recording, GLH_FACT_PAGE_FAULTS);
     profile->leaks_scanned |= glh_recording_number(recording, GLH_FACT_LEAKS_SCANNED) != 0;
+    if (!profile->window.alone) {
+        profile->run_user_ns += glh_recording_number(recording, GLH_FACT_RUN_USER_NS);
+        profile->run_system_ns += glh_recording_number(recording, GLH_FACT_RUN_SYSTEM_NS);
+    }
+    profile->was_paused |= glh_recording_number(recording, GLH_FACT_PAUSED_PERIOD) != 0;
+    glh_index_get(prescan->starts, GLH_KEY(process.start_ns));
     if (process.rank >= 0)
         glh_index_get(prescan->ranks, GLH_KEY(process.rank));
     add_to_run(prescan, recording, &process);
@@ -246,6 +261,27 @@ static void take_sums(const glh_prescan *prescan, const char *prefix, GArray *me
     }
 }
 
+/* One that is here but cannot be read is a gap already. */
+static void find_missing_files(const glh_prescan *prescan)
+{
+    glh_profile *profile = prescan->profile;
+    guint unreadable = profile->gaps->len;
+    GLH_EACH_POINTER (const struct glh_metadata, entry, prescan->sums->records) {
+        if (!entry->text || !g_str_has_prefix(entry->key, GLH_FACT_RUN_FILE_PREFIX))
+            continue;
+        uint64_t start_ns =
+            g_ascii_strtoull(entry->key + strlen(GLH_FACT_RUN_FILE_PREFIX), NULL, 10);
+        bool is_known = glh_index_find(prescan->starts, GLH_KEY(start_ns));
+        for (guint i = 0; i < unreadable && !is_known; i++)
+            is_known = strstr(g_array_index(profile->gaps, struct glh_gap, i).text, entry->text);
+        if (!is_known)
+            glh_gap_add(profile, (struct glh_gap){"missing-file", GLH_HIDES_ALL},
+                        "%s, which another process of the run wrote, is missing; keep it beside "
+                        "the first file",
+                        entry->text);
+    }
+}
+
 static void line_up(glh_prescan *prescan)
 {
     glh_profile *profile = prescan->profile;
@@ -267,6 +303,8 @@ bool glh_prescan_finish(glh_prescan *prescan, GError **error)
     GLH_EACH_POINTER (const struct run, run, prescan->runs->records)
         if (!check_alike(fullest, run, error))
             return false;
+    if (!glh_jobs_check(profile, error))
+        return false;
     profile->source = source_of_run(fullest) ?: GLH_SOURCE_TIMER;
     profile->unit = glh_source(profile->source)->unit;
     profile->measure = glh_source(profile->source)->measure;
@@ -277,7 +315,15 @@ bool glh_prescan_finish(glh_prescan *prescan, GError **error)
     take_sums(prescan, GLH_FACT_COUNTER_PREFIX, profile->counters, true);
     take_sums(prescan, GLH_FACT_LOST_PREFIX, profile->losses, false);
     take_sums(prescan, GLH_FACT_MISUSE_PREFIX, profile->misuses, false);
+    GLH_EACH_POINTER (const char, line, profile->damage)
+        glh_gap_add(profile, (struct glh_gap){"left-out", GLH_HIDES_ALL, NULL, true},
+                    "A file was %s", line);
     line_up(prescan);
+    glh_link_execs(profile);
+    if (!profile->window.alone) {
+        find_missing_files(prescan);
+        glh_jobs_find_missing_ranks(profile);
+    }
     return true;
 }
 

@@ -14,7 +14,8 @@ glh_recording *glh_prescan_open(const char *path, GError **error);
 /* Adds a process to the profile. */
 void glh_prescan_add(glh_prescan *prescan, const glh_recording *recording);
 
-/* Sets the profile's source and metadata. Fails if the runs differ in program, unit or caches. */
+/* Sets the profile's source and metadata. Fails if the runs differ in program, unit, caches or job.
+ */
 bool glh_prescan_finish(glh_prescan *prescan, GError **error);
 
 /* The number of a process's group by rank, or -1 for none. */

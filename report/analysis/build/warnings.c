@@ -2,31 +2,23 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "format/tables.h"
 #include "report/analysis/build/builder.h"
+#include "report/analysis/build/gaps.h"
 #include "report/analysis/profile/costs.h"
 
-enum { FEW_SAMPLES = 100, MOST_OF_A_KIND = 8 };
+enum { MOST_OF_A_KIND = 8, MOST_GAPS_OF_A_KIND = 4 };
 
 /* The gravest first; those from "thinned" on are notes. Any other kind comes just before them. */
-static const char *const kinds[] = {"refusal",
-                                    "truncated",
-                                    "left-out",
-                                    "being-written",
-                                    "few-samples",
-                                    "missed-samples",
-                                    "own-malloc",
-                                    "symbols",
-                                    "lost",
-                                    "misuse",
-                                    "",
-                                    "thinned",
-                                    "rate",
-                                    "min-block",
-                                    "unfinished",
-                                    "other-source",
-                                    "window",
-                                    "note"};
+static const char *const kinds[] = {"truncated",      "left-out",
+                                    "missing-file",   "missing-ranks",
+                                    "unfinished",     "stopped",
+                                    "being-written",  "few-samples",
+                                    "missed-samples", "own-malloc",
+                                    "symbols",        "lost",
+                                    "misuse",         "",
+                                    "thinned",        "rate",
+                                    "min-block",      "other-source",
+                                    "window",         "note"};
 
 static size_t gravity(const char *kind)
 {
@@ -57,11 +49,7 @@ void glh_profile_warn(glh_profile *profile, const char *kind, const char *format
 static void warn_of_metadata(glh_profile *profile, const glh_recording *recording)
 {
     const char *program = glh_recording_text(recording, GLH_FACT_PROGRAM) ?: "The program";
-    const char *refusal = glh_recording_text(recording, GLH_FACT_REFUSAL);
     uint64_t min_block = glh_recording_number(recording, GLH_FACT_MIN_BLOCK);
-    if (refusal)
-        glh_profile_warn(profile, "refusal", "The source that was asked for did not start: %s",
-                         refusal);
     if (glh_recording_number(recording, GLH_FACT_OWN_MALLOC))
         glh_profile_warn(profile, "own-malloc",
                          "%s has a malloc of its own, so its blocks show only as the mappings or "
@@ -74,30 +62,16 @@ static void warn_of_metadata(glh_profile *profile, const glh_recording *recordin
                          "(--min-block).",
                          min_block);
     GLH_EACH (const struct glh_metadata, entry, recording->metadata)
-        if (entry->text && g_str_has_prefix(entry->key, GLH_FACT_NOTE_PREFIX))
+        if (entry->text && g_str_has_prefix(entry->key, GLH_FACT_NOTE_PREFIX) &&
+            !glh_notes_a_gap(entry->key))
             glh_profile_warn(profile, "note", "%s", entry->text);
 }
 
 void glh_warnings_add(struct glh_part *part)
 {
     glh_profile *profile = part->profile;
-    const struct glh_process *process = part->process;
+    glh_gaps_add(part);
     warn_of_metadata(profile, part->recording);
-    if (process->truncated) {
-        glh_profile_warn(
-            profile, "truncated",
-            "%s is truncated, so its counts are too low and some names may be missing.",
-            process->path);
-        g_ptr_array_add(profile->damage,
-                        (void *)glh_profile_text(
-                            profile,
-                            "%s is truncated or damaged, and only what it still holds was used; "
-                            "copy or record it again",
-                            process->path));
-    }
-    if (process->being_written)
-        glh_profile_warn(profile, "being-written",
-                         "The program is still running: these are its figures so far.");
     g_hash_table_insert(part->builder->symbol_warnings, part->process,
                         glh_symbols_warnings(part->symbols));
 }
@@ -123,10 +97,9 @@ static void warn_of_symbols(const struct glh_builder *builder)
 
 static void warn_of_few_samples(glh_profile *profile)
 {
-    const struct glh_run_window *window = &profile->window;
-    if (profile->is_exact || profile->total.samples >= FEW_SAMPLES)
+    if (profile->is_exact || profile->total.samples >= GLH_FEW_SAMPLES)
         return;
-    const char *remedy = window->from_ns || window->to_ns || window->phase
+    const char *remedy = glh_is_windowed(profile)
                              ? "Choose a longer part of the run, or record with a higher --rate"
                          : glh_source(profile->source)->is_simulated
                              ? "Let the simulation run to its end"
@@ -148,7 +121,7 @@ static void warn_of_the_clock(const struct glh_builder *builder)
     double covered = (builder->periods + (double)builder->paused_period) / 1e9;
     if (!glh_source(profile->source)->is_time)
         return;
-    if (user >= 0.4 && covered < 0.75 * user && profile->damage->len == 0)
+    if (user >= 0.4 && covered < 0.75 * user && !glh_profile_gap(profile, GLH_HIDES_COSTS))
         glh_profile_warn(profile, "missed-samples",
                          "There are fewer samples than the CPU time should give: they cover %.2f s "
                          "of %.2f s in user code, so the shares may be biased. Threads that live "
@@ -168,22 +141,12 @@ struct counted {
 };
 
 static const struct counted counted[] = {
-    {GLH_FACT_LOST_SAMPLES,
-     "Samples lost by the kernel or to a full disk: %" PRIu64 ". Lower --rate, or make room."},
-    {GLH_FACT_LOST_THROTTLED, "Times that the kernel throttled the sampling: %" PRIu64
-                              ". Lower --rate, or raise kernel.perf_event_max_sample_rate."},
-    {GLH_FACT_LOST_BLOCKS, "Blocks that could not be tagged, and are in no count: %" PRIu64
-                           ". Raise --max-size, or the limit on address space."},
     {GLH_FACT_LOST_STACKS, "Call stacks cut short because their table was full: %" PRIu64
                            ". Raise --max-size, or lower --depth."},
     {GLH_FACT_LOST_MODULES,
      "Libraries left out because their table was full: %" PRIu64 ". Their code has no names."},
-    {GLH_FACT_LOST_THREADS, "Threads that could not be sampled: %" PRIu64
-                            ". Check the limits on pending signals and on locked memory."},
     {GLH_FACT_LOST_NAMES, "Names of blocks and phases left out because their table was full: "
                           "%" PRIu64 ". Use fewer distinct names."},
-    {GLH_FACT_LOST_ROWS, "Rows of counts left out because the file was full: %" PRIu64
-                         ". The totals are too low; raise --max-size."},
     {GLH_FACT_MISUSE_NAME, "Wrong calls to glheap.h with a null, empty or unreadable name: %" PRIu64
                            ". They were ignored."},
     {GLH_FACT_MISUSE_BLOCK, "Wrong calls to glheap.h that named what is no block, or declared an "
@@ -198,6 +161,8 @@ static void warn_of_counts(glh_profile *profile, const char *kind, const GArray 
 {
     GLH_EACH (const struct glh_metadata, entry, metadata) {
         g_autofree char *key = g_strconcat(kind, ".", entry->key, NULL);
+        if (glh_counts_a_gap(key))
+            continue;
         size_t i = 0;
         while (i < G_N_ELEMENTS(counted) && strcmp(counted[i].key, key) != 0)
             i++;
@@ -209,43 +174,42 @@ static void warn_of_counts(glh_profile *profile, const char *kind, const GArray 
     }
 }
 
-static void note_processes(glh_profile *profile)
+static void note_thinning(glh_profile *profile)
 {
     uint32_t thinning = 0;
-    bool any_ended = false;
-    GLH_EACH (const struct glh_process, process, profile->processes) {
+    GLH_EACH (const struct glh_process, process, profile->processes)
         thinning = MAX(thinning, process->thinning);
-        any_ended |= process->ended || process->being_written;
-    }
     if (thinning && !profile->is_exact)
         glh_profile_warn(profile, "thinned",
                          "The samples were thinned evenly to 1 in %" PRIu64
                          " to fit --max-size. Costs and margins allow for that.",
                          UINT64_C(1) << thinning);
-    if (!any_ended)
-        glh_profile_warn(profile, "unfinished",
-                         "The program did not reach exit: it was killed, crashed or called _exit. "
-                         "Its last second may be missing.");
 }
 
-/* With no file named, a job's report is of its newest rank. Rank 0 may be a whole job. */
-static void note_lone_rank(glh_profile *profile)
+/* A job can lose thousands of processes at once. */
+static void warn_of_gaps(glh_profile *profile)
 {
-    int64_t rank = g_array_index(profile->processes, struct glh_process, 0).rank;
-    if (rank > 0 && !profile->groups[GLH_BY_RANK]->len)
-        glh_profile_warn(
-            profile, "note",
-            "This is rank %" PRId64 " alone. Name the files of all ranks to merge them.", rank);
+    g_autoptr(glh_index) counts = glh_index_new(sizeof(size_t[2])); /* in all, and so far */
+    GLH_EACH (const struct glh_gap, gap, profile->gaps)
+        ++*(size_t *)glh_index_get(counts, GLH_KEY(g_intern_static_string(gap->kind)));
+    GLH_EACH (const struct glh_gap, gap, profile->gaps) {
+        size_t *count = glh_index_get(counts, GLH_KEY(g_intern_static_string(gap->kind)));
+        if (++count[1] == MOST_GAPS_OF_A_KIND && count[0] > count[1])
+            glh_profile_warn(profile, gap->kind,
+                             "%s. There are %zu more like it; `report --json` lists them.",
+                             gap->text, count[0] - count[1]);
+        else if (count[1] <= MOST_GAPS_OF_A_KIND)
+            glh_profile_warn(profile, gap->kind, "%s.", gap->text);
+    }
 }
 
 static void note_window(glh_profile *profile)
 {
-    const struct glh_run_window *window = &profile->window;
     if (glh_source(profile->source)->is_simulated && !profile->is_exact)
         glh_profile_warn(profile, "estimated",
                          "These figures are estimated from the simulation's samples: exact counts "
                          "are kept only for a whole run that ended, and for its phases.");
-    if ((window->from_ns || window->to_ns || window->phase) && profile->heap.allocations)
+    if (glh_is_windowed(profile) && profile->heap.allocations)
         glh_profile_warn(profile, "window",
                          "Costs are of the chosen part of the run; sizes and counts of allocations "
                          "are of all of it.");
@@ -254,13 +218,13 @@ static void note_window(glh_profile *profile)
 void glh_warnings_finish(struct glh_builder *builder)
 {
     glh_profile *profile = builder->profile;
+    warn_of_gaps(profile);
     warn_of_few_samples(profile);
     warn_of_the_clock(builder);
     warn_of_symbols(builder);
     warn_of_counts(profile, "lost", profile->losses);
     warn_of_counts(profile, "misuse", profile->misuses);
-    note_processes(profile);
-    note_lone_rank(profile);
+    note_thinning(profile);
     note_window(profile);
     for (enum glh_source source = 0; source < GLH_SOURCE_COUNT; source++)
         if (builder->set_aside[source])

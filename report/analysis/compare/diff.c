@@ -11,9 +11,8 @@
 #define TOTAL_NOISE 1.96
 #define OBJECT_NOISE 3.0
 
-/* The culprits are listed until they explain this much of the rises, or are this many. */
-#define EXPLAINED 0.9
-enum { MOST_CULPRITS = 5 };
+/* The kernel tells user time from its own by sampling at each tick. */
+#define TICK_SECONDS 0.004
 
 struct measures {
     double values[GLH_DIFF_QUANTITIES], variances[GLH_DIFF_QUANTITIES];
@@ -52,7 +51,8 @@ static struct measures measures_of(const glh_profile *profile, const glh_object 
     struct measures measures = {
         .values = {[GLH_DIFF_COST] = costs->cost,
                    [GLH_DIFF_ALLOCATIONS] = heap->allocations,
-                   [GLH_DIFF_PEAK_BYTES] = heap->peak_bytes},
+                   [GLH_DIFF_PEAK_BYTES] = heap->peak_bytes,
+                   [GLH_DIFF_LIVE_BYTES] = heap->live_bytes},
         .variances = {[GLH_DIFF_COST] = profile->is_exact ? 0 : costs->variance},
     };
     if (glh_source(profile->source)->is_simulated)
@@ -67,12 +67,40 @@ static struct measures measures_of(const glh_profile *profile, const glh_object 
     return measures;
 }
 
+/* The launcher's times include the processes that left no recording. */
+static void add_times(struct measures *measures, const glh_profile *profile, bool by_launcher)
+{
+    uint64_t user_ns = profile->user_ns, system_ns = profile->system_ns;
+    if (by_launcher && profile->run_user_ns + profile->run_system_ns > user_ns + system_ns) {
+        user_ns = profile->run_user_ns;
+        system_ns = profile->run_system_ns;
+    }
+    double period = glh_source(profile->source)->is_time && profile->total.cost > 0
+                        ? profile->total.variance / profile->total.cost
+                        : TICK_SECONDS;
+    double kernel = (double)system_ns / 1e9, all = kernel + (double)user_ns / 1e9;
+    measures->values[GLH_DIFF_CPU_TIME] = all;
+    measures->variances[GLH_DIFF_CPU_TIME] = all * period;
+    measures->values[GLH_DIFF_KERNEL_TIME] = kernel;
+    measures->variances[GLH_DIFF_KERNEL_TIME] = kernel * TICK_SECONDS;
+}
+
+static bool has_launcher_times(const glh_profile *profile)
+{
+    return profile->run_user_ns + profile->run_system_ns > 0;
+}
+
 static struct glh_change change_of(const glh_diff *diff, const glh_object *old,
                                    const glh_object *new)
 {
     bool is_total = !old && !new;
     struct measures before = old || is_total ? measures_of(diff->old, old) : (struct measures){0};
     struct measures after = new || is_total ? measures_of(diff->new, new) : (struct measures){0};
+    if (is_total) {
+        bool by_launcher = has_launcher_times(diff->old) && has_launcher_times(diff->new);
+        add_times(&before, diff->old, by_launcher);
+        add_times(&after, diff->new, by_launcher);
+    }
     struct glh_change change = {old, new};
     for (int i = 0; i < GLH_DIFF_QUANTITIES; i++) {
         change.before[i] = before.values[i];
@@ -90,9 +118,9 @@ bool glh_changed(const struct glh_change *change, enum glh_quantity quantity)
 
 static int by_real_change(const void *one, const void *other)
 {
-    static const enum glh_quantity order[] = {GLH_DIFF_COST, GLH_DIFF_PEAK_BYTES,
-                                              GLH_DIFF_ALLOCATIONS, GLH_DIFF_L1_MISSES,
-                                              GLH_DIFF_DRAM};
+    static const enum glh_quantity order[] = {GLH_DIFF_COST,       GLH_DIFF_PEAK_BYTES,
+                                              GLH_DIFF_LIVE_BYTES, GLH_DIFF_ALLOCATIONS,
+                                              GLH_DIFF_L1_MISSES,  GLH_DIFF_DRAM};
     for (size_t i = 0; i < G_N_ELEMENTS(order); i++) {
         double a = glh_changed(one, order[i]) * fabs(glh_change_in(one, order[i]));
         double b = glh_changed(other, order[i]) * fabs(glh_change_in(other, order[i]));
@@ -156,42 +184,16 @@ void glh_diff_free(glh_diff *diff)
     g_free(diff);
 }
 
+static bool has_cpu_time(const glh_profile *profile)
+{
+    return !glh_source(profile->source)->is_simulated && !glh_is_windowed(profile) &&
+           !profile->was_paused && profile->user_ns + profile->system_ns > 0;
+}
+
 bool glh_diff_has(const glh_diff *diff, enum glh_quantity quantity)
 {
+    if (quantity >= GLH_DIFF_OBJECT_QUANTITIES)
+        return has_cpu_time(diff->old) && has_cpu_time(diff->new);
     bool is_misses = quantity == GLH_DIFF_L1_MISSES || quantity == GLH_DIFF_DRAM;
     return !is_misses || glh_source(diff->new->source)->has_levels;
-}
-
-enum glh_verdict glh_diff_verdict(const glh_diff *diff, double limit_percent)
-{
-    if (100 * glh_change_in(&diff->total, GLH_DIFF_COST) <=
-        limit_percent * diff->total.before[GLH_DIFF_COST])
-        return GLH_GATE_PASSED;
-    return glh_changed(&diff->total, GLH_DIFF_COST) ? GLH_GATE_FAILED : GLH_GATE_UNSURE;
-}
-
-static int by_rise(const void *one, const void *other)
-{
-    double a = glh_change_in(*(struct glh_change *const *)one, GLH_DIFF_COST);
-    double b = glh_change_in(*(struct glh_change *const *)other, GLH_DIFF_COST);
-    return GLH_ORDER(b, a);
-}
-
-GPtrArray *glh_diff_culprits(const glh_diff *diff)
-{
-    GPtrArray *risen = g_ptr_array_new();
-    double rises = 0, explained = 0;
-    GLH_EACH (struct glh_change, change, diff->changes) {
-        if (glh_change_in(change, GLH_DIFF_COST) > 0) {
-            g_ptr_array_add(risen, change);
-            rises += glh_change_in(change, GLH_DIFF_COST);
-        }
-    }
-    g_ptr_array_sort(risen, by_rise);
-    guint count = 0;
-    while (count < MIN(risen->len, MOST_CULPRITS) && explained < EXPLAINED * rises &&
-           (!count || glh_changed(risen->pdata[count], GLH_DIFF_COST)))
-        explained += glh_change_in(risen->pdata[count++], GLH_DIFF_COST);
-    g_ptr_array_set_size(risen, (int)count);
-    return risen;
 }

@@ -9,8 +9,18 @@ enum glh_quantity {
     GLH_DIFF_DRAM, /* accesses that missed every cache */
     GLH_DIFF_ALLOCATIONS,
     GLH_DIFF_PEAK_BYTES,
+    GLH_DIFF_LIVE_BYTES,        /* at the end */
+    GLH_DIFF_OBJECT_QUANTITIES, /* the rest are known only in total, for whole measured runs */
+    GLH_DIFF_CPU_TIME = GLH_DIFF_OBJECT_QUANTITIES,
+    GLH_DIFF_KERNEL_TIME,
     GLH_DIFF_QUANTITIES
 };
+
+/* These are of the whole run, whatever the window. */
+static inline bool glh_is_of_heap(enum glh_quantity quantity)
+{
+    return quantity >= GLH_DIFF_ALLOCATIONS && quantity <= GLH_DIFF_LIVE_BYTES;
+}
 
 struct glh_change {
     const glh_object *old, *new; /* one is NULL if only the other run has it; both for the total */
@@ -42,19 +52,8 @@ glh_diff *glh_diff_new(const glh_profile *old, const glh_profile *new, GError **
 void glh_diff_free(glh_diff *diff);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(glh_diff, glh_diff_free)
 
-/* Whether the source has this quantity. */
+/* Whether both runs have this quantity. */
 bool glh_diff_has(const glh_diff *diff, enum glh_quantity quantity);
-
-enum glh_verdict {
-    GLH_GATE_PASSED,
-    GLH_GATE_UNSURE, /* the cost rose by more than the limit, but by no more than the noise */
-    GLH_GATE_FAILED,
-};
-
-enum glh_verdict glh_diff_verdict(const glh_diff *diff, double limit_percent);
-
-/* A new array of the changes (struct glh_change *) that account for most of a rise in the cost. */
-GPtrArray *glh_diff_culprits(const glh_diff *diff);
 
 /* A new array with, for each of `old`'s objects by index, the same object in `new` or NULL. It goes
  * by names, files and functions, since lines move. */

@@ -1,4 +1,4 @@
-/* The memory of a profile. */
+/* The memory of a profile, and its gaps. */
 #include "report/analysis/profile/profile.h"
 
 struct cleanup {
@@ -43,4 +43,20 @@ const char *glh_profile_text(glh_profile *profile, const char *format, ...)
     g_autofree char *text = g_strdup_vprintf(format, arguments);
     va_end(arguments);
     return g_string_chunk_insert_const(profile->text, text);
+}
+
+const struct glh_gap *glh_profile_gap(const glh_profile *profile, unsigned hides)
+{
+    GLH_EACH (const struct glh_gap, gap, profile->gaps)
+        if (gap->hides & hides)
+            return gap;
+    return NULL;
+}
+
+bool glh_profile_is_damaged(const glh_profile *profile)
+{
+    GLH_EACH (const struct glh_gap, gap, profile->gaps)
+        if (gap->is_damage)
+            return true;
+    return false;
 }

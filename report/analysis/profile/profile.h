@@ -258,13 +258,30 @@ struct glh_process {
     const char *identity;       /* one pointer for each build of a program; or NULL */
     uint64_t run_id, pid;
     int64_t rank;      /* or -1 */
+    const char *job;   /* one pointer for each job; or NULL */
+    uint64_t job_size; /* or 0 */
     uint64_t start_ns; /* since its run's */
     uint64_t wall_ns, user_ns, system_ns;
     uint32_t thinning; /* a sample stands for 2^thinning */
     bool ended, truncated, being_written;
+    bool has_successor;      /* it called exec, and the new program is among the processes */
+    int exit_status, signal; /* as the launcher saw them; else -1 and 0 */
     uint64_t samples, peak_bytes;
     double cost;
 };
+
+enum glh_hidden { GLH_HIDES_COSTS = 1, GLH_HIDES_HEAP = 2, GLH_HIDES_LEAKS = 4, GLH_HIDES_ALL = 7 };
+
+/* A part of the run that the profile lacks, so that some of its totals are too low. */
+struct glh_gap {
+    const char *kind;                  /* that of its warning */
+    unsigned hides;                    /* enum glh_hidden */
+    const struct glh_process *process; /* or NULL */
+    bool is_damage;                    /* of a file, which makes any command exit with an error */
+    const char *text;                  /* a line with no full stop */
+};
+
+enum { GLH_FEW_SAMPLES = 100 }; /* fewer give shares that cannot be trusted */
 
 struct glh_warning {
     const char *kind; /* for scripts: "few-samples", "truncated", ... */
@@ -277,6 +294,7 @@ struct glh_run_window {
     uint64_t from_ns;
     uint64_t to_ns;    /* 0 for the end */
     const char *phase; /* NULL for all */
+    bool alone;        /* only the files given: the rest of their runs and jobs is not missed */
     /* Twice as quick, for views of objects alone. It leaves out sharing, usage, findings, paths,
      * the costs by thread, phase and rank, and all but the hardware's samples. */
     bool totals_only;
@@ -290,17 +308,19 @@ typedef struct glh_profile {
     bool is_exact;       /* the costs are counted, not sampled */
     struct glh_run_window window;
 
-    const char *program, *command;   /* of the first process; or NULL */
-    const char *machine;             /* "x86_64" */
-    uint64_t page_bytes, line_bytes; /* that machine's; powers of two */
-    GArray *processes;               /* struct glh_process, in the order given */
-    uint64_t started_ns;             /* since 1970; or 0 */
-    uint64_t wall_ns;                /* to the end of the last process */
-    uint64_t user_ns, system_ns;     /* of all processes, whatever the window */
-    uint64_t page_faults;            /* likewise */
-    double kernel_share;             /* of the CPU time */
-    uint64_t rate;                   /* samples a CPU second, as asked for; or 0 */
-    double rate_reached;             /* or 0 */
+    const char *program, *command;       /* of the first process; or NULL */
+    const char *machine;                 /* "x86_64" */
+    uint64_t page_bytes, line_bytes;     /* that machine's; powers of two */
+    GArray *processes;                   /* struct glh_process, in the order given */
+    uint64_t started_ns;                 /* since 1970; or 0 */
+    uint64_t wall_ns;                    /* to the end of the last process */
+    uint64_t user_ns, system_ns;         /* of all processes, whatever the window */
+    uint64_t run_user_ns, run_system_ns; /* the same with idle processes, from the launcher; or 0 */
+    bool was_paused;                     /* so that the costs are of less than the whole run */
+    uint64_t page_faults;                /* likewise */
+    double kernel_share;                 /* of the CPU time */
+    uint64_t rate;                       /* samples a CPU second, as asked for; or 0 */
+    double rate_reached;                 /* or 0 */
 
     /* struct glh_metadata. The last three are added over the processes, and have their keys'
      * prefixes removed. */
@@ -309,7 +329,8 @@ typedef struct glh_profile {
     GArray *losses, *misuses; /* only those above 0; the warnings tell of them too */
 
     GArray *warnings;  /* struct glh_warning, the gravest first */
-    GPtrArray *damage; /* char *: a line for each file that is truncated or was left out */
+    GPtrArray *damage; /* char *: the files that were left out; they become gaps */
+    GArray *gaps;      /* struct glh_gap; each is a warning too */
 
     struct glh_costs total;
     uint64_t recoveries[GLH_RECOVERY_COUNT]; /* samples */
@@ -334,7 +355,7 @@ typedef struct glh_profile {
     GStringChunk *text;
 } glh_profile;
 
-/* Merges recordings by site. A file that cannot be read is named in `damage`, unless none can.
+/* Merges recordings by site. A file that cannot be read is one of its gaps, unless none can.
  * Fails if they are of different programs or units, or if nothing lies in the window. `progress`
  * may be NULL. */
 glh_profile *glh_profile_load(const GPtrArray *paths, const struct glh_run_window *window,
@@ -346,6 +367,16 @@ glh_profile *glh_profile_of(const glh_recording *recording, const struct glh_run
 
 void glh_profile_free(glh_profile *profile);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(glh_profile, glh_profile_free)
+
+static inline bool glh_is_windowed(const glh_profile *profile)
+{
+    return profile->window.from_ns || profile->window.to_ns || profile->window.phase;
+}
+
+/* The first gap that hides any of these (enum glh_hidden), or NULL. */
+const struct glh_gap *glh_profile_gap(const glh_profile *profile, unsigned hides);
+
+bool glh_profile_is_damaged(const glh_profile *profile);
 
 /* For analyses: has `thing` freed with the profile, and returns it. */
 void *glh_profile_keep(glh_profile *profile, void *thing, GDestroyNotify destroy);

@@ -4,7 +4,7 @@
 
 static json_t *quantity_json(const struct glh_change *change, enum glh_quantity quantity)
 {
-    bool is_count = quantity != GLH_DIFF_COST;
+    bool is_count = quantity != GLH_DIFF_COST && quantity < GLH_DIFF_OBJECT_QUANTITIES;
     const double values[] = {change->before[quantity], change->after[quantity],
                              glh_change_in(change, quantity)};
     json_t *numbers[G_N_ELEMENTS(values)];
@@ -16,18 +16,28 @@ static json_t *quantity_json(const struct glh_change *change, enum glh_quantity 
                      glh_changed(change, quantity));
 }
 
+static const char *const keys[] = {
+    [GLH_DIFF_COST] = "cost",
+    [GLH_DIFF_L1_MISSES] = "l1_misses",
+    [GLH_DIFF_DRAM] = "dram_accesses",
+    [GLH_DIFF_ALLOCATIONS] = "allocations",
+    [GLH_DIFF_PEAK_BYTES] = "peak_bytes",
+    [GLH_DIFF_LIVE_BYTES] = "live_bytes",
+    [GLH_DIFF_CPU_TIME] = "cpu_seconds",
+    [GLH_DIFF_KERNEL_TIME] = "kernel_seconds",
+};
+
 static json_t *with_quantities(json_t *json, const glh_diff *diff, const struct glh_change *change)
 {
-    static const char *const keys[] = {
-        [GLH_DIFF_COST] = "cost",
-        [GLH_DIFF_L1_MISSES] = "l1_misses",
-        [GLH_DIFF_DRAM] = "dram_accesses",
-        [GLH_DIFF_ALLOCATIONS] = "allocations",
-        [GLH_DIFF_PEAK_BYTES] = "peak_bytes",
-    };
-    for (int quantity = 0; quantity < GLH_DIFF_QUANTITIES; quantity++)
-        if (glh_diff_has(diff, quantity))
-            json_object_set_new(json, keys[quantity], quantity_json(change, quantity));
+    int count = change == &diff->total ? GLH_DIFF_QUANTITIES : GLH_DIFF_OBJECT_QUANTITIES;
+    for (int quantity = 0; quantity < count; quantity++) {
+        if (!glh_diff_has(diff, quantity))
+            continue;
+        json_t *figures = quantity_json(change, quantity);
+        if (glh_is_of_heap(quantity) && glh_is_windowed(diff->new))
+            json_object_set_new(figures, "whole_run", json_true());
+        json_object_set_new(json, keys[quantity], figures);
+    }
     return json;
 }
 
@@ -44,28 +54,31 @@ static json_t *object_json(const glh_diff *diff, const struct glh_change *change
     return with_quantities(json, diff, change);
 }
 
-static json_t *gate_json(const glh_diff *diff, double limit_percent)
+static json_t *gate_json(const glh_gate *gate)
 {
     static const char *const verdicts[] = {[GLH_GATE_PASSED] = "passed",
                                            [GLH_GATE_UNSURE] = "within-noise",
                                            [GLH_GATE_FAILED] = "failed"};
-    enum glh_verdict verdict = glh_diff_verdict(diff, limit_percent);
+    if (!gate || gate->verdict == GLH_GATE_NO_VERDICT)
+        return json_null();
     json_t *names = json_array();
-    g_autoptr(GPtrArray) culprits = glh_diff_culprits(diff);
-    if (verdict == GLH_GATE_FAILED)
-        GLH_EACH_POINTER (const struct glh_change, change, culprits)
-            json_array_append_new(names, glh_json_text(glh_change_object(change)->name));
-    return json_pack("{sf ss so}", "limit_percent", limit_percent, "verdict", verdicts[verdict],
-                     "responsible", names);
+    if (gate->blames_kernel)
+        json_array_append_new(names, json_string("(kernel)"));
+    GLH_EACH_POINTER (const struct glh_change, change, gate->culprits)
+        json_array_append_new(names, glh_json_text(glh_change_object(change)->name));
+    return json_pack("{sf ss ss so}", "limit_percent", gate->limit_percent, "on",
+                     keys[gate->quantity], "verdict", verdicts[gate->verdict], "responsible",
+                     names);
 }
 
-json_t *glh_json_diff(const glh_diff *diff, const double *limit_percent)
+json_t *glh_json_diff(const glh_diff *diff, const glh_gate *gate)
 {
     json_t *objects = json_array();
     GLH_EACH (struct glh_change, change, diff->changes)
         json_array_append_new(objects, object_json(diff, change));
-    return json_pack("{ss ss so so so}", "source", glh_source_name(diff->new->source), "unit",
-                     diff->new->unit, "total", with_quantities(json_object(), diff, &diff->total),
-                     "gate", limit_percent ? gate_json(diff, *limit_percent) : json_null(),
-                     "objects", objects);
+    return json_pack("{ss ss so so so so so so}", "source", glh_source_name(diff->new->source),
+                     "unit", diff->new->unit, "old", glh_json_run(diff->old), "new",
+                     glh_json_run(diff->new), "total",
+                     with_quantities(json_object(), diff, &diff->total), "gate", gate_json(gate),
+                     "no_verdict", glh_json_text(gate ? gate->cause : NULL), "objects", objects);
 }

@@ -63,7 +63,7 @@ static json_t *groupings_of(const glh_profile *profile)
 }
 
 /* The entries that have a text, or else those that have a number. */
-static json_t *facts_of(const GArray *metadata, bool texts)
+static json_t *metadata_of(const GArray *metadata, bool texts)
 {
     json_t *members = json_object();
     GLH_EACH (const struct glh_metadata, entry, metadata) {
@@ -81,14 +81,16 @@ static json_t *processes_of(const glh_profile *profile)
     GLH_EACH (const struct glh_process, process, profile->processes)
         json_array_append_new(
             rows,
-            json_pack("{so so so so so so so so so sb sb sb}", "file", glh_json_text(process->path),
-                      "program", glh_json_text(process->program), "host",
-                      glh_json_text(process->host), "pid", glh_json_count(process->pid), "rank",
-                      process->rank < 0 ? json_null() : json_integer(process->rank), "cost",
+            json_pack("{so so so so so so so so so sb sb sb so so}", "file",
+                      glh_json_text(process->path), "program", glh_json_text(process->program),
+                      "host", glh_json_text(process->host), "pid", glh_json_count(process->pid),
+                      "rank", process->rank < 0 ? json_null() : json_integer(process->rank), "cost",
                       glh_json_real(process->cost), "samples", glh_json_count(process->samples),
                       "thinning", glh_json_count(UINT64_C(1) << process->thinning), "peak_bytes",
                       glh_json_count(process->peak_bytes), "ended", process->ended, "truncated",
-                      process->truncated, "running", process->being_written));
+                      process->truncated, "running", process->being_written, "job",
+                      glh_json_text(process->job), "job_size",
+                      process->job_size ? glh_json_count(process->job_size) : json_null()));
     return rows;
 }
 
@@ -99,6 +101,18 @@ static json_t *warnings_of(const glh_profile *profile)
         json_array_append_new(rows,
                               json_pack("{ss so sb}", "kind", warning->kind, "text",
                                         glh_json_text(warning->text), "note", warning->is_note));
+    return rows;
+}
+
+static json_t *gaps_of(const glh_profile *profile)
+{
+    json_t *rows = json_array();
+    const struct glh_process *first = (const void *)profile->processes->data;
+    GLH_EACH (const struct glh_gap, gap, profile->gaps)
+        json_array_append_new(
+            rows,
+            json_pack("{ss so so}", "kind", gap->kind, "text", glh_json_text(gap->text), "process",
+                      gap->process ? json_integer(gap->process - first) : json_null()));
     return rows;
 }
 
@@ -150,6 +164,7 @@ json_t *glh_json_run(const glh_profile *profile)
                   seconds(profile->system_ns), "kernel_share", glh_json_real(profile->kernel_share),
                   "rate", glh_json_count(profile->rate), "rate_reached",
                   glh_json_real(profile->rate_reached), "warnings", warnings_of(profile)));
+    json_object_set_new(run, "gaps", gaps_of(profile));
     return run;
 }
 
@@ -163,11 +178,12 @@ json_t *glh_json_profile_with(const glh_profile *profile, const GPtrArray *chose
     json_object_update_new(
         root,
         json_pack("{so so so so so so so so so so so}", "sample_levels", sample_levels_of(profile),
-                  "counters", facts_of(profile->counters, false), "counters_left_out",
-                  facts_of(profile->counters, true), "lost", facts_of(profile->losses, false),
-                  "misuse", facts_of(profile->misuses, false), "addresses", recoveries_of(profile),
-                  "heap", heap, "processes", processes_of(profile), "findings",
-                  glh_json_findings(profile), "objects", objects, "by", groupings_of(profile)));
+                  "counters", metadata_of(profile->counters, false), "counters_left_out",
+                  metadata_of(profile->counters, true), "lost", metadata_of(profile->losses, false),
+                  "misuse", metadata_of(profile->misuses, false), "addresses",
+                  recoveries_of(profile), "heap", heap, "processes", processes_of(profile),
+                  "findings", glh_json_findings(profile), "objects", objects, "by",
+                  groupings_of(profile)));
     if (profile->leak_scan)
         json_object_set_new(root, "leaks", glh_json_leak_scan(profile));
     if (profile->simulation)

@@ -3,7 +3,7 @@
 #include <jansson.h>
 
 #include "report/analysis/compare/comparison.h"
-#include "report/analysis/compare/diff.h"
+#include "report/analysis/compare/gate.h"
 
 /* Each returns a new reference. */
 json_t *glh_json_profile(const glh_profile *profile);
@@ -12,7 +12,7 @@ json_t *glh_json_objects(const glh_profile *profile, const GPtrArray *objects);
 json_t *glh_json_comparison(const glh_comparison *comparison);
 json_t *glh_json_object(const glh_profile *profile, const glh_object *object);
 json_t *glh_json_run(const glh_profile *profile); /* the source, totals and warnings */
-json_t *glh_json_diff(const glh_diff *diff, const double *limit_percent); /* NULL: no gate */
+json_t *glh_json_diff(const glh_diff *diff, const glh_gate *gate); /* NULL: no gate */
 json_t *glh_json_findings(const glh_profile *profile);
 json_t *glh_json_leak_scan(const glh_profile *profile);  /* of a profile that has one */
 json_t *glh_json_simulation(const glh_profile *profile); /* NULL for another source */

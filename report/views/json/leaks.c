@@ -46,10 +46,10 @@ static json_t *unscanned_of(const struct glh_leak_scan *scan)
 json_t *glh_json_leak_scan(const glh_profile *profile)
 {
     const struct glh_leak_scan *scan = profile->leak_scan;
-    return json_pack("{sb so so so so so so so}", "complete", !glh_leaks_gap(profile), "unscanned",
-                     unscanned_of(scan), "loose_threads", glh_json_count(scan->loose_threads),
-                     "suppressed_bytes", glh_json_count(scan->suppressed.bytes),
-                     "suppressed_blocks", glh_json_count(scan->suppressed.blocks), "suppressions",
-                     suppressions_of(scan), "stack_count", glh_json_count(scan->sources->len),
-                     "stacks", stacks_of(scan));
+    return json_pack("{sb so so so so so so so}", "complete",
+                     !glh_profile_gap(profile, GLH_HIDES_LEAKS), "unscanned", unscanned_of(scan),
+                     "loose_threads", glh_json_count(scan->loose_threads), "suppressed_bytes",
+                     glh_json_count(scan->suppressed.bytes), "suppressed_blocks",
+                     glh_json_count(scan->suppressed.blocks), "suppressions", suppressions_of(scan),
+                     "stack_count", glh_json_count(scan->sources->len), "stacks", stacks_of(scan));
 }

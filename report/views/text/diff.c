@@ -1,6 +1,7 @@
 /* `glheap diff`. */
 #include <math.h>
 
+#include "report/analysis/compare/gate.h"
 #include "report/views/text/sections.h"
 
 #define NEGLIGIBLE 0.0001 /* of the total */
@@ -8,10 +9,10 @@
 static const char *head_of(const glh_diff *diff, enum glh_quantity quantity)
 {
     static const char *const heads[] = {
-        [GLH_DIFF_L1_MISSES] = "L1 misses",
-        [GLH_DIFF_DRAM] = "DRAM",
-        [GLH_DIFF_ALLOCATIONS] = "Blocks",
-        [GLH_DIFF_PEAK_BYTES] = "Peak",
+        [GLH_DIFF_L1_MISSES] = "L1 misses",     [GLH_DIFF_DRAM] = "DRAM",
+        [GLH_DIFF_ALLOCATIONS] = "Blocks",      [GLH_DIFF_PEAK_BYTES] = "Peak",
+        [GLH_DIFF_LIVE_BYTES] = "Live",         [GLH_DIFF_CPU_TIME] = "CPU time",
+        [GLH_DIFF_KERNEL_TIME] = "Kernel time",
     };
     return quantity == GLH_DIFF_COST ? glh_cost_head(diff->new->source) : heads[quantity];
 }
@@ -20,7 +21,9 @@ static struct glh_figure figure_of(const glh_diff *diff, enum glh_quantity quant
 {
     if (quantity == GLH_DIFF_COST)
         return glh_cost(diff->new->source, value);
-    return quantity == GLH_DIFF_PEAK_BYTES ? glh_size(value) : glh_count(value);
+    if (quantity >= GLH_DIFF_OBJECT_QUANTITIES)
+        return glh_seconds(value);
+    return quantity >= GLH_DIFF_PEAK_BYTES ? glh_size(value) : glh_count(value);
 }
 
 /* "+12.5%"; empty for next to no change, or one from nothing. */
@@ -68,10 +71,13 @@ static void print_totals(const struct glh_terminal *terminal, const glh_diff *di
     glh_grid_column(grid, "Change", GLH_COLUMN_NUMBER, 0);
     glh_grid_column(grid, "", GLH_COLUMN_NUMBER, 1);
     glh_grid_column(grid, "Noise", GLH_COLUMN_NUMBER, 2);
-    for (int quantity = 0; quantity < GLH_DIFF_QUANTITIES; quantity++) {
+    for (int row = 0; row < GLH_DIFF_QUANTITIES; row++) {
+        int quantity = (GLH_DIFF_CPU_TIME + row) % GLH_DIFF_QUANTITIES; /* the times come first */
         if (!glh_diff_has(diff, quantity))
             continue;
-        glh_grid_cell(grid, "%s", head_of(diff, quantity));
+        bool is_user_time = quantity == GLH_DIFF_COST && glh_source(diff->new->source)->is_time;
+        glh_grid_cell(grid, "%s%s", is_user_time ? "User time" : head_of(diff, quantity),
+                      glh_is_of_heap(quantity) && glh_is_windowed(diff->new) ? " (whole run)" : "");
         glh_grid_cell(grid, "%s", figure_of(diff, quantity, total->before[quantity]).text);
         glh_grid_cell(grid, "%s", figure_of(diff, quantity, total->after[quantity]).text);
         add_change(grid, diff, total, quantity);
@@ -88,7 +94,7 @@ static void print_totals(const struct glh_terminal *terminal, const glh_diff *di
 /* In a simulation, any rebuild moves a few accesses of the loader's and the C library's. */
 static bool is_worth_a_row(const glh_diff *diff, const struct glh_change *change, guint top)
 {
-    for (int quantity = 0; quantity < GLH_DIFF_QUANTITIES; quantity++) {
+    for (int quantity = 0; quantity < GLH_DIFF_OBJECT_QUANTITIES; quantity++) {
         bool takes_any = top == G_MAXUINT || quantity >= GLH_DIFF_ALLOCATIONS;
         if (glh_changed(change, quantity) &&
             (takes_any ||
@@ -110,7 +116,7 @@ static void add_object(glh_grid *grid, const glh_diff *diff, const struct glh_ch
     glh_grid_cell(grid, "%s",
                   change->new ? glh_cost(diff->new->source, change->after[GLH_DIFF_COST]).text
                               : "absent");
-    for (int quantity = 0; quantity < GLH_DIFF_QUANTITIES; quantity++)
+    for (int quantity = 0; quantity < GLH_DIFF_OBJECT_QUANTITIES; quantity++)
         add_change(grid, diff, change, quantity);
 }
 
@@ -121,7 +127,7 @@ static void print_objects(const struct glh_terminal *terminal, const glh_diff *d
     glh_grid_column(grid, "From", GLH_COLUMN_NAME, 4);
     glh_grid_column(grid, "Old", GLH_COLUMN_NUMBER, 2);
     glh_grid_column(grid, "New", GLH_COLUMN_NUMBER, 3);
-    for (int quantity = 0; quantity < GLH_DIFF_QUANTITIES; quantity++)
+    for (int quantity = 0; quantity < GLH_DIFF_OBJECT_QUANTITIES; quantity++)
         glh_grid_column(grid, head_of(diff, quantity), GLH_COLUMN_NUMBER,
                         quantity != GLH_DIFF_COST);
     guint changed = 0;
@@ -151,34 +157,47 @@ void glh_view_diff(const struct glh_terminal *terminal, const glh_diff *diff, gu
     print_objects(terminal, diff, top);
 }
 
-static void append_culprits(GString *text, const glh_diff *diff)
+static void append_culprits(GString *text, const glh_diff *diff, const glh_gate *gate)
 {
-    g_autoptr(GPtrArray) culprits = glh_diff_culprits(diff);
-    GLH_EACH_POINTER (const struct glh_change, change, culprits) {
+    const char *lead = "; most of the rise is in ";
+    if (gate->blames_kernel) {
+        g_string_append_printf(text, "%sthe kernel (+%s)", lead,
+                               glh_seconds(glh_change_in(&diff->total, GLH_DIFF_KERNEL_TIME)).text);
+        lead = ", ";
+    }
+    GLH_EACH_POINTER (const struct glh_change, change, gate->culprits) {
         const glh_object *object = glh_change_object(change);
         g_autofree char *place = glh_place(object->is_named ? object->site : NULL);
         g_string_append_printf(
-            text, "%s%s (%s%s+%s)",
-            change == culprits->pdata[0] ? "; most of the rise is in " : ", ", object->name, place,
-            *place ? ", " : "",
-            glh_cost(diff->new->source, glh_change_in(change, GLH_DIFF_COST)).text);
+            text, "%s%s (%s%s+%s)", lead, object->name, place, *place ? ", " : "",
+            figure_of(diff, gate->culprits_by, glh_change_in(change, gate->culprits_by)).text);
+        lead = ", ";
     }
 }
 
-char *glh_diff_verdict_text(const glh_diff *diff, double limit_percent)
+char *glh_gate_text(const glh_diff *diff, const glh_gate *gate)
 {
-    enum glh_verdict verdict = glh_diff_verdict(diff, limit_percent);
-    struct glh_figure change = relative(&diff->total, GLH_DIFF_COST);
+    static const char *const names[GLH_DIFF_QUANTITIES] = {[GLH_DIFF_COST] = "total cost",
+                                                           [GLH_DIFF_ALLOCATIONS] = "allocations",
+                                                           [GLH_DIFF_PEAK_BYTES] = "peak bytes",
+                                                           [GLH_DIFF_LIVE_BYTES] = "live bytes",
+                                                           [GLH_DIFF_CPU_TIME] = "CPU time"};
+    enum glh_verdict verdict = gate->verdict;
+    if (verdict == GLH_GATE_NO_VERDICT)
+        return g_strdup_printf("no verdict: in the %s run, %s",
+                               gate->lacking == diff->new ? "new" : "old", gate->cause);
+    struct glh_figure change = relative(&diff->total, gate->quantity);
     const char *none = verdict == GLH_GATE_PASSED ? "0%" : "from nothing";
     GString *text = g_string_new(NULL);
-    g_string_printf(text, "%s: the change in total cost (%s) is %s the limit of %g%%",
-                    verdict == GLH_GATE_FAILED ? "failed" : "passed",
+    g_string_printf(text, "%s: the change in %s (%s) is %s the limit of %g%%",
+                    verdict == GLH_GATE_FAILED ? "failed" : "passed", names[gate->quantity],
                     *change.text ? change.text : none,
-                    verdict == GLH_GATE_PASSED ? "within" : "above", limit_percent);
+                    verdict == GLH_GATE_PASSED ? "within" : "above", gate->limit_percent);
     if (verdict == GLH_GATE_UNSURE)
         g_string_append(text,
                         " but within sampling noise; record longer runs, or gate on `glheap sim`");
-    if (verdict == GLH_GATE_FAILED)
-        append_culprits(text, diff);
+    append_culprits(text, diff, gate);
+    if (gate->quantity == GLH_DIFF_COST && glh_source(diff->new->source)->is_time)
+        g_string_append(text, "; kernel time is left out, as it is known only for whole runs");
     return g_string_free(text, false);
 }

@@ -47,8 +47,7 @@ static void print_totals(const struct glh_page *page)
 /* Those about samples and their sources say nothing of the heap's counts. */
 static void print_warnings(const struct glh_page *page)
 {
-    static const char *const of_samples[] = {"few-samples", "missed-samples", "refusal",
-                                             "estimated", NULL};
+    static const char *const of_samples[] = {"few-samples", "missed-samples", "estimated", NULL};
     glh_print_warnings_but(page->terminal, page->profile, of_samples);
     GLH_EACH (struct glh_warning, warning, page->profile->warnings)
         if (strcmp(warning->kind, "min-block") == 0)

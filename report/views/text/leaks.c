@@ -173,7 +173,8 @@ void glh_section_leaks(const struct glh_page *page)
         return;
     }
     glh_heading(page->terminal, "Leaks at exit%s%s",
-                glh_leaks_gap(profile) ? ", in the processes that were scanned" : "",
+                glh_profile_gap(profile, GLH_HIDES_LEAKS) ? ", in the processes that were scanned"
+                                                          : "",
                 profile->leak_scan->sources->len ? "" : ": none");
     print_totals(page, profile->leaks, profile->leak_scan->suppressed);
     print_sites(page, (struct choice){GLH_LEAK_LOST, GLH_LEAK_POSSIBLE}, by_leaked_bytes,
