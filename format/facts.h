@@ -22,8 +22,8 @@
 #define GLH_FACT_START_NS "start_ns"     /* since 1970 */
 #define GLH_FACT_RATE "rate"             /* samples a second, as asked for */
 #define GLH_FACT_DEPTH "depth"
-#define GLH_FACT_LIGHT "light" /* above 0 with --light */
 #define GLH_FACT_MIN_BLOCK "min_block"
+#define GLH_FACT_LIGHT "light" /* one small block in this many was counted, as that many */
 #define GLH_FACT_DRAM_TICKS "probe.dram_ticks" /* a slower probe reads as DRAM */
 #define GLH_FACT_OWN_MALLOC "own_malloc"       /* 1: the program's malloc hides its blocks */
 #define GLH_FACT_LEAKS_SCANNED "leaks_scanned"

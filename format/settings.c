@@ -32,6 +32,8 @@ const struct glh_option glh_options[] = {
      "a time above 0, such as 30, 500ms, 10m or 2h", "Sample for TIME only"},
     {"leaks", "GLHEAP_LEAKS", GLH_VALUE_SWITCH, AT(leaks), 0, 1, NULL, "1 or 0",
      "Scan memory for leaks at exit"},
+    {"light", "GLHEAP_LIGHT", GLH_VALUE_SWITCH, AT(light), 0, 1, NULL, "1 or 0",
+     "Cost less: estimate the counts of small blocks, and keep 5 frames of their stacks"},
     {0},
 };
 
@@ -144,4 +146,14 @@ bool glh_option_parse(const struct glh_option *option, const char *text,
         return false;
     *(uint64_t *)member = value;
     return true;
+}
+
+const char *glh_settings_conflict(const struct glh_settings *settings)
+{
+    if (settings->light && settings->leaks)
+        return "--leaks needs exact counts, which --light gives up; leave one of them out";
+    if (settings->light && settings->min_block)
+        return "--min-block counts small blocks together, and --light by site; leave one of them "
+               "out";
+    return NULL;
 }

@@ -25,6 +25,7 @@ struct glh_settings {
     uint64_t delay_ns;
     uint64_t duration_ns; /* 0 for the whole run */
     uint64_t leaks;
+    uint64_t light;
 };
 
 #define GLH_DEFAULT_SETTINGS ((struct glh_settings){.depth = 16, .max_size = 64 << 20})
@@ -55,6 +56,9 @@ extern const struct glh_option glh_options[];
 /* Returns false, changing nothing, if the text is not what the option expects. */
 bool glh_option_parse(const struct glh_option *option, const char *text,
                       struct glh_settings *settings);
+
+/* Why these settings cannot all hold, or NULL. */
+const char *glh_settings_conflict(const struct glh_settings *settings);
 
 /* Ignores letter case and surrounding blanks. For any kind but a path. */
 bool glh_value_parse(enum glh_value_kind kind, const char *text, uint64_t *value);

@@ -1,4 +1,4 @@
-block_map_sources = files('core/blocks.c', 'core/memory.c', 'core/ranges.c')
+block_map_sources = files('core/blocks.c', 'core/memory.c', 'core/ranges.c', 'core/tree.c')
 preload_sources = block_map_sources + files(
   'process.c',
   'thread.c',

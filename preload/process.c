@@ -11,9 +11,9 @@
 #include "preload/core/sanitizers.h"
 #include "preload/core/system.h"
 #include "preload/heap/allocator.h"
-#include "preload/heap/callers.h"
 #include "preload/heap/counters.h"
 #include "preload/heap/heap.h"
+#include "preload/heap/stack_cache.h"
 #include "preload/leak/leaks.h"
 #include "preload/leak/threads.h"
 #include "preload/sample/handler.h"
@@ -54,6 +54,8 @@ static void describe_process(void)
 {
     glh_modules_write();
     glh_leaks_start();
+    if (glh_process.heap.is_light)
+        glh_output_fact(GLH_FACT_LIGHT, NULL, GLH_LIGHT_WEIGHT);
     if (glh_process.has_own_malloc)
         glh_output_fact(GLH_FACT_OWN_MALLOC, NULL, 1);
     if (glh_process.extras & GLH_SIMULATED)
@@ -93,8 +95,10 @@ static bool prepare(void)
     if (!choose_source())
         return false;
     glh_handler_start(glh_thread_hold_if_asked);
-    glh_modules_start(glh_cached_stacks_review);
+    glh_stack_caches_forget();
+    glh_modules_start(glh_stack_caches_forget);
     glh_allocator_start();
+    glh_process.heap.is_light = glh_process.settings.light && !(glh_process.extras & GLH_SIMULATED);
     glh_targets_start();
     describe_process();
     if (glh_environment.lazy_output)
@@ -162,6 +166,7 @@ static void run_once(uint32_t from, bool (*step)(void))
         glh_own_work(false);
     GLH_STORE(glh_process.state, is_running ? GLH_RUNNING : GLH_STOPPED);
     GLH_STORE(glh_liveness.recording, is_running);
+    glh_choose_fast_path();
 }
 
 bool glh_process_ready(void)
@@ -207,6 +212,7 @@ void glh_process_disable(const char *why)
     }
     GLH_STORE(glh_process.state, GLH_STOPPED);
     GLH_STORE_FENCED(glh_liveness.recording, false);
+    glh_choose_fast_path();
     glh_threads_stop();
 }
 

@@ -10,6 +10,7 @@
 #include "preload/core/system.h"
 #include "preload/heap/heap.h"
 #include "preload/sample/alternate_stack.h"
+#include "preload/unwind/walk.h"
 
 enum {
     UNUSED = 0, /* in the place of a tid */
@@ -116,7 +117,7 @@ static void start_sampling(struct glh_thread_state *thread)
 void glh_thread_begin(struct glh_thread_state *thread)
 {
     thread->hook = NULL;
-    thread->window = thread->handler_window = (struct glh_stack_window){0};
+    thread->window = thread->handler_window = glh_own_stack_window();
     thread->thread_pointer = glh_thread_pointer();
     thread->programs_alternate_stack = (stack_t){.ss_flags = SS_DISABLE};
     glh_self = thread;

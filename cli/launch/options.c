@@ -89,5 +89,8 @@ char **glh_launch_parse(glh_launch *launch, GOptionContext *context, int argc, c
     bool valid = words && apply_given(launch, error) && apply_environment(launch, error);
     GLH_EACH_POINTER (struct given, given, launch->given)
         g_clear_pointer(&given->text, g_free);
+    const char *conflict = valid ? glh_settings_conflict(&launch->settings) : NULL;
+    if (conflict)
+        valid = glh_fail(error, "%s", conflict);
     return valid ? words : NULL;
 }

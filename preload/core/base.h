@@ -24,6 +24,7 @@ __asm__(".weak _Unwind_Resume, __gcc_personality_v0");
 #define GLH_MAX(a, b) ((a) > (b) ? (a) : (b))
 
 #define GLH_LOAD(variable) __atomic_load_n(&(variable), __ATOMIC_ACQUIRE)
+#define GLH_PEEK(variable) __atomic_load_n(&(variable), __ATOMIC_RELAXED)
 #define GLH_STORE(variable, value) __atomic_store_n(&(variable), value, __ATOMIC_RELEASE)
 #define GLH_ADD(variable, value) __atomic_add_fetch(&(variable), value, __ATOMIC_SEQ_CST)
 #define GLH_SWAP(variable, value) __atomic_exchange_n(&(variable), value, __ATOMIC_SEQ_CST)

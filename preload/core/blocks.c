@@ -1,61 +1,109 @@
 #include "preload/core/blocks.h"
 
-_Static_assert(GLH_LEAF_ENTRIES * sizeof(uint32_t) == GLH_DENSE_BYTES, "a leaf of tags");
+_Static_assert(GLH_LEAF_ENTRIES * sizeof(uint16_t) == GLH_DENSE_BYTES, "a leaf of codes");
+
+uint32_t glh_palette[1 << GLH_CODE_BITS];
 
 static bool can_have_tag(uintptr_t start)
 {
     return start % 8 == 0 && !(start >> GLH_ADDRESS_BITS);
 }
 
+static unsigned tables_in_use(const struct glh_blocks *blocks)
+{
+    return blocks->tiny_below ? GLH_TAG_TABLES : 1;
+}
+
 /* A heap whose small blocks have just run off the end of one leaf will fill the next. */
-static uint32_t *tag_in_new_leaf(struct glh_sparse *tags, unsigned shift, uint64_t index)
+static uint16_t *entry_in_new_leaf(struct glh_sparse *codes, unsigned shift, uint64_t index)
 {
     uint64_t place = index % GLH_LEAF_ENTRIES;
     bool is_dense = place << shift < GLH_SMALL_BYTES && index > place &&
-                    glh_sparse_find(tags, index - place - 1, sizeof(uint32_t));
-    void **slot = is_dense ? glh_sparse_leaf_slot(tags, shift, index) : NULL;
+                    glh_sparse_find(codes, index - place - 1, sizeof(uint16_t));
+    void **slot = is_dense ? glh_sparse_leaf_slot(codes, shift, index) : NULL;
     void *leaf = slot ? glh_allocate_dense() : NULL, *none = NULL;
     if (leaf)
         GLH_SWAP_IF(*slot, &none, leaf);
-    return glh_sparse_make(tags, shift, index, sizeof(uint32_t));
+    return glh_sparse_make(codes, shift, index, sizeof(uint16_t));
 }
 
-bool glh_blocks_add_any(struct glh_blocks *blocks, struct glh_live_block block)
+static uint16_t code_for(uint32_t tag, uint16_t code)
+{
+    for (int probe = 0; probe < GLH_CODE_PROBES; probe++, code += GLH_CODE_STEP) {
+        uint32_t found = GLH_PEEK(glh_palette[code]);
+        if (found == tag || (!found && code > GLH_NO_CODE &&
+                             (GLH_SWAP_IF(glh_palette[code], &found, tag) || found == tag)))
+            return code;
+    }
+    return GLH_NO_CODE;
+}
+
+bool glh_blocks_add(struct glh_blocks *blocks, struct glh_live_block block)
 {
     if (block.bytes >= GLH_SMALL_BYTES || !can_have_tag(block.start))
-        return glh_ranges_add(&blocks->large, block);
-    bool tiny = block.bytes < blocks->tiny_below;
-    unsigned shift = tiny ? GLH_TINY_SHIFT : GLH_TAG_SHIFT;
-    struct glh_sparse *tags = tiny ? &blocks->tiny : &blocks->small;
-    uint32_t *tag = glh_sparse_find(tags, block.start >> shift, sizeof *tag);
-    if (!tag)
-        tag = tag_in_new_leaf(tags, shift, block.start >> shift);
-    if (tag)
-        GLH_STORE(*tag, glh_tag_of(block));
-    return tag;
+        return block.counting == GLH_COUNTED && glh_ranges_add(&blocks->large, block);
+    unsigned table = block.bytes >= blocks->tiny_below ? 0 : block.bytes > 8 ? 1 : 2;
+    unsigned shift = GLH_TAG_SHIFT - table;
+    uint64_t index = block.start >> shift;
+    uint16_t *entry = glh_sparse_find(&blocks->codes[table], index, sizeof *entry);
+    if (!entry && !(entry = entry_in_new_leaf(&blocks->codes[table], shift, index)))
+        return false;
+    uint32_t tag = glh_tag_of(block);
+    uint16_t code = code_for(tag, glh_first_code(tag, blocks->is_light, block.counting));
+    if (code == GLH_NO_CODE) {
+        uint32_t *whole = glh_sparse_find(&blocks->tags[table], index, sizeof *whole);
+        if (block.counting != GLH_COUNTED ||
+            (!whole &&
+             !(whole = glh_sparse_make(&blocks->tags[table], shift, index, sizeof *whole))))
+            return false;
+        GLH_STORE(*whole, tag);
+    }
+    GLH_STORE(*entry, code);
+    return true;
 }
 
-struct glh_live_block glh_blocks_take_rest(struct glh_blocks *blocks, uintptr_t start)
+GLH_INLINE struct glh_live_block decode(const struct glh_blocks *blocks, unsigned table,
+                                        uint64_t index, unsigned code)
 {
-    uint32_t *entry = can_have_tag(start)
-                          ? glh_sparse_find(&blocks->tiny, start >> GLH_TINY_SHIFT, sizeof *entry)
-                          : NULL;
-    uint32_t tag = entry ? GLH_LOAD(*entry) : 0;
-    if (!tag)
-        return glh_ranges_take(&blocks->large, start);
-    GLH_STORE(*entry, 0);
-    return glh_tagged_block(start, tag);
+    const uint32_t *tag = code == GLH_NO_CODE
+                              ? glh_sparse_find(&blocks->tags[table], index, sizeof *tag)
+                              : &glh_palette[code];
+    struct glh_live_block block =
+        glh_tagged_block(index << (GLH_TAG_SHIFT - table), tag ? GLH_LOAD(*tag) : 0);
+    if (blocks->is_light)
+        block.counting = !glh_code_is_counted(code) ? GLH_UNCOUNTED
+                         : code & 2                 ? GLH_COUNTED_FOR_MANY
+                                                    : GLH_COUNTED;
+    return block;
+}
+
+struct glh_live_block glh_blocks_take(struct glh_blocks *blocks, uintptr_t start)
+{
+    for (unsigned table = 0; table < tables_in_use(blocks) && can_have_tag(start); table++) {
+        uint64_t index = start >> (GLH_TAG_SHIFT - table);
+        uint16_t *entry = glh_sparse_find(&blocks->codes[table], index, sizeof *entry);
+        unsigned code = entry ? GLH_LOAD(*entry) : 0;
+        if (!code)
+            continue;
+        struct glh_live_block block = decode(blocks, table, index, code);
+        if (block.start == start) {
+            GLH_STORE(*entry, 0);
+            return block;
+        }
+    }
+    return glh_ranges_take(&blocks->large, start);
 }
 
 /* Only the nearest block that starts at or before the address can hold it. */
-static struct glh_live_block find_tagged(const struct glh_sparse *tags, unsigned shift,
-                                         uint64_t longest, uintptr_t address)
+static struct glh_live_block find_tagged(const struct glh_blocks *blocks, unsigned table,
+                                         uintptr_t address)
 {
-    uint64_t first = (address - GLH_MIN(address, longest)) >> shift;
+    unsigned shift = GLH_TAG_SHIFT - table;
+    uint64_t first =
+        (address - GLH_MIN(address, table ? GLH_TINY_BYTES : GLH_SMALL_BYTES)) >> shift;
     for (uint64_t index = (address >> shift) + 1; index-- > first;) {
-        const uint32_t *entry = glh_sparse_find(tags, index, sizeof *entry);
-        struct glh_live_block block =
-            glh_tagged_block(index << shift, entry ? GLH_LOAD(*entry) : 0);
+        const uint16_t *entry = glh_sparse_find(&blocks->codes[table], index, sizeof *entry);
+        struct glh_live_block block = decode(blocks, table, index, entry ? GLH_LOAD(*entry) : 0);
         if (block.context && block.start <= address)
             return address - block.start < GLH_MAX(block.bytes, 1) ? block
                                                                    : (struct glh_live_block){0};
@@ -67,22 +115,24 @@ struct glh_live_block glh_blocks_find(const struct glh_blocks *blocks, uintptr_t
 {
     if (address >> GLH_ADDRESS_BITS)
         return (struct glh_live_block){0};
-    struct glh_live_block block =
-        find_tagged(&blocks->small, GLH_TAG_SHIFT, GLH_SMALL_BYTES, address);
-    if (!block.context && blocks->tiny_below)
-        block = find_tagged(&blocks->tiny, GLH_TINY_SHIFT, GLH_TAG_GRANULE, address);
-    return block.context ? block : glh_ranges_find(&blocks->large, address, address + 1);
+    for (unsigned table = 0; table < tables_in_use(blocks); table++) {
+        struct glh_live_block block = find_tagged(blocks, table, address);
+        if (block.context)
+            return block;
+    }
+    return glh_ranges_find(&blocks->large, address, address + 1);
 }
 
-static bool visit_tagged(const struct glh_sparse *tags, unsigned shift, glh_block_visitor *visit,
+static bool visit_tagged(const struct glh_blocks *blocks, unsigned table, glh_block_visitor *visit,
                          void *context)
 {
-    for (uint64_t index = 0; !(index >> (GLH_ADDRESS_BITS - shift));
-         index = glh_sparse_next_leaf(tags, index)) {
-        const uint32_t *leaf = glh_sparse_find(tags, index, sizeof *leaf);
+    const struct glh_sparse *codes = &blocks->codes[table];
+    for (uint64_t index = 0; !(index >> (GLH_ADDRESS_BITS - GLH_TAG_SHIFT + table));
+         index = glh_sparse_next_leaf(codes, index)) {
+        const uint16_t *leaf = glh_sparse_find(codes, index, sizeof *leaf);
         for (size_t i = 0; leaf && i < GLH_LEAF_ENTRIES; i++) {
-            uint32_t tag = GLH_LOAD(leaf[i]);
-            if (tag && !visit(glh_tagged_block((index + i) << shift, tag), context))
+            unsigned code = GLH_LOAD(leaf[i]);
+            if (code && !visit(decode(blocks, table, index + i, code), context))
                 return false;
         }
     }
@@ -91,7 +141,8 @@ static bool visit_tagged(const struct glh_sparse *tags, unsigned shift, glh_bloc
 
 bool glh_blocks_visit(const struct glh_blocks *blocks, glh_block_visitor *visit, void *context)
 {
-    return visit_tagged(&blocks->small, GLH_TAG_SHIFT, visit, context) &&
-           visit_tagged(&blocks->tiny, GLH_TINY_SHIFT, visit, context) &&
-           glh_ranges_visit(&blocks->large, 0, UINTPTR_MAX, visit, context);
+    for (unsigned table = 0; table < tables_in_use(blocks); table++)
+        if (!visit_tagged(blocks, table, visit, context))
+            return false;
+    return glh_ranges_visit(&blocks->large, 0, UINTPTR_MAX, visit, context);
 }

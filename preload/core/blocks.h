@@ -1,5 +1,8 @@
-/* The map of heap blocks. Most are small, and take one 32-bit tag for each 32 bytes of heap; the
- * rest are ranges. A block's entry is written only by the thread that holds the block. */
+/* The map of heap blocks. Most are small, and have a tag: a context, a size, and where in its
+ * granule the block starts. Programs use few different tags, so the map holds only a 16-bit code
+ * for each 32 bytes of heap, and a palette holds the tags. Larger blocks are ranges.
+ *
+ * A block's entry is written only by the thread that holds the block. */
 #pragma once
 #include "preload/core/ranges.h"
 
@@ -8,19 +11,25 @@ enum {
     GLH_SMALL_BYTES = 1 << GLH_TAG_SIZE_BITS, /* smaller blocks have tags */
     GLH_TAG_SHIFT = 5,
     GLH_TAG_GRANULE = 1 << GLH_TAG_SHIFT,
-    GLH_TINY_SHIFT = 3,
+    GLH_TAG_TABLES = 3,  /* each has half the granule of the one before */
+    GLH_TINY_BYTES = 25, /* two smaller blocks could start in one granule of the first */
+    GLH_CODE_BITS = 16,
+    GLH_CODE_PROBES = 8,
+    GLH_CODE_STEP = 4, /* under --light, a code's last two bits say how its block is counted */
+    GLH_NO_CODE = 1,   /* the palette had no room, and the tag itself is in `tags` */
 };
 
 struct glh_blocks {
-    struct glh_sparse small;
-    /* glibc's blocks lie at least a granule apart. Other allocators' lie as close as 8 bytes, so
-     * for those this is GLH_TAG_GRANULE, and smaller blocks have their tags in `tiny`. */
+    /* 0 for glibc, whose blocks lie at least a granule apart, and otherwise GLH_TINY_BYTES. */
     uint64_t tiny_below;
-    struct glh_sparse tiny;
+    bool is_light;
+    struct glh_sparse codes[GLH_TAG_TABLES], tags[GLH_TAG_TABLES];
     struct glh_ranges large;
 };
 
-/* A tag is a context, a size, and which 8 bytes of its granule the block starts at. */
+/* The tag of each code, or 0. It never changes once it is set. */
+extern GLH_PRIVATE uint32_t glh_palette[1 << GLH_CODE_BITS];
+
 GLH_INLINE uint32_t glh_tag_of(struct glh_live_block block)
 {
     return (block.context << GLH_TAG_SIZE_BITS | (uint32_t)block.bytes) << 2 |
@@ -38,43 +47,53 @@ GLH_INLINE bool glh_tag_is_for(uint32_t tag, uintptr_t start)
     return ((tag ^ start >> 3) & 3) == 0;
 }
 
-GLH_INLINE uint32_t *glh_small_tag_at(const struct glh_blocks *blocks, uintptr_t start)
+/* Under --light. */
+GLH_INLINE bool glh_code_is_counted(unsigned code)
+{
+    return code & 1;
+}
+
+GLH_INLINE unsigned glh_first_code(uint32_t tag, bool is_light, enum glh_counting counting)
+{
+    unsigned code = tag * 0x9e3779b1U >> (32 - GLH_CODE_BITS);
+    if (!is_light)
+        return code;
+    return counting == GLH_UNCOUNTED ? code & ~1U
+                                     : (code & ~3U) | (counting == GLH_COUNTED ? 1 : 3);
+}
+
+/* The entry in the first table, or NULL. */
+GLH_INLINE uint16_t *glh_code_at(const struct glh_blocks *blocks, uintptr_t start)
 {
     if (GLH_UNLIKELY(start & (-(1ULL << GLH_ADDRESS_BITS) | 7)))
         return NULL;
-    return glh_sparse_find(&blocks->small, start >> GLH_TAG_SHIFT, sizeof(uint32_t));
+    return glh_sparse_find(&blocks->codes[0], start >> GLH_TAG_SHIFT, sizeof(uint16_t));
 }
 
-bool glh_blocks_add_any(struct glh_blocks *blocks, struct glh_live_block block);
-struct glh_live_block glh_blocks_take_rest(struct glh_blocks *blocks, uintptr_t start);
-
-/* The common case of glh_blocks_add; false if this is another. */
-GLH_INLINE bool glh_blocks_add_small(struct glh_blocks *blocks, struct glh_live_block block)
+/* The common case of glh_blocks_add, for a block under GLH_SMALL_BYTES; false if this is another.
+ */
+GLH_INLINE bool glh_blocks_add_small(struct glh_blocks *blocks, struct glh_live_block block,
+                                     bool is_light)
 {
-    if (GLH_UNLIKELY(block.bytes >= GLH_SMALL_BYTES || block.bytes < blocks->tiny_below))
+    uint16_t *entry = glh_code_at(blocks, block.start);
+    if (GLH_UNLIKELY(!entry || block.bytes < blocks->tiny_below))
         return false;
-    uint32_t *tag = glh_small_tag_at(blocks, block.start);
-    if (GLH_LIKELY(tag))
-        __atomic_store_n(tag, glh_tag_of(block), __ATOMIC_RELAXED);
-    return tag;
+    uint32_t tag = glh_tag_of(block);
+    unsigned code = glh_first_code(tag, is_light, block.counting);
+    if (GLH_UNLIKELY(GLH_PEEK(glh_palette[code]) != tag)) {
+        code = (uint16_t)(code + GLH_CODE_STEP);
+        if (GLH_PEEK(glh_palette[code]) != tag)
+            return false;
+    }
+    __atomic_store_n(entry, code, __ATOMIC_RELAXED);
+    return true;
 }
 
-/* False if there is no memory for its entry. */
-GLH_INLINE bool glh_blocks_add(struct glh_blocks *blocks, struct glh_live_block block)
-{
-    return GLH_LIKELY(glh_blocks_add_small(blocks, block)) || glh_blocks_add_any(blocks, block);
-}
+/* False if there is no memory for its entry, or no code for a block that is not GLH_COUNTED. */
+bool glh_blocks_add(struct glh_blocks *blocks, struct glh_live_block block);
 
 /* Removes and returns the block that begins at `start`. */
-GLH_INLINE struct glh_live_block glh_blocks_take(struct glh_blocks *blocks, uintptr_t start)
-{
-    uint32_t *entry = glh_small_tag_at(blocks, start);
-    uint32_t tag = entry ? __atomic_load_n(entry, __ATOMIC_RELAXED) : 0;
-    if (GLH_UNLIKELY(!tag || !glh_tag_is_for(tag, start)))
-        return glh_blocks_take_rest(blocks, start);
-    __atomic_store_n(entry, 0, __ATOMIC_RELAXED);
-    return glh_tagged_block(start, tag);
-}
+struct glh_live_block glh_blocks_take(struct glh_blocks *blocks, uintptr_t start);
 
 /* The block that holds an address. A block of no bytes holds its start. */
 struct glh_live_block glh_blocks_find(const struct glh_blocks *blocks, uintptr_t address);

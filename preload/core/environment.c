@@ -53,7 +53,10 @@ static bool read_settings(struct glh_settings *settings)
         }
     }
     settings->output = lasting_copy(settings->output);
-    return true;
+    const char *conflict = glh_settings_conflict(settings);
+    if (conflict)
+        GLH_COMPLAIN(conflict, "; the program runs unprofiled");
+    return !conflict;
 }
 
 static int64_t number_in(const char *variable, int64_t otherwise)

@@ -2,8 +2,8 @@
 
 #include <sys/mman.h>
 
-enum { ARENA_BYTES = 516 * 1024 /* eight of the block map's leaves, and the header */ };
-enum { HUGE_PAGE_BYTES = 2 << 20, DENSE_REFUSALS = 8 };
+enum { ARENA_BYTES = 516 * 1024 /* sixteen of the block map's leaves, and the header */ };
+enum { HUGE_PAGE_BYTES = 2 << 20, DENSE_REFUSALS = 256 };
 
 /* Only a hint. The kernel puts programs, heaps and mappings far above or below it. */
 static const uintptr_t first_hint = 0x2c0000000000;

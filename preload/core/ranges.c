@@ -1,48 +1,50 @@
 #include "preload/core/ranges.h"
 
-struct entry {
-    uintptr_t start;
-    uint64_t bytes_and_context; /* stored last and cleared first */
-};
-
 /* A tier holds the ranges from its own granule up to the next one's. */
-static const uint8_t shifts[GLH_TIERS + 1] = {0,  3,  6,  9,  15,
-                                              21, 27, 33, 39, 64 - GLH_CONTEXT_BITS};
+static const uint8_t shifts[GLH_TIERS + 1] = {0, 3, 6, 9, 15, 21};
 static const uintptr_t address_end = 1ULL << GLH_ADDRESS_BITS;
 
-static struct glh_live_block block_of(uintptr_t start, uint64_t bytes_and_context)
+/* An entry is a start within its granule, a size and a context. */
+enum { FIELD_BITS = 21, FIELD = 1 << FIELD_BITS };
+_Static_assert((int)GLH_CONTEXT_BITS <= FIELD_BITS, "an entry holds a context");
+
+static struct glh_live_block block_of(uint64_t entry, uint64_t index, unsigned tier)
 {
-    return (struct glh_live_block){start, bytes_and_context >> GLH_CONTEXT_BITS,
-                                   bytes_and_context % (1 << GLH_CONTEXT_BITS)};
+    return (struct glh_live_block){(index << shifts[tier]) + (entry >> 2 * FIELD_BITS),
+                                   (entry >> FIELD_BITS) % FIELD, entry % FIELD};
 }
 
 bool glh_ranges_add(struct glh_ranges *ranges, struct glh_live_block block)
 {
-    if (!block.bytes || block.bytes >> shifts[GLH_TIERS] || block.start >= address_end)
+    if (!block.bytes || block.start >= address_end)
         return false;
-    unsigned tier = 0;
-    while (block.bytes >> shifts[tier + 1])
-        tier++;
-    uint64_t index = block.start >> shifts[tier];
-    struct entry *entry = glh_sparse_find(&ranges->tiers[tier], index, sizeof *entry);
+    if (ranges->is_scattered || block.bytes >> shifts[GLH_TIERS])
+        return glh_tree_add(&ranges->tree, block);
+    unsigned tier = GLH_TIERS - 1;
+    while (!(block.bytes >> shifts[tier]))
+        tier--;
+    uint64_t index = block.start >> shifts[tier], within = block.start - (index << shifts[tier]);
+    uint64_t *entry = glh_sparse_find(&ranges->tiers[tier], index, sizeof *entry);
     if (!entry)
         entry = glh_sparse_make(&ranges->tiers[tier], shifts[tier], index, sizeof *entry);
-    if (!entry)
-        return false;
-    GLH_STORE(entry->start, block.start);
-    GLH_STORE(entry->bytes_and_context, block.bytes << GLH_CONTEXT_BITS | block.context);
-    return true;
+    if (entry)
+        GLH_STORE(*entry, (within << FIELD_BITS | block.bytes) << FIELD_BITS | block.context);
+    return entry;
 }
 
 struct glh_live_block glh_ranges_take(struct glh_ranges *ranges, uintptr_t start)
 {
-    for (unsigned tier = 0; tier < GLH_TIERS && start < address_end; tier++) {
-        struct entry *entry =
-            glh_sparse_find(&ranges->tiers[tier], start >> shifts[tier], sizeof *entry);
-        if (entry && GLH_LOAD(entry->bytes_and_context) && GLH_LOAD(entry->start) == start)
-            return block_of(start, GLH_SWAP(entry->bytes_and_context, 0));
+    if (start >= address_end)
+        return (struct glh_live_block){0};
+#pragma GCC unroll 5
+    for (unsigned tier = 0; tier < GLH_TIERS; tier++) {
+        uint64_t index = start >> shifts[tier];
+        uint64_t *entry = glh_sparse_find(&ranges->tiers[tier], index, sizeof *entry);
+        uint64_t found = entry ? GLH_LOAD(*entry) : 0;
+        if (found && block_of(found, index, tier).start == start)
+            return block_of(GLH_SWAP(*entry, 0), index, tier);
     }
-    return (struct glh_live_block){0};
+    return glh_tree_take(&ranges->tree, start);
 }
 
 static bool visit_tier(const struct glh_sparse *entries, unsigned tier, uintptr_t start,
@@ -51,11 +53,10 @@ static bool visit_tier(const struct glh_sparse *entries, unsigned tier, uintptr_
     uint64_t longest = 1ULL << shifts[tier + 1], last = (end - 1) >> shifts[tier];
     uint64_t index = (start - GLH_MIN(start, longest)) >> shifts[tier];
     while (index <= last) {
-        const struct entry *entry = glh_sparse_find(entries, index, sizeof *entry);
+        const uint64_t *entry = glh_sparse_find(entries, index, sizeof *entry);
         uint64_t leaf_last = GLH_MIN(last, index | (GLH_LEAF_ENTRIES - 1));
         for (; entry && index <= leaf_last; index++, entry++) {
-            uint64_t bytes_and_context = GLH_LOAD(entry->bytes_and_context);
-            struct glh_live_block block = block_of(GLH_LOAD(entry->start), bytes_and_context);
+            struct glh_live_block block = block_of(GLH_LOAD(*entry), index, tier);
             if (block.context && block.start < end && block.start + block.bytes > start &&
                 !visit(block, context))
                 return false;
@@ -73,6 +74,14 @@ bool glh_ranges_visit(const struct glh_ranges *ranges, uintptr_t start, uintptr_
         if (GLH_LOAD(ranges->tiers[tier].branches) &&
             !visit_tier(&ranges->tiers[tier], tier, start, end, visit, context))
             return false;
+    while (start < end) {
+        struct glh_live_block block = glh_tree_next(&ranges->tree, start);
+        if (!block.context || block.start >= end)
+            break;
+        if (!visit(block, context))
+            return false;
+        start = block.start + block.bytes;
+    }
     return true;
 }
 

@@ -1,6 +1,6 @@
 #include "preload/core/state.h"
 
-GLH_HOT_DATA struct glh_process glh_process;
+GLH_HOT_DATA struct glh_process glh_process = {.mappings.is_scattered = true};
 struct glh_liveness glh_liveness;
 
 struct glh_live_block glh_block_at(uintptr_t address, enum glh_layer *layer)
@@ -16,4 +16,31 @@ struct glh_live_block glh_block_at(uintptr_t address, enum glh_layer *layer)
         block = glh_ranges_find(&glh_process.mappings, address, address + 1);
     }
     return block;
+}
+
+static uint64_t fast_epoch(void)
+{
+    return GLH_LOAD(glh_liveness.recording) && !GLH_LOAD(glh_process.extras)
+               ? GLH_LOAD(glh_process.cache_epoch)
+               : 0;
+}
+
+void glh_choose_fast_path(void)
+{
+    uint64_t epoch;
+    do { /* another thread may be making a change too */
+        epoch = fast_epoch();
+        GLH_STORE(glh_liveness.light_below,
+                  epoch && glh_process.heap.is_light ? GLH_SMALL_BYTES : 0);
+        GLH_STORE_FENCED(glh_liveness.fast_epoch, epoch);
+    } while (epoch != fast_epoch());
+}
+
+void glh_set_extra(enum glh_extra extra, bool is_on)
+{
+    if (is_on)
+        __atomic_or_fetch(&glh_process.extras, extra, __ATOMIC_SEQ_CST);
+    else
+        __atomic_and_fetch(&glh_process.extras, ~(uint32_t)extra, __ATOMIC_SEQ_CST);
+    glh_choose_fast_path();
 }

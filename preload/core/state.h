@@ -16,6 +16,7 @@ extern GLH_PRIVATE struct glh_process {
      * generation that last wrote it. */
     uint32_t generation;
     int pid;
+    uint64_t cache_epoch; /* see heap/stack_cache.h */
     struct glh_settings settings;
     struct glh_blocks heap;
     struct glh_ranges mappings, pools;
@@ -28,7 +29,15 @@ extern GLH_PRIVATE struct glh_process {
 extern GLH_PRIVATE struct glh_liveness {
     _Alignas(GLH_LARGEST_PAGE) bool recording;
     bool own_process;
+    /* What the fast paths test. Both are 0 while those may not be taken. */
+    uint64_t fast_epoch;
+    uint64_t light_below; /* smaller blocks are tagged the light way */
 } glh_liveness;
+
+/* After any change to `recording`, `extras` or `cache_epoch`. */
+void glh_choose_fast_path(void);
+
+void glh_set_extra(enum glh_extra extra, bool is_on);
 
 /* The innermost block that holds an address, and its layer. */
 struct glh_live_block glh_block_at(uintptr_t address, enum glh_layer *layer);

@@ -16,6 +16,9 @@ struct glh_thread_state {
     struct glh_stack_window window;
     /* The heap's growth that is not yet in the process's total, and the bounds at which it is. */
     int64_t growth, least_growth, most_growth;
+    int32_t uncounted_left; /* under --light: small blocks before the next that is counted */
+    uint32_t draws;
+    uint32_t swing_bytes; /* what it may add to its batch, since its growth keeps turning */
     bool was_shrinking;
 
     struct glh_stack_window handler_window;
@@ -34,7 +37,7 @@ struct glh_thread_state {
     /* From here on, what a forked child must forget. */
     _Alignas(GLH_LARGEST_PAGE) struct glh_stack_cache stack_cache;
     struct glh_tally **counter_pages[1 << (GLH_CONTEXT_BITS - GLH_COUNTER_PAGE_BITS)];
-    struct glh_cache_entry small_blocks_entry, *small_blocks; /* those under --min-block */
+    struct glh_cache_entry small_blocks; /* those under --min-block */
     struct glh_probe_history probes;
     struct glh_draft_signature draft;
 };

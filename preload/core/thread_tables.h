@@ -23,7 +23,8 @@ struct glh_check {
 /* The words that a walk has read so far. */
 struct glh_draft_signature {
     uint32_t count;
-    bool is_whole; /* they alone decide the stack */
+    bool is_decisive; /* they alone decide the stack */
+    bool is_whole;    /* and each frame is in it, up to its end or the depth */
     struct glh_check checks[GLH_MAX_CHECKS];
     struct glh_stack_node *inner_frames[GLH_MAX_CHECKS];
 };
@@ -33,27 +34,28 @@ struct glh_draft_signature {
 enum {
     GLH_CACHE_BITS = 9,
     GLH_CACHE_PROBES = 4,
-    GLH_GROUP_CHECKS = 16,
-    GLH_FURTHER_GROUPS = 2, /* for frame pointers, which double the checks, and deeper stacks */
+    GLH_GROUP_CHECKS = 4,
+    GLH_FIRST_GROUPS = 4,
+    GLH_FURTHER_GROUPS = 8, /* for frame pointers, which double the checks, and deeper stacks */
 };
 
 /* Code addresses that agree in their low halves lie a multiple of 4 GiB apart, so those suffice. */
 struct glh_check_group {
-    uint32_t halves[GLH_GROUP_CHECKS];
     uint16_t words[GLH_GROUP_CHECKS]; /* from the hook's frame */
+    uint32_t halves[GLH_GROUP_CHECKS];
 };
 
 struct glh_cache_entry {
-    _Alignas(128) const struct glh_hook_frame *call; /* NULL: unused */
+    _Alignas(128) uint64_t key;
     struct glh_tally *counters;
     uint32_t context;
-    uint8_t origin;
-    uint8_t further_groups;
-    uint16_t plain_origin; /* the origin if there are no further groups, so that one test serves */
-    struct glh_check_group first;
+    uint32_t return_half;
+    uint32_t groups;
+    struct glh_check_group first[GLH_FIRST_GROUPS];
 };
 
 struct glh_stack_cache {
+    uint32_t far_hits; /* of entries that were not in their first place */
     struct glh_cache_entry entries[1 << GLH_CACHE_BITS];
     struct glh_check_group further[1 << GLH_CACHE_BITS][GLH_FURTHER_GROUPS];
 };

@@ -23,7 +23,7 @@ typedef void freeing(void *block, uintptr_t second, uintptr_t third);
     X(_ZdlPv) X(_ZdlPvRKSt9nothrow_t) X(_ZdlPvSt11align_val_t) X(_ZdlPvSt11align_val_tRKSt9nothrow_t) \
     X(_ZdaPv) X(_ZdaPvRKSt9nothrow_t) X(_ZdaPvSt11align_val_t) X(_ZdaPvSt11align_val_tRKSt9nothrow_t) \
     X(_ZdlPvm) X(_ZdlPvmSt11align_val_t) X(_ZdaPvm) X(_ZdaPvmSt11align_val_t) \
-    X(dallocx) X(sdallocx)
+    X(dallocx) X(sdallocx) X(free_sized) X(free_aligned_sized) X(cfree)
 // clang-format on
 
 #define ALLOCATING_HOOK(name)                                                                      \
@@ -65,10 +65,10 @@ void glh_allocator_start(void)
 {
     glh_process.has_own_malloc = !glh_is_our_code((uintptr_t)glh_first_definition("malloc"));
     const struct glh_loaded_module *module = glh_module_at((uintptr_t)glh_next.malloc);
-    if (!module || glh_module_holds(module, (uintptr_t)gnu_get_libc_version()))
-        return;
-    library = module;
-    glh_process.heap.tiny_below = GLH_TAG_GRANULE;
-    if (!glh_process.has_own_malloc)
-        glh_redirect(library, redirections, GLH_COUNT_OF(redirections));
+    if (module && !glh_module_holds(module, (uintptr_t)gnu_get_libc_version())) {
+        library = module;
+        glh_process.heap.tiny_below = GLH_TINY_BYTES;
+    }
+    if (module && !glh_process.has_own_malloc && (library || glh_first_definition("free_sized")))
+        glh_redirect(module, redirections, GLH_COUNT_OF(redirections));
 }

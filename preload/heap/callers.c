@@ -5,16 +5,24 @@
 #include "preload/heap/counters.h"
 #include "preload/heap/stack_cache.h"
 
-struct glh_stack_node *glh_stack_of_call(struct glh_thread_state *thread,
-                                         const struct glh_hook_frame *call)
+/* Most stacks are seen once only, and are not worth the memory of a signature. */
+enum { WALKS_BEFORE_CACHING = 1 };
+
+static struct glh_walk walk_from(struct glh_thread_state *thread, const struct glh_hook_frame *call)
 {
-    struct glh_walk walk = {.registers = glh_caller_registers(call),
-                            .window = &thread->window,
-                            .pc_slot = (uintptr_t)&call->return_address,
-                            .saved_fp_slot = (uintptr_t)&call->fp};
+    return (struct glh_walk){.registers = glh_caller_registers(call),
+                             .window = &thread->window,
+                             .pc_slot = (uintptr_t)&call->return_address,
+                             .saved_fp_slot = (uintptr_t)&call->fp};
+}
+
+struct glh_stack_node *glh_stack_of_call(struct glh_thread_state *thread,
+                                         const struct glh_hook_frame *call, uint64_t most_frames)
+{
+    struct glh_walk walk = walk_from(thread, call);
     struct glh_draft_signature *draft = &thread->draft;
     draft->count = 0;
-    draft->is_whole = glh_window_admit(&thread->window, (uintptr_t)call);
+    draft->is_decisive = draft->is_whole = true;
     struct glh_stack_node *stack = NULL;
     for (uint64_t depth = 0;;) {
         struct glh_stack_node *inner = stack;
@@ -24,8 +32,9 @@ struct glh_stack_node *glh_stack_of_call(struct glh_thread_state *thread,
         const struct glh_rule *rule = glh_stack_extend(&stack, walk.registers.pc, false);
         draft->is_whole &= stack != inner;
         depth += stack != inner;
-        if (!rule || depth == glh_process.settings.depth || rule->cfa.base == GLH_BASE_NONE)
+        if (!rule || depth == most_frames || rule->cfa.base == GLH_BASE_NONE)
             return stack;
+        /* A wrong unwind table fails here every time, so the cache may end the stack here too. */
         if (!glh_walk_step(&walk, rule)) {
             draft->is_whole = false;
             return stack;
@@ -33,36 +42,56 @@ struct glh_stack_node *glh_stack_of_call(struct glh_thread_state *thread,
     }
 }
 
+static void cache(struct glh_thread_state *thread, const struct glh_hook_frame *call, uint64_t key,
+                  struct glh_context *context, const struct glh_check *checks, uint32_t count)
+{
+    glh_stack_cache_add(&thread->stack_cache, call, key, checks, count, context->id,
+                        glh_make_own_counters(thread, context));
+}
+
 static struct glh_context *context_by_walking(struct glh_thread_state *thread,
                                               const struct glh_hook_frame *call,
-                                              enum glh_origin origin)
+                                              enum glh_origin origin, bool is_short)
 {
     glh_signal_keep_if_threaded();
-    struct glh_stack_node *stack = glh_stack_of_call(thread, call);
+    uint64_t key = glh_stack_cache_key(call, origin, is_short, GLH_LOAD(glh_process.cache_epoch));
+    uint64_t depth = glh_process.settings.depth;
+    struct glh_stack_node *stack =
+        glh_stack_of_call(thread, call, is_short ? GLH_MIN(depth, GLH_SHORT_STACK_DEPTH) : depth);
     struct glh_context *context = glh_context_for(stack, NULL, origin);
-    if (context && context->stack == stack)
-        glh_signature_offer(&thread->draft, context);
+    if (!context)
+        return NULL;
+    if (context->walks < UINT8_MAX)
+        context->walks++;
+    const struct glh_draft_signature *draft = &thread->draft;
+    if (!draft->is_decisive ||
+        (is_short ? !glh_context_is_busy(context) : context->walks <= WALKS_BEFORE_CACHING))
+        return context;
+    if (!is_short && draft->is_whole && context->stack == stack)
+        glh_signature_keep(draft, context);
+    cache(thread, call, key, context, draft->checks, draft->count);
     return context;
 }
 
 struct glh_context *glh_context_of_call(struct glh_thread_state *thread,
                                         const struct glh_hook_frame *call, enum glh_origin origin)
 {
-    const struct glh_signature *signature = glh_signature_find(call, &thread->window);
+    uint64_t key = glh_stack_cache_key(call, origin, false, GLH_LOAD(glh_process.cache_epoch));
+    struct glh_walk walk = walk_from(thread, call);
+    const struct glh_signature *signature = glh_signature_find(call, &walk);
     if (!signature)
-        return context_by_walking(thread, call, origin);
+        return context_by_walking(thread, call, origin, false);
     struct glh_context *context = signature->context;
     if (context->origin != origin || context->made_in != glh_process.generation)
         context = glh_context_for(context->stack, NULL, origin);
-    struct glh_tally *counters = context ? glh_make_own_counters(thread, context) : NULL;
-    if (counters)
-        glh_stack_cache_add(&thread->stack_cache, call, signature, counters, origin);
+    if (context)
+        cache(thread, call, key, context, signature->checks, signature->count);
     return context;
 }
 
-void glh_cached_stacks_review(void)
+struct glh_context *glh_short_context_of_call(struct glh_thread_state *thread,
+                                              const struct glh_hook_frame *call,
+                                              enum glh_origin origin)
 {
-    glh_signatures_review();
-    GLH_EACH_LINKED (struct glh_thread_state, thread, &glh_threads)
-        glh_stack_cache_clear(&thread->stack_cache);
+    return context_by_walking(thread, call, origin, true);
 }

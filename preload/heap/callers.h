@@ -4,14 +4,21 @@
 #include "preload/heap/contexts.h"
 
 /* Finds the context by its signature or by walking, and leaves a cache entry. NULL if there is no
- * room for one.
- */
+ * room for one. */
 struct glh_context *glh_context_of_call(struct glh_thread_state *thread,
                                         const struct glh_hook_frame *call, enum glh_origin origin);
 
+/* The same with a short stack, for a small block under --light. There is no cache entry until the
+ * context is busy, so that the blocks of the others are all counted. */
+struct glh_context *glh_short_context_of_call(struct glh_thread_state *thread,
+                                              const struct glh_hook_frame *call,
+                                              enum glh_origin origin);
+
+static inline bool glh_context_is_busy(const struct glh_context *context)
+{
+    return context->walks > GLH_LIGHT_WEIGHT;
+}
+
 /* Walks the stack frame by frame. */
 struct glh_stack_node *glh_stack_of_call(struct glh_thread_state *thread,
-                                         const struct glh_hook_frame *call);
-
-/* After a module has been unloaded, or has come back. */
-void glh_cached_stacks_review(void);
+                                         const struct glh_hook_frame *call, uint64_t most_frames);

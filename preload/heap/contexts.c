@@ -26,7 +26,8 @@ uint32_t glh_last_context_id(void)
 
 struct glh_context *glh_context_with_id(uint32_t id)
 {
-    struct glh_context **entry = glh_sparse_find(&by_id, id, sizeof *entry);
+    struct glh_context **entry =
+        id >> GLH_CONTEXT_BITS ? NULL : glh_sparse_find(&by_id, id, sizeof *entry);
     return entry ? GLH_LOAD(*entry) : NULL;
 }
 
@@ -42,22 +43,13 @@ bool glh_context_write(struct glh_context *context)
     return true;
 }
 
-static unsigned depth_of(const struct glh_stack_node *stack)
-{
-    unsigned depth = 0;
-    for (; stack; stack = stack->inner)
-        depth++;
-    return depth;
-}
-
-/* The last quarter of the table is kept for short stacks, which still tell the call sites apart. */
 static uint32_t take_id(const struct glh_stack_node *stack)
 {
     uint32_t limit = (uint32_t)GLH_MIN(glh_output.bytes / FILE_BYTES_A_CONTEXT, MAX_CONTEXTS);
-    if (stack)
-        limit = depth_of(stack) > SHORT_DEPTH ? limit / 4 * 3 : limit - STACKLESS_CONTEXTS;
     if (stack && !glh_writer_has_room(&glh_output.writer))
         return 0;
+    if (stack)
+        limit = glh_share_for_depth(limit - STACKLESS_CONTEXTS, stack->depth);
     return glh_next_id(&last_context, GLH_MIN(inherited + limit, GLH_ALLOCATORS_OWN - 1));
 }
 
@@ -94,10 +86,12 @@ struct glh_context *glh_context_for(struct glh_stack_node *stack, struct glh_nam
     if (context || !stack)
         return context;
     glh_count(GLH_LOST_STACKS, 1);
-    for (unsigned depth = depth_of(stack); depth > SHORT_DEPTH; depth--)
+    while (!context && stack) {
         stack = stack->inner;
-    context = find_or_add(stack, name, origin);
-    return context ? context : find_or_add(NULL, name, origin);
+        if (!stack || stack->depth <= SHORT_DEPTH)
+            context = find_or_add(stack, name, origin);
+    }
+    return context;
 }
 
 void glh_announce_block(struct glh_live_block block, enum glh_layer layer)

@@ -13,7 +13,7 @@ struct glh_context {
     struct glh_link link;
     struct glh_stack_node *stack;
     struct glh_name *name;
-    const struct glh_signature *signature;
+    struct glh_signature *signature;
     struct glh_tally *shared_counters;
     /* Scratch space of heap.c. */
     struct glh_context *next_in_snapshot;
@@ -24,7 +24,7 @@ struct glh_context {
     /* A forked child makes new contexts, which is how it tells inherited blocks from its own. */
     uint32_t made_in, written_in;
     uint8_t origin;
-    uint8_t walks; /* how often its stack was walked frame by frame */
+    uint8_t walks; /* how often its stack was walked frame by frame, up to UINT8_MAX */
     bool has_counters;
     bool maps_files;
 };

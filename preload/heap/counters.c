@@ -90,6 +90,7 @@ bool glh_counters_change(struct glh_thread_state *thread, uint32_t context_id, i
     int64_t held = (int64_t)(GLH_ADD(counters->bytes, (uint64_t)bytes) -
                              GLH_ADD(counters->freed_bytes, (uint64_t)freed_bytes));
     counters->most_bytes = (uint64_t)GLH_MAX(held, (int64_t)counters->most_bytes);
-    counters->largest_block = (uint64_t)GLH_MAX(bytes, (int64_t)counters->largest_block);
+    counters->largest_block =
+        (uint64_t)GLH_MAX(bytes / GLH_MAX(allocations, 1), (int64_t)counters->largest_block);
     return true;
 }

@@ -31,22 +31,23 @@ GLH_INLINE void glh_counters_keep_peak(struct glh_tally *counters)
     }
 }
 
-GLH_INLINE void glh_counters_add_block(struct glh_tally *counters, uint64_t bytes)
+GLH_INLINE void glh_counters_add_blocks(struct glh_tally *counters, uint64_t count, uint64_t bytes)
 {
     glh_counters_keep_peak(counters);
-    counters->allocations++;
-    counters->bytes += bytes;
+    counters->allocations += count;
+    counters->bytes += count * bytes;
     int64_t held = (int64_t)(counters->bytes - counters->freed_bytes);
     counters->most_bytes = (uint64_t)GLH_MAX(held, (int64_t)counters->most_bytes);
     if (GLH_UNLIKELY(bytes > counters->largest_block))
         counters->largest_block = bytes;
 }
 
-GLH_INLINE void glh_counters_remove_block(struct glh_tally *counters, uint64_t bytes)
+GLH_INLINE void glh_counters_remove_blocks(struct glh_tally *counters, uint64_t count,
+                                           uint64_t bytes)
 {
     glh_counters_keep_peak(counters);
-    counters->frees++;
-    counters->freed_bytes += bytes;
+    counters->frees += count;
+    counters->freed_bytes += count * bytes;
 }
 
 /* Adds to a context's counts, modulo 2^64, in any counters that the thread (or NULL) can have.

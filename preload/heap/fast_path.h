@@ -3,13 +3,11 @@
 #pragma once
 #include "preload/heap/tagging.h"
 
-/* NULL unless the library is recording in the plain way, and the thread is in no hook. */
+/* NULL if the thread has no record, or is in a hook already. */
 GLH_INLINE struct glh_thread_state *glh_fast_thread(void)
 {
     struct glh_thread_state *thread = glh_self;
-    return GLH_LIKELY(thread && !thread->hook && glh_liveness.recording && !glh_process.extras)
-               ? thread
-               : NULL;
+    return GLH_LIKELY(thread && !thread->hook) ? thread : NULL;
 }
 
 GLH_INLINE void glh_set_hook(struct glh_thread_state *thread, const struct glh_hook_frame *call)
@@ -19,59 +17,112 @@ GLH_INLINE void glh_set_hook(struct glh_thread_state *thread, const struct glh_h
     __atomic_signal_fence(__ATOMIC_SEQ_CST);
 }
 
-/* Enters the hook and returns the new block's counters; or returns NULL, having done nothing. */
-GLH_INLINE struct glh_tally *glh_fast_enter(struct glh_thread_state *thread,
-                                            const struct glh_hook_frame *call,
-                                            enum glh_origin origin, uint64_t bytes)
+/* Enters the hook and returns the stack's entry; or returns NULL, having done nothing. */
+GLH_INLINE const struct glh_cache_entry *glh_fast_enter(struct glh_thread_state *thread,
+                                                        const struct glh_hook_frame *call,
+                                                        enum glh_origin origin, uint64_t bytes,
+                                                        bool is_light)
 {
+    uint64_t epoch = glh_liveness.fast_epoch;
     glh_set_hook(thread, call);
-    const struct glh_cache_entry *entry = glh_cache_entry_for(thread, call, origin, bytes);
-    if (GLH_UNLIKELY(!entry)) {
+    const struct glh_cache_entry *entry;
+    if (!is_light && GLH_UNLIKELY(bytes < glh_process.settings.min_block))
+        entry = epoch && thread->small_blocks.counters ? &thread->small_blocks : NULL;
+    else /* no entry has the epoch 0 */
+        entry = glh_stack_cache_peek(&thread->stack_cache, call,
+                                     glh_stack_cache_key(call, origin, is_light, epoch), is_light);
+    if (GLH_LIKELY(entry))
+        thread->hook_context = entry->context;
+    else
         glh_set_hook(thread, NULL);
-        return NULL;
-    }
-    thread->hook_context = entry->context;
-    return entry->counters;
+    return entry;
+}
+
+static __attribute__((noinline, unused)) void *glh_finish_slowly(struct glh_tally *counters,
+                                                                 enum glh_counting counting,
+                                                                 void *start, uint64_t bytes)
+{
+    GLH_HOOK = {glh_self, counters, counting};
+    return glh_after_allocation(&hook, start, bytes);
 }
 
 /* Tags the block and leaves the hook. */
-GLH_INLINE void *glh_fast_finish(struct glh_thread_state *thread, struct glh_tally *counters,
-                                 void *start, uint64_t bytes)
+GLH_INLINE void *glh_fast_finish(const struct glh_cache_entry *entry, void *start, uint64_t bytes)
 {
-    struct glh_live_block block = {(uintptr_t)start, bytes, thread->hook_context};
-    if (GLH_UNLIKELY(!start || !glh_blocks_add_small(&glh_process.heap, block)))
-        return glh_finish_allocation(counters, start, bytes);
-    glh_counters_add_block(counters, bytes);
+    struct glh_thread_state *thread = glh_self;
+    struct glh_tally *counters = entry->counters;
+    struct glh_live_block block = {(uintptr_t)start, bytes, entry->context};
+    if (GLH_UNLIKELY(!counters || bytes >= GLH_SMALL_BYTES || !start ||
+                     !glh_blocks_add_small(&glh_process.heap, block, false)))
+        return glh_finish_slowly(counters, GLH_COUNTED, start, bytes);
+    glh_counters_add_blocks(counters, 1, bytes);
     glh_heap_grow(thread, bytes);
     glh_set_hook(thread, NULL);
     return start;
+}
+
+GLH_INLINE void *glh_light_finish(const struct glh_cache_entry *entry, void *start, uint64_t bytes)
+{
+    struct glh_thread_state *thread = glh_self;
+    struct glh_live_block block = {(uintptr_t)start, bytes, entry->context, GLH_UNCOUNTED};
+    if (GLH_UNLIKELY(thread->uncounted_left <= 0 || !start ||
+                     !glh_blocks_add_small(&glh_process.heap, block, true)))
+        return glh_finish_slowly(entry->counters, GLH_UNCOUNTED, start, bytes);
+    thread->uncounted_left--;
+    glh_set_hook(thread, NULL);
+    return start;
+}
+
+/* False, having done nothing, unless the thread has counters of its own and its batch has room. */
+GLH_INLINE bool glh_fast_count_free(struct glh_thread_state *thread,
+                                    const struct glh_hook_frame *call, struct glh_live_block block)
+{
+    struct glh_tally *counters = glh_own_counters(thread, block.context);
+    int64_t growth = thread->growth - (int64_t)block.bytes;
+    if (GLH_UNLIKELY(!counters || growth < thread->least_growth))
+        return false;
+    glh_set_hook(thread, call);
+    thread->growth = growth;
+    glh_counters_remove_blocks(counters, 1, block.bytes);
+    return true;
 }
 
 /* Enters the hook and counts a small block as freed; or returns false, having done nothing. */
 GLH_INLINE bool glh_fast_free(struct glh_thread_state *thread, const struct glh_hook_frame *call,
                               uintptr_t start)
 {
-    uint32_t *entry = glh_small_tag_at(&glh_process.heap, start);
+    uint16_t *entry = glh_code_at(&glh_process.heap, start);
     if (GLH_UNLIKELY(!entry))
         return false;
-    /* An empty entry has context 0, which has no counters. */
-    uint32_t tag = __atomic_load_n(entry, __ATOMIC_RELAXED);
+    unsigned code = GLH_PEEK(*entry);
+    uint32_t tag = GLH_PEEK(glh_palette[code]);
     struct glh_live_block block = glh_tagged_block(start, tag);
-    struct glh_tally *counters = glh_own_counters(thread, block.context);
-    int64_t growth = thread->growth - (int64_t)block.bytes;
-    if (GLH_UNLIKELY(!counters || !glh_tag_is_for(tag, start) || growth < thread->least_growth))
+    if (GLH_UNLIKELY(!glh_tag_is_for(tag, start)))
         return false;
-    glh_set_hook(thread, call);
+    if (glh_liveness.light_below) {
+        if (GLH_UNLIKELY(!code || glh_code_is_counted(code)))
+            return false;
+        glh_set_hook(thread, call);
+    } else if (GLH_UNLIKELY(!glh_liveness.fast_epoch ||
+                            !glh_fast_count_free(thread, call, block))) {
+        return false; /* also for an empty entry, since context 0 has no counters */
+    }
     __atomic_store_n(entry, 0, __ATOMIC_RELAXED);
-    thread->growth = growth;
     thread->hook_context = block.context;
-    glh_counters_remove_block(counters, block.bytes);
     return true;
 }
 
 /* The body of a hook that returns a new block, and that cannot throw. */
 #define GLH_RETURN_FAST(origin, bytes, allocation, otherwise)                                      \
     struct glh_thread_state *thread = glh_fast_thread();                                           \
-    struct glh_tally *counters =                                                                   \
-        thread ? glh_fast_enter(thread, GLH_THIS_CALL(), origin, bytes) : NULL;                    \
-    return GLH_LIKELY(counters) ? glh_fast_finish(thread, counters, allocation, bytes) : (otherwise)
+    const struct glh_cache_entry *entry;                                                           \
+    if (GLH_UNLIKELY(!thread))                                                                     \
+        return otherwise;                                                                          \
+    if ((bytes) < glh_liveness.light_below) {                                                      \
+        if (GLH_LIKELY(entry = glh_fast_enter(thread, GLH_THIS_CALL(), origin, bytes, true)))      \
+            return glh_light_finish(entry, allocation, bytes);                                     \
+    } else if (GLH_LIKELY(entry =                                                                  \
+                              glh_fast_enter(thread, GLH_THIS_CALL(), origin, bytes, false))) {    \
+        return glh_fast_finish(entry, allocation, bytes);                                          \
+    }                                                                                              \
+    return otherwise

@@ -9,7 +9,8 @@ enum {
     FILE_BYTES_A_ROW = 32 * 1024, /* so that all the snapshots take about a tenth of the file */
     LONE_BATCH = 32 * 1024,
     LEAST_BATCH = 1024,
-    WIDEST_BATCH = 1 << 20,
+    WIDEST_SWING = 16 * 1024,
+    SWING_BYTES_A_TURN = 4,
     TICKS_BETWEEN_CLOCKS = 1 << 21, /* about a millisecond */
     NS_PER_COUNTERS = 25000,        /* between snapshots: keeps their cost under 1% */
 };
@@ -112,8 +113,9 @@ void glh_heap_tick(void)
         glh_heap_snapshot();
 }
 
-/* A lone thread can afford to find the peak to within 0.1%. Several leave under 1% unpublished, but
- * for one whose growth keeps changing its sign, and whose batch widens until that stays inside. */
+/* A lone thread can afford to find the peak to within 0.1%. Several leave under 1% of it
+ * unpublished. One whose growth turns thousands of times in small swings earns a few KiB more,
+ * which keeps it off the shared line. */
 static void set_batch(struct glh_thread_state *thread, int64_t growth, int64_t total, int64_t peak)
 {
     if (glh_is_single_threaded()) {
@@ -121,12 +123,14 @@ static void set_batch(struct glh_thread_state *thread, int64_t growth, int64_t t
         thread->most_growth = GLH_MIN(-thread->least_growth, peak - total + peak / 1024);
         return;
     }
-    bool has_turned = (growth < 0) != thread->was_shrinking;
-    int64_t batch =
-        has_turned ? GLH_MIN(thread->most_growth * 2, WIDEST_BATCH) : thread->most_growth * 3 / 4;
-    int64_t least = GLH_MAX(total / (128 * (int64_t)glh_thread_records()), LEAST_BATCH);
+    bool is_swing = (growth < 0) != thread->was_shrinking && growth < 2 * WIDEST_SWING &&
+                    growth > -2 * WIDEST_SWING;
     thread->was_shrinking = growth < 0;
-    thread->most_growth = GLH_MAX(batch, least);
+    thread->swing_bytes =
+        is_swing ? GLH_MIN(thread->swing_bytes + SWING_BYTES_A_TURN, WIDEST_SWING)
+                 : thread->swing_bytes - GLH_MIN(thread->swing_bytes, SWING_BYTES_A_TURN / 4);
+    thread->most_growth =
+        GLH_MAX(peak / (128 * (int64_t)glh_thread_records()), LEAST_BATCH) + thread->swing_bytes;
     thread->least_growth = -thread->most_growth;
 }
 

@@ -10,7 +10,8 @@ static struct glh_context *context_named(struct glh_thread_state *thread,
     /* One name is one object, so the stack of its first block serves for all. */
     struct glh_context *context = GLH_LOAD(name->pool_context);
     if (!context || context->made_in != glh_process.generation) {
-        context = glh_context_for(glh_stack_of_call(thread, call), name, GLH_FROM_POOL);
+        context = glh_context_for(glh_stack_of_call(thread, call, glh_process.settings.depth), name,
+                                  GLH_FROM_POOL);
         GLH_STORE(name->pool_context, context);
     }
     return context;
@@ -28,7 +29,7 @@ void glh_pool_declare(struct glh_thread_state *thread, const struct glh_hook_fra
         return;
     }
     if (!(glh_process.extras & GLH_HAS_POOLS))
-        __atomic_or_fetch(&glh_process.extras, GLH_HAS_POOLS, __ATOMIC_SEQ_CST);
+        glh_set_extra(GLH_HAS_POOLS, true);
     const struct glh_context *context = context_named(thread, call, name);
     struct glh_live_block block = {start, bytes, context ? context->id : 0};
     if (!context || !glh_ranges_add(&glh_process.pools, block)) {

@@ -1,84 +1,101 @@
 #include "preload/heap/stack_cache.h"
 
-/* One allocation in this many moves its entry to the first place, so the busiest is mostly there.
- */
-enum { PROMOTION_INTERVAL = 256 };
+#include "preload/core/thread_state.h"
+
+/* One hit in this many clears the first place for its entry, so the busiest is mostly there. */
+enum { PROMOTION_INTERVAL = 128 };
 
 static uint64_t difference_of(const struct glh_stack_cache *cache, size_t index,
-                              const struct glh_hook_frame *call, enum glh_origin origin)
+                              const struct glh_hook_frame *call)
 {
     const struct glh_cache_entry *entry = &cache->entries[index];
-    uint64_t difference = glh_group_difference(&entry->first, call);
-    for (unsigned i = 0; !difference && i < entry->further_groups; i++)
-        difference = glh_group_difference(&cache->further[index][i], call);
-    return difference || entry->origin == origin ? difference : origin;
+    uint64_t difference = 0;
+    for (unsigned i = 0; !difference && i < entry->groups; i++)
+        difference = glh_groups_difference(
+            i < GLH_FIRST_GROUPS ? &entry->first[i] : &cache->further[index][i - GLH_FIRST_GROUPS],
+            GLH_GROUP_CHECKS, call);
+    return difference;
 }
 
 /* Where the stack's entry is, or else where it belongs. */
-static size_t place_of(const struct glh_stack_cache *cache, const struct glh_hook_frame *call,
-                       enum glh_origin origin, bool *is_there)
+GLH_INLINE size_t place_of(const struct glh_stack_cache *cache, const struct glh_hook_frame *call,
+                           uint64_t key, bool *is_there)
 {
-    uint64_t key = glh_stack_cache_key(call);
+    uint32_t hash = glh_stack_cache_hash(call, key & GLH_KEY_SHORT);
     for (unsigned probe = 1;; probe++) {
-        size_t index = glh_stack_cache_index(key);
-        bool has_same_frame = cache->entries[index].call == call;
-        uint64_t difference = has_same_frame ? difference_of(cache, index, call, origin) : 1;
+        size_t index = glh_stack_cache_index(hash);
+        const struct glh_cache_entry *entry = &cache->entries[index];
+        bool has_same_frame = (entry->key & ~GLH_KEY_FURTHER) == key &&
+                              entry->return_half == (uint32_t)call->return_address;
+        uint64_t difference = has_same_frame ? difference_of(cache, index, call) : 1;
         *is_there = !difference;
         /* Another frame's entry in the first place is spared, or two busy stacks would thrash. */
-        if (*is_there || probe == GLH_CACHE_PROBES || !cache->entries[index].call ||
-            (!has_same_frame && probe > 1))
+        bool is_void = (entry->key ^ key) >= GLH_KEY_EPOCH;
+        if (*is_there || probe == GLH_CACHE_PROBES || is_void || (!has_same_frame && probe > 1))
             return index;
-        key = glh_mix(key ^ key >> 32 ^ difference);
+        hash = (uint32_t)(glh_mix(hash ^ difference) >> 32);
     }
 }
 
-struct glh_cache_entry *glh_stack_cache_search(struct glh_stack_cache *cache,
-                                               const struct glh_hook_frame *call,
-                                               enum glh_origin origin)
+const struct glh_cache_entry *glh_stack_cache_find(struct glh_stack_cache *cache,
+                                                   const struct glh_hook_frame *call, uint64_t key)
 {
     bool is_there;
-    size_t index = place_of(cache, call, origin, &is_there);
+    size_t index = place_of(cache, call, key, &is_there);
     if (!is_there)
         return NULL;
-    struct glh_cache_entry *first =
-        &cache->entries[glh_stack_cache_index(glh_stack_cache_key(call))];
-    struct glh_cache_entry *entry = &cache->entries[index];
-    if (entry != first && entry->counters->allocations % PROMOTION_INTERVAL == 0)
-        first->call = NULL;
-    return entry;
+    size_t first = glh_stack_cache_index(glh_stack_cache_hash(call, key & GLH_KEY_SHORT));
+    if (index != first && ++cache->far_hits % PROMOTION_INTERVAL == 0)
+        cache->entries[first].key = 0;
+    return &cache->entries[index];
 }
 
 void glh_stack_cache_add(struct glh_stack_cache *cache, const struct glh_hook_frame *call,
-                         const struct glh_signature *signature, struct glh_tally *counters,
-                         enum glh_origin origin)
+                         uint64_t key, const struct glh_check *checks, uint32_t count,
+                         uint32_t context, struct glh_tally *counters)
 {
-    unsigned groups = (signature->count + GLH_GROUP_CHECKS - 1) / GLH_GROUP_CHECKS;
-    if (groups > 1 + GLH_FURTHER_GROUPS || signature->span / sizeof(uintptr_t) > UINT16_MAX)
+    /* The first check is of the return address. The last one fills what is left. */
+    unsigned plain = key & GLH_KEY_SHORT ? GLH_GROUP_CHECKS : GLH_PLAIN_CHECKS;
+    unsigned groups = (GLH_MAX(count - 1, plain) + GLH_GROUP_CHECKS - 1) / GLH_GROUP_CHECKS;
+    if (groups > GLH_FIRST_GROUPS + GLH_FURTHER_GROUPS)
         return;
     bool is_there;
-    size_t index = place_of(cache, call, origin, &is_there);
+    size_t index = place_of(cache, call, key, &is_there);
     struct glh_cache_entry *entry = &cache->entries[index];
-    for (unsigned number = 0, done = 0; number < groups; number++) {
-        struct glh_check_group *group = number ? &cache->further[index][number - 1] : &entry->first;
-        /* The last check fills the group. */
+    entry->key = 0;
+    uint32_t reach = 0;
+    for (unsigned number = 0, done = 1; number < groups; number++) {
+        struct glh_check_group *group = number < GLH_FIRST_GROUPS
+                                            ? &entry->first[number]
+                                            : &cache->further[index][number - GLH_FIRST_GROUPS];
         for (unsigned i = 0; i < GLH_GROUP_CHECKS; i++, done++) {
-            const struct glh_check *check =
-                &signature->checks[GLH_MIN(done, signature->count - 1U)];
+            const struct glh_check *check = &checks[GLH_MIN(done, count - 1)];
             group->halves[i] = (uint32_t)glh_checked_word(check, call);
             group->words[i] = (uint16_t)(check->offset / sizeof(uintptr_t));
+            reach |= check->offset;
         }
     }
     entry->counters = counters;
-    entry->context = counters->owner;
-    entry->origin = origin;
-    entry->plain_origin = groups == 1 ? origin : 0;
-    entry->further_groups = (uint8_t)(groups - 1);
-    GLH_STORE(entry->call, call);
+    entry->context = context;
+    entry->return_half = (uint32_t)call->return_address;
+    entry->groups = groups;
+    if (reach / sizeof(uintptr_t) <= UINT16_MAX)
+        GLH_STORE(entry->key, key + (count - 1 > plain ? GLH_KEY_FURTHER : 0));
 }
 
-void glh_stack_cache_clear(struct glh_stack_cache *cache)
+void glh_stack_caches_forget(void)
 {
-    for (size_t i = 0; i < GLH_COUNT_OF(cache->entries); i++)
-        if (GLH_LOAD(cache->entries[i].call))
-            GLH_STORE(cache->entries[i].call, NULL);
+    /* Epochs come round again, so now and then the entries must really go. 0 is never one. */
+    uint64_t epoch = GLH_LOAD(glh_process.cache_epoch), next;
+    do
+        next = epoch + GLH_KEY_EPOCH ?: GLH_KEY_EPOCH;
+    while (!GLH_SWAP_IF(glh_process.cache_epoch, &epoch, next));
+    glh_choose_fast_path();
+    if (next % (32 * GLH_KEY_EPOCH) != GLH_KEY_EPOCH)
+        return;
+    GLH_EACH_LINKED (struct glh_thread_state, thread, &glh_threads) {
+        for (size_t i = 0; i < GLH_COUNT_OF(thread->stack_cache.entries); i++)
+            if (GLH_PEEK(thread->stack_cache.entries[i].key))
+                GLH_STORE(thread->stack_cache.entries[i].key, 0);
+    }
 }

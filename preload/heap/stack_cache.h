@@ -3,61 +3,75 @@
  * The first place to look depends on the caller and the stack pointer. If the entry there is for
  * another stack, the word in which the two differ leads to the next place. */
 #pragma once
+#include "preload/core/state.h"
 #include "preload/heap/signatures.h"
 
-/* 0 if the stack passes; otherwise the word that failed and its place, which is never 0. */
-GLH_INLINE uint64_t glh_group_difference(const struct glh_check_group *group,
-                                         const struct glh_hook_frame *call)
+/* An entry's key is the sum of the hook's frame, an origin, the process's cache_epoch and these. */
+#define GLH_KEY_SHORT (1ULL << GLH_WIDEST_ADDRESS_BITS) /* a short stack, under --light */
+#define GLH_KEY_FURTHER (GLH_KEY_SHORT << 1) /* has more checks than the fast path makes */
+#define GLH_KEY_EPOCH (GLH_KEY_SHORT << 2)
+
+enum {
+    GLH_SHORT_STACK_DEPTH = 1 + GLH_GROUP_CHECKS,
+    GLH_PLAIN_CHECKS = GLH_FIRST_GROUPS * GLH_GROUP_CHECKS - 1, /* after the return address */
+};
+
+GLH_INLINE uint64_t glh_stack_cache_key(const struct glh_hook_frame *call, enum glh_origin origin,
+                                        bool is_short, uint64_t epoch)
+{
+    return (uintptr_t)call + origin + (is_short ? GLH_KEY_SHORT : 0) + epoch;
+}
+
+/* 0 if the stack passes the first `count` checks, and otherwise the word that failed, plus 2^32. */
+GLH_INLINE uint64_t glh_groups_difference(const struct glh_check_group *groups, unsigned count,
+                                          const struct glh_hook_frame *call)
 {
     typedef uint32_t __attribute__((may_alias)) half;
-    /* The loads are what limits this, so one fetches four places, and one two values. */
-    uint64_t words = 0, halves = 0;
 #pragma GCC unroll 16
-    for (unsigned i = 0; i < GLH_GROUP_CHECKS; i++, words >>= 16, halves >>= 32) {
-        if (i % 4 == 0)
-            __builtin_memcpy(&words, &group->words[i], sizeof words);
-        if (i % 2 == 0)
-            __builtin_memcpy(&halves, &group->halves[i], sizeof halves);
-        __asm__("" : "+r"(words), "+r"(halves));
-        uint32_t found = *(const half *)((const uintptr_t *)call + (uint16_t)words);
-        if (GLH_UNLIKELY(found != (uint32_t)halves))
+    for (unsigned i = 0; i < count; i++) {
+        const struct glh_check_group *group = &groups[i / GLH_GROUP_CHECKS];
+        uint32_t found =
+            *(const half *)((const uintptr_t *)call + group->words[i % GLH_GROUP_CHECKS]);
+        if (GLH_UNLIKELY(found != group->halves[i % GLH_GROUP_CHECKS]))
             return found | 1ULL << 32;
     }
     return 0;
 }
 
-GLH_INLINE uint64_t glh_stack_cache_key(const struct glh_hook_frame *call)
+GLH_INLINE uint32_t glh_stack_cache_hash(const struct glh_hook_frame *call, bool is_short)
 {
-    return glh_mix(call->return_address ^ (uintptr_t)call << 20);
+    return (uint32_t)(call->return_address + (uintptr_t)call * 9) *
+           (is_short ? 0x85ebca6bU : 0x9e3779b1U);
 }
 
-GLH_INLINE size_t glh_stack_cache_index(uint64_t key)
+GLH_INLINE size_t glh_stack_cache_index(uint32_t hash)
 {
-    return key >> (64 - GLH_CACHE_BITS);
+    return hash >> (32 - GLH_CACHE_BITS);
 }
 
-struct glh_cache_entry *glh_stack_cache_search(struct glh_stack_cache *cache,
-                                               const struct glh_hook_frame *call,
-                                               enum glh_origin origin);
+/* The entry for this very stack if it is in its first place and has few checks, or NULL. */
+GLH_INLINE const struct glh_cache_entry *glh_stack_cache_peek(const struct glh_stack_cache *cache,
+                                                              const struct glh_hook_frame *call,
+                                                              uint64_t key, bool is_short)
+{
+    const struct glh_cache_entry *entry =
+        &cache->entries[glh_stack_cache_index(glh_stack_cache_hash(call, is_short))];
+    __asm__("" : "+r"(entry)); /* or gcc works the address out anew for some of the checks */
+    return GLH_LIKELY(entry->key == key && entry->return_half == (uint32_t)call->return_address &&
+                      !glh_groups_difference(entry->first,
+                                             is_short ? GLH_GROUP_CHECKS : GLH_PLAIN_CHECKS, call))
+               ? entry
+               : NULL;
+}
 
 /* The entry for this very stack, or NULL. */
-GLH_INLINE struct glh_cache_entry *glh_stack_cache_find(struct glh_stack_cache *cache,
-                                                        const struct glh_hook_frame *call,
-                                                        enum glh_origin origin)
-{
-    struct glh_cache_entry *entry =
-        &cache->entries[glh_stack_cache_index(glh_stack_cache_key(call))];
-    __asm__("" : "+r"(entry)); /* or gcc works the address out anew for some of the checks */
-    if (GLH_LIKELY(entry->call == call && entry->plain_origin == origin &&
-                   !glh_group_difference(&entry->first, call)))
-        return entry;
-    return glh_stack_cache_search(cache, call, origin);
-}
+const struct glh_cache_entry *glh_stack_cache_find(struct glh_stack_cache *cache,
+                                                   const struct glh_hook_frame *call, uint64_t key);
 
-/* The stack must match the signature. One that does not fit a cache entry is left out. */
+/* The stack must pass the checks. One that does not fit an entry is left out. */
 void glh_stack_cache_add(struct glh_stack_cache *cache, const struct glh_hook_frame *call,
-                         const struct glh_signature *signature, struct glh_tally *counters,
-                         enum glh_origin origin);
+                         uint64_t key, const struct glh_check *checks, uint32_t count,
+                         uint32_t context, struct glh_tally *counters);
 
-/* Any thread may call it. */
-void glh_stack_cache_clear(struct glh_stack_cache *cache);
+/* Voids the entries of all threads. */
+void glh_stack_caches_forget(void);

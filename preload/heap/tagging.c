@@ -23,21 +23,43 @@ static struct glh_context *context_of_small_blocks(void)
     return glh_context_for(NULL, glh_name_for(text, sizeof text - 1), GLH_FROM_MALLOC);
 }
 
-struct glh_tally *glh_find_context(struct glh_thread_state *thread,
-                                   const struct glh_hook_frame *call, enum glh_origin origin,
-                                   uint64_t bytes)
+static struct glh_hook enter_with(struct glh_thread_state *thread, struct glh_context *context,
+                                  enum glh_counting counting)
 {
-    bool is_small = bytes < glh_process.settings.min_block;
-    struct glh_context *context =
-        is_small ? context_of_small_blocks() : glh_context_of_call(thread, call, origin);
-    struct glh_tally *counters = context ? glh_make_own_counters(thread, context) : NULL;
     thread->hook_context = context ? context->id : 0;
-    if (is_small && counters) {
-        thread->small_blocks = &thread->small_blocks_entry;
-        thread->small_blocks->counters = counters;
-        thread->small_blocks->context = context->id;
+    return (struct glh_hook){thread, context ? glh_make_own_counters(thread, context) : NULL,
+                             counting};
+}
+
+static struct glh_hook enter_for_small_block(struct glh_thread_state *thread)
+{
+    if (thread->small_blocks.counters) {
+        thread->hook_context = thread->small_blocks.context;
+        return (struct glh_hook){thread, thread->small_blocks.counters};
     }
-    return counters;
+    struct glh_hook hook = enter_with(thread, context_of_small_blocks(), GLH_COUNTED);
+    thread->small_blocks.context = thread->hook_context;
+    thread->small_blocks.counters = hook.counters;
+    return hook;
+}
+
+struct glh_hook glh_find_context(struct glh_thread_state *thread, const struct glh_hook_frame *call,
+                                 enum glh_origin origin, uint64_t bytes)
+{
+    if (bytes < glh_process.settings.min_block)
+        return enter_for_small_block(thread);
+    bool is_short = glh_process.heap.is_light && bytes < GLH_SMALL_BYTES;
+    uint64_t key = glh_stack_cache_key(call, origin, is_short, GLH_LOAD(glh_process.cache_epoch));
+    const struct glh_cache_entry *entry = glh_stack_cache_find(&thread->stack_cache, call, key);
+    if (GLH_LIKELY(entry)) {
+        thread->hook_context = entry->context;
+        return (struct glh_hook){thread, entry->counters, is_short ? GLH_UNCOUNTED : GLH_COUNTED};
+    }
+    if (!is_short)
+        return enter_with(thread, glh_context_of_call(thread, call, origin), GLH_COUNTED);
+    struct glh_context *context = glh_short_context_of_call(thread, call, origin);
+    return enter_with(thread, context,
+                      context && glh_context_is_busy(context) ? GLH_UNCOUNTED : GLH_COUNTED);
 }
 
 void glh_withdraw_block(struct glh_live_block block)
@@ -46,27 +68,70 @@ void glh_withdraw_block(struct glh_live_block block)
     glh_tell_simulator(GLH_REQUEST_BLOCK_REMOVE, block.start, block.bytes, GLH_LAYER_HEAP, 0, 0);
 }
 
-void glh_tag_slowly(struct glh_thread_state *thread, struct glh_live_block block)
+/* The gaps are random, or a loop's period could hide one of its sites. */
+static enum glh_counting draw_counting(struct glh_thread_state *thread)
 {
-    if (block.context && glh_blocks_add(&glh_process.heap, block) &&
-        glh_counters_change(thread, block.context, 1, (int64_t)block.bytes, 0, 0)) {
-        glh_announce_block(block, GLH_LAYER_HEAP);
-        glh_heap_grow(thread, block.bytes);
-        glh_heap_tick(); /* under the simulator, no sample does it */
-    } else {
+    if (thread->uncounted_left-- > 0)
+        return GLH_UNCOUNTED;
+    uint64_t random = glh_mix(++thread->draws);
+    thread->uncounted_left =
+        (int32_t)((glh_mix(random ^ random >> 32) >> 32) % (2 * GLH_LIGHT_WEIGHT - 1));
+    return GLH_COUNTED_FOR_MANY;
+}
+
+static bool tag(struct glh_live_block *block)
+{
+    if (glh_blocks_add(&glh_process.heap, *block))
+        return true;
+    block->counting = GLH_COUNTED;
+    return glh_blocks_add(&glh_process.heap, *block);
+}
+
+void *glh_after_allocation(const struct glh_hook *hook, void *start, uint64_t bytes)
+{
+    struct glh_thread_state *thread = hook->thread;
+    if (GLH_UNLIKELY(!thread || !start)) {
+        if (start && !glh_self && glh_liveness.recording)
+            glh_count(GLH_LOST_BLOCKS, 1);
+        return start;
+    }
+    struct glh_live_block block = {(uintptr_t)start, bytes, thread->hook_context,
+                                   hook->counting == GLH_COUNTED ? GLH_COUNTED
+                                                                 : draw_counting(thread)};
+    if (GLH_UNLIKELY(!block.context || !tag(&block))) {
+        glh_count(GLH_LOST_BLOCKS, 1);
+        return start;
+    }
+    uint64_t weight = glh_weight_of(block);
+    if (!weight)
+        return start;
+    if (GLH_LIKELY(hook->counters)) {
+        glh_counters_add_blocks(hook->counters, weight, bytes);
+    } else if (!glh_counters_change(thread, block.context, (int64_t)weight,
+                                    (int64_t)(weight * bytes), 0, 0)) {
         glh_blocks_take(&glh_process.heap, block.start);
         glh_count(GLH_LOST_BLOCKS, 1);
+        return start;
     }
+    glh_heap_grow(thread, weight * bytes);
+    if (GLH_UNLIKELY(glh_process.extras & GLH_SIMULATED)) {
+        glh_announce_block(block, GLH_LAYER_HEAP);
+        glh_heap_tick(); /* no sample does it */
+    }
+    return start;
 }
 
-void glh_count_free_slowly(struct glh_thread_state *thread, struct glh_live_block block)
+void glh_count_free(struct glh_thread_state *thread, struct glh_live_block block)
 {
-    if (glh_counters_change(thread, block.context, 0, 0, 1, (int64_t)block.bytes) && glh_self)
-        glh_heap_shrink(glh_self, block.bytes);
-}
-
-void *glh_finish_allocation(struct glh_tally *counters, void *start, uint64_t bytes)
-{
-    GLH_HOOK = {glh_self, counters};
-    return glh_after_allocation(&hook, start, bytes);
+    uint64_t weight = glh_weight_of(block), bytes = weight * block.bytes;
+    if (!weight || !block.context)
+        return;
+    struct glh_tally *counters = thread ? glh_own_counters(thread, block.context) : NULL;
+    if (GLH_LIKELY(counters)) {
+        glh_heap_shrink(thread, bytes);
+        glh_counters_remove_blocks(counters, weight, block.bytes);
+    } else if (glh_counters_change(thread, block.context, 0, 0, (int64_t)weight, (int64_t)bytes) &&
+               glh_self) {
+        glh_heap_shrink(glh_self, bytes);
+    }
 }

@@ -11,16 +11,21 @@
 struct glh_hook {
     struct glh_thread_state *thread;
     struct glh_tally *counters; /* the thread's own, for the new block; or NULL */
+    enum glh_counting counting;
 };
 
 GLH_RARE struct glh_thread_state *glh_enter_slowly(const struct glh_hook_frame *call);
-struct glh_tally *glh_find_context(struct glh_thread_state *thread,
-                                   const struct glh_hook_frame *call, enum glh_origin origin,
-                                   uint64_t bytes);
-GLH_RARE void glh_tag_slowly(struct glh_thread_state *thread, struct glh_live_block block);
-GLH_RARE void glh_count_free_slowly(struct glh_thread_state *thread, struct glh_live_block block);
 GLH_RARE void glh_withdraw_block(struct glh_live_block block);
-void *glh_finish_allocation(struct glh_tally *counters, void *start, uint64_t bytes);
+
+/* Sets the thread's hook_context, so that time in the allocator can be charged to it. */
+struct glh_hook glh_find_context(struct glh_thread_state *thread, const struct glh_hook_frame *call,
+                                 enum glh_origin origin, uint64_t bytes);
+
+/* Tags and counts a new block. Returns `start`, which may be NULL. */
+void *glh_after_allocation(const struct glh_hook *hook, void *start, uint64_t bytes);
+
+/* `thread` is NULL in a call from within a hook, and in a thread with no record. */
+void glh_count_free(struct glh_thread_state *thread, struct glh_live_block block);
 
 /* NULL if the library is not recording, or the call comes from within the allocator. */
 GLH_INLINE struct glh_thread_state *glh_enter(const struct glh_hook_frame *call)
@@ -40,46 +45,12 @@ GLH_INLINE void glh_leave(struct glh_hook *hook)
         hook->thread->hook = NULL;
 }
 
-GLH_INLINE const struct glh_cache_entry *glh_cache_entry_for(struct glh_thread_state *thread,
-                                                             const struct glh_hook_frame *call,
-                                                             enum glh_origin origin, uint64_t bytes)
-{
-    return GLH_UNLIKELY(bytes < glh_process.settings.min_block)
-               ? thread->small_blocks
-               : glh_stack_cache_find(&thread->stack_cache, call, origin);
-}
-
-/* The context is found first, so that time in the allocator can be charged to it. */
 GLH_INLINE struct glh_hook glh_before_allocation(const struct glh_hook_frame *call,
                                                  enum glh_origin origin, uint64_t bytes)
 {
-    struct glh_hook hook = {glh_enter(call)};
-    if (GLH_UNLIKELY(!hook.thread))
-        return hook;
-    const struct glh_cache_entry *entry = glh_cache_entry_for(hook.thread, call, origin, bytes);
-    if (GLH_LIKELY(entry)) {
-        hook.counters = entry->counters;
-        hook.thread->hook_context = entry->context;
-    } else {
-        hook.counters = glh_find_context(hook.thread, call, origin, bytes);
-    }
-    return hook;
-}
-
-/* Returns `start`, which may be NULL. */
-GLH_INLINE void *glh_after_allocation(const struct glh_hook *hook, void *start, uint64_t bytes)
-{
-    if (GLH_UNLIKELY(!hook->thread || !start))
-        return start;
-    struct glh_live_block block = {(uintptr_t)start, bytes, hook->thread->hook_context};
-    if (GLH_LIKELY(hook->counters && !(glh_process.extras & GLH_SIMULATED) &&
-                   glh_blocks_add(&glh_process.heap, block))) {
-        glh_counters_add_block(hook->counters, bytes);
-        glh_heap_grow(hook->thread, bytes);
-    } else {
-        glh_tag_slowly(hook->thread, block);
-    }
-    return start;
+    struct glh_thread_state *thread = glh_enter(call);
+    return GLH_LIKELY(thread) ? glh_find_context(thread, call, origin, bytes)
+                              : (struct glh_hook){0};
 }
 
 /* Before the allocator has the block back: another thread may be given its address next. */
@@ -89,18 +60,6 @@ GLH_INLINE struct glh_live_block glh_untag(const void *start)
     if (GLH_UNLIKELY(glh_process.extras) && block.context)
         glh_withdraw_block(block);
     return block;
-}
-
-/* `thread` is NULL in a call from within a hook, and in a thread with no record. */
-GLH_INLINE void glh_count_free(struct glh_thread_state *thread, struct glh_live_block block)
-{
-    struct glh_tally *counters = thread ? glh_own_counters(thread, block.context) : NULL;
-    if (GLH_LIKELY(counters)) {
-        glh_heap_shrink(thread, block.bytes);
-        glh_counters_remove_block(counters, block.bytes);
-    } else if (block.context) {
-        glh_count_free_slowly(thread, block);
-    }
 }
 
 GLH_INLINE struct glh_hook glh_before_free(const struct glh_hook_frame *call, const void *start)

@@ -20,7 +20,7 @@ void glh_wiping_start(void)
         glh_find_object((uintptr_t)malloc_usable_size, &other) &&
         allocator.dlfo_link_map == other.dlfo_link_map)
         usable_size = malloc_usable_size;
-    __atomic_or_fetch(&glh_process.extras, GLH_WIPES_BLOCKS, __ATOMIC_SEQ_CST);
+    glh_set_extra(GLH_WIPES_BLOCKS, true);
 }
 
 /* Pages that were never touched hold nothing, and must go on costing nothing. */

@@ -53,12 +53,14 @@ static void name_block(const void *address, const char *text)
         return;
     context->maps_files |= old->maps_files;
     /* The allocation moves with the block, so that the totals stay as they were. */
-    bool was_counted = glh_counters_change(hook.thread, old->id, -1, -(int64_t)block.bytes, 0, 0);
+    int64_t weight = (int64_t)glh_weight_of(block), bytes = (int64_t)block.bytes;
+    bool was_counted = glh_counters_change(hook.thread, old->id, -weight, -weight * bytes, 0, 0);
     glh_counters_change(hook.thread, context->id, 1, (int64_t)block.bytes, 0, 0);
     block.context = context->id;
+    block.counting = GLH_COUNTED;
     retag(block, layer);
     if (layer == GLH_LAYER_HEAP) {
-        hook.thread->growth += was_counted ? 0 : (int64_t)block.bytes;
+        hook.thread->growth += was_counted ? bytes - weight * bytes : bytes;
         glh_heap_renew_peak(hook.thread);
     }
 }

@@ -38,6 +38,7 @@ GENERAL void any_free(void *block)
     if (glh_is_bootstrap_block(block))
         return;
     GLH_HOOK = glh_before_free(GLH_THIS_CALL(), block);
+    glh_modules_notice_free(block);
     glh_alternate_stack_notice_free(hook.thread, (uintptr_t)block, (uintptr_t)block + 1);
     glh_next.free(block);
 }

@@ -1,5 +1,7 @@
 /* Mappings, which a program may split, replace and move as it likes. */
+#include <linux/mman.h>
 #include <stdarg.h>
+#include <sys/mman.h>
 
 #include "preload/core/next.h"
 #include "preload/core/start.h"
@@ -45,12 +47,6 @@ static bool cut_mapping(struct glh_live_block found, void *context)
     return true;
 }
 
-static void close_if_in_hole(struct glh_stack_window *window, struct hole hole)
-{
-    if (hole.start < window->high && hole.end > window->low)
-        *window = (struct glh_stack_window){0};
-}
-
 static void forget(const void *start, size_t bytes)
 {
     struct hole hole = {(uintptr_t)start, end_of(start, bytes)};
@@ -58,8 +54,6 @@ static void forget(const void *start, size_t bytes)
     glh_pools_drop_within(hole.start, hole.end);
     struct glh_thread_state *thread = glh_self;
     if (thread) {
-        close_if_in_hole(&thread->window, hole);
-        close_if_in_hole(&thread->handler_window, hole);
         thread->name_page = 0;
         glh_alternate_stack_notice_free(thread, hole.start, hole.end);
     }

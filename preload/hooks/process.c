@@ -101,7 +101,7 @@ GLH_EXPORT int dlclose(void *handle)
     glh_objects_after_unload();
     if (glh_process_ready()) {
         glh_own_work(true);
-        glh_modules_notice_unloads();
+        glh_modules_look_for_unloads();
         glh_own_work(false);
     }
     return result;

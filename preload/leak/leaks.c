@@ -50,7 +50,7 @@ static void change_state(uint64_t from, enum glh_scan_state to)
 void glh_leaks_forbid(void)
 {
     is_forbidden = true;
-    __atomic_and_fetch(&glh_process.extras, ~(uint32_t)GLH_WIPES_BLOCKS, __ATOMIC_SEQ_CST);
+    glh_set_extra(GLH_WIPES_BLOCKS, false);
     change_state(GLH_SCAN_DUE, GLH_SCAN_CONFINED);
 }
 

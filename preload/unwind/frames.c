@@ -38,12 +38,15 @@ struct glh_stack_node *glh_node_add(struct glh_stack_node *inner, const struct g
     struct glh_stack_node *known = glh_node_find(inner, rule->pc);
     if (known)
         return known;
-    uint64_t limit = GLH_MIN(glh_output.bytes / FILE_BYTES_A_FRAME, MAX_FRAMES);
-    uint32_t id = glh_next_id(&last_node, (uint32_t)(for_sample ? limit / 4 * 3 : limit));
+    uint32_t limit = GLH_MIN(glh_output.bytes / FILE_BYTES_A_FRAME, MAX_FRAMES);
+    uint32_t depth = inner ? inner->depth + 1U : 1;
+    uint32_t id =
+        glh_next_id(&last_node, for_sample ? limit / 8 * 5 : glh_share_for_depth(limit, depth));
     struct glh_stack_node *node = id ? glh_allocate(sizeof *node) : NULL;
     if (!node)
         return NULL;
-    *node = (struct glh_stack_node){.pc = rule->pc, .inner = inner, .rule = rule, .id = id};
+    *node = (struct glh_stack_node){
+        .pc = rule->pc, .inner = inner, .rule = rule, .id = id, .depth = depth};
     struct glh_stack_node *none = NULL;
     if (!inner || !GLH_SWAP_IF(inner->first_outer, &none, node))
         glh_push(bucket_of(inner, node->pc), &node->link);

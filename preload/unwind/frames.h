@@ -9,15 +9,14 @@ struct glh_stack_node {
     struct glh_stack_node
         *first_outer; /* most frames have one caller, which then needs no hashing */
     const struct glh_rule *rule;
-    const struct glh_signature *signature; /* any whose stack begins with this one */
-    uint32_t id;
+    struct glh_signature *signature; /* any whose stack begins with this one */
+    uint32_t id : 24, depth : 8;
     uint32_t written_in; /* the generation */
 };
 
 struct glh_stack_node *glh_node_find(const struct glh_stack_node *inner, uintptr_t pc);
 
-/* Finds or adds the frame. NULL if the table is full. Samples leave the last quarter of it to
- * allocations. */
+/* Finds or adds the frame. NULL if the table has no room for it. */
 struct glh_stack_node *glh_node_add(struct glh_stack_node *inner, const struct glh_rule *rule,
                                     bool for_sample);
 
@@ -27,3 +26,10 @@ const struct glh_rule *glh_stack_extend(struct glh_stack_node **stack, uintptr_t
 
 /* The stack's id in this process's recording; 0 for NULL. */
 uint32_t glh_stack_id(struct glh_stack_node *outermost);
+
+/* How much of a table a stack may fill. The rest is kept for shorter ones, so that a call site that
+ * is first used late in a run still gets its name. */
+static inline uint32_t glh_share_for_depth(uint32_t table, unsigned depth)
+{
+    return table / 32 * (depth > 4 ? 22 : depth > 2 ? 27 : depth > 1 ? 30 : 32);
+}

@@ -17,9 +17,19 @@
 
 extern GLH_PRIVATE const char __ehdr_start[], _end[];
 
-static struct glh_link modules;
+/* The module that the loader's link map at one address describes now, if any. */
+struct slot {
+    struct glh_link link;
+    const void *link_map;
+    struct glh_loaded_module *module;
+};
+
+uint32_t glh_module_unloads;
+
+static struct glh_link slots[1 << 8], by_path[1 << 8];
+static struct glh_loaded_module *last_with_tls;
 static uint32_t last_module;
-static void (*after_change)(void);
+static void (*after_unload)(void);
 
 bool glh_is_our_code(uintptr_t address)
 {
@@ -88,10 +98,18 @@ static struct glh_module describe(const struct dl_find_object *found, struct glh
     return record;
 }
 
+static struct glh_link *bucket_of(const char *path)
+{
+    uint64_t hash = 0;
+    for (; *path; path++)
+        hash = hash * 131 + (unsigned char)*path;
+    return GLH_BUCKET(by_path, hash);
+}
+
 /* A plugin that comes back to its old place takes no new entries in any table. */
 static struct glh_loaded_module *earlier_load(const struct glh_module *record, const char *path)
 {
-    GLH_EACH_LINKED (struct glh_loaded_module, module, &modules) {
+    GLH_EACH_LINKED (struct glh_loaded_module, module, bucket_of(path)) {
         const struct glh_module *old = &module->record;
         if (old->start == record->start && old->end == record->end &&
             old->modified_ns == record->modified_ns && strcmp(module->path, path) == 0 &&
@@ -101,29 +119,52 @@ static struct glh_loaded_module *earlier_load(const struct glh_module *record, c
     return NULL;
 }
 
-static struct glh_loaded_module *add(const struct dl_find_object *found)
+static struct glh_loaded_module *find_or_add(const struct dl_find_object *found)
 {
     char buffer[PATH_MAX];
     struct glh_text path = GLH_TEXT(buffer);
     struct glh_module record = describe(found, &path);
     struct glh_loaded_module *module = earlier_load(&record, path.chars);
     if (module) {
-        module->link_map = found->dlfo_link_map;
         GLH_STORE(module->unloaded, false);
-        after_change();
         return module;
     }
-    record.id = glh_next_id(&last_module, GLH_MAX_MODULES);
-    module = record.id ? glh_allocate(sizeof *module + path.length + 1) : NULL;
+    bool has_room = !glh_liveness.recording || glh_writer_has_room(&glh_output.writer);
+    module = has_room ? glh_allocate(sizeof *module + path.length + 1) : NULL;
     if (!module) {
         glh_count(GLH_LOST_MODULES, 1);
         return NULL;
     }
-    *module = (struct glh_loaded_module){
-        .record = record, .link_map = found->dlfo_link_map, .unwind_table = found->dlfo_eh_frame};
+    record.id = GLH_ADD(last_module, 1);
+    *module = (struct glh_loaded_module){.record = record, .unwind_table = found->dlfo_eh_frame};
     memcpy(module->path, path.chars, path.length + 1);
-    glh_push(&modules, &module->link);
+    glh_push(bucket_of(module->path), &module->link);
     return module;
+}
+
+static void unload(struct slot *slot)
+{
+    struct glh_loaded_module *module = GLH_SWAP(slot->module, NULL);
+    if (!module)
+        return;
+    GLH_STORE(module->unloaded, true);
+    GLH_ADD(glh_module_unloads, 1);
+    after_unload();
+    glh_sampling_forget_code();
+}
+
+static struct slot *empty_slot_for(const void *link_map)
+{
+    struct glh_link *bucket = GLH_BUCKET(slots, (uintptr_t)link_map);
+    GLH_EACH_LINKED (struct slot, slot, bucket)
+        if (slot->link_map == link_map && !GLH_LOAD(slot->module))
+            return slot;
+    struct slot *slot = glh_allocate(sizeof *slot);
+    if (slot) {
+        slot->link_map = link_map;
+        glh_push(bucket, &slot->link);
+    }
+    return slot;
 }
 
 struct glh_loaded_module *glh_module_at(uintptr_t address)
@@ -131,36 +172,49 @@ struct glh_loaded_module *glh_module_at(uintptr_t address)
     struct dl_find_object found;
     if (!glh_find_object(address, &found))
         return NULL;
-    GLH_EACH_LINKED (struct glh_loaded_module, module, &modules)
-        if (module->link_map == found.dlfo_link_map && !module->unloaded &&
+    GLH_EACH_LINKED (struct slot, slot, GLH_BUCKET(slots, (uintptr_t)found.dlfo_link_map)) {
+        struct glh_loaded_module *module = GLH_LOAD(slot->module);
+        if (module && slot->link_map == found.dlfo_link_map &&
             module->unwind_table == found.dlfo_eh_frame && glh_module_holds(module, address))
             return module;
-    glh_modules_notice_unloads(); /* libc unloads its own plugins without dlclose */
-    return add(&found);
+    }
+    glh_modules_look_for_unloads();
+    struct glh_loaded_module *module = find_or_add(&found), *none = NULL;
+    struct slot *slot = module ? empty_slot_for(found.dlfo_link_map) : NULL;
+    while (slot && !GLH_SWAP_IF(slot->module, &none, module)) {
+        slot = empty_slot_for(found.dlfo_link_map);
+        none = NULL;
+    }
+    return slot ? module : NULL;
 }
 
-void glh_modules_notice_unloads(void)
+void glh_modules_notice_free(const void *block)
 {
-    bool any = false;
-    GLH_EACH_LINKED (struct glh_loaded_module, module, &modules) {
-        struct dl_find_object found;
-        if (!module->unloaded && (!glh_find_object(module->record.start, &found) ||
-                                  found.dlfo_link_map != module->link_map ||
-                                  found.dlfo_eh_frame != module->unwind_table))
-            any = module->unloaded = true;
-    }
-    if (any) {
-        after_change();
-        glh_sampling_forget_code();
+    GLH_EACH_LINKED (struct slot, slot, GLH_BUCKET(slots, (uintptr_t)block))
+        if (slot->link_map == block)
+            unload(slot);
+}
+
+void glh_modules_look_for_unloads(void)
+{
+    for (size_t i = 0; glh_process.has_own_malloc && i < GLH_COUNT_OF(slots); i++) {
+        GLH_EACH_LINKED (struct slot, slot, &slots[i]) {
+            const struct glh_loaded_module *module = GLH_LOAD(slot->module);
+            struct dl_find_object found;
+            if (module && (!glh_find_object(module->record.start, &found) ||
+                           found.dlfo_link_map != slot->link_map ||
+                           found.dlfo_eh_frame != module->unwind_table))
+                unload(slot);
+        }
     }
 }
 
 struct glh_loaded_module *glh_module_with_tls(uintptr_t below)
 {
-    GLH_EACH_LINKED (struct glh_loaded_module, module, &modules)
-        if (module->tls_offset - below < module->tls_bytes)
-            return module;
-    return NULL;
+    struct glh_loaded_module *module = last_with_tls;
+    while (module && module->tls_offset - below >= module->tls_bytes)
+        module = module->next_with_tls;
+    return module;
 }
 
 uint32_t glh_module_id(struct glh_loaded_module *module)
@@ -194,13 +248,15 @@ static int add_at_start(struct dl_phdr_info *info, size_t bytes, void *unused)
     if (module && info->dlpi_tls_data) {
         module->tls_offset = glh_thread_pointer() - (uintptr_t)info->dlpi_tls_data;
         module->tls_bytes = tls_bytes;
+        module->next_with_tls = last_with_tls;
+        last_with_tls = module;
     }
     return 0;
 }
 
 void glh_modules_start(void (*callback)(void))
 {
-    after_change = callback;
+    after_unload = callback;
     glh_objects_start();
     /* The only time that we take the loader's lock: no other thread exists yet. */
     dl_iterate_phdr(add_at_start, NULL);
@@ -208,10 +264,12 @@ void glh_modules_start(void (*callback)(void))
 
 void glh_modules_write(void)
 {
-    GLH_EACH_LINKED (struct glh_loaded_module, module, &modules) {
-        if (module->unloaded || !glh_module_id(module))
-            continue;
-        glh_tell_simulator(GLH_REQUEST_MODULE, (uintptr_t)&module->record, module->tls_offset,
-                           module->tls_bytes, 0, 0);
+    for (size_t i = 0; i < GLH_COUNT_OF(slots); i++) {
+        GLH_EACH_LINKED (struct slot, slot, &slots[i]) {
+            struct glh_loaded_module *module = slot->module;
+            if (glh_module_id(module))
+                glh_tell_simulator(GLH_REQUEST_MODULE, (uintptr_t)&module->record,
+                                   module->tls_offset, module->tls_bytes, 0, 0);
+        }
     }
 }

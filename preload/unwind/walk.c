@@ -2,35 +2,46 @@
 
 #include "preload/core/system.h"
 
-enum { FARTHEST_REACH = 256 * 1024 };
+enum { FARTHEST_REACH = 2 << 20 };
 
-static bool are_readable(uintptr_t low, uintptr_t high)
+extern void *__libc_stack_end;
+
+struct glh_stack_window glh_own_stack_window(void)
 {
-    for (; low < high; low += glh_page_bytes())
-        if (!glh_can_read(low))
-            return false;
-    return true;
+    bool is_first = GLH_SYSCALL(__NR_gettid) == GLH_SYSCALL(__NR_getpid);
+    uintptr_t page = glh_page_down(is_first ? (uintptr_t)__libc_stack_end : glh_thread_pointer());
+    return (struct glh_stack_window){page, page + glh_page_bytes()};
 }
 
-bool glh_window_admit(struct glh_stack_window *window, uintptr_t address)
+static bool holds(const struct glh_stack_window *window, uintptr_t address)
 {
-    if (address >= window->low && address < window->high)
+    return address - window->low < window->high - window->low;
+}
+
+static bool probe(struct glh_walk *walk, uintptr_t page)
+{
+    struct glh_stack_window *own = walk->window;
+    while (page < own->low && own->low - page < FARTHEST_REACH &&
+           glh_can_read(own->low - glh_page_bytes()))
+        own->low -= glh_page_bytes();
+    if (holds(own, page))
         return true;
-    uintptr_t page = glh_page_down(address), end = page + glh_page_bytes();
-    if (page - window->high < FARTHEST_REACH && are_readable(window->high, end))
-        window->high = end;
-    else if (window->low - page < FARTHEST_REACH && are_readable(page, window->low))
-        window->low = page;
-    else if (glh_can_read(page))
-        *window = (struct glh_stack_window){page, end};
-    else
+    if (!glh_can_read(page))
         return false;
+    walk->other = (struct glh_stack_window){page == walk->other.high ? walk->other.low : page,
+                                            page + glh_page_bytes()};
     return true;
 }
 
-static bool read_slot(struct glh_stack_window *window, uintptr_t slot, uintptr_t *value)
+bool glh_walk_can_read(struct glh_walk *walk, uintptr_t address)
 {
-    if (slot % sizeof *value || !glh_window_admit(window, slot))
+    return GLH_LIKELY(holds(walk->window, address)) || holds(&walk->other, address) ||
+           probe(walk, glh_page_down(address));
+}
+
+static bool read_slot(struct glh_walk *walk, uintptr_t slot, uintptr_t *value)
+{
+    if (slot % sizeof *value || !glh_walk_can_read(walk, slot))
         return false;
     *value = *(const uintptr_t *)slot;
     return true;
@@ -53,7 +64,7 @@ bool glh_walk_step(struct glh_walk *walk, const struct glh_rule *rule)
     struct glh_registers caller = {.sp = address_of(rule->cfa, now, 0), .fp = now->fp};
     walk->fp_slot = rule->cfa.base == GLH_BASE_FP ? walk->saved_fp_slot : 0;
     walk->cfa_slot = rule->cfa_is_stored ? caller.sp : 0;
-    if (walk->cfa_slot && !read_slot(walk->window, walk->cfa_slot, &caller.sp))
+    if (walk->cfa_slot && !read_slot(walk, walk->cfa_slot, &caller.sp))
         return false;
     /* Only a signal's frame can lead to another stack. */
     if (caller.sp <= now->sp && !glh_rule_is_signal(rule))
@@ -61,11 +72,11 @@ bool glh_walk_step(struct glh_walk *walk, const struct glh_rule *rule)
     bool is_stored = rule->return_address.base != GLH_BASE_NONE;
     walk->pc_slot = is_stored ? address_of(rule->return_address, now, caller.sp) : 0;
     caller.pc = glh_link_register(now);
-    if (is_stored ? !read_slot(walk->window, walk->pc_slot, &caller.pc) : !caller.pc)
+    if (is_stored ? !read_slot(walk, walk->pc_slot, &caller.pc) : !caller.pc)
         return false;
     if (rule->fp.base != GLH_BASE_NONE) {
         walk->saved_fp_slot = address_of(rule->fp, now, caller.sp);
-        if (!read_slot(walk->window, walk->saved_fp_slot, &caller.fp))
+        if (!read_slot(walk, walk->saved_fp_slot, &caller.fp))
             return false;
     }
     caller.pc += glh_rule_is_signal(rule);

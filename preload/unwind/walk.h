@@ -3,16 +3,20 @@
 #include "preload/core/thread_tables.h"
 #include "preload/unwind/rules.h"
 
-/* Grows the window to an address nearby, or moves it to one on another stack. */
-bool glh_window_admit(struct glh_stack_window *window, uintptr_t address);
+/* The top page of the calling thread's own stack, which stays mapped while the thread lives. */
+struct glh_stack_window glh_own_stack_window(void);
 
 struct glh_walk {
     struct glh_registers registers;
-    struct glh_stack_window *window;
+    struct glh_stack_window *window; /* of the thread's own stack */
+    struct glh_stack_window other;   /* of a fiber's, which anyone may unmap before the next walk */
     /* What the last step read, for heap/signatures.c; 0 for what it did not. */
     uintptr_t pc_slot, cfa_slot, fp_slot;
     uintptr_t saved_fp_slot; /* where registers.fp came from */
 };
+
+/* Whether the word at the address can be read. */
+bool glh_walk_can_read(struct glh_walk *walk, uintptr_t address);
 
 /* Moves to the caller's frame; false if there is none, or it cannot be read. */
 bool glh_walk_step(struct glh_walk *walk, const struct glh_rule *rule);

@@ -86,7 +86,7 @@ static bool strike_out(struct glh_live_block block, void *context)
 
 static void agree(uint64_t alignment, uint64_t least_extent)
 {
-    struct world world = {.map.tiny_below = least_extent < GLH_TAG_GRANULE ? GLH_TAG_GRANULE : 0,
+    struct world world = {.map.tiny_below = least_extent < GLH_TAG_GRANULE ? GLH_TINY_BYTES : 0,
                           .random = g_rand_new_with_seed((guint32)alignment),
                           .alignment = alignment,
                           .least_extent = least_extent};
