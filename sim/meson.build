@@ -9,7 +9,7 @@ sim_shared_sources = files(
 )
 sim_model = declare_dependency(
   link_with: static_library(
-    'sim', sim_shared_sources, 'host_memory.c',
+    'sim', sim_shared_sources, 'host_memory.c', 'model/invalidate.c',
     include_directories: root,
     dependencies: glib,
     link_with: format_library,

@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 #include <zstd.h>
+#include <zstd_errors.h>
 
 #include "util/error.h"
 
@@ -40,6 +41,12 @@ static ssize_t unpack_some(glh_trace_lines *lines, char *to, size_t most, GError
     for (;;) {
         if (lines->is_inside_frame || lines->packed.pos < lines->packed.size) {
             size_t result = ZSTD_decompressStream(lines->zstd, &out, &lines->packed);
+            if (ZSTD_getErrorCode(result) == ZSTD_error_frameParameter_windowTooLarge) {
+                glh_fail(error,
+                         "%s has a zstd window of over 2 GiB; compress it with --long=31 or less",
+                         lines->path);
+                return -1;
+            }
             if (ZSTD_isError(result))
                 break;
             lines->is_inside_frame = result != 0;
@@ -67,7 +74,8 @@ static bool refill(glh_trace_lines *lines, GError **error)
 {
     size_t left = (size_t)(lines->end - lines->at), room = MIN(READ_BYTES, TEXT_BYTES - left);
     if (!room)
-        return glh_fail(error, "%s:%" G_GUINT64_FORMAT ": a line of over 1 MiB is no trace's",
+        return glh_fail(error,
+                        "%s:%" G_GUINT64_FORMAT ": this line is over 1 MiB, so it is not a trace",
                         lines->path, lines->number + 1);
     lines->at = memmove(lines->text, lines->at, left);
     ssize_t bytes = (lines->zstd ? unpack_some : read_some)(lines, lines->at + left, room, error);
@@ -77,16 +85,37 @@ static bool refill(glh_trace_lines *lines, GError **error)
     return bytes >= 0;
 }
 
-static bool read_start(glh_trace_lines *lines, GError **error)
+static bool fill_magic(glh_trace_lines *lines, GError **error)
 {
     while (lines->end - lines->at < MAGIC_BYTES && !lines->has_ended)
         if (!refill(lines, error))
             return false;
-    if (g_str_has_prefix(lines->at, "\x28\xb5\x2f\xfd")) {
+    return true;
+}
+
+/* pzstd starts with a skippable frame. */
+static bool is_zstd(const char *start)
+{
+    guint32 magic = 0;
+    memcpy(&magic, start, sizeof magic);
+    magic = GUINT32_FROM_LE(magic);
+    return magic == ZSTD_MAGICNUMBER ||
+           (magic & ZSTD_MAGIC_SKIPPABLE_MASK) == ZSTD_MAGIC_SKIPPABLE_START;
+}
+
+static bool read_start(glh_trace_lines *lines, GError **error)
+{
+    if (!fill_magic(lines, error))
+        return false;
+    if (is_zstd(lines->at)) {
         size_t bytes = (size_t)(lines->end - lines->at);
         lines->zstd = ZSTD_createDCtx();
+        ZSTD_DCtx_setParameter(lines->zstd, ZSTD_d_windowLogMax,
+                               ZSTD_dParam_getBounds(ZSTD_d_windowLogMax).upperBound);
         lines->packed = (ZSTD_inBuffer){memcpy(lines->packed_bytes, lines->at, bytes), bytes};
         lines->at = lines->end;
+        if (!fill_magic(lines, error))
+            return false;
     }
     if (g_str_has_prefix(lines->at, BYTE_ORDER_MARK))
         lines->at += strlen(BYTE_ORDER_MARK);

@@ -87,9 +87,8 @@ static void write_label(glh_trace_names *names, glh_instruction_id place, struct
         (uint64_t[]){place, glh_trace_string(names, function), glh_trace_string(names, library)});
 }
 
-void glh_trace_label_address(glh_trace_names *names, glh_instruction_id place)
+void glh_trace_label(glh_trace_names *names, glh_instruction_id place, const char *text)
 {
-    g_autofree char *text = g_strdup_printf("0x%lx", place);
     write_label(names, place, (struct glh_word){text, strlen(text)});
 }
 

@@ -14,8 +14,8 @@ void glh_trace_names_free(glh_trace_names *names);
 glh_instruction_id glh_trace_function(glh_trace_names *names, const struct glh_trace_entry *access);
 glh_object_id glh_trace_subject(glh_trace_names *names, const struct glh_trace_entry *access);
 
-/* Names an instruction by its address, for a trace that has no functions. Call it once. */
-void glh_trace_label_address(glh_trace_names *names, glh_instruction_id place);
+/* Names an instruction of a trace that has no functions. Call it once for each. */
+void glh_trace_label(glh_trace_names *names, glh_instruction_id place, const char *text);
 
 /* The id of a string with this text. */
 uint32_t glh_trace_string(glh_trace_names *names, struct glh_word text);

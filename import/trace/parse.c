@@ -80,7 +80,9 @@ static inline bool take_decimal(struct cursor *in, uint64_t *value)
 /* `letters` stand for a read, a write, a fetch and a modify. */
 static inline bool set_kind(struct glh_trace_entry *entry, char letter, const char letters[4])
 {
-    entry->kind = letter == letters[2] ? GLH_ENTRY_FETCH : GLH_ENTRY_ACCESS;
+    entry->kind = !letter                ? GLH_ENTRY_NOTHING
+                  : letter == letters[2] ? GLH_ENTRY_FETCH
+                                         : GLH_ENTRY_ACCESS;
     entry->access = letter == letters[0]   ? GLH_READ
                     : letter == letters[1] ? GLH_WRITE
                     : letter == letters[3] ? GLH_READ | GLH_WRITE
@@ -102,9 +104,19 @@ static const char *parse_lackey(struct cursor in, struct glh_trace_entry *entry)
 
 static const char *parse_dinero(struct cursor in, struct glh_trace_entry *entry, bool is_extended)
 {
-    if (!set_kind(entry, take_letter(&in), is_extended ? "RWI" : "012"))
-        return is_extended ? "r, w or i first, as in Dinero's other lines"
-                           : "0, 1 or 2 first, as in Dinero's other lines";
+    enum { COPY_BACK = 4, INVALIDATE }; /* after read, write, fetch and miscellaneous */
+    const char *letters = is_extended ? "RWIMCV" : "012345";
+    char letter = take_letter(&in);
+    const char *found = letter ? strchr(letters, letter) : NULL;
+    if (!found)
+        return is_extended ? "r, w, i, m, c or v first, as in Dinero's other lines"
+                           : "a digit from 0 to 5 first, as in Dinero's other lines";
+    ptrdiff_t type = found - letters;
+    /* A copy-back only cleans lines, which changes no count here. */
+    if (type < COPY_BACK)
+        set_kind(entry, "RWIR"[type], "RWI");
+    else if (type == INVALIDATE)
+        entry->kind = GLH_ENTRY_INVALIDATION;
     if (!take_hexadecimal(&in, &entry->address) || !end_word(&in))
         return EXPECTED_ADDRESS;
     if (is_extended)
@@ -159,6 +171,26 @@ static const char *parse_names(struct cursor in, struct glh_trace_entry *entry)
     return entry->function.length ? NULL : "a function after the segment";
 }
 
+/* Early versions wrote no thread or segment, but a frame and a thread before a local's name:
+ * "main LV 0 1 count". */
+static const char *parse_early_names(struct cursor in, struct glh_trace_entry *entry)
+{
+    struct cursor rest = in;
+    struct glh_word name = take_last_word(&rest), thread = take_last_word(&rest);
+    take_last_word(&rest);
+    entry->thread = 1;
+    entry->segment = '\0';
+    if (origin_of_tag(take_last_word(&rest)) != GLH_FROM_STACK || !g_ascii_isdigit(*thread.chars))
+        return parse_names(in, entry);
+    take_decimal(&(struct cursor){thread.chars}, &entry->thread);
+    entry->origin = GLH_FROM_STACK;
+    entry->name = name;
+    split_name(entry);
+    entry->function = (struct glh_word){in.at, (size_t)(rest.end - in.at)};
+    return entry->function.length && !(entry->thread >> 30) ? NULL
+                                                            : "a function, a frame and a thread";
+}
+
 static const char *parse_mark(struct cursor in, struct glh_trace_entry *entry)
 {
     struct cursor text = in;
@@ -202,17 +234,27 @@ static const char *parse_event(struct cursor in, struct glh_trace_entry *entry)
     return NULL;
 }
 
+/* Early versions wrote "START PID 7" and "END PID 7". */
+static bool is_early_event(struct cursor in)
+{
+    struct glh_word keyword = take_word(&in);
+    return (word_is(keyword, "START") || word_is(keyword, "END")) && word_is(take_word(&in), "PID");
+}
+
 static const char *parse_gleipnir(struct cursor in, struct glh_trace_entry *entry)
 {
+    struct cursor line = in;
     char letter = take_letter(&in);
     if (letter == 'X')
         return parse_event(in, entry);
     if (!set_kind(entry, letter, "LS\0M"))
-        return "L, S, M or X first, as in Gleipnir's other lines";
+        return is_early_event(line) ? NULL : "L, S, M or X first, as in Gleipnir's other lines";
     if (!take_hexadecimal(&in, &entry->address) || !end_word(&in))
         return EXPECTED_ADDRESS;
     if (!take_decimal(&in, &entry->bytes) || !end_word(&in))
         return EXPECTED_SIZE;
+    if (*in.at && !g_ascii_isdigit(*in.at))
+        return parse_early_names(in, entry);
     if (!take_decimal(&in, &entry->thread) || !end_word(&in) || entry->thread >> 30)
         return "a thread's number after the size";
     char segment = entry->segment = take_letter(&in);
@@ -225,6 +267,8 @@ static enum glh_trace_format recognise(struct cursor in)
 {
     if (upper(in.at[0]) == 'S' && upper(in.at[1]) == 'B' && is_blank(in.at[2]))
         return GLH_FORMAT_LACKEY;
+    if (is_early_event(in))
+        return GLH_FORMAT_GLEIPNIR;
     char letter = take_letter(&in);
     uint64_t address;
     if (letter == 'X')
@@ -233,14 +277,19 @@ static enum glh_trace_format recognise(struct cursor in)
         return GLH_FORMAT_UNKNOWN;
     if (*in.at == ',')
         return GLH_FORMAT_LACKEY;
-    return strchr("LSM", letter)   ? GLH_FORMAT_GLEIPNIR
-           : strchr("RWI", letter) ? GLH_FORMAT_EXTENDED_DINERO
-           : strchr("012", letter) ? GLH_FORMAT_DINERO
-                                   : GLH_FORMAT_UNKNOWN;
+    /* Both have an M, but only Gleipnir has more after the size. */
+    end_word(&in);
+    take_word(&in);
+    if (letter == 'M' && in.at >= in.end)
+        return GLH_FORMAT_EXTENDED_DINERO;
+    return strchr("LSM", letter)      ? GLH_FORMAT_GLEIPNIR
+           : strchr("RWICV", letter)  ? GLH_FORMAT_EXTENDED_DINERO
+           : strchr("012345", letter) ? GLH_FORMAT_DINERO
+                                      : GLH_FORMAT_UNKNOWN;
 }
 
 /* A comment, or one of Valgrind's own lines: "==123==", "--123--" or "**123**". */
-static inline bool is_remark(const char *line)
+static inline bool is_comment(const char *line)
 {
     char mark = line[0];
     return mark == '#' || ((mark == '=' || mark == '-' || mark == '*') && line[1] == mark);
@@ -272,7 +321,7 @@ const char *glh_trace_parse(enum glh_trace_format *format, const char *line, con
     entry->kind = GLH_ENTRY_NOTHING;
     entry->function.length = entry->name.length = entry->offset = 0;
     entry->has_offset = false;
-    if (in.at == in.end || is_remark(in.at))
+    if (in.at == in.end || is_comment(in.at))
         return NULL;
     if (*format == GLH_FORMAT_UNKNOWN)
         *format = recognise(in);

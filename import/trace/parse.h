@@ -23,6 +23,7 @@ enum glh_entry_kind {
     GLH_ENTRY_NOTHING, /* a blank line, a banner, or an event that changes no count */
     GLH_ENTRY_ACCESS,
     GLH_ENTRY_FETCH,
+    GLH_ENTRY_INVALIDATION, /* of 0 bytes for the whole cache */
     GLH_ENTRY_ALLOCATION,
     GLH_ENTRY_FREE,
     GLH_ENTRY_MARK,
@@ -34,9 +35,9 @@ struct glh_trace_entry {
     uint8_t access; /* enum glh_access */
     uint64_t address, bytes;
 
-    /* Gleipnir's alone. */
+    /* Only in Gleipnir's format. */
     uint64_t thread;
-    char segment;             /* 'S', 'H', 'G' or 'M' */
+    char segment;             /* 'S', 'H', 'G' or 'M'; 0 if the trace has none */
     struct glh_word function; /* "library::function" */
     struct glh_word name;     /* of the variable, block or mark; may be empty */
     enum glh_origin origin;

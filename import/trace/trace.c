@@ -1,9 +1,11 @@
 #include "import/trace/trace.h"
 
 #include "format/facts.h"
+#include "import/trace/instructions.h"
 #include "import/trace/lines.h"
 #include "import/trace/names.h"
 #include "sim/count/simulator.h"
+#include "sim/model/invalidate.h"
 #include "util/error.h"
 
 #define RECORDING_BYTES (1ULL << 30)
@@ -15,6 +17,7 @@ struct replay {
     glh_trace_names *names;
     enum glh_trace_format format;
     glh_instruction_id last_fetch;
+    struct glh_counts instruction_costs;
     uint32_t phase;
     uint64_t accesses, next_sample, sample_period;
 };
@@ -51,18 +54,27 @@ static void run_access(struct replay *replay, const struct glh_trace_entry *entr
                                                       entry->address + entry->bytes - 1);
     if (++replay->accesses == replay->next_sample)
         take_sample(replay, entry, row, outcome);
-    if (glh_simulator_holds_many_rows(&replay->simulator))
+    if (glh_simulator_holds_many_rows(&replay->simulator)) {
+        glh_trace_weigh_instructions(&replay->simulator, &replay->instruction_costs);
         glh_simulator_flush_accesses(&replay->simulator);
+    }
 }
 
 static void run_fetch(struct replay *replay, const struct glh_trace_entry *entry)
 {
     replay->last_fetch = glh_instruction_at(0, entry->address);
     struct glh_code_counts *counts = glh_simulator_code_row(&replay->simulator, replay->last_fetch);
-    if (!counts->executed)
-        glh_trace_label_address(replay->names, replay->last_fetch);
     glh_count_fetch(counts, glh_simulator_fetch(&replay->simulator, entry->address,
                                                 entry->address + entry->bytes - 1));
+}
+
+static void run_invalidation(struct glh_simulator *simulator, const struct glh_trace_entry *entry)
+{
+    uint64_t first = entry->bytes ? entry->address : 0;
+    uint64_t last = first + MIN(entry->bytes - 1, ~first);
+    glh_hierarchy_invalidate(&simulator->data, first, last);
+    if (simulator->code)
+        glh_hierarchy_invalidate(simulator->code, first, last);
 }
 
 static void run_entry(struct replay *replay, const struct glh_trace_entry *entry)
@@ -71,6 +83,8 @@ static void run_entry(struct replay *replay, const struct glh_trace_entry *entry
         run_access(replay, entry);
     else if (entry->kind == GLH_ENTRY_FETCH)
         run_fetch(replay, entry);
+    else if (entry->kind == GLH_ENTRY_INVALIDATION)
+        run_invalidation(&replay->simulator, entry);
     else if (entry->kind == GLH_ENTRY_ALLOCATION)
         glh_trace_allocate(replay->names, entry, replay->accesses);
     else if (entry->kind == GLH_ENTRY_FREE)
@@ -92,6 +106,12 @@ static bool run_lines(struct replay *replay, const char *path, void (*progress)(
         if (expected)
             return glh_fail(error, "%s:%" G_GUINT64_FORMAT ": cannot read line '%.*s': expected %s",
                             path, number, QUOTED_BYTES, line, expected);
+        if (entry.kind == GLH_ENTRY_INVALIDATION && replay->simulator.explainer)
+            return glh_fail(
+                error,
+                "%s:%" G_GUINT64_FORMAT
+                ": --explain has no cause for a miss after an invalidation; leave it out",
+                path, number);
         run_entry(replay, &entry);
         if (number % LINES_PER_PROGRESS == 0)
             progress(number);
@@ -123,12 +143,15 @@ glh_output *glh_replay_trace(const char *path, const struct glh_geometry *geomet
     glh_simulator_attach(&replay->simulator, &output->writer);
     replay->names = glh_trace_names_new(&replay->simulator.sink);
     replay->next_sample = glh_simulator_next_sample(&replay->simulator, &replay->sample_period);
+    replay->instruction_costs.words = 1;
     bool is_whole = run_lines(replay, path, progress, error);
     if (is_whole) {
         describe(replay, path);
+        glh_trace_label_instructions(&replay->simulator, &replay->instruction_costs, replay->names);
         glh_simulator_flush(&replay->simulator);
     }
     glh_trace_names_free(replay->names);
+    glh_counts_clear(&replay->instruction_costs);
     glh_simulator_destroy(&replay->simulator);
     return is_whole ? g_steal_pointer(&output) : NULL;
 }

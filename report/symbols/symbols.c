@@ -12,6 +12,7 @@ static void read_labels(glh_symbols *symbols)
 {
     const glh_recording *recording = symbols->recording;
     const struct glh_count_table *table = glh_recording_table(recording, GLH_TABLE_LABELS);
+    g_autoptr(GHashTable) by_function = g_hash_table_new(NULL, NULL);
     for (size_t row = 0; table && row < table->row_count; row++) {
         uint64_t function = glh_table_cell(table, row, glh_table_column(table, "function"));
         uint64_t library = glh_table_cell(table, row, glh_table_column(table, "library"));
@@ -20,9 +21,14 @@ static void read_labels(glh_symbols *symbols)
             .module = g_intern_string(glh_recording_string(recording, library)),
             .address = glh_table_cell(table, row, glh_table_column(table, "instruction")),
         };
-        if (label.function)
-            g_hash_table_insert(symbols->labels, GSIZE_TO_POINTER(label.address),
-                                glh_keep(symbols->symbolizer, &label, sizeof label));
+        if (!label.function)
+            continue;
+        /* Instructions with one label are one row of a report. */
+        struct glh_location *shared = g_hash_table_lookup(by_function, label.function);
+        if (!shared || shared->module != label.module)
+            shared = glh_keep(symbols->symbolizer, &label, sizeof label);
+        g_hash_table_insert(by_function, (char *)label.function, shared);
+        g_hash_table_insert(symbols->labels, GSIZE_TO_POINTER(label.address), shared);
     }
 }
 

@@ -109,3 +109,45 @@ def test_the_recording_does_not_replace_its_trace():
     Path("run.din").write_text("0 1000\n")
     assert "would replace" in refusal("replay", "-o", "./run.din", "run.din")
     assert Path("run.din").read_text() == "0 1000\n"
+
+
+@pytest.mark.parametrize("text, expected", [
+    ("m 1000 4\nr 1004 4\nc 0 0\nr 1000 4\n", [2, 0, 0, 1]),
+    ("3 1000\n4 1000\n0 1004\n5 1008\n1 1000\n", [1, 0, 0, 2]),
+    ("r 1000 4\nr 2000 4\nv 0 0\nr 1000 4\nr 2000 4\n", [0, 0, 0, 4]),
+    # The way that an invalidation empties is filled next, in L1 and in L2.
+    ("r 0 4\nr 40 4\nv 40 4\nr 80 4\nr 0 4\n", [1, 0, 0, 3]),
+    ("r 0 4\nr 40 4\nr 80 4\nr c0 4\nv 7f 2\nr 100 4\nr 140 4\nr 0 4\nr 40 4\n", [0, 1, 0, 7])])
+def test_dineros_other_record_types(text, expected):
+    assert total_levels(replay(text)) == expected
+
+
+def test_explain_refuses_an_invalidation():
+    Path("given").write_text("r 0 4\nv 0 0\n")
+    assert "given:2: --explain" in refusal("replay", "--explain", "given")
+
+
+@pytest.mark.parametrize("lines", [
+    ["S 7ff000108 8 1 S main", "S 601040 4 1 G main GV total", "L 7ff00010c 4 2 S f LS at[1].x"],
+    ["S 7ff000108 8 main", "S 601040 4 main GV total", "L 7ff00010c 4 f LS 0 2 at[1].x"]])
+def test_early_gleipnir_traces(lines):
+    profile = replay("\n".join(["START PID 4100", *lines, "END PID 4100"]))
+    assert total_levels(profile) == [1, 0, 0, 2]
+    assert (named(profile, "total")["kind"], named(profile, "at")["kind"]) == ("global", "stack")
+
+
+@pytest.mark.parametrize("command", ["pzstd -q", "zstd --long=31", "zstd; printf '0 0' | zstd"])
+def test_every_sound_zstd_file_is_read(command):
+    need("zstd", "pzstd")
+    run("sh", "-c", f"({command}) > packed", input="\ufeff0 1000\n1 2040\n0 1004\n")
+    profile = json.loads(glheap("replay", "--json", "packed").stdout)
+    assert sum(total_levels(profile)) == 3 + (";" in command)
+
+
+def test_only_the_costliest_of_many_instructions_have_rows_of_their_own():
+    loads = [(0x400000 + 4 * i, 0) for i in range(12000)] + [(0x500000, 64 * i) for i in range(9)]
+    profile = replay("".join(f"I  {code:x},4\n L {data:x},8\n" for code, data in loads))
+    reads = {line["site"]["function"]: sum(line["own"]["reads"].values())
+             for line in profile["simulation"]["lines"]}
+    assert reads["0x500000"] == 9 and sum(total_levels(profile)) == len(loads)
+    assert len(reads) < 10020 and reads["rest of 0x40a000-0x40afff"] > 900
