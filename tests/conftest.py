@@ -25,7 +25,7 @@ def pytest_sessionstart():
 @pytest.fixture(autouse=True)
 def empty_folder_and_no_settings(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    for name in [name for name in os.environ if re.match("GLHEAP_|MAKE|PYTEST_ADD|DEBUGINFOD", name)]:
+    for name in [name for name in os.environ if re.match("GLHEAP_|MAKE|PYTEST_A|DEBUGINFO", name)]:
         monkeypatch.delenv(name)
     monkeypatch.setenv("BUILD", str(BUILD))
 

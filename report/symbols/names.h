@@ -14,7 +14,7 @@ enum glh_names_table {
     GLH_NAMED_STRINGS,     /* offset in the texts */
     GLH_NAMED_TYPES,       /* kind name bytes element is_fortran is_open_ended members count
                             * language */
-    GLH_NAMED_LOCATIONS,   /* function file line column module address is_system caller */
+    GLH_NAMED_LOCATIONS,   /* function file line column module address is_system caller symbols */
     GLH_NAMED_VARIABLES,   /* key name is_named start bytes type declared */
     GLH_NAMED_ALLOCATIONS, /* key name is_named site type first_element is_header */
     GLH_NAMED_MEMBERS,     /* name type offset bytes bit_offset bits is_base */

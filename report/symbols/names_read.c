@@ -102,7 +102,8 @@ static struct glh_location location_in(struct reader *reader, struct row row)
                                  optional_text(reader, cell(row, 4)),
                                  cell(row, 5),
                                  cell(row, 6),
-                                 item(reader, GLH_NAMED_LOCATIONS, cell(row, 7))};
+                                 item(reader, GLH_NAMED_LOCATIONS, cell(row, 7)),
+                                 optional_text(reader, cell(row, 8))};
 }
 
 static const void *read_location(struct reader *reader, struct row row)

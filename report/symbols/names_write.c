@@ -70,7 +70,8 @@ static uint64_t location(struct writer *writer, const struct glh_location *item)
         return place_of(writer, item);
     return ADD(writer, GLH_NAMED_LOCATIONS, item, string(writer, item->function),
                string(writer, item->file), item->line, item->column, string(writer, item->module),
-               item->address, item->is_system, location(writer, item->caller));
+               item->address, item->is_system, location(writer, item->caller),
+               string(writer, item->symbols));
 }
 
 static uint64_t variable(struct writer *writer, const struct glh_variable *item)

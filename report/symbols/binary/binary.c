@@ -134,7 +134,8 @@ const struct glh_image *glh_binary_image(glh_binary *binary)
     if (binary->state != GLH_UNOPENED)
         return image;
     glh_search *search = binary->symbolizer->search;
-    const char *paths[] = {binary->path, binary->path_by_recording, binary->outer_path, NULL};
+    const char *paths[GLH_BINARY_PATHS] = {binary->path, binary->path_by_recording,
+                                           binary->outer_path};
     if (glh_find_binary(search, &image->file, paths, &binary->identity)) {
         binary->state = GLH_OPENED;
         binary->built_ns = binary->built_ns ?: image->file.modified_ns;

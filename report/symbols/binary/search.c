@@ -42,6 +42,27 @@ static GStrv user_debug_folders(void)
     return g_strsplit(g_getenv("GLHEAP_DEBUG_PATH") ?: "", ":", 0);
 }
 
+static const char *sysroot; /* interned */
+
+void glh_search_under(const char *folder)
+{
+    sysroot = g_intern_string(folder);
+}
+
+static GPtrArray *debug_roots(void)
+{
+    GPtrArray *roots = g_ptr_array_new_with_free_func(g_free);
+    g_auto(GStrv) folders = user_debug_folders();
+    if (sysroot) {
+        g_ptr_array_add(roots, g_strdup(sysroot));
+        g_ptr_array_add(roots, g_build_filename(sysroot, SYSTEM_DEBUG_FOLDER, NULL));
+    }
+    g_ptr_array_add(roots, g_strdup(SYSTEM_DEBUG_FOLDER));
+    for (char **folder = folders; *folder; folder++)
+        g_ptr_array_add(roots, g_strdup(*folder));
+    return roots;
+}
+
 static void add_to_index(GHashTable *index, const char *path)
 {
     struct glh_elf_file file;
@@ -142,26 +163,25 @@ GPtrArray *glh_linked_paths(const char *referrer, const char *link, const struct
     g_autofree char *name = g_path_get_basename(link ?: "");
     g_autofree char *whole =
         !link || *link == '/' ? g_strdup(link) : g_build_filename(folder, link, NULL);
-    g_autofree char *list =
-        g_strconcat(SYSTEM_DEBUG_FOLDER ":", g_getenv("GLHEAP_DEBUG_PATH"), NULL);
-    g_auto(GStrv) roots = g_strsplit(list, ":", 0);
+    g_autoptr(GPtrArray) roots = debug_roots();
+    if (link && sysroot)
+        g_ptr_array_add(paths, g_build_filename(sysroot, folder, ".debug", name, NULL));
     if (link) {
         g_ptr_array_add(paths, g_strdup(whole));
         g_ptr_array_add(paths, g_build_filename(folder, name, NULL));
         g_ptr_array_add(paths, g_build_filename(folder, ".debug", name, NULL));
     }
-    for (char **root = roots; *root; root++) {
-        if (**root && *id)
-            g_ptr_array_add(paths,
-                            g_strdup_printf("%s/.build-id/%.2s/%s.debug", *root, id, id + 2));
-        if (!**root || !link)
+    GLH_EACH_POINTER (const char, root, roots) {
+        if (*root && *id)
+            g_ptr_array_add(paths, g_strdup_printf("%s/.build-id/%.2s/%s.debug", root, id, id + 2));
+        if (!*root || !link)
             continue;
-        g_ptr_array_add(paths, g_build_filename(*root, whole, NULL));
-        g_ptr_array_add(paths, g_build_filename(*root, name, NULL));
+        g_ptr_array_add(paths, g_build_filename(root, whole, NULL));
+        g_ptr_array_add(paths, g_build_filename(root, name, NULL));
         /* A debug package that was unpacked elsewhere. */
         if (g_str_has_prefix(whole, SYSTEM_DEBUG_FOLDER "/"))
             g_ptr_array_add(paths,
-                            g_build_filename(*root, whole + strlen(SYSTEM_DEBUG_FOLDER), NULL));
+                            g_build_filename(root, whole + strlen(SYSTEM_DEBUG_FOLDER), NULL));
     }
     return paths;
 }
@@ -170,8 +190,8 @@ bool glh_find_binary(glh_search *search, struct glh_elf_file *file, const char *
                      const struct glh_module *recorded)
 {
     struct wanted wanted = {recorded, GLH_DOWNLOAD_BINARY};
-    for (const char *const *path = paths; *path; path++)
-        if (try_path(file, *path, &wanted))
+    for (size_t i = 0; i < GLH_BINARY_PATHS; i++)
+        if (try_path(file, paths[i], &wanted))
             return true;
     if (**paths != '/') /* such as the vDSO */
         return false;
@@ -192,7 +212,9 @@ bool glh_find_debug_file(glh_search *search, struct glh_elf_file *debug,
     struct wanted wanted = {recorded, GLH_DOWNLOAD_DEBUG_FILE};
     const char *link =
         program->elf ? dwelf_elf_gnu_debuglink(program->elf, &wanted.checksum) : NULL;
-    for (const char *const *path = paths; *path; path++) {
+    for (const char *const *path = paths; path < paths + GLH_BINARY_PATHS; path++) {
+        if (path > paths && !*path)
+            continue;
         g_autoptr(GPtrArray) linked =
             glh_linked_paths(*path, link, path == paths ? recorded : NULL);
         if (try_paths(debug, linked, &wanted) ||

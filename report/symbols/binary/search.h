@@ -9,7 +9,14 @@ glh_search *glh_search_new(void);
 void glh_search_free(glh_search *search);
 void glh_search_add_folder_of(glh_search *search, const char *path);
 
-/* Tries `paths`, which ends in NULL, then those folders, the debug folders and debuginfod. */
+/* Also looks under this folder, which stands for the root of the machine or container that made the
+ * recordings, in all later searches. */
+void glh_search_under(const char *folder);
+
+/* The recorded path, then others that may be NULL. */
+enum { GLH_BINARY_PATHS = 3 };
+
+/* Tries `paths`, then those folders, the debug folders and debuginfod. */
 bool glh_find_binary(glh_search *search, struct glh_elf_file *file, const char *const *paths,
                      const struct glh_module *recorded);
 

@@ -23,6 +23,7 @@ struct glh_location {
     uint64_t address;                  /* in the binary's file */
     bool is_system;                    /* from a system header or a language's runtime */
     const struct glh_location *caller; /* where this function was inlined, or NULL */
+    const char *symbols; /* the function's mangled name and aliases, between spaces; may be NULL */
 };
 
 /* A global, thread-local or local variable, or the unnamed rest of a binary's data or a frame. */

@@ -15,6 +15,29 @@ static const char *function_symbol(glh_binary *binary, uint64_t address)
                       glh_image_function(image, address, &function) ? function.start : address);
 }
 
+/* gcc gives no linkage name to a function that is local to its file. */
+static const char *mangled_names(glh_binary *binary, struct glh_scope *function, uint64_t address)
+{
+    Dwarf_Attribute attribute;
+    const char *linkage =
+        function
+            ? dwarf_formstring(dwarf_attr_integrate(&function->die, DW_AT_linkage_name, &attribute))
+            : NULL;
+    if (linkage || (function && function->parent))
+        return g_intern_string(linkage);
+    GArray *symbols = binary->image.symbols;
+    const struct glh_symbol *best = glh_intervals_find(symbols, address);
+    if (!best)
+        return NULL;
+    g_autoptr(GString) names = g_string_new(best->name);
+    /* Elsewhere, symbols at one address may be unrelated functions that the linker folded. */
+    for (const struct glh_symbol *alias = best; glh_is_runtime(binary) &&
+                                                (const char *)alias > symbols->data &&
+                                                (--alias)->range.start == best->range.start;)
+        g_string_append_printf(names, " %s", alias->name);
+    return g_intern_string(names->str);
+}
+
 static void read_line(glh_binary *binary, struct glh_location *location)
 {
     struct glh_debug *debug = glh_binary_debug(binary);
@@ -40,6 +63,7 @@ static void name_function(glh_binary *binary, struct glh_scope *function,
     }
     if (!location->function)
         location->function = function_symbol(binary, location->address);
+    location->symbols = mangled_names(binary, function, location->address);
     if (!location->file)
         location->file = home;
     location->is_system = glh_is_runtime(binary) ||

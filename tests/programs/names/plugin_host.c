@@ -1,5 +1,7 @@
 /* plugin_host now|deep|deep-lazy|namespace LIBRARY: loads a library and calls its work(). */
+#ifndef _GNU_SOURCE
 #define _GNU_SOURCE
+#endif
 #include <dlfcn.h>
 #include <stdio.h>
 #include <string.h>
