@@ -23,7 +23,7 @@ static bool starts_with_members(const struct glh_type *type, const struct glh_ty
 static bool is_floating(const struct glh_type *type)
 {
     return strstr(type->name, "double") || strstr(type->name, "float") ||
-           strstr(type->name, "real");
+           strstr(type->name, "real") || !strcmp(type->name, "f32") || !strcmp(type->name, "f64");
 }
 
 bool glh_types_compatible(const struct glh_type *a, const struct glh_type *b)

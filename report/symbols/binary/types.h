@@ -14,7 +14,7 @@ enum glh_type_kind {
 };
 
 /* Stored too. lang/language.h describes each. */
-enum glh_language_id { GLH_C, GLH_CXX, GLH_FORTRAN, GLH_LANGUAGE_COUNT };
+enum glh_language_id { GLH_C, GLH_CXX, GLH_FORTRAN, GLH_RUST, GLH_LANGUAGE_COUNT };
 
 struct glh_member {
     const char *name; /* NULL for a base class and for an anonymous struct or union */

@@ -45,8 +45,12 @@ bool glh_debug_parent(struct glh_debug *debug, Dwarf_Die *die, Dwarf_Die *parent
 /* Of the entry's first declaration. */
 const struct glh_language *glh_debug_language(struct glh_debug *debug, Dwarf_Die *die);
 
-/* With its namespaces and classes; interned. NULL if it has no name. */
+/* With its namespaces and classes, and for an OpenMP region its parent's; interned. NULL if it has
+ * no name. */
 const char *glh_debug_name(struct glh_debug *debug, Dwarf_Die *die);
+
+/* Whether a type or function is a standard library's, by its name or its header. */
+bool glh_debug_is_library(struct glh_debug *debug, Dwarf_Die *die);
 
 /* Replaces a struct that is only declared here by its definition in another unit, if any. */
 void glh_debug_complete(struct glh_debug *debug, Dwarf_Die *type);

@@ -9,6 +9,11 @@ static const char *function_symbol(glh_binary *binary, uint64_t address)
     const struct glh_image *image = glh_binary_image(binary);
     const struct glh_symbol *symbol = glh_intervals_find(image->symbols, address);
     struct glh_interval function;
+    if (symbol && *symbol->name == '.' && glh_name_is(GLH_OUTLINED, symbol->name)) {
+        g_autofree char *name =
+            glh_region_name(glh_intern("%s+0x%" PRIx64, binary->name, symbol->range.start));
+        return g_intern_string(name);
+    }
     if (symbol)
         return glh_symbol_name(symbol->name);
     return glh_intern("%s+0x%" PRIx64, binary->name,
@@ -66,9 +71,10 @@ static void name_function(glh_binary *binary, struct glh_scope *function,
     location->symbols = mangled_names(binary, function, location->address);
     if (!location->file)
         location->file = home;
-    location->is_system = glh_is_runtime(binary) ||
-                          glh_name_is(GLH_SYSTEM_SOURCE, home ? home : location->file) ||
-                          (!home && glh_name_is(GLH_STANDARD_NAME, location->function));
+    location->is_system =
+        glh_is_runtime(binary) || glh_name_is(GLH_SYSTEM_SOURCE, home ? home : location->file) ||
+        (!home &&
+         glh_is_library_name(glh_symbol_language(location->symbols ?: ""), location->function));
 }
 
 static struct glh_location *new_location(glh_binary *binary, uint64_t address)

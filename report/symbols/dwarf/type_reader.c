@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "report/symbols/dwarf/debug.h"
+#include "report/symbols/lang/abbreviate.h"
 
 static const struct glh_type *read_type(glh_binary *binary, Dwarf_Die *type, int depth);
 
@@ -22,38 +23,50 @@ static const char *type_name(struct glh_debug *debug, Dwarf_Die *type, int depth
 static const char *target_name(struct glh_debug *debug, Dwarf_Die *type, int depth)
 {
     Dwarf_Die target;
-    if (depth > GLH_MAX_NESTING)
-        return "?";
     return glh_die_follow(type, DW_AT_type, &target) ? type_name(debug, &target, depth + 1)
                                                      : "void";
 }
 
-static const char *tagged_name(struct glh_debug *debug, Dwarf_Die *type, const char *keyword)
+static const char *tagged_name(struct glh_debug *debug, Dwarf_Die *type, const char *keyword,
+                               int depth)
 {
     Dwarf_Die defined = *type;
     glh_die_peel(type, &defined);
     const char *name = glh_debug_name(debug, &defined);
     if (!name)
         return glh_intern("%s {...}", keyword);
-    return glh_debug_language(debug, type)->has_tag_keywords ? glh_intern("%s %s", keyword, name)
-                                                             : name;
+    const struct glh_language *language = glh_debug_language(debug, type);
+    Dwarf_Die value;
+    if (glh_name_is_in(language, GLH_COUNTED_BLOCK, name) &&
+        glh_template_argument(&defined, &value))
+        return glh_intern("%s (shared)", type_name(debug, &value, depth + 1));
+    g_autofree char *brief = language->hides_library_paths
+                                 ? glh_abbreviate(name, language, GLH_NO_LIBRARY_PATHS, "")
+                                 : NULL;
+    if (brief)
+        return g_intern_string(brief);
+    return language->has_tag_keywords ? glh_intern("%s %s", keyword, name) : name;
 }
 
 static const char *type_name(struct glh_debug *debug, Dwarf_Die *type, int depth)
 {
     const char *target = NULL;
+    if (depth > GLH_MAX_NESTING)
+        return "?";
     switch (dwarf_tag(type)) {
     case DW_TAG_typedef:
         return is_informative_typedef(debug, type) ? glh_debug_name(debug, type)
                                                    : target_name(debug, type, depth);
     case DW_TAG_structure_type:
     case DW_TAG_class_type:
-        return tagged_name(debug, type, "struct");
+        return tagged_name(debug, type, "struct", depth);
     case DW_TAG_union_type:
-        return tagged_name(debug, type, "union");
+        return tagged_name(debug, type, "union", depth);
     case DW_TAG_enumeration_type:
-        return tagged_name(debug, type, "enum");
+        return tagged_name(debug, type, "enum", depth);
     case DW_TAG_pointer_type:
+        if (dwarf_diename(type) && glh_debug_language(debug, type)->hides_library_paths)
+            return tagged_name(debug, type, "", depth);
         target = target_name(debug, type, depth);
         return glh_intern("%s%s", target, g_str_has_suffix(target, "*") ? "*" : " *");
     case DW_TAG_reference_type:
@@ -146,6 +159,10 @@ static bool read_member(glh_binary *binary, Dwarf_Die *die, struct glh_member *m
         name = "_vptr";
     else if (glh_name_is(GLH_HIDDEN_MEMBER, name))
         name = NULL;
+    else if (name && g_str_has_prefix(name, "__") && g_ascii_isdigit(name[2])) /* of a Rust tuple */
+        name += 2;
+    else if (!name && dwarf_hasattr(die, DW_AT_artificial))
+        name = "(tag)";
     member->name = g_intern_string(name);
     member->bytes = member->type->bytes;
     member->bits = glh_die_number(die, DW_AT_bit_size, 0);
@@ -172,14 +189,25 @@ static void size_opaque_members(GArray *members, uint64_t record_bytes)
     }
 }
 
+/* The variants of a Rust enum become members that overlap. */
+static void add_members(glh_binary *binary, Dwarf_Die *record, GArray *members, int depth)
+{
+    struct glh_member member;
+    GLH_EACH_CHILD (child, record) {
+        int tag = dwarf_tag(&child);
+        if ((tag == DW_TAG_variant_part || tag == DW_TAG_variant) && depth < GLH_MAX_NESTING)
+            add_members(binary, &child, members, depth + 1);
+        else if (read_member(binary, &child, &member, depth) &&
+                 (dwarf_tag(record) != DW_TAG_variant || member.type->member_count))
+            g_array_append_val(members, member);
+    }
+}
+
 static const struct glh_type *read_record(glh_binary *binary, Dwarf_Die *record,
                                           struct glh_type *draft, int depth)
 {
     g_autoptr(GArray) members = g_array_new(FALSE, FALSE, sizeof(struct glh_member));
-    struct glh_member member;
-    GLH_EACH_CHILD (child, record)
-        if (read_member(binary, &child, &member, depth))
-            g_array_append_val(members, member);
+    add_members(binary, record, members, depth);
     g_array_sort(members, member_order);
     size_opaque_members(members, draft->bytes);
     draft->kind = dwarf_tag(record) == DW_TAG_union_type ? GLH_TYPE_UNION : GLH_TYPE_STRUCT;
@@ -196,11 +224,16 @@ static const struct glh_type *convert(glh_binary *binary, Dwarf_Die *type, int d
         return NULL;
     if (dwarf_tag(&bare) == DW_TAG_array_type && !glh_die_is_descriptor(&bare))
         return read_array(binary, &bare, depth);
+    Dwarf_Die value;
+    const struct glh_language *language = glh_debug_language(binary->debug, &bare);
+    if (language->names[GLH_TRANSPARENT] &&
+        glh_name_is_in(language, GLH_TRANSPARENT, glh_debug_name(binary->debug, &bare)) &&
+        glh_template_argument(&bare, &value))
+        return read_type(binary, &value, depth);
     glh_debug_complete(binary->debug, &bare);
     struct glh_type draft = {.name = g_intern_string(type_name(binary->debug, type, 0)),
                              .bytes = glh_die_bytes(&bare),
-                             .language =
-                                 glh_debug_language(binary->debug, &bare)->language_of_types};
+                             .language = language->language_of_types};
     if (glh_die_is_record(&bare))
         return read_record(binary, &bare, &draft, depth);
     if (glh_die_is_pointer(&bare) || glh_die_is_descriptor(&bare))

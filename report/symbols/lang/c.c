@@ -17,6 +17,11 @@ char *glh_c_array_name(const struct glh_type *element, const char *extent)
                            g_str_has_prefix(name, stem) ? name + strlen(stem) : "");
 }
 
+char *glh_c_demangle(const char *symbol)
+{
+    return g_strndup(symbol, *symbol ? 1 + strcspn(symbol + 1, ".") : 0);
+}
+
 enum { DWARF_C17 = 0x2c, DWARF_C23 = 0x3e }; /* newer than libdw's header */
 
 const struct glh_language glh_c = {
@@ -30,6 +35,8 @@ const struct glh_language glh_c = {
     .prefetch = "__builtin_prefetch",
     .append_indexes = glh_c_append_indexes,
     .array_name = glh_c_array_name,
+    .demangle = glh_c_demangle,
+    .names[GLH_OUTLINED] = GLH_NAMES("*._omp_fn.*", "*.omp_outlined*", ".omp_task_entry.*"),
     .names[GLH_RUNTIME_LIBRARY] =
         GLH_NAMES("ld", "libc", "libdl", "libgcc_s", "libm", "libmvec", "libgomp", "libomp",
                   "libpthread", "librt", "linux", "[vdso]", "libglheap"),

@@ -5,7 +5,8 @@
 
 static char *demangle(const char *symbol)
 {
-    g_autofree char *demangled = cplus_demangle_v3(symbol, DMGL_ANSI);
+    g_autofree char *bare = glh_c_demangle(symbol);
+    g_autofree char *demangled = cplus_demangle_v3(bare, DMGL_ANSI);
     if (!demangled)
         return NULL;
     GString *name = g_string_new(demangled);
@@ -31,6 +32,11 @@ const struct glh_language glh_cxx = {
     .names[GLH_STANDARD_NAME] = GLH_NAMES("std::*", "__gnu_cxx::*"),
     .names[GLH_ALLOCATOR] = GLH_NAMES("*operator new*"),
     .names[GLH_NEVER_RETURNS] = GLH_NAMES("*__throw_*", "__cxa_throw*", "__cxa_rethrow"),
+    .names[GLH_DEFAULT_ARGUMENT] = GLH_NAMES(
+        "std::allocator<*", "std::char_traits<*", "std::default_delete<*", "std::less<*",
+        "std::hash<*", "std::equal_to<*", "(__gnu_cxx::_Lock_policy)*", "__gnu_cxx::_S_*"),
+    .names[GLH_COUNTED_BLOCK] =
+        GLH_NAMES("std::_Sp_counted_ptr_inplace<*", "std::*__shared_ptr_emplace<*"),
     .names[GLH_HIDDEN_SCOPE] = GLH_NAMES("__cxx11"),
     .names[GLH_HIDDEN_MEMBER] = GLH_NAMES("_M_impl"),
     .names[GLH_RAW_STORAGE] = GLH_NAMES("__aligned_membuf<*", "__aligned_buffer<*"),

@@ -22,7 +22,7 @@ static char *array_name(const struct glh_type *element, const char *extent)
 static char *demangle(const char *symbol)
 {
     const char *mark = g_str_has_prefix(symbol, "__") ? strstr(symbol, "_MOD_") : NULL;
-    return mark ? g_strdup(mark + strlen("_MOD_")) : NULL;
+    return mark ? glh_c_demangle(mark + strlen("_MOD_")) : NULL;
 }
 
 const struct glh_language glh_fortran = {
