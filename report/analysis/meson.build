@@ -37,6 +37,7 @@ report_sources += files(
   'profile/selection.c',
   'profile/source.c',
   'profile/suppression.c',
+  'profile/suppression_index.c',
   'sim/calls.c',
   'sim/misses.c',
   'sim/simulation.c',

@@ -116,3 +116,21 @@ def test_a_bad_file_is_refused_before_the_program_runs(text, cause):
     assert cause in refusal("record", "--leaks", saved(text), "--", "touch", "ran")
     assert not Path("ran").exists()
     assert "No such file" in refusal("report", "--suppressions=absent", made([]))
+
+
+@pytest.mark.parametrize("compiler", ["gcc", "clang"])
+def test_functions_match_as_leaksanitizer_spells_them(compiler):
+    program = build("leaks/spellings.cpp", "-O0", compiler=compiler)
+    recording = record(program, options=["--leaks"])
+    program.unlink()
+    cases = {"codec::v2::load_tables": 100, "Index<unsigned long>::grow": 200, "^__strdup$": 12,
+             "banner[abi:cxx11]": 400, "(anonymous namespace)::fill(int*)": 800,
+             "__interceptor_strdup": 12, "Index<long>::grow": 0}
+    assert {pattern: suppressed(recording, f"leak:{pattern}\n") for pattern in cases} == cases
+
+
+def test_the_first_of_many_patterns_that_matches_is_credited():
+    patterns = [f"lose_*{i}" for i in range(40000)] + ["^l*s*_ring$", "lose_ring", "^lose_ring$"]
+    profile = report(saved("".join(f"leak:{pattern}\n" for pattern in patterns)), leaky("shapes.c"))
+    assert {rule["pattern"]: rule["bytes"] for rule in profile["leaks"]["suppressions"]
+            if rule["bytes"]} == {"^l*s*_ring$": 80}

@@ -76,19 +76,6 @@ void glh_leaks_add(struct glh_part *part)
         add_rows(part, table);
 }
 
-static glh_suppression *first_match(const GPtrArray *suppressions, GHashTable *known,
-                                    const struct glh_location *location)
-{
-    void *match = NULL;
-    if (g_hash_table_lookup_extended(known, location, NULL, &match))
-        return match;
-    for (guint i = 0; i < suppressions->len && !match; i++)
-        if (glh_suppression_matches(suppressions->pdata[i], location))
-            match = suppressions->pdata[i];
-    g_hash_table_insert(known, (void *)location, match);
-    return match;
-}
-
 /* LeakSanitizer's stacks begin with the allocating function, which ours leave out. */
 static void find_suppressions(struct glh_leak_scan *scan)
 {
@@ -96,13 +83,13 @@ static void find_suppressions(struct glh_leak_scan *scan)
         [GLH_FROM_MALLOC] = {"malloc"},
         [GLH_FROM_CALLOC] = {"calloc"},
         [GLH_FROM_REALLOC] = {"realloc"}};
-    g_autoptr(GHashTable) known = g_hash_table_new(NULL, NULL);
+    g_autoptr(glh_suppression_index) index = glh_suppression_index_new(scan->suppressions);
     g_autoptr(GPtrArray) frames = g_ptr_array_new();
     GLH_EACH_POINTER (struct glh_leak_source, source, scan->by_stack->records) {
         g_ptr_array_set_size(frames, 0);
         glh_stack_expand(&allocators[source->origin], source->stack, frames);
         for (guint i = 0; i < frames->len && !source->suppression; i++)
-            source->suppression = first_match(scan->suppressions, known, frames->pdata[i]);
+            source->suppression = glh_suppression_find(index, frames->pdata[i]);
     }
 }
 

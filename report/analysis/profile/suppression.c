@@ -1,7 +1,6 @@
 #include "report/analysis/profile/suppression.h"
 
 #include <errno.h>
-#include <fnmatch.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -69,59 +68,13 @@ bool glh_suppressions_read(const char *path, GPtrArray *patterns, GError **error
     return true;
 }
 
-/* A pattern may match any part of a name, unless ^ or $ ties it to an end. */
-static char *glob_of(const char *pattern, size_t length, bool is_to_end)
-{
-    GString *glob = g_string_new(*pattern == '^' ? "" : "*");
-    for (const char *at = pattern + (*pattern == '^'); at < pattern + length; at++) {
-        if (strchr("?[\\", *at))
-            g_string_append_c(glob, '\\');
-        g_string_append_c(glob, *at);
-    }
-    return g_string_free(g_string_append(glob, is_to_end ? "" : "*"), false);
-}
-
-/* Where the parameters of a C++ function begin; 0 if the pattern has none. */
-static size_t length_of_function(const char *pattern)
-{
-    for (const char *at = pattern; (at = strchr(at, '(')); at++) {
-        bool is_call_operator = at - pattern >= 8 && g_str_has_prefix(at - 8, "operator()");
-        if (at > pattern && !is_call_operator && !strchr(":^* <", at[-1]))
-            return (size_t)(at - pattern);
-    }
-    return 0;
-}
-
 glh_suppression *glh_suppression_new(const char *pattern)
 {
-    glh_suppression *suppression = g_new0(glh_suppression, 1);
-    suppression->pattern = g_strdup(pattern);
-    suppression->globs = g_ptr_array_new_with_free_func(g_free);
-    size_t length = strcspn(pattern, "$"), function = length_of_function(pattern);
-    g_ptr_array_add(suppression->globs, glob_of(pattern, length, pattern[length] == '$'));
-    if (function) /* our names have no parameters */
-        g_ptr_array_add(suppression->globs, glob_of(pattern, function, true));
-    return suppression;
+    return g_memdup2(&(glh_suppression){g_strdup(pattern)}, sizeof(glh_suppression));
 }
 
 void glh_suppression_free(glh_suppression *suppression)
 {
     g_free(suppression->pattern);
-    g_ptr_array_unref(suppression->globs);
     g_free(suppression);
-}
-
-static bool matches(const char *glob, const char *name)
-{
-    return name && fnmatch(glob, name, 0) == 0;
-}
-
-bool glh_suppression_matches(const glh_suppression *suppression,
-                             const struct glh_location *location)
-{
-    GLH_EACH_POINTER (const char, glob, suppression->globs)
-        if (matches(glob, location->function))
-            return true;
-    const char *whole = suppression->globs->pdata[0];
-    return matches(whole, location->file) || matches(whole, location->module);
 }
