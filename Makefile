@@ -6,7 +6,7 @@ PYTHON ?= /usr/bin/python3
 MESON_OPTIONS ?=
 export BUILD
 
-.PHONY: all demo test test-full test-lab lint fuzz bench install uninstall deb clean
+.PHONY: all demo test test-full test-lab lint fuzz bench install uninstall deb portable clean
 
 all: $(BUILD)/build.ninja
 	@ninja -C $(BUILD)
@@ -59,6 +59,10 @@ uninstall: all
 
 deb: all
 	packaging/build-deb "$(BUILD)"
+
+portable:
+	@scripts/packages install build
+	packaging/build-portable "$(BUILD)"
 
 clean:
 	rm -rf $(BUILD) build-fuzz

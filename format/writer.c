@@ -55,12 +55,12 @@ void glh_writer_init(struct glh_writer *writer, void *memory, uint64_t bytes, ui
         writer->lanes[GLH_SERIES_SAMPLES][lane] = writer->streams[GLH_CHUNK_SAMPLES];
         writer->lanes[GLH_SERIES_HEAP][lane] = writer->streams[GLH_CHUNK_HEAP];
     }
-    *writer->header = (struct glh_header){.magic = GLH_MAGIC,
-                                          .version = GLH_FORMAT_VERSION,
+    *writer->header = (struct glh_header){.version = GLH_FORMAT_VERSION,
                                           .header_bytes = GLH_SLOT_BYTES,
                                           .run_id = run_id,
                                           .used_bytes = GLH_SLOT_BYTES,
                                           .slot_bytes = GLH_SLOT_BYTES};
+    __builtin_memcpy(writer->header->magic, GLH_MAGIC, sizeof writer->header->magic);
 }
 
 /* Returns a slot that has never been used, or 0. */

@@ -26,6 +26,9 @@ void glh_sampling_forbid_perf(void);
 /* Code was unloaded, so what was decoded at an address may no longer hold. */
 void glh_sampling_forget_code(void);
 
+/* False if the decoder's library is missing. Samples then get no address from their registers. */
+bool glh_sampling_can_decode(void);
+
 /* True if starting a sampler opens a descriptor for a moment. */
 bool glh_sampling_opens_descriptors(void);
 

@@ -35,12 +35,23 @@ static void pad_environment(void)
     setenv(PADDING_VARIABLE, padding, 1);
 }
 
+/* The portable build carries the library that Valgrind's core preloads. */
+static void use_own_valgrind_files(const char *launcher)
+{
+    char folder[PATH_MAX], path[2 * PATH_MAX];
+    snprintf(folder, sizeof folder, "%.*s", (int)(strrchr(launcher, '/') - launcher), launcher);
+    snprintf(path, sizeof path, "%s/vgpreload_core%s.so", folder, strchr(GLH_TOOL_NAME, '-'));
+    if (access(path, R_OK) == 0)
+        setenv("VALGRIND_LIB", folder, 1);
+}
+
 int main(int argc, char **argv)
 {
     (void)argc;
     char path[PATH_MAX + sizeof GLH_TOOL_NAME];
     if (realpath("/proc/self/exe", path)) {
         setenv("VALGRIND_LAUNCHER", path, 1);
+        use_own_valgrind_files(path);
         pad_environment();
         memcpy(strrchr(path, '/') + 1, GLH_TOOL_NAME, sizeof GLH_TOOL_NAME);
         execv(path, argv);

@@ -13,7 +13,8 @@ zydis = declare_dependency(
   dependencies: decoder, compile_args: ['-include', meson.current_source_dir() / 'weak_decoder.h'])
 
 if get_option('portable')
-  # The archive is one object, which the sampler's weak references would not pull in.
+  # The archive has the decoder as one object, which
+  # the sampler's weak references would not pull in.
   preload_decoder_args = ['-Wl,-u,ZydisGetVersion', '-Wl,--exclude-libs,libZydis.a']
 else
   # The loader passes over an auxiliary library that is missing, where a needed one stops it.

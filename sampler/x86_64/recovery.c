@@ -4,6 +4,7 @@
 
 #include "sampler/memory.h"
 #include "sampler/path.h"
+#include "sampler/sampler.h"
 #include "sampler/x86_64/registers.h"
 #include "sampler/x86_64/rewind.h"
 
@@ -201,7 +202,7 @@ uint64_t glh_interrupted_at(const ucontext_t *interrupted)
 }
 
 /* The loader passes over a libZydis that is missing, and the program may bring another release. */
-static bool glh_sampling_can_decode(void)
+bool glh_sampling_can_decode(void)
 {
     return ZydisGetVersion && ZydisGetVersion() >> 32 == ZYDIS_VERSION >> 32;
 }

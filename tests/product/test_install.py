@@ -1,5 +1,7 @@
 """Installing, moving and removing the product; its Debian package, completion and man page."""
+import json
 import os
+import platform
 import re
 import shlex
 import shutil
@@ -8,6 +10,7 @@ from pathlib import Path
 import pytest
 
 from harness import BUILD, GLHEAP, ROOT, allocated_at, build, glheap, need, report, run
+from roots import DISTRO, need_root_of
 from shop import SHOP
 
 INSTALLED = {"bin/glheap", "lib/libglheap.so", "include/glheap.h", "include/glheap.f90",
@@ -18,7 +21,7 @@ BASH_COMPLETION = Path("/usr/share/bash-completion/bash_completion")
 
 def make(*arguments, folder=ROOT, build_folder=BUILD):
     return run("make", "-C", folder, f"BUILD={build_folder}", *arguments, timeout=900,
-               env={"MAKEFLAGS": ""})
+               env={"MAKEFLAGS": "", "DEBEMAIL": ""})
 
 
 def files_under(folder):
@@ -126,9 +129,28 @@ def test_the_package_puts_the_library_where_the_loader_looks(package, tmp_path):
 
 
 @pytest.mark.full
-def test_the_package_follows_debian_policy(package):
+def test_the_package_follows_debian_policy_once_it_has_a_maintainer(package):
     need("lintian")
+    assert "@" not in run("dpkg-deb", "-f", package).stdout
+    make("deb", "DEBFULLNAME=Package test", "DEBEMAIL=test@glheap.test")
     run("lintian", "--fail-on=error", package)
+
+
+@pytest.mark.full
+def test_the_package_installs_and_profiles_in_a_bare_system(package):
+    release = platform.freedesktop_os_release()["VERSION_CODENAME"]
+    need_root_of(release)
+    run("tar", "-cf", "files.tar", build(SHOP).name, "-C", package.parent, package.name)
+    script = """cd /tmp; tar -x; export DEBIAN_FRONTEND=noninteractive
+        { dpkg --unpack ./*.deb; apt-get update; apt-get -y --fix-broken install; } >&2
+        glheap record -o record.glh -- ./shop 4000 >&2; glheap report --json record.glh
+        echo @@; glheap sim -o sim.glh -- ./shop 2 >&2; glheap report --json sim.glh
+        echo @@; LD_PRELOAD=libglheap.so ./shop 4000 >&2; glheap report --json
+        dpkg --purge glheap >&2; test -z "$(find /usr -name '*glheap*')" """
+    with open("files.tar") as files:
+        done = run(DISTRO, "--bare", release, "sh", "-ec", script, stdin=files, timeout=550)
+    profiles = [json.loads(text) for text in done.stdout.split("@@\n")]
+    assert [allocated_at(each, SHOP, "orders")["share"] > 0.05 for each in profiles] == [True] * 3
 
 
 def completions(line):

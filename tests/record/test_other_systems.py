@@ -1,8 +1,8 @@
-"""Systems with an older kernel, or without a library of ours."""
+"""What differs between systems: the kernel, the libraries and the compiler."""
 import re
 from pathlib import Path
 
-from harness import GLHEAP, LIBRARY, allocated_at, build, need, report, run
+from harness import GLHEAP, LIBRARY, allocated_at, build, glheap, need, report, run
 
 CHASE = "sources/chase.c"
 
@@ -38,3 +38,14 @@ def test_a_full_disk_on_such_a_kernel_kills_nobody():
                f"LD_PRELOAD={LIBRARY} GLHEAP_OUTPUT=disk/out.glh {program} 0.3 0.3 20000 && "
                f"{GLHEAP} report disk/out.glh")
     assert done.stdout.startswith("halfway") and "disk filled up" in done.stdout
+
+
+def test_a_cxx_compile_gives_the_same_object():
+    need("g++")
+    Path("work.cpp").write_text("#include <map>\n#include <sstream>\n#include <string>\n"
+                                "template class std::map<std::string, std::stringstream *>;\n")
+    run("g++", "-O2", "-c", "work.cpp", "-o", "native.o")
+    glheap("record", "-o", "run.glh", "--", "g++", "-O2", "-c", "work.cpp", "-o", "profiled.o")
+    assert Path("profiled.o").read_bytes() == Path("native.o").read_bytes()
+    profile = report("run.glh")
+    assert profile["samples"] > 20 and profile["heap"]["allocations"] > 20000
