@@ -1,4 +1,5 @@
 report_sources = files(
+  'analysis/advice/finding_sharing.c',
   'analysis/build/gaps.c',
   'analysis/build/jobs.c',
   'analysis/compare/gate.c',

@@ -77,43 +77,13 @@ static void find_random_access(glh_profile *profile, struct glh_finding *finding
     finding->random_access.huge_pages = huge_pages_of(profile);
 }
 
-static const struct glh_conflict *false_conflict(const glh_object *object)
-{
-    if (object->sharing.kind != GLH_SHARING_FALSE)
-        return NULL;
-    GLH_EACH (struct glh_conflict, conflict, object->sharing.conflicts)
-        if (!conflict->overlaps)
-            return conflict;
-    return NULL;
-}
-
-/* Two objects that share a line make one finding, which the costlier has. */
-static void find_false_sharing(glh_profile *profile, struct glh_finding *finding)
-{
-    const glh_object *object = finding->object;
-    const struct glh_conflict *conflict = false_conflict(object);
-    if (!conflict)
-        return;
-    double cost = object->sharing.cost;
-    const glh_object *other = conflict->sides[1].access_row->object;
-    const struct glh_conflict *others = other != object ? false_conflict(other) : NULL;
-    if (others && others->sides[1].access_row->object == object) {
-        if (other->index < object->index)
-            return;
-        cost += other->sharing.cost;
-    }
-    finding->contention = conflict;
-    finding->line = conflict->sides[0].access_row->line;
-    finding->share = cost / profile->total.cost;
-}
-
 static void (*const rules[GLH_FINDING_KIND_COUNT])(glh_profile *, struct glh_finding *) = {
     [GLH_FINDING_HOT_FIELDS] = glh_find_hot_fields,
     [GLH_FINDING_LAYOUT_WALK] = glh_find_layout_walk,
     [GLH_FINDING_CONFLICT] = glh_find_conflict,
     [GLH_FINDING_POINTER_CHASE] = find_pointer_chase,
     [GLH_FINDING_RANDOM_ACCESS] = find_random_access,
-    [GLH_FINDING_FALSE_SHARING] = find_false_sharing,
+    [GLH_FINDING_FALSE_SHARING] = glh_find_false_sharing,
     [GLH_FINDING_CHURN] = glh_find_churn,
 };
 
@@ -150,10 +120,14 @@ static int costliest_first(const void *left, const void *right)
 void glh_findings_finish(glh_profile *profile)
 {
     g_autoptr(GArray) found = g_array_new(false, false, sizeof(struct glh_finding));
+    struct glh_finding refaulting = glh_find_refaulting(profile);
     GLH_EACH_POINTER (glh_object, object, profile->objects) {
         for (int kind = 0; kind < GLH_FINDING_KIND_COUNT && glh_object_is_data(object); kind++) {
             struct glh_finding finding = {kind, object};
             rules[kind](profile, &finding);
+            if (kind == GLH_FINDING_CHURN && object == refaulting.object &&
+                refaulting.share > finding.share)
+                finding = refaulting;
             if (is_worth_telling(profile, &finding))
                 g_array_append_val(found, finding);
         }

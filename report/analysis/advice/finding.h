@@ -21,6 +21,15 @@ enum glh_huge_pages {
     GLH_HUGE_PAGES_OFF,
 };
 
+/* What the two sides of false sharing are. */
+enum glh_neighbours {
+    GLH_NEIGHBOURS_NAMED,       /* different members or objects */
+    GLH_NEIGHBOURS_ELEMENTS,    /* of an array with about one for each thread */
+    GLH_NEIGHBOURS_INTERLEAVED, /* elements of a long array, on many of its lines */
+    GLH_NEIGHBOURS_BLOCKS,      /* of one object */
+    GLH_NEIGHBOURS_UNTYPED,     /* bytes with one name */
+};
+
 struct glh_finding {
     enum glh_finding_kind kind;
     const glh_object *object;
@@ -47,10 +56,17 @@ struct glh_finding {
     struct {
         enum glh_huge_pages huge_pages;
     } random_access;
-    const struct glh_conflict *contention; /* of false sharing */
     struct {
-        bool grows;      /* by realloc, or by ever larger blocks */
-        uint64_t faults; /* its part of them; 0 if the time is the allocator's */
+        const struct glh_conflict *conflict;
+        enum glh_neighbours neighbours;
+        uint64_t elements[2];   /* each side's index, between elements */
+        uint64_t element_bytes; /* between elements or blocks */
+    } sharing;
+    struct {
+        bool grows;      /* by realloc, or as a container does */
+        uint64_t faults; /* 0 if the time is the allocator's; else these are of all such objects: */
+        size_t objects;
+        uint64_t largest_block;
     } churn;
 };
 

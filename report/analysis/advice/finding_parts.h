@@ -13,6 +13,12 @@ void glh_find_layout_walk(glh_profile *profile, struct glh_finding *finding);
 void glh_find_conflict(glh_profile *profile, struct glh_finding *finding);
 void glh_find_churn(glh_profile *profile, struct glh_finding *finding);
 
+/* A step's temporaries go back to the kernel together and make one finding, which the costliest
+ * has. */
+struct glh_finding glh_find_refaulting(const glh_profile *profile);
+
+void glh_find_false_sharing(glh_profile *profile, struct glh_finding *finding);
+
 /* Adds up the object's loops that show something, if they have enough samples. */
 void glh_finding_add_uses(struct glh_finding *finding, bool (*shows)(const struct glh_use *use));
 

@@ -312,6 +312,7 @@ void glh_usage_finish(glh_profile *profile)
         struct analysis analysis = {
             profile, reader, ordinals, object, new_usage(profile, object->type), drafts};
         analyse_object(&analysis);
+        analysis.usage->straddling_part = glh_straddling_part(object, profile->line_bytes);
         object->usage = analysis.usage->uses->len ? analysis.usage : NULL;
     }
 }

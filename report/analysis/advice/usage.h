@@ -56,8 +56,12 @@ struct glh_usage {
     GPtrArray *uses;     /* struct glh_use, costliest first; never empty */
     GArray *members;     /* struct glh_flat_member: all of the element's, by offset */
     GArray *top_members; /* the same with nested structs left whole, as the source can order them */
+    double straddling_part; /* of the elements, those that lie on a line more than they need */
     uint64_t element_lines; /* cache lines; 0 if the type is unknown */
 };
+
+/* The pattern in a few words, the same in every view: "a stride of 256 bytes". A new string. */
+char *glh_pattern_text(const struct glh_use *use);
 
 /* Sets `usage` in the costly objects whose code can be read. */
 void glh_usage_finish(glh_profile *profile);

@@ -1,7 +1,13 @@
 /* The code gives offsets from one access; that access's samples say where it lies in an element. */
 #include "report/analysis/advice/usage_parts.h"
 
-enum { MOST_MEMBERS = 512, MOST_ANCHORS = 64, DEEPEST_MEMBER = 16, WORD_BYTES = 8 };
+enum {
+    MOST_MEMBERS = 512,
+    MOST_ANCHORS = 64,
+    DEEPEST_MEMBER = 16,
+    WORD_BYTES = 8,
+    MOST_STRADDLING_SAMPLES = 2000
+};
 
 static void add_members(GArray *members, const struct glh_type *type, uint64_t offset,
                         const char *prefix, int depth, bool opens_structs)
@@ -115,4 +121,25 @@ void glh_use_add_members(struct glh_use *use, const glh_object *object, const GA
     }
     use->members_are_partial |= reading->spans_are_partial;
     measure(use);
+}
+
+/* In a long array every start that the element's size allows is as common as any other. */
+double glh_straddling_part(const glh_object *object, uint64_t line_bytes)
+{
+    uint64_t bytes = object->type ? object->type->bytes : 0,
+             least = glh_lines_in(bytes, line_bytes);
+    double straddling = 0, count = 0;
+    GLH_EACH_POINTER (const struct glh_resolved_sample, sample, object->samples) {
+        if (!bytes || !sample->address || sample->type_offset < 0)
+            continue;
+        uint64_t start = sample->address - (uint64_t)sample->type_offset;
+        uint64_t starts = sample->block_bytes / bytes >= line_bytes ? line_bytes : 1;
+        for (uint64_t i = 0; i < starts; i++)
+            straddling +=
+                (glh_lines_in((start + i * bytes) % line_bytes + bytes, line_bytes) > least) /
+                (double)starts;
+        if (++count == MOST_STRADDLING_SAMPLES)
+            break;
+    }
+    return glh_ratio(straddling, count);
 }

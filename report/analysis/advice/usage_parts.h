@@ -10,6 +10,8 @@ GArray *glh_members_of(const struct glh_type *type, bool opens_structs);
 void glh_use_add_members(struct glh_use *use, const glh_object *object, const GArray *members,
                          const struct glh_access_reading *reading, const GPtrArray *samples);
 
+double glh_straddling_part(const glh_object *object, uint64_t line_bytes);
+
 /* Where each of the profile's samples comes among those of its thread. Free it with g_free. */
 uint32_t *glh_sample_ordinals(const glh_profile *profile);
 

@@ -1,4 +1,5 @@
 /* The code says how an address moves where it can, and the samples say the rest. */
+#include <inttypes.h>
 #include <stdlib.h>
 
 #include "report/analysis/advice/usage_parts.h"
@@ -106,4 +107,29 @@ void glh_use_find_pattern(struct glh_use *use, const struct glh_type *type,
     else
         use->pattern = GLH_PATTERN_RANDOM;
     find_column_loop(use, series);
+}
+
+char *glh_pattern_text(const struct glh_use *use)
+{
+    g_autoptr(GString) stride = g_string_new(NULL);
+    g_string_printf(stride, "%" PRIu64, use->stride);
+    for (gssize at = (gssize)stride->len - 3; at > 0; at -= 3)
+        g_string_insert_c(stride, at, ',');
+    switch (use->pattern) {
+    case GLH_PATTERN_STREAM:
+        return g_strdup("a stream");
+    case GLH_PATTERN_STRIDE:
+        return use->stride ? g_strdup_printf("a stride of %s bytes", stride->str)
+                           : g_strdup("a stride that is set at run time");
+    case GLH_PATTERN_RANDOM:
+        return g_strdup(use->order == GLH_SCATTERED
+                            ? "random"
+                            : "irregular, with too few samples to tell the order");
+    case GLH_PATTERN_CHASE:
+        return g_strdup(use->order == GLH_IN_ORDER
+                            ? "a dependent chase, in the order of the addresses"
+                            : "a dependent chase");
+    default:
+        return g_strdup("no loop moves its address");
+    }
 }

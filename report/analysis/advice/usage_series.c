@@ -1,19 +1,27 @@
-/* A thread makes a million accesses between two samples, but a regular walk still shows: it gets
- * about as far each time, so the moves agree once they are taken round a circle whose length is one
- * pass, or one row. Random moves cancel out. */
+/* The order of a loop's addresses, from its samples. A thread makes a million accesses between two
+ * samples, but in a regular walk the steps between samples cluster modulo the length of a pass or
+ * a row. Random steps cancel out. */
 #include <complex.h>
 #include <math.h>
 #include <stdlib.h>
 
 #include "report/analysis/advice/usage_parts.h"
 
-enum { MOST_PLACES = 2000, LONGEST_GAP = 12, FEWEST_MOVES = 20, FEWEST_SPACINGS = 8 };
+enum {
+    MOST_PLACES = 2000,
+    LONGEST_GAP = 12,
+    FEWEST_MOVES = 20,
+    FEWEST_SPACINGS = 8,
+    WINDOW = 32,
+    LARGE_BLOCK_BYTES = 1 << 20
+};
 
 struct place {
     const struct glh_resolved_sample *sample;
     uint32_t ordinal;
     uint32_t gap; /* samples since its thread's previous place; 0 for the first */
-    double rank;  /* of its address among its thread's, from 0 to 1 */
+    double rank;  /* of its address in its window, from 0 to 1 */
+    bool starts_window;
 };
 
 struct glh_addresses {
@@ -46,30 +54,36 @@ static int by_time(const void *left, const void *right)
                             ((const struct place *)right)->ordinal);
 }
 
-static int by_address(const void *left, const void *right)
+static void rank_window(struct place *first, const struct place *end)
 {
-    return compare_threads(left, right)
-               ?: GLH_ORDER(((const struct place *)left)->sample->address,
-                            ((const struct place *)right)->sample->address);
+    first->starts_window = true;
+    for (struct place *place = first; place < end; place++)
+        for (const struct place *other = first; other < end; other++)
+            place->rank +=
+                (other->sample->address < place->sample->address) / (double)(end - first);
 }
 
-/* Ranks close the gaps between blocks, and even out the addresses that are more popular. */
+static bool is_resized(const struct place *from, const struct place *to)
+{
+    return from->sample->block_bytes != to->sample->block_bytes &&
+           to->sample->block_bytes >= LARGE_BLOCK_BYTES;
+}
+
+/* Ranks close the gaps between blocks, and even out the addresses that are more popular. They are
+ * taken in short windows, or random accesses to a growing table would seem to climb through it. */
 static void rank_places(GArray *places)
 {
-    g_array_sort(places, by_address);
-    struct place *all = (struct place *)places->data;
-    for (size_t first = 0, end = 0; first < places->len; first = end) {
-        while (end < places->len && compare_threads(&all[first], &all[end]) == 0)
-            end++;
-        for (size_t i = first + 1; i < end; i++)
-            all[i].rank = by_address(&all[i - 1], &all[i])
-                              ? (double)(i - first) / (double)(end - first)
-                              : all[i - 1].rank;
-    }
     g_array_sort(places, by_time);
-    for (size_t i = 1; i < places->len; i++)
-        if (compare_threads(&all[i - 1], &all[i]) == 0)
-            all[i].gap = all[i].ordinal - all[i - 1].ordinal;
+    struct place *all = (struct place *)places->data;
+    for (size_t first = 0, end = 1; first < places->len; end++) {
+        if (end < places->len && compare_threads(&all[end - 1], &all[end]) == 0)
+            all[end].gap = all[end].ordinal - all[end - 1].ordinal;
+        if (end == places->len || !all[end].gap || end - first == WINDOW ||
+            (end - first >= WINDOW / 4 && is_resized(&all[end - 1], &all[end]))) {
+            rank_window(&all[first], &all[end]);
+            first = end;
+        }
+    }
 }
 
 glh_addresses *glh_addresses_new(const glh_profile *profile, const uint32_t *ordinals,
@@ -117,7 +131,7 @@ static double coherence(const glh_addresses *series, uint64_t circle)
     const struct place *places = middle_of(series, &count);
     for (size_t i = 1; i < count; i++) {
         const struct place *place = &places[i];
-        if (!place->gap || place->gap > LONGEST_GAP)
+        if (!place->gap || place->gap > LONGEST_GAP || (!circle && place->starts_window))
             continue;
         double turns = circle ? (double)(move_to(place) % (int64_t)circle) / (double)circle
                               : place->rank - place[-1].rank;

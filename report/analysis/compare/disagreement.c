@@ -5,8 +5,10 @@
 
 struct evidence {
     const glh_object *measured;
-    enum glh_pattern pattern; /* of its costliest loop */
+    const struct glh_use *use; /* its costliest loop, or NULL */
+    enum glh_pattern pattern;
     uint64_t stride;
+    const char *pattern_text;
     /* Parts from 0 to 1. */
     double modelled_misses, modelled_dram; /* of the simulated cost */
     double missing_stores;                 /* of the simulated misses */
@@ -41,12 +43,12 @@ static struct evidence evidence_on(const struct glh_compared *row)
         misses += (double)(model->loads[level] + model->stores[level]);
         store_misses += (double)model->stores[level];
     }
-    const struct glh_usage *usage = row->measured.share > row->simulated.share
-                                        ? measured->usage ?: simulated->usage
-                                        : simulated->usage ?: measured->usage;
+    /* The measurement's, so that `report` on it says the same. */
+    const struct glh_usage *usage = measured->usage ?: simulated->usage;
     const struct glh_use *use = usage ? usage->uses->pdata[0] : NULL;
     return (struct evidence){
         .measured = measured,
+        .use = use,
         .pattern = use ? use->pattern : GLH_PATTERN_UNKNOWN,
         .stride = use ? use->stride : 0,
         .modelled_misses = glh_ratio(model->cost - model->level_costs[GLH_LEVEL_L1], model->cost),
@@ -72,10 +74,11 @@ static struct verdict why_dearer(const struct evidence *it)
 {
     const struct glh_sharing *sharing = &it->measured->sharing;
     if (sharing->kind != GLH_SHARING_NOT_SEEN)
-        return VERDICT("contention",
-                       "Contention: threads fight over its cache lines (%s sharing), and the model "
-                       "has one cache and no coherence.",
-                       glh_sharing_name(sharing->kind));
+        return VERDICT(
+            "contention",
+            "Contention: threads contend for its cache lines (%s sharing), and the model "
+            "has one cache and no coherence.",
+            glh_sharing_name(sharing->kind));
     if (it->locked >= 0.5)
         return VERDICT("atomics",
                        "Atomic instructions take %.0f%% of its measured cost, and the model prices "
@@ -98,8 +101,9 @@ static struct verdict why_dearer(const struct evidence *it)
                        100 * it->measured_dram);
     if (it->pattern == GLH_PATTERN_CHASE)
         return VERDICT("dependent",
-                       "Each of its loads waits for the one before, so it pays the whole latency, "
-                       "while the processor overlaps other objects' accesses.");
+                       "Its pattern is %s. Each load waits for the one before and pays the whole "
+                       "latency, while the processor overlaps other objects' accesses.",
+                       it->pattern_text);
     return (struct verdict){0};
 }
 
@@ -115,9 +119,9 @@ static struct verdict why_cheaper(const struct evidence *it)
                        100 * (1 - it->modelled_misses));
     if (is_regular)
         return VERDICT("prefetched",
-                       "A prefetched stream: it is walked in order, so the hardware hides the "
+                       "Its pattern is %s, which the hardware prefetches. That hides the "
                        "misses that make %.0f%% of its simulated cost.",
-                       100 * it->modelled_misses);
+                       it->pattern_text, 100 * it->modelled_misses);
     if (it->missing_stores >= 0.5)
         return VERDICT("stores",
                        "Stores make %.0f%% of its simulated misses, and the processor buffers them "
@@ -130,9 +134,11 @@ static struct verdict why_cheaper(const struct evidence *it)
                        "%.0f%% of the time. The real caches hold more of it; check --l3.",
                        100 * it->dram_accesses, 100 * it->measured_dram);
     if (it->pattern == GLH_PATTERN_RANDOM || it->pattern == GLH_PATTERN_STRIDE)
-        return VERDICT("overlapped",
-                       "Its misses do not depend on one another, so the processor overlaps them, "
-                       "while the model charges each in full.");
+        return VERDICT(
+            "overlapped",
+            "Its pattern is %s. The misses do not depend on one another, so the processor "
+            "overlaps them, while the model charges each in full.",
+            it->pattern_text);
     return (struct verdict){0};
 }
 
@@ -144,6 +150,8 @@ static bool is_dearer(const struct glh_compared *row)
 static struct verdict own_reason(const struct glh_compared *row)
 {
     struct evidence evidence = evidence_on(row);
+    g_autofree char *pattern_text = evidence.use ? glh_pattern_text(evidence.use) : NULL;
+    evidence.pattern_text = pattern_text;
     if (row->simulated.object->costs.cost <= 0)
         return VERDICT("unmatched",
                        "The simulation never accessed it. The two runs may differ in their input, "

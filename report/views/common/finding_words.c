@@ -16,6 +16,16 @@ struct wording {
     GString *title, *evidence, *change;
 };
 
+/* An estimate, to two digits. */
+static struct glh_figure roughly(uint64_t count)
+{
+    uint64_t unit = 1;
+    while (count / unit >= 100)
+        unit *= 10;
+    count = (count + unit / 2) / unit * unit;
+    return count < 1000000 ? glh_exact(count) : glh_count((double)count);
+}
+
 static void say_where_it_lies(const struct wording *w)
 {
     const struct glh_use *use = w->use;
@@ -29,7 +39,8 @@ static void say_where_it_lies(const struct wording *w)
             w->object->costs.probes_in_cache + w->object->costs.probes_in_dram);
     else
         say(w->evidence, "; too few probes were taken to tell where it lay");
-    say(w->evidence, ".");
+    g_autofree char *straddling = glh_describe_straddling(w->object);
+    say(w->evidence, ".%s", straddling);
 }
 
 static void advise_on_members(const struct wording *w, const char *used)
@@ -78,11 +89,11 @@ static void word_layout_walk(const struct wording *w)
     g_autofree char *pattern = glh_describe_pattern(w->use);
     say(w->title, "%s is walked against its layout", w->object->label);
     say(w->evidence, "The inner loop %s%s, while an outer one moves by %" PRIu64 " bytes",
-        w->use->reading.origin.is_pointer ? "goes to another row in each turn" : "takes ",
+        w->use->reading.origin.is_pointer ? "goes to another row in each iteration" : "takes ",
         w->use->reading.origin.is_pointer ? "" : pattern, w->use->column_step);
     if (w->finding->lines)
         say(w->evidence, ", so about %s cache lines are fetched before one is used again",
-            glh_count((double)w->finding->lines).text);
+            roughly(w->finding->lines).text);
     say(w->evidence, ".");
     say_where_it_lies(w);
     say(w->change,
@@ -105,13 +116,14 @@ static void word_conflict(const struct wording *w)
             glh_count((double)finding->conflict.conflicts).text,
             glh_count((double)finding->conflict.misses).text, finding->conflict.level + 1);
     else if (w->use->missed_part >= 0)
-        say(w->evidence, "Its %s lines would fit in the cache, yet %s of its accesses missed L1.",
-            glh_count((double)finding->lines).text, glh_percent(w->use->missed_part).text);
+        say(w->evidence,
+            "Its roughly %s lines would fit in the cache, yet %s of its accesses missed L1.",
+            roughly(finding->lines).text, glh_percent(w->use->missed_part).text);
     else
         say(w->evidence,
-            "Its %s lines would fit in the cache, but share %" PRIu64
+            "Its roughly %s lines would fit in the cache, but share %" PRIu64
             " of the 64 sets of a usual L1. The timer cannot count the misses.",
-            glh_count((double)finding->lines).text, 4096 / MIN(stride & -stride, 4096));
+            roughly(finding->lines).text, 4096 / MIN(stride & -stride, 4096));
     if (finding->conflict.objects > 1)
         say(w->evidence, " The same holds for %zu other object%s.", finding->conflict.objects - 1,
             glh_plural(finding->conflict.objects - 1));
@@ -154,7 +166,7 @@ static void word_random_access(const struct wording *w)
         say(w->evidence, ": they come from %s", use->index_source);
     say(w->evidence, ".");
     say_where_it_lies(w);
-    say(w->change, "%s about 16 turns ahead, and prefetch the element (%s)%s.",
+    say(w->change, "%s about 16 iterations ahead, and prefetch the element (%s)%s.",
         use->reading.origin.instruction ? "Load the index" : "Work out the index",
         glh_type_language(w->object->type)->prefetch,
         use->used_lines > 1 ? ", once for each cache line used" : "");
@@ -166,24 +178,82 @@ static void word_random_access(const struct wording *w)
                        "/sys/kernel/mm/transparent_hugepage/enabled.");
 }
 
-static void say_side(GString *text, const struct glh_contender *side)
+/* "workers[1].bytes" */
+static char *name_side(const struct wording *w, int side)
 {
-    g_autofree char *name = glh_access_row_name(side->access_row),
-                    *place = glh_place(side->access_row->line);
-    say(text, "%s %s (byte %" PRIu32 " of the line) at %s", side->writes ? "writes" : "reads", name,
-        side->byte_in_line, place);
+    const struct glh_access_row *row = w->finding->sharing.conflict->sides[side].access_row;
+    const uint64_t *elements = w->finding->sharing.elements;
+    if (elements[0] == elements[1])
+        return glh_access_row_name(row);
+    const struct glh_language *language = glh_type_language(w->object->type);
+    GString *name = g_string_new(w->object->name);
+    language->append_indexes(name, &elements[side], 1);
+    if (row->field)
+        say(name, "%s%s", language->member, row->field->name);
+    return g_string_free(name, false);
+}
+
+static void say_side(const struct wording *w, int index)
+{
+    const struct glh_contender *side = &w->finding->sharing.conflict->sides[index];
+    g_autofree char *name = name_side(w, index), *place = glh_place(side->access_row->line);
+    say(w->evidence, "%s %s (byte %" PRIu32 " of the line) at %s",
+        side->writes ? "writes" : "reads", name, side->byte_in_line, place);
+}
+
+static void advise_on_neighbours(const struct wording *w)
+{
+    uint64_t line = w->profile->line_bytes, bytes = w->finding->sharing.element_bytes;
+    uint64_t padded = glh_lines_in(bytes, line) * line;
+    const char *name = w->object->label;
+    g_autofree char *own = name_side(w, 0), *other = name_side(w, 1);
+    switch (w->finding->sharing.neighbours) {
+    case GLH_NEIGHBOURS_NAMED:
+        say(w->change,
+            "Put %s and %s on separate cache lines: align each to %" PRIu64
+            " bytes (alignas, or aligned_alloc).",
+            own, other, line);
+        break;
+    case GLH_NEIGHBOURS_ELEMENTS:
+        if (padded > bytes)
+            say(w->change,
+                "Pad each element of %s from %" PRIu64 " to %" PRIu64 " bytes, and align", name,
+                bytes, padded);
+        else
+            say(w->change, "The elements of %s fill whole lines already, so align", name);
+        say(w->change, " the array to %" PRIu64 " bytes (%s).", line,
+            w->object->heap.allocations ? "aligned_alloc; malloc does not heed the type's alignas"
+                                        : "alignas");
+        break;
+    case GLH_NEIGHBOURS_INTERLEAVED:
+        say(w->change,
+            "Give each thread a contiguous range of %s, of whole cache lines, in place "
+            "of elements that alternate with another thread's.",
+            name);
+        break;
+    case GLH_NEIGHBOURS_BLOCKS:
+        say(w->change,
+            "The two lie in neighbouring blocks. Give each block of %s lines of its own: "
+            "aligned_alloc(%" PRIu64 ", %" PRIu64 ").",
+            name, line, MAX(padded, line));
+        break;
+    case GLH_NEIGHBOURS_UNTYPED:
+        say(w->change,
+            "Give each thread's part of %s a cache line of its own: pad it and align it to %" PRIu64
+            " bytes. Or let each thread work in a local variable and store the result once.",
+            own, line);
+    }
 }
 
 static void word_false_sharing(const struct wording *w)
 {
     const struct glh_sharing *sharing = &w->object->sharing;
-    const struct glh_contender *sides = w->finding->contention->sides;
     say(w->title, "threads contend for a cache line of %s, but not for its bytes",
         w->object->label);
     say(w->evidence, "One thread ");
-    say_side(w->evidence, &sides[0]);
+    say_side(w, 0);
     say(w->evidence, " while another ");
-    say_side(w->evidence, &sides[1]);
+    say_side(w, 1);
     say(w->evidence,
         ". %" PRIu64 " of the object's %" PRIu64 " samples %s, on %" PRIu64 " line%s.%s",
         sharing->samples, w->object->costs.samples,
@@ -191,55 +261,72 @@ static void word_false_sharing(const struct wording *w)
         sharing->cache_lines, glh_plural(sharing->cache_lines),
         sharing->on_one_cpu ? " The threads mostly took turns on one CPU, where this costs little."
                             : "");
-    g_autofree char *own = glh_access_row_name(sides[0].access_row),
-                    *other = glh_access_row_name(sides[1].access_row);
-    if (strcmp(own, other) != 0)
-        say(w->change,
-            "Put %s and %s on separate cache lines: align each to 64 bytes (alignas(64), or "
-            "aligned_alloc).",
-            own, other);
+    advise_on_neighbours(w);
+}
+
+/* glibc maps any block above its threshold afresh, and lets that be raised only so far. */
+static void advise_on_thresholds(const struct wording *w)
+{
+    enum { HIGHEST_MMAP_THRESHOLD = 32 << 20 };
+    uint64_t trim =
+        UINT64_C(1) << g_bit_storage(MIN(w->profile->heap.peak_bytes, UINT64_C(1) << 60) * 2);
+    say(w->change,
+        " Or have glibc keep the pages, by raising its trim and mmap thresholds: run with "
+        "MALLOC_TRIM_THRESHOLD_=%" PRIu64,
+        trim);
+    if (w->finding->churn.largest_block < HIGHEST_MMAP_THRESHOLD - w->profile->page_bytes)
+        say(w->change, " MALLOC_MMAP_THRESHOLD_=%d.", HIGHEST_MMAP_THRESHOLD);
     else
-        say(w->change,
-            "Give each thread's part of %s a cache line of its own with alignas(64), or let each "
-            "thread work in a local variable and store the result once.",
-            w->object->label);
+        say(w->change, " MALLOC_MMAP_MAX_=0.");
+}
+
+static void say_cost_of_churn(const struct wording *w)
+{
+    const struct glh_finding *finding = w->finding;
+    if (!finding->churn.faults) {
+        double own_cost = 1 - glh_share_of_row(w->profile, GLH_OBJECT_GLHEAP);
+        say(w->evidence,
+            "%" PRIu64 " samples fell in the allocator as it served them: %s of the cost without "
+            "glheap's own.",
+            w->object->allocator_samples, glh_percent(glh_ratio(finding->share, own_cost)).text);
+        return;
+    }
+    say(w->evidence, "Its pages");
+    if (finding->churn.objects > 1)
+        say(w->evidence, ", and those of %zu more such object%s (`glheap heap` lists them),",
+            finding->churn.objects - 1, glh_plural(finding->churn.objects - 1));
+    say(w->evidence,
+        " go back to the kernel and are faulted in anew: about %.0f%% of the run's %s "
+        "faults, with %s of CPU time in the kernel.",
+        100 * glh_ratio((double)finding->churn.faults, (double)w->profile->page_faults),
+        glh_count((double)w->profile->page_faults).text,
+        glh_seconds((double)w->profile->system_ns / 1e9).text);
 }
 
 static void word_churn(const struct wording *w)
 {
     const struct glh_heap_counts *heap = &w->object->heap;
-    bool grows = w->finding->churn.grows;
     uint64_t reallocations = heap->allocations_from[GLH_FROM_REALLOC];
+    bool is_reallocated = reallocations > heap->allocations / 2;
     say(w->title, "%s is %s again and again", w->object->label,
-        reallocations > heap->allocations / 2 ? "reallocated" : "allocated and freed");
+        is_reallocated ? "reallocated" : "allocated and freed");
     say(w->evidence, "%s allocations", glh_count((double)heap->allocations).text);
     if (reallocations)
         say(w->evidence, ", %s of them by realloc,", glh_count((double)reallocations).text);
     say(w->evidence, " took %s in all, but held at most %s. ", glh_size((double)heap->bytes).text,
         glh_size((double)heap->peak_bytes).text);
-    if (w->finding->churn.faults)
-        say(w->evidence,
-            "Its pages go back to the kernel and are faulted in anew: about %s of the run's %s "
-            "faults, with %s of CPU time in the kernel.",
-            glh_count((double)w->finding->churn.faults).text,
-            glh_count((double)w->profile->page_faults).text,
-            glh_seconds((double)w->profile->system_ns / 1e9).text);
-    else
-        say(w->evidence,
-            "%" PRIu64 " samples fell in the allocator as it served them: %s of the cost without "
-            "glheap's own.",
-            w->object->allocator_samples,
-            glh_percent(
-                glh_ratio(w->finding->share, 1 - glh_share_of_row(w->profile, GLH_OBJECT_GLHEAP)))
-                .text);
-    if (grows)
+    say_cost_of_churn(w);
+    if (w->finding->churn.grows)
         say(w->change,
-            "Reserve the full size at once (the largest block had %s), or grow by doubling; and "
-            "keep the block for its next use.",
-            glh_size((double)heap->largest_block).text);
+            "Reserve the full size at once (the largest block had %s)%s, and keep the block for "
+            "its next use.",
+            glh_size((double)heap->largest_block).text,
+            is_reallocated ? " or grow by doubling" : "");
     else
         say(w->change, "Reuse the blocks: allocate once outside the loop, or keep freed ones in a "
                        "free list or an arena.");
+    if (w->finding->churn.faults && w->object->kind == GLH_OBJECT_HEAP)
+        advise_on_thresholds(w);
 }
 
 static const struct {
@@ -283,4 +370,40 @@ char *glh_finding_command(const glh_profile *profile, const struct glh_finding *
 const char *glh_finding_whole(const glh_profile *profile, const struct glh_finding *finding)
 {
     return finding->churn.faults ? "CPU time" : profile->measure;
+}
+
+static void say_costliest(GString *text, const glh_profile *profile)
+{
+    GLH_EACH_POINTER (const glh_object, object, profile->objects) {
+        if (!glh_object_is_data(object) || object->costs.cost <= 0)
+            continue;
+        g_autofree char *word = glh_shell_word(object->label);
+        say(text, " The costliest object is %s, with %s", object->label,
+            glh_percent(object->costs.share).text);
+        if (object->usage) {
+            g_autofree char *pattern = glh_describe_pattern(object->usage->uses->pdata[0]);
+            say(text, " (%s)", pattern);
+        }
+        say(text, ": `glheap report --object=%s` shows it.", word);
+        return;
+    }
+}
+
+char *glh_word_no_finding(const glh_profile *profile)
+{
+    const struct glh_source_traits *source = glh_source(profile->source);
+    GString *text = g_string_new("No rule matched, which does not clear the program. The rules "
+                                 "look for a tenth of the cost in: ");
+    for (int kind = 0; kind < GLH_FINDING_KIND_COUNT; kind++) {
+        bool is_blind = (source->counts_faults && kind != GLH_FINDING_CHURN) ||
+                        (source->is_simulated && kind == GLH_FINDING_FALSE_SHARING);
+        if (!is_blind)
+            say(text, "%s, ", kinds[kind].key);
+    }
+    g_string_truncate(text, text->len - 2);
+    say(text, ".");
+    if (!profile->is_exact && profile->total.samples < 2 * GLH_FEW_SAMPLES)
+        say(text, " Most need more samples than this run has.");
+    say_costliest(text, profile);
+    return g_string_free(text, false);
 }

@@ -17,3 +17,6 @@ char *glh_finding_command(const glh_profile *profile, const struct glh_finding *
 
 /* What the finding's share is a part of. */
 const char *glh_finding_whole(const glh_profile *profile, const struct glh_finding *finding);
+
+/* New sentences for a profile with no finding: what was looked for, and where to look next. */
+char *glh_word_no_finding(const glh_profile *profile);

@@ -33,18 +33,8 @@ static void append_index_source(GString *text, const struct glh_use *use)
 
 char *glh_describe_pattern(const struct glh_use *use)
 {
-    GString *text = g_string_new(NULL);
-    if (use->pattern == GLH_PATTERN_STRIDE && use->stride)
-        g_string_printf(text, "a stride of %s bytes", glh_exact(use->stride).text);
-    else if (use->pattern == GLH_PATTERN_STRIDE)
-        g_string_assign(text, "a stride that is set at run time");
-    else if (use->pattern == GLH_PATTERN_CHASE)
-        g_string_printf(text, "a dependent chase%s",
-                        use->order == GLH_IN_ORDER ? ", in the order of the addresses" : "");
-    else if (use->pattern == GLH_PATTERN_UNKNOWN)
-        g_string_assign(text, "no loop moves its address");
-    else
-        g_string_assign(text, use->pattern == GLH_PATTERN_STREAM ? "a stream" : "random");
+    g_autofree char *pattern = glh_pattern_text(use);
+    GString *text = g_string_new(pattern);
     append_index_source(text, use);
     if (use->reading.is_prefetched)
         g_string_append(text, ", prefetched");
@@ -70,6 +60,23 @@ char *glh_describe_element(const glh_object *object)
     uint64_t lines = object->usage->element_lines;
     if (object->usage->members->len == 0)
         return NULL;
-    return g_strdup_printf("An element has %" PRIu64 " bytes and takes %" PRIu64 " cache line%s.",
-                           object->type->bytes, lines, glh_plural(lines));
+    g_autofree char *straddling = glh_describe_straddling(object);
+    return g_strdup_printf("An element has %" PRIu64 " bytes and takes %" PRIu64 " cache line%s.%s",
+                           object->type->bytes, lines, glh_plural(lines), straddling);
+}
+
+char *glh_describe_straddling(const glh_object *object)
+{
+    const struct glh_usage *usage = object->usage;
+    if (usage->members->len == 0 || usage->straddling_part < 0.1)
+        return g_strdup("");
+    uint64_t line = ((const struct glh_use *)usage->uses->pdata[0])->line_bytes,
+             bytes = object->type->bytes;
+    g_autofree char *cause =
+        bytes % line && line % bytes
+            ? g_strdup_printf("%" PRIu64 " bytes do not pack evenly into lines of %" PRIu64, bytes,
+                              line)
+            : g_strdup_printf("they are not aligned to %" PRIu64 " bytes", MIN(bytes, line));
+    return g_strdup_printf(" %.0f%% of the elements straddle %" PRIu64 " lines: %s.",
+                           100 * usage->straddling_part, usage->element_lines + 1, cause);
 }

@@ -11,3 +11,6 @@ char *glh_describe_pattern(const struct glh_use *use);
 /* Sentences on the members that a loop uses, and on the element. NULL if the type has none. */
 char *glh_describe_members(const struct glh_use *use, const glh_object *object);
 char *glh_describe_element(const glh_object *object);
+
+/* A new sentence that starts with a space; empty unless many elements cross a line's end. */
+char *glh_describe_straddling(const glh_object *object);

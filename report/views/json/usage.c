@@ -45,7 +45,8 @@ json_t *glh_json_usage(const glh_object *object)
     GLH_EACH_POINTER (struct glh_use, use, object->usage->uses)
         json_array_append_new(loops, json_of_use(use, object));
     g_autofree char *text = glh_describe_element(object);
-    return json_pack("{s:o,s:o,s:o}", "element_cache_lines",
+    return json_pack("{s:o,s:o,s:o,s:o}", "straddling_share",
+                     glh_json_real(object->usage->straddling_part), "element_cache_lines",
                      count_or_null(object->usage->element_lines), "text", glh_json_text(text),
                      "loops", loops);
 }
