@@ -192,6 +192,7 @@ static bool finish(glh_builder *builder, GError **error)
     profile->rate_reached = rate_reached(builder);
     if (profile->is_exact)
         glh_exact_finish(builder);
+    glh_snapshots_find_peaks(builder);
     glh_objects_finish(builder);
     glh_samples_finish(builder);
     glh_groups_finish(builder);

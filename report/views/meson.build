@@ -23,6 +23,7 @@ report_sources += files(
   'json/comparison.c',
   'json/diff.c',
   'json/finding.c',
+  'json/heap.c',
   'json/json.c',
   'json/leaks.c',
   'json/object.c',

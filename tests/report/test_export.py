@@ -1,5 +1,6 @@
 """Each export is read by the tool that it is for, whose totals must be ours."""
 import csv
+import json
 import os
 import re
 import resource
@@ -10,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import GLHEAP, RECORDINGS, glheap, line_of, named, need, refusal, report, run
+from harness import GLHEAP, RECORDINGS, build, glheap, line_of, named, need, record, refusal, report, run
 from shop import HOSTILE_NAMES, SHOP, recordings_fixture  # noqa: F401 (pytest finds it here)
 
 FORMATS = ["callgrind", "cachegrind", "massif", "pprof", "folded", "csv"]
@@ -164,6 +165,19 @@ def test_pprofs_total_and_labels_are_ours(recordings, kind):
 
 
 @pytest.mark.full
+@pytest.mark.parametrize("options", [[], ["--delay=60s", "--min-block=1K"]])
+def test_pprofs_heap_is_that_of_the_heap_command(options):
+    recording = record(build("views/growth.c"), options=options)
+    ours, file = json.loads(glheap("heap", "--json", recording).stdout), export("pprof", recording)
+    for index, member in {"inuse_space": "live_bytes", "inuse_objects": "live_blocks",
+                          "alloc_space": "bytes", "alloc_objects": "allocations"}.items():
+        text = pprof(file, "-top", "-unit=B" if "space" in index else "-unit=count",
+                     f"-sample_index={index}", "-tagfocus=object=^log_entry$")
+        part, whole = re.search(r"accounting for (\d+)\D.* of (\d+)", text).groups()
+        assert (int(part), int(whole)) == (named(ours, "log_entry")[member], ours["heap"][member])
+
+
+@pytest.mark.full
 def test_pprof_splits_an_object_by_level(recordings):
     dram = named(report(recordings.sim), "orders")["levels"]["dram"]
     text = pprof(export("pprof", recordings.sim), "-top", "-nodefraction=0",
@@ -217,7 +231,7 @@ def test_names_stay_text_in_a_spreadsheet(recordings):
 def test_what_cannot_be_filled_is_refused_with_the_reason(recordings):
     assert "no allocations" in refusal("export", "--format=massif", recordings.replay, "-o", "out")
     glheap("record", "--source=timer", "--delay=60s", "-o", "idle.glh", "--", recordings.program)
-    for form in "callgrind", "cachegrind", "pprof", "folded":
+    for form in "callgrind", "cachegrind", "folded":
         assert "no samples" in refusal("export", f"--format={form}", "idle.glh", "-o", "out")
     assert not Path("out").exists()
     assert named({"objects": rows_of(export("csv", "idle.glh"))}, "orders")["bytes"] == "2400000"

@@ -18,6 +18,12 @@ def ranks(*counts):
             .write(f"rank{rank}.glh") for rank, count in enumerate(counts)]
 
 
+def test_the_threads_of_several_processes_are_told_apart():
+    files = [Made(pid=pid).spend("table", 50).write(Path(f"{pid}.glh")) for pid in (41, 42)]
+    text = glheap("report", "--by=thread", *files).stdout
+    assert " [41] " in text and " [42] " in text
+
+
 def test_ranks_add_up_and_show_their_imbalance():
     profile = report(*ranks(100, 400, 0, 300))
     uneven = named(profile, "uneven")

@@ -20,7 +20,6 @@ struct glh_builder {
     GRand *random;
     uint32_t sample_stride; /* one in so many goes into the profile's samples */
     uint64_t cycles[GLH_LEVEL_COUNT];
-    uint64_t largest_peak;
 
     /* Of the whole run, whatever the window. */
     double samples_taken, periods;
@@ -68,7 +67,8 @@ struct glh_object_stack {
 
 struct glh_part_owner {
     uint32_t id, tallies;
-    struct glh_tally sum; /* with bytes_at_peak settled */
+    struct glh_tally sum;   /* with bytes_at_peak settled */
+    uint64_t bytes_at_peak; /* of its process's heap; 0 for a mapping */
     /* Set by glh_part_owner. */
     glh_object *object;
     const struct glh_allocation *allocation;
@@ -93,9 +93,17 @@ void glh_tallies_add(struct glh_part *part);
 /* snapshots.c */
 struct glh_snapshot_holding {
     uint32_t snapshot;
-    struct glh_holding holding;
+    glh_object *object;
+    struct glh_allocation_stack *stack; /* NULL for what is no part of the heap */
+    uint64_t bytes;
 };
 void glh_snapshots_add(struct glh_part *part);
+
+/* For what snapshots leave out: the process is taken to hold this much for all of its life. */
+void glh_snapshots_hold(struct glh_part *part, glh_object *object, uint64_t bytes);
+
+/* Sets the peaks of the processes' sum. It comes before glh_objects_finish. */
+void glh_snapshots_find_peaks(struct glh_builder *builder);
 void glh_snapshots_finish(struct glh_builder *builder);
 
 /* samples.c */

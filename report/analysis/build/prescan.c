@@ -109,6 +109,8 @@ static struct glh_process process_of(glh_profile *profile, const glh_recording *
         .exit_status = status ? (uint8_t)status->number : -1,
         .signal = (uint8_t)glh_recording_number(recording, GLH_FACT_RUN_SIGNAL),
         .start_ns = glh_recording_number(recording, GLH_FACT_START_NS),
+        .peak_bytes = glh_recording_number(recording, GLH_FACT_PEAK_BYTES),
+        .peak_ns = glh_recording_number(recording, GLH_FACT_PEAK_NS),
         .wall_ns = glh_recording_number(recording, GLH_FACT_WALL_NS),
         .user_ns = glh_recording_number(recording, GLH_FACT_USER_NS),
         .system_ns = glh_recording_number(recording, GLH_FACT_SYSTEM_NS)};

@@ -47,7 +47,7 @@ static struct glh_heap_counts counts_of(const struct glh_part_owner *owner, bool
     return counts;
 }
 
-/* Leaves the peak to the caller: those of owners are apart in time, and those of processes add. */
+/* Leaves the peak to the caller, since those of the parts may lie apart in time. */
 static void add_counts(struct glh_heap_counts *sum, const struct glh_heap_counts *more)
 {
     sum->allocations += more->allocations;
@@ -81,6 +81,8 @@ static void add_owner(struct glh_part_owner *owner, glh_index *subtotals,
     }
     owner->stack->allocations += counts.allocations;
     owner->stack->bytes += counts.bytes;
+    owner->bytes_at_peak = counts.bytes_at_peak;
+    owner->stack->live_blocks += counts.live_blocks;
     owner->stack->live_bytes += counts.live_bytes;
     owner->stack->bytes_at_peak += counts.bytes_at_peak;
 }
@@ -109,27 +111,24 @@ static void add_process(struct glh_heap_counts *sum, struct glh_heap_counts *pro
 {
     raise_peak(process, MAX(process->live_bytes, process->bytes_at_peak));
     add_counts(sum, process);
-    sum->peak_bytes += process->peak_bytes;
+    raise_peak(sum, process->peak_bytes);
 }
 
 void glh_tallies_add(struct glh_part *part)
 {
     g_autoptr(glh_index) subtotals = glh_index_new(sizeof(struct subtotal));
-    struct glh_heap_counts heap = {.peak_bytes =
-                                       glh_recording_number(part->recording, GLH_FACT_PEAK_BYTES)};
+    struct glh_heap_counts heap = {.peak_bytes = part->process->peak_bytes};
     GLH_EACH (const struct glh_tally, tally, part->recording->tallies)
         add_tally(part, tally);
     GLH_EACH_POINTER (struct glh_part_owner, owner, part->owners->records)
         if (owner->sum.allocations)
             add_owner(glh_part_owner(part, owner->id), subtotals, &heap);
     raise_peaks_to_snapshots(part, subtotals, &heap);
-    GLH_EACH_POINTER (struct subtotal, subtotal, subtotals->records)
+    GLH_EACH_POINTER (struct subtotal, subtotal, subtotals->records) {
         add_process(&subtotal->object->heap, &subtotal->counts);
+        if (subtotal->object->kind != GLH_OBJECT_HEAP)
+            glh_snapshots_hold(part, subtotal->object, subtotal->counts.peak_bytes);
+    }
     add_process(&part->profile->heap, &heap);
     part->process->peak_bytes = heap.peak_bytes;
-    if (heap.peak_bytes > part->builder->largest_peak) {
-        part->builder->largest_peak = heap.peak_bytes;
-        part->profile->peak_ns =
-            part->process->start_ns + glh_recording_number(part->recording, GLH_FACT_PEAK_NS);
-    }
 }

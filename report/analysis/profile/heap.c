@@ -1,10 +1,5 @@
 #include "report/analysis/profile/heap.h"
 
-enum { LEAST_SIGHTINGS = 4, LEAST_LATE_RISES = 2, LEAST_UNFREED_BLOCKS = 16 };
-
-/* The last part of a run, in which a program may free what it had kept until then. */
-#define TEARDOWN 0.1
-
 static int by_holding(const void *one, const void *other)
 {
     const struct glh_holding *a = one, *b = other;
@@ -27,6 +22,7 @@ static void clear_snapshot(void *snapshot)
     g_array_unref(((struct glh_snapshot *)snapshot)->holdings);
 }
 
+/* The snapshots of several processes have their peak among them already. */
 static bool shows_peak(const glh_profile *profile)
 {
     const struct glh_run_window *window = &profile->window;
@@ -63,95 +59,136 @@ guint glh_heap_series_top(const GArray *series)
     return top;
 }
 
-/* One object through the snapshots. */
-struct trend {
-    guint sightings, late_rises;
-    bool shrank;
-    uint64_t bytes, time_ns;               /* at the latest sighting */
-    uint64_t middle_bytes, middle_time_ns; /* at the last before the later half, or the first */
-    const struct glh_snapshot *last_seen;
+enum {
+    LEAST_SIGHTINGS = 4,
+    LEAST_LATE_RISES = 2,
+    LEAST_UNFREED_BLOCKS = 16,
+    /* Six lows of a level heap fall in rising order once in 720 runs. The first two stretches are
+     * left to warming up. */
+    STRETCHES = 8,
+    JUDGED_STRETCHES = 6,
 };
 
-static void follow(struct trend *trend, const struct glh_snapshot *snapshot, uint64_t bytes,
-                   bool is_late)
-{
-    trend->shrank |= bytes < trend->bytes;
-    trend->late_rises += is_late && trend->sightings && bytes > trend->bytes;
-    if (!is_late || !trend->sightings) {
-        trend->middle_bytes = bytes;
-        trend->middle_time_ns = snapshot->time_ns;
-    }
-    trend->sightings++;
-    trend->bytes = bytes;
-    trend->time_ns = snapshot->time_ns;
-    trend->last_seen = snapshot;
-}
+/* The last part of a run, in which a program may free what it had kept until then. */
+#define TEARDOWN 0.1
 
-/* A snapshot holds the larger objects, so one that is gone has shrunk unless others outgrew it. */
-static void note_absences(struct trend *trends, const struct glh_snapshot *before,
-                          const struct glh_snapshot *snapshot)
-{
-    const GArray *holdings = snapshot->holdings;
-    uint64_t smallest =
-        holdings->len ? g_array_index(holdings, struct glh_holding, holdings->len - 1).live_bytes
-                      : 0;
-    GLH_EACH (struct glh_holding, holding, before->holdings) {
-        struct trend *trend = &trends[holding->object->index];
-        if (trend->last_seen != snapshot &&
-            (trend->bytes > smallest || holding->object->heap.frees))
-            trend->shrank = true;
-    }
-}
+struct point {
+    uint64_t time_ns, bytes;
+};
 
-static struct trend *trends_of(const glh_profile *profile)
+/* The snapshots that are judged, and the time from which they are of the later half. */
+struct span {
+    const struct glh_snapshot *snapshots;
+    guint count;
+    uint64_t middle_ns;
+};
+
+static struct span span_of(const glh_profile *profile)
 {
-    struct trend *trends = g_new0(struct trend, profile->objects->len);
-    const struct glh_snapshot *snapshots = (void *)profile->snapshots->data;
-    guint count = profile->snapshots->len;
-    uint64_t start = profile->window.from_ns, end = count ? snapshots[count - 1].time_ns : 0;
+    struct span span = {(void *)profile->snapshots->data, profile->snapshots->len};
+    uint64_t start = profile->window.from_ns;
+    uint64_t end = span.count ? span.snapshots[span.count - 1].time_ns : start;
     if (!profile->window.to_ns)
         end = MAX(end, profile->wall_ns);
-    for (guint i = 0; i < count; i++) {
-        double progress = (double)(snapshots[i].time_ns - start) / (double)MAX(end - start, 1);
-        if (progress > 1 - TEARDOWN)
-            break;
-        GLH_EACH (struct glh_holding, holding, snapshots[i].holdings)
-            follow(&trends[holding->object->index], &snapshots[i], holding->live_bytes,
-                   progress > 0.5);
-        if (i)
-            note_absences(trends, &snapshots[i - 1], &snapshots[i]);
-    }
-    return trends;
+    while (span.count && (double)(span.snapshots[span.count - 1].time_ns - start) >
+                             (1 - TEARDOWN) * (double)(end - start))
+        span.count--;
+    span.middle_ns = start + (end - start) / 2;
+    return span;
 }
 
-static int by_growth(const void *one, const void *other)
+/* By object's index: NULL, or its bytes in each snapshot, 0 where it was too small to be listed. */
+static GPtrArray *series_of(const glh_profile *profile, struct span span)
+{
+    GPtrArray *all = g_ptr_array_new_with_free_func(g_free);
+    g_ptr_array_set_size(all, (int)profile->objects->len);
+    for (guint i = 0; i < span.count; i++) {
+        GLH_EACH (struct glh_holding, holding, span.snapshots[i].holdings) {
+            void **series = &all->pdata[holding->object->index];
+            *series = *series ?: g_new0(uint64_t, span.count);
+            ((uint64_t *)*series)[i] = holding->live_bytes;
+        }
+    }
+    return all;
+}
+
+static double hourly_rise(struct point from, struct point to)
+{
+    return glh_ratio((double)to.bytes - (double)from.bytes, (double)(to.time_ns - from.time_ns)) *
+           3600e9;
+}
+
+static double steady_rise(struct span span, const uint64_t *series)
+{
+    struct point middle = {0}, last = {0};
+    guint late_rises = 0;
+    for (guint i = 0; i < span.count; i++) {
+        struct point point = {span.snapshots[i].time_ns, series[i]};
+        if (point.bytes < last.bytes)
+            return 0;
+        if (point.time_ns <= span.middle_ns || !last.bytes)
+            middle = point;
+        else
+            late_rises += point.bytes > last.bytes;
+        last = point;
+    }
+    return late_rises >= LEAST_LATE_RISES ? hourly_rise(middle, last) : 0;
+}
+
+/* Stretches have equally many snapshots, which are taken only while the program works. */
+static double rise_of_lows(struct span span, const uint64_t *series)
+{
+    if (span.count < STRETCHES)
+        return 0;
+    struct point first = {0}, last = {0};
+    for (guint stretch = STRETCHES - JUDGED_STRETCHES; stretch < STRETCHES; stretch++) {
+        struct point low = {0, UINT64_MAX};
+        for (guint i = stretch * span.count / STRETCHES; i < (stretch + 1) * span.count / STRETCHES;
+             i++)
+            if (series[i] < low.bytes)
+                low = (struct point){span.snapshots[i].time_ns, series[i]};
+        if (low.bytes <= last.bytes)
+            return 0;
+        first = first.bytes ? first : low;
+        last = low;
+    }
+    /* One that rose while the program started, and then sat idle, does not grow. */
+    return span.snapshots[span.count - 1].time_ns > span.middle_ns ? hourly_rise(first, last) : 0;
+}
+
+static bool find_growth(struct span span, const uint64_t *series, struct glh_growth *growth)
+{
+    guint sightings = 0;
+    for (guint i = 0; series && i < span.count; i++) {
+        sightings += series[i] > 0;
+        growth->most_bytes = MAX(growth->most_bytes, series[i]);
+    }
+    const struct glh_heap_counts *heap = &growth->object->heap;
+    if (sightings < LEAST_SIGHTINGS)
+        return !heap->frees && heap->allocations >= LEAST_UNFREED_BLOCKS;
+    growth->bytes_per_hour = steady_rise(span, series) ?: rise_of_lows(span, series);
+    return growth->bytes_per_hour > 0;
+}
+
+static int largest_first(const void *one, const void *other)
 {
     const struct glh_growth *a = one, *b = other;
-    return GLH_ORDER(b->live_bytes, a->live_bytes);
-}
-
-static bool only_grows(const glh_object *object, const struct trend *trend)
-{
-    if (trend->sightings >= LEAST_SIGHTINGS)
-        return !trend->shrank && trend->late_rises >= LEAST_LATE_RISES;
-    return object->kind == GLH_OBJECT_HEAP && !object->heap.frees &&
-           object->heap.allocations >= LEAST_UNFREED_BLOCKS;
+    return GLH_ORDER(b->most_bytes, a->most_bytes);
 }
 
 GArray *glh_heap_growth(const glh_profile *profile)
 {
-    g_autofree struct trend *trends = trends_of(profile);
+    struct span span = span_of(profile);
+    g_autoptr(GPtrArray) series = series_of(profile, span);
+    bool is_window = profile->window.from_ns || profile->window.to_ns;
     GArray *growing = g_array_new(false, false, sizeof(struct glh_growth));
     GLH_EACH_POINTER (const glh_object, object, profile->objects) {
-        const struct trend *trend = &trends[object->index];
-        if (!only_grows(object, trend))
-            continue;
-        struct glh_growth growth = {object, MAX(trend->bytes, object->heap.peak_bytes)};
-        if (trend->sightings >= LEAST_SIGHTINGS && trend->time_ns > trend->middle_time_ns)
-            growth.bytes_per_second = (double)(trend->bytes - trend->middle_bytes) * 1e9 /
-                                      (double)(trend->time_ns - trend->middle_time_ns);
-        g_array_append_val(growing, growth);
+        struct glh_growth growth = {object, is_window ? 0 : object->heap.peak_bytes};
+        if (object->kind == GLH_OBJECT_HEAP &&
+            find_growth(span, series->pdata[object->index], &growth) &&
+            (growth.bytes_per_hour > 0 || !is_window))
+            g_array_append_val(growing, growth);
     }
-    g_array_sort(growing, by_growth);
+    g_array_sort(growing, largest_first);
     return growing;
 }

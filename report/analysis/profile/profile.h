@@ -113,7 +113,8 @@ enum glh_object_kind {
     GLH_OBJECT_KIND_COUNT
 };
 
-/* Exact, and of the whole run whatever the window. Processes are added, and so are their peaks. */
+/* Exact, and of the whole run whatever the window. Processes are added; a peak is that of their
+ * sum. */
 struct glh_heap_counts {
     uint64_t allocations, bytes, frees;
     uint64_t live_blocks, live_bytes; /* at the end */
@@ -125,7 +126,7 @@ struct glh_heap_counts {
 
 struct glh_allocation_stack {
     const struct glh_stack *stack;
-    uint64_t allocations, bytes, live_bytes, bytes_at_peak;
+    uint64_t allocations, bytes, live_blocks, live_bytes, bytes_at_peak;
     double cost; /* of the accesses to its blocks */
 };
 
@@ -267,6 +268,7 @@ struct glh_process {
     bool has_successor;      /* it called exec, and the new program is among the processes */
     int exit_status, signal; /* as the launcher saw them; else -1 and 0 */
     uint64_t samples, peak_bytes;
+    uint64_t peak_ns; /* since its own start */
     double cost;
 };
 
@@ -335,7 +337,7 @@ typedef struct glh_profile {
     struct glh_costs total;
     uint64_t recoveries[GLH_RECOVERY_COUNT]; /* samples */
     struct glh_heap_counts heap;             /* without mappings and pools */
-    uint64_t peak_ns;                        /* of the largest process's heap */
+    uint64_t peak_ns;                        /* of the heap */
     GArray *snapshots;                       /* struct glh_snapshot, by time, within the window */
     bool leaks_scanned;
     struct glh_leak_total leaks[GLH_LEAK_KIND_COUNT];

@@ -93,26 +93,30 @@ static uint64_t location_id(struct writer *writer, const struct glh_location *at
     return id;
 }
 
-static void write_sample(struct writer *writer, const struct glh_call_path *path)
-{
-    size_t depth = 1;
-    for (const struct glh_stack *stack = path->callers; stack; stack = stack->inner)
-        depth++;
-    g_autofree uint64_t *locations = g_new(uint64_t, depth);
-    locations[0] = location_id(writer, path->access_row->code);
-    size_t at = depth;
-    for (const struct glh_stack *stack = path->callers; stack; stack = stack->inner)
-        locations[--at] = location_id(writer, stack->call);
+/* The values of a sample. The last four are the names that heap profiles use. */
+enum { SAMPLES, COST, ALLOC_OBJECTS, ALLOC_SPACE, INUSE_OBJECTS, INUSE_SPACE, VALUE_COUNT };
 
-    const glh_object *object = path->access_row->object;
+/* `path` is NULL for an allocation. */
+static void write_sample(struct writer *writer, const glh_object *object,
+                         const struct glh_stack *callers, const struct glh_call_path *path,
+                         int64_t *values)
+{
+    g_autoptr(GArray) locations = g_array_new(false, false, sizeof(uint64_t));
+    for (const struct glh_stack *stack = callers; stack; stack = stack->inner)
+        g_array_prepend_vals(locations, &(uint64_t){location_id(writer, stack->call)}, 1);
+    if (path)
+        g_array_prepend_vals(locations, &(uint64_t){location_id(writer, path->access_row->code)},
+                             1);
+
     g_autofree char *site = glh_place(object->site);
+    const struct glh_field *field = path ? path->access_row->field : NULL;
     const char *const texts[][2] = {
         {"object", object->name},
         {"site", *site ? g_intern_string(site) : "unknown"},
         {"kind", glh_object_kind_name(object->kind)},
         {"type", object->type ? object->type->name : "unknown"},
-        {"field", path->access_row->field ? path->access_row->field->name : "unknown"},
-        {"level", glh_level_key(path->level)},
+        {"field", field ? field->name : "unknown"},
+        {"level", glh_level_key(path ? path->level : GLH_LEVEL_UNKNOWN)},
     };
     GlhPprof__Label labels[G_N_ELEMENTS(texts)], *pointers[G_N_ELEMENTS(texts)];
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++) {
@@ -120,11 +124,36 @@ static void write_sample(struct writer *writer, const struct glh_call_path *path
         labels[i] = (GlhPprof__Label)MESSAGE(label, .key = key, .text = text);
         pointers[i] = &labels[i];
     }
-    int64_t values[] = {path->samples, llround(glh_export_cost(writer->profile, path->cost))};
     GlhPprof__Sample *sample = &(GlhPprof__Sample)MESSAGE(
-        sample, .n_locations = depth, .locations = locations, .n_values = G_N_ELEMENTS(values),
-        .values = values, .n_labels = G_N_ELEMENTS(texts), .labels = pointers);
+        sample, .n_locations = locations->len, .locations = (uint64_t *)locations->data,
+        .n_values = VALUE_COUNT, .values = values, .n_labels = G_N_ELEMENTS(texts),
+        .labels = pointers);
     WRITE_ONE(writer, samples, sample);
+}
+
+static void write_cost(struct writer *writer, const struct glh_call_path *path)
+{
+    int64_t values[VALUE_COUNT] = {
+        [SAMPLES] = path->samples, [COST] = llround(glh_export_cost(writer->profile, path->cost))};
+    write_sample(writer, path->access_row->object, path->callers, path, values);
+}
+
+static void write_allocations(struct writer *writer, const glh_object *object)
+{
+    const struct glh_heap_counts *heap = &object->heap;
+    int64_t rest[VALUE_COUNT] = {
+        [ALLOC_OBJECTS] = heap->allocations, heap->bytes, heap->live_blocks, heap->live_bytes};
+    GLH_EACH (const struct glh_allocation_stack, stack, object->stacks) {
+        int64_t values[VALUE_COUNT] = {[ALLOC_OBJECTS] = stack->allocations,
+                                       stack->bytes,
+                                       stack->live_blocks,
+                                       stack->live_bytes};
+        write_sample(writer, object, stack->stack, NULL, values);
+        for (size_t i = 0; i < VALUE_COUNT; i++)
+            rest[i] -= values[i];
+    }
+    if (rest[ALLOC_OBJECTS] > 0) /* blocks with no call stack */
+        write_sample(writer, object, NULL, NULL, rest);
 }
 
 static GlhPprof__Unit make_unit(struct writer *writer, const char *measure, const char *name)
@@ -139,15 +168,24 @@ static void write_heading(struct writer *writer)
     const glh_profile *profile = writer->profile;
     string_index(writer, "");             /* must be the first */
     mapping_id(writer, profile->program); /* so must this */
-    GlhPprof__Unit samples = make_unit(writer, "samples", "count");
-    GlhPprof__Unit cost = make_unit(writer, glh_source(profile->source)->pprof_type,
-                                    glh_source(profile->source)->is_time ? "nanoseconds" : "count");
-    int64_t comment = string_index(writer, glh_source_name(profile->source));
+    const struct glh_source_traits *source = glh_source(profile->source);
+    const char *const names[VALUE_COUNT][2] = {
+        {"samples", "count"},       {source->pprof_type, source->is_time ? "nanoseconds" : "count"},
+        {"alloc_objects", "count"}, {"alloc_space", "bytes"},
+        {"inuse_objects", "count"}, {"inuse_space", "bytes"}};
+    GlhPprof__Unit units[VALUE_COUNT], *pointers[VALUE_COUNT];
+    for (size_t i = 0; i < VALUE_COUNT; i++) {
+        units[i] = make_unit(writer, names[i][0], names[i][1]);
+        pointers[i] = &units[i];
+    }
+    int64_t comment = string_index(writer, source->name);
     write_part(writer,
                &(GlhPprof__Profile)MESSAGE(
-                   profile, .n_units = 2, .units = (GlhPprof__Unit *[]){&samples, &cost},
+                   profile, .n_units = VALUE_COUNT, .units = pointers,
+                   .default_measure = units[profile->total.cost > 0 ? COST : INUSE_SPACE].measure,
                    .started_ns = profile->started_ns, .duration_ns = profile->wall_ns,
-                   .period_unit = &cost, .period = 1, .n_comments = 1, .comments = &comment));
+                   .period_unit = &units[COST], .period = 1, .n_comments = 1,
+                   .comments = &comment));
 }
 
 static bool append_gzipped(const GString *bytes, GString *out, GError **error)
@@ -166,7 +204,7 @@ static bool append_gzipped(const GString *bytes, GString *out, GError **error)
 
 bool glh_export_pprof(const glh_profile *profile, GString *out, GError **error)
 {
-    if (!glh_export_needs_costs(profile, error))
+    if (!profile->heap.allocations && !glh_export_needs_costs(profile, error))
         return false;
     g_autoptr(GString) bytes = g_string_new(NULL);
     g_autoptr(GHashTable) strings = g_hash_table_new(g_str_hash, g_str_equal);
@@ -176,6 +214,9 @@ bool glh_export_pprof(const glh_profile *profile, GString *out, GError **error)
     struct writer writer = {profile, bytes, strings, mappings, functions, locations};
     write_heading(&writer);
     GLH_EACH_POINTER (struct glh_call_path, path, profile->paths)
-        write_sample(&writer, path);
+        write_cost(&writer, path);
+    GLH_EACH_POINTER (const glh_object, object, profile->objects)
+        if (object->kind == GLH_OBJECT_HEAP)
+            write_allocations(&writer, object);
     return append_gzipped(bytes, out, error);
 }

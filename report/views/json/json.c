@@ -173,6 +173,7 @@ json_t *glh_json_profile_with(const glh_profile *profile, const GPtrArray *chose
     json_t *root = glh_json_run(profile), *objects = glh_json_objects(profile, chosen);
     json_t *heap = glh_json_heap(&profile->heap);
     json_object_set_new(heap, "peak_seconds", seconds(profile->peak_ns));
+    json_object_set_new(heap, "growing", glh_json_growing(profile));
     if (profile->leaks_scanned)
         glh_json_set_leaks(heap, profile->leaks);
     json_object_update_new(

@@ -18,6 +18,8 @@ json_t *glh_json_leak_scan(const glh_profile *profile);  /* of a profile that ha
 json_t *glh_json_simulation(const glh_profile *profile); /* NULL for another source */
 json_t *glh_json_usage(const glh_object *object);
 json_t *glh_json_members(const GPtrArray *members); /* their names */
+json_t *glh_json_heap_view(const glh_profile *profile);
+json_t *glh_json_growing(const glh_profile *profile);
 json_t *glh_json_heap(const struct glh_heap_counts *heap);
 json_t *glh_json_levels(const glh_profile *profile, const struct glh_costs *costs);
 json_t *glh_json_level_counts(bool is_simulated, const uint64_t counts[GLH_LEVEL_COUNT]);

@@ -67,6 +67,14 @@ static bool has_data(const struct glh_group *group)
     return false;
 }
 
+/* A server's processes all have one name. */
+static char *label_of(const struct table *table, const struct glh_group *group)
+{
+    if (table->grouping != GLH_BY_THREAD || table->page->profile->processes->len == 1)
+        return g_strdup(group->name);
+    return g_strdup_printf("%s [%" PRIu64 "]", group->name, group->process->pid);
+}
+
 static void add_group(const struct table *table, const struct glh_group *group)
 {
     const glh_profile *profile = table->page->profile;
@@ -77,7 +85,8 @@ static void add_group(const struct table *table, const struct glh_group *group)
             ? glh_list_access_rows(group->access_rows, table->whole, ITEMS_LISTED)
             : glh_list_object_costs(group->object_costs, ITEMS_LISTED);
     glh_add_cost_cells(table->grid, profile, &group->costs, table->whole);
-    glh_grid_styled(table->grid, *group->name == '(' ? GLH_DIM : GLH_BOLD, "%s", group->name);
+    g_autofree char *name = label_of(table, group);
+    glh_grid_styled(table->grid, *name == '(' ? GLH_DIM : GLH_BOLD, "%s", name);
     glh_grid_bar(table->grid, glh_ratio(group->costs.cost, whole->cost), BAR_WIDTH);
     glh_grid_cell(table->grid, "%s", detail);
     glh_grid_cell(table->grid, "%s",

@@ -26,22 +26,28 @@ static void print_rest(glh_grid *grid, guint count, guint top)
     glh_grid_print(grid);
 }
 
+/* What marks a figure that a window does not narrow. */
+static const char *scope_of(const glh_profile *profile)
+{
+    return profile->window.from_ns || profile->window.to_ns ? ", in the whole run" : "";
+}
+
 static void print_totals(const struct glh_page *page)
 {
     const glh_profile *profile = page->profile;
     const struct glh_heap_counts *heap = &profile->heap;
-    g_autofree char *when =
-        profile->processes->len > 1
-            ? g_strdup_printf(", adding the peaks of %u processes", profile->processes->len)
-            : g_strdup_printf(" at %s", glh_seconds(profile->peak_ns / 1e9).text);
-    glh_paragraph(page->terminal, GLH_PLAIN, "Peak     ", "%s (%s bytes)%s",
-                  glh_size(heap->peak_bytes).text, glh_exact(heap->peak_bytes).text, when);
-    glh_paragraph(page->terminal, GLH_PLAIN, "Blocks   ", "%s allocated, %s freed; %s in all",
+    g_autofree char *of = g_strdup_printf(", of %u processes together", profile->processes->len);
+    glh_paragraph(page->terminal, GLH_PLAIN, "Peak     ", "%s (%s bytes) at %s%s%s",
+                  glh_size(heap->peak_bytes).text, glh_exact(heap->peak_bytes).text,
+                  glh_seconds(profile->peak_ns / 1e9).text, profile->processes->len > 1 ? of : "",
+                  scope_of(profile));
+    glh_paragraph(page->terminal, GLH_PLAIN, "Blocks   ", "%s allocated, %s freed; %s in all%s",
                   glh_exact(heap->allocations).text, glh_exact(heap->frees).text,
-                  glh_size(heap->bytes).text);
-    glh_paragraph(page->terminal, GLH_PLAIN, "At end   ", "%s live in %s block%s",
+                  glh_size(heap->bytes).text, scope_of(profile));
+    glh_paragraph(page->terminal, GLH_PLAIN, "At end   ", "%s live in %s block%s%s",
                   glh_size(heap->live_bytes).text, glh_exact(heap->live_blocks).text,
-                  glh_plural(heap->live_blocks));
+                  glh_plural(heap->live_blocks),
+                  *scope_of(profile) ? ", at the end of the whole run" : "");
 }
 
 /* Those about samples and their sources say nothing of the heap's counts. */
@@ -86,8 +92,12 @@ static void print_chart_and_peak(const struct glh_page *page)
         glh_newline(page->terminal);
         glh_view_heap_chart(page->terminal, profile, series, largest);
     }
-    print_peak(page, largest, in_window ? top->live_bytes : profile->heap.peak_bytes,
-               in_window ? "At the window's highest point" : "At the peak");
+    g_autofree char *heading =
+        in_window
+            ? g_strdup_printf("At the window's highest point: %s at %s",
+                              glh_size(top->live_bytes).text, glh_seconds(top->time_ns / 1e9).text)
+            : g_strconcat("At the peak", scope_of(profile), NULL);
+    print_peak(page, largest, in_window ? top->live_bytes : profile->heap.peak_bytes, heading);
     if (top)
         glh_paragraph(page->terminal, GLH_DIM, "", "In the chart, %s is all but the first three.",
                       glh_chart_glyph(page->terminal, G_MAXUINT));
@@ -129,32 +139,35 @@ static void print_allocations(const struct glh_page *page, bool of_heap, const c
             glh_grid_cell(grid, "%s", glh_size(sizes[size]).text);
         add_object(grid, object);
     }
-    glh_heading(page->terminal, "%s", heading);
+    glh_heading(page->terminal, "%s%s", heading, scope_of(page->profile));
     print_rest(grid, objects->len, page->top);
 }
 
 static void print_growth(const struct glh_page *page)
 {
     g_autoptr(GArray) growing = glh_heap_growth(page->profile);
-    glh_heading(page->terminal, "Sites that only grow%s", growing->len ? "" : ": none seen");
+    glh_heading(page->terminal, "Sites that grow%s", growing->len ? "" : ": none seen");
     g_autoptr(glh_grid) grid = glh_grid_new(page->terminal, 0);
     glh_grid_column(grid, "Reached", GLH_COLUMN_NUMBER, 0);
     glh_grid_column(grid, "Growth", GLH_COLUMN_NUMBER, 0);
-    glh_grid_column(grid, "Blocks", GLH_COLUMN_NUMBER, 2);
-    glh_grid_column(grid, "At end", GLH_COLUMN_NUMBER, 3);
+    glh_grid_column(grid, "Live blocks", GLH_COLUMN_NUMBER, 2);
+    glh_grid_column(grid, "Live bytes", GLH_COLUMN_NUMBER, 3);
     add_object_columns(grid);
     for (guint i = 0; i < MIN(growing->len, page->top); i++) {
         const struct glh_growth *growth = &g_array_index(growing, struct glh_growth, i);
-        glh_grid_cell(grid, "%s", glh_size(growth->live_bytes).text);
-        if (growth->bytes_per_second > 0)
-            glh_grid_styled(grid, GLH_WARNING, "%s/s", glh_size(growth->bytes_per_second).text);
+        glh_grid_cell(grid, "%s", glh_size(growth->most_bytes).text);
+        if (growth->bytes_per_hour > 0)
+            glh_grid_styled(grid, GLH_WARNING, "%s/h", glh_size(growth->bytes_per_hour).text);
         else
             glh_grid_cell(grid, "never freed");
-        glh_grid_cell(grid, "%s", glh_exact(growth->object->heap.allocations).text);
+        glh_grid_cell(grid, "%s", glh_exact(growth->object->heap.live_blocks).text);
         glh_grid_cell(grid, "%s", glh_size(growth->object->heap.live_bytes).text);
         add_object(grid, growth->object);
     }
     print_rest(grid, growing->len, page->top);
+    if (growing->len && *scope_of(page->profile))
+        glh_paragraph(page->terminal, GLH_DIM, "",
+                      "The live figures are those at the end of the whole run.");
 }
 
 void glh_view_heap(const struct glh_terminal *terminal, const glh_profile *profile, guint top)

@@ -63,7 +63,10 @@ static void print_window(const struct glh_terminal *terminal, const struct glh_r
     if (window->to_ns)
         g_string_append_printf(text, " up to %s", SECONDS(window->to_ns));
     if (text->len)
-        glh_paragraph(terminal, GLH_PLAIN, "Window   ", "costs%s", text->str);
+        glh_paragraph(terminal, GLH_PLAIN, "Window   ",
+                      "costs%s; the run's times and totals, and all sizes and counts of blocks, "
+                      "are of the whole run",
+                      text->str);
 }
 
 static void print_heap(const struct glh_terminal *terminal, const struct glh_heap_counts *heap)

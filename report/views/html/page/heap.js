@@ -38,6 +38,16 @@ function heapTable(profile) {
   ], objects, { sort: "At the peak" });
 }
 
+function growthTable(profile) {
+  const rate = numberColumn("Growth", (row) => row.bytes_per_hour, (bytes) => `${size(bytes)}/h`);
+  return tableCard("Sites that grow", [objectColumn(profile),
+    numberColumn("Reached", (row) => row.most_bytes, size),
+    { ...rate, isFilled: null, show: (row) => rate.show(row) || "never freed" },
+    numberColumn("Live blocks", (row) => row.live_blocks, exact, "spare"),
+    siteColumn("Site", (row) => row.site),
+  ], profile.heap.growing, { rows: 10, leftOut: profile.heap.growing_left_out });
+}
+
 function heapView(profile) {
   const { heap } = profile.charts;
   const summary = `The heap peaked at ${size(heap.peak_bytes)} after ` +
@@ -48,6 +58,6 @@ function heapView(profile) {
         el("span", swatch(seriesColour(one, index)),
           objectLink(profile, one.object, one.name)))),
       note("The bands lie in this order, from the bottom.")),
-    heapTable(profile),
+    growthTable(profile), heapTable(profile),
   ];
 }

@@ -48,6 +48,7 @@ function summary(profile) {
       `${exact(profile.processes.length + (profile.processes_left_out || 0))} processes`,
     phase && `phase ${phase}`,
     (from || to) && `from ${from} s${to ? ` to ${to} s` : ""}`,
+    (from || to || phase) && "sizes, blocks and the run's times are of the whole run",
   ].filter(Boolean).join(" · ");
 }
 
