@@ -22,6 +22,10 @@ uint64_t glh_perf_take(struct glh_perf_fields *fields, size_t bytes)
 {
     const uint8_t *start = glh_perf_skip(fields, 1, bytes);
     uint64_t value = 0;
+    if (bytes == sizeof value && !fields->overrun) {
+        __builtin_memcpy(&value, start, sizeof value);
+        return value;
+    }
     while (bytes-- && !fields->overrun)
         value = value << 8 | start[bytes];
     return value;
@@ -53,12 +57,29 @@ static void skip_branches(struct glh_perf_fields *fields, uint64_t kinds)
     glh_perf_skip(fields, branches, kinds & BRANCH_COUNTERS ? 32 : 24);
 }
 
-static void skip_registers(struct glh_perf_fields *fields, uint64_t mask)
+static struct glh_perf_fields take_words(struct glh_perf_fields *fields, uint64_t count)
 {
-    if (glh_perf_take(fields, 8) == PERF_SAMPLE_REGS_ABI_NONE)
-        return;
-    for (; mask; mask &= mask - 1)
-        glh_perf_take(fields, 8);
+    const uint8_t *start = glh_perf_skip(fields, count, 8);
+    return (struct glh_perf_fields){start, fields->at - start};
+}
+
+static struct glh_perf_fields take_registers(struct glh_perf_fields *fields, bool present,
+                                             uint64_t mask)
+{
+    bool has_values = take_if(fields, present, 0) != PERF_SAMPLE_REGS_ABI_NONE;
+    unsigned count = 0;
+    for (; has_values && mask; mask &= mask - 1)
+        count++;
+    return take_words(fields, count);
+}
+
+/* Its room is followed by how much of it the kernel could fill. */
+static struct glh_perf_fields take_stack(struct glh_perf_fields *fields, bool present)
+{
+    uint64_t room = take_if(fields, present, 0);
+    const uint8_t *start = glh_perf_skip(fields, room, 1);
+    uint64_t filled = take_if(fields, room != 0, 0);
+    return (struct glh_perf_fields){start, filled < room ? filled : room};
 }
 
 static void take_varying_fields(struct glh_perf_fields *fields, const struct perf_event_attr *attr,
@@ -67,17 +88,14 @@ static void take_varying_fields(struct glh_perf_fields *fields, const struct per
     uint64_t type = attr->sample_type;
     if (type & PERF_SAMPLE_READ)
         skip_counts(fields, attr->read_format);
-    uint64_t frames = take_if(fields, type & PERF_SAMPLE_CALLCHAIN, 0);
-    sample->callchain = (struct glh_perf_fields){glh_perf_skip(fields, frames, 8), frames * 8};
+    sample->callchain = take_words(fields, take_if(fields, type & PERF_SAMPLE_CALLCHAIN, 0));
     if (type & PERF_SAMPLE_RAW)
         glh_perf_skip(fields, glh_perf_take(fields, 4), 1);
     if (type & PERF_SAMPLE_BRANCH_STACK)
         skip_branches(fields, attr->branch_sample_type);
-    if (type & PERF_SAMPLE_REGS_USER)
-        skip_registers(fields, attr->sample_regs_user);
-    uint64_t stack_bytes = take_if(fields, type & PERF_SAMPLE_STACK_USER, 0);
-    glh_perf_skip(fields, stack_bytes, 1);
-    take_if(fields, stack_bytes != 0, 0);
+    sample->user_registers =
+        take_registers(fields, type & PERF_SAMPLE_REGS_USER, attr->sample_regs_user);
+    sample->user_stack = take_stack(fields, type & PERF_SAMPLE_STACK_USER);
 }
 
 /* The fields are not in the order of their bits. */

@@ -32,7 +32,7 @@ struct glh_perf_sample {
     uint64_t instruction, address;
     uint64_t period;
     uint64_t data_source;
-    struct glh_perf_fields callchain;
+    struct glh_perf_fields callchain, user_registers, user_stack; /* each may be empty */
     bool in_user_mode;
     bool exact; /* `instruction` made the access, and is not one after it */
 };

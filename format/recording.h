@@ -216,6 +216,8 @@ struct glh_sample {
     uint8_t recovery;
     uint8_t access;
     uint8_t residency;
+    uint16_t cpu_node, page_node; /* 1 + the NUMA node; 0 if unknown, or if there is only one */
+    uint32_t reserved;
 };
 
 /* A snapshot of live bytes: a row for each of the larger owners, then one with owner 0 for the
@@ -249,6 +251,6 @@ _Static_assert(sizeof(struct glh_frame) == 24, "on-disk layout");
 _Static_assert(sizeof(struct glh_owner) == 16, "on-disk layout");
 _Static_assert(sizeof(struct glh_tally) == 64, "on-disk layout");
 _Static_assert(sizeof(struct glh_thread) == 24, "on-disk layout");
-_Static_assert(sizeof(struct glh_sample) == 88, "on-disk layout");
+_Static_assert(sizeof(struct glh_sample) == 96, "on-disk layout");
 _Static_assert(sizeof(struct glh_heap_row) == 24, "on-disk layout");
 _Static_assert(sizeof(struct glh_table) == 16, "on-disk layout");

@@ -41,6 +41,8 @@ preload_sources = block_map_sources + files(
   'leak/table.c',
   'leak/threads.c',
   'sample/alternate_stack.c',
+  'sample/drain.c',
+  'sample/frames.c',
   'sample/probe.c',
   'sample/samples.c',
   'sample/handler.c',

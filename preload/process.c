@@ -5,6 +5,7 @@
 #include <sys/auxv.h>
 
 #include "format/facts.h"
+#include "preload/core/drain.h"
 #include "preload/core/environment.h"
 #include "preload/core/file.h"
 #include "preload/core/next.h"
@@ -94,6 +95,7 @@ static bool prepare(void)
 {
     if (!choose_source())
         return false;
+    glh_process.is_buffered = glh_sampling_is_buffered();
     glh_handler_start(glh_thread_hold_if_asked);
     glh_stack_caches_forget();
     glh_modules_start(glh_stack_caches_forget);
@@ -199,6 +201,7 @@ static void flush(void *unused)
 
 void glh_process_flush(void)
 {
+    glh_drain_all();
     if (glh_self)
         glh_on_work_stack(flush, NULL);
 }

@@ -4,6 +4,7 @@
 #include <sys/mman.h>
 #include <sys/resource.h>
 
+#include "preload/core/drain.h"
 #include "preload/core/output.h"
 #include "preload/core/signal.h"
 #include "preload/core/state.h"
@@ -70,6 +71,7 @@ static void release_the_dead(void)
         int tid = GLH_LOAD(thread->tid);
         if (tid > 0 && GLH_SYSCALL(__NR_tgkill, glh_process.pid, tid, 0) == -ESRCH &&
             GLH_SWAP_IF(thread->tid, &tid, CLAIMED)) {
+            glh_drain_thread(thread, NULL);
             glh_sampler_stop(&thread->sampler);
             glh_heap_publish(thread);
             glh_thread_release(thread);
@@ -143,6 +145,7 @@ void glh_threads_after_fork(void)
 {
     living_count = 1;
     went_without = false;
+    glh_sampling_after_fork();
     GLH_EACH_LINKED (struct glh_thread_state, thread, &glh_threads) {
         /* The timers and rings are the parent's: forget them, and never release them. */
         thread->sampler = (struct glh_sampler){0};

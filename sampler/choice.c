@@ -1,27 +1,17 @@
 #include "sampler/choice.h"
 
 #include <sys/param.h>
-#include <sys/resource.h>
 
-#include "arch_syscall.h"
 #include "sampler/machine.h"
 #include "sampler/timer.h"
 
 enum {
-    HIGHEST_RATE = 20000,       /* above it, a program does little but serve signals */
-    LEAST_QUEUED_SIGNALS = 256, /* see has_room_for_signals */
+    HIGHEST_RATE = 20000, /* above it, a program does little but serve interrupts */
+    FIRST_TOUCH_RATE = 100,
 };
 
 /* The sources that need no PMU, but for the timer. */
 static const struct glh_perf_source *const software_sources[] = {&glh_faults, NULL};
-
-/* When the queue is full the kernel sends SIGIO in place of our signal, and SIGIO kills. */
-static bool has_room_for_signals(void)
-{
-    struct rlimit limit = {0};
-    GLH_SYSCALL(__NR_prlimit64, 0, RLIMIT_SIGPENDING, NULL, &limit);
-    return limit.rlim_cur >= LEAST_QUEUED_SIGNALS;
-}
 
 static void note_rate(struct glh_text *note, uint32_t reached, uint32_t wanted, const char *limit)
 {
@@ -32,6 +22,18 @@ static void note_rate(struct glh_text *note, uint32_t reached, uint32_t wanted, 
     glh_text_add(note, limit);
 }
 
+/* A page lies on the node that first touches it. The PMU does not see that, so a few page faults
+ * are sampled as well, if they can be. */
+static void add_first_touches(const struct glh_request *request, struct glh_plan *plan)
+{
+    char why_not[2];
+    plan->source = &glh_faults;
+    plan->rate = MIN(plan->rate, FIRST_TOUCH_RATE);
+    plan->why_not = GLH_TEXT(why_not);
+    glh_faults.plan(request, plan);
+    plan->why_not = (struct glh_text){0};
+}
+
 /* On failure, the cause is appended to `why_not`. */
 static bool try_source(const struct glh_request *request, const struct glh_perf_source *source,
                        struct glh_text why_not, struct glh_choice *choice)
@@ -39,13 +41,11 @@ static bool try_source(const struct glh_request *request, const struct glh_perf_
     uint32_t wanted = request->settings.rate ?: GLH_HARDWARE_RATE;
     int64_t allowed = glh_kernel_setting("perf_event_max_sample_rate", HIGHEST_RATE);
     struct glh_plan *plan = &choice->plan;
-    *plan = (struct glh_plan){.rate = MIN(wanted, MIN(allowed, HIGHEST_RATE)),
+    *plan = (struct glh_plan){.source = source,
+                              .rate = MIN(wanted, MIN(allowed, HIGHEST_RATE)),
                               .why_not = why_not,
                               .note = GLH_TEXT(choice->status.note)};
-    bool planned = source->plan(request, plan);
-    if (planned && !has_room_for_signals())
-        planned = glh_refuse(plan, "too few signals may be queued; raise `ulimit -i`");
-    if (!planned) {
+    if (!source->plan(request, plan)) {
         choice->status.note[0] = '\0';
         plan->count = 0;
         return false;
@@ -58,6 +58,8 @@ static bool try_source(const struct glh_request *request, const struct glh_perf_
     choice->perf = source;
     choice->status.source = source->source;
     choice->status.rate = plan->rate;
+    if (request->has_several_nodes && source != &glh_faults)
+        add_first_touches(request, plan);
     return true;
 }
 
@@ -122,7 +124,8 @@ bool glh_choose(struct glh_request request, struct glh_choice *choice)
 {
     uint32_t tick_rate = glh_tick_rate();
     *choice =
-        (struct glh_choice){.timer_rate = MIN(request.settings.rate ?: GLH_TIMER_RATE, tick_rate)};
+        (struct glh_choice){.tick_rate = tick_rate,
+                            .timer_rate = MIN(request.settings.rate ?: GLH_TIMER_RATE, tick_rate)};
     enum glh_source wanted = request.settings.source;
     if (wanted == GLH_SOURCE_AUTO)
         choose_best(&request, choice);

@@ -8,7 +8,7 @@
 #include "arch_syscall.h"
 #include "sampler/machine.h"
 
-static atomic_bool may_read_anywhere;
+static atomic_bool are_risky_calls_allowed;
 
 /* The kernel copies the mask in before it looks at `how`, and a bad `how` changes nothing. */
 static bool page_is_readable(uint64_t page)
@@ -40,14 +40,19 @@ bool glh_read_anywhere(uint64_t address, unsigned bytes, uint64_t *value)
 {
     *value = 0;
     struct iovec to = {value, bytes}, from = {(void *)address, bytes};
-    return may_read_anywhere && !glh_seccomp_mode_changed() &&
+    return glh_may_make_risky_calls() &&
            GLH_SYSCALL(__NR_process_vm_readv, GLH_SYSCALL(__NR_gettid), &to, 1, &from, 1, 0) ==
                bytes;
 }
 
-void glh_allow_reading_anywhere(bool allowed)
+void glh_allow_risky_calls(bool allowed)
 {
     if (allowed)
         glh_note_seccomp_mode();
-    may_read_anywhere = allowed;
+    are_risky_calls_allowed = allowed;
+}
+
+bool glh_may_make_risky_calls(void)
+{
+    return are_risky_calls_allowed && !glh_seccomp_mode_changed();
 }

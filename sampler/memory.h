@@ -18,7 +18,9 @@ bool glh_is_readable(uint64_t address, uint64_t bytes);
 /* Reads up to 8 bytes of such memory. */
 bool glh_read_steady(uint64_t address, unsigned bytes, uint64_t *value);
 
-/* Reads up to 8 bytes anywhere. It takes a system call that seccomp filters often forbid, and so
- * fails until glh_allow_reading_anywhere. */
+/* Reads up to 8 bytes anywhere, by a risky call. */
 bool glh_read_anywhere(uint64_t address, unsigned bytes, uint64_t *value);
-void glh_allow_reading_anywhere(bool allowed);
+
+/* Risky calls are those that seccomp filters often kill for. At first they are not allowed. */
+void glh_allow_risky_calls(bool allowed);
+bool glh_may_make_risky_calls(void);

@@ -9,12 +9,35 @@
 /* glibc's own signal for setuid, which a program cannot block, catch or wait for through libc. */
 enum { GLH_SIGNAL = 33 };
 
+/* The top of a thread's stack, as the kernel copied it with a sample. */
+struct glh_stack_copy {
+    uint64_t start, bytes;
+    const uint8_t *content;
+};
+
+/* False unless the copy holds all of the bytes, which are at most 8. */
+static inline bool glh_stack_copy_read(const struct glh_stack_copy *copy, uint64_t address,
+                                       unsigned bytes, uint64_t *value)
+{
+    *value = 0;
+    if (copy->bytes < bytes || address - copy->start > copy->bytes - bytes)
+        return false;
+    __builtin_memcpy(value, copy->content + (address - copy->start), bytes);
+    return true;
+}
+
 struct glh_raw_sample {
     uint64_t instruction;
     uint64_t address;
     uint64_t period;
     uint64_t data_source;
+    uint64_t time_ns; /* of CLOCK_MONOTONIC; 0 for now */
+    const ucontext_t *registers;
+    const struct glh_stack_copy *stack; /* NULL if the thread is still where it was sampled */
     uint32_t latency;
+    uint32_t tid;
+    uint16_t cpu;
+    uint16_t cpu_node, page_node; /* as in struct glh_sample */
     uint8_t width;
     uint8_t source;   /* enum glh_source */
     uint8_t recovery; /* enum glh_recovery */
@@ -29,6 +52,7 @@ struct glh_sampling_status {
     uint32_t changes;
     char why_not[512]; /* why no better source is used, or why the one asked for is refused */
     char note[512];    /* anything else that the report should say, or empty */
+    const char *why_no_nodes; /* why pages' NUMA nodes are not known, if there are several */
 };
 
 struct glh_sample_sink {

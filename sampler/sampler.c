@@ -1,43 +1,63 @@
 #include "sampler/sampler.h"
 
+#include <sched.h>
 #include <stdatomic.h>
+#include <sys/param.h>
 
+#include "arch_syscall.h"
 #include "sampler/choice.h"
 #include "sampler/machine.h"
 #include "sampler/memory.h"
+#include "sampler/numa.h"
 #include "sampler/path.h"
+#include "sampler/perf/descriptors.h"
+#include "sampler/perf/reader.h"
 #include "sampler/recovery.h"
 #include "sampler/timer.h"
 
-enum { TRIAL_NS = 1000000000 };
+enum { TRIAL_NS = 1000000000, MOST_SAMPLERS = 4096 };
 
-/* Hardware that `auto` chose is on trial until its first usable sample. Meanwhile each thread has a
- * POSIX timer too, which measures the trial and takes over if it fails. */
+/* Hardware that `auto` chose is on trial until its first usable sample. */
 enum standing { TRUSTED, ON_TRIAL, ABANDONED };
 
 static struct glh_choice choice;
+static enum glh_clock draining_clock;
 static _Atomic enum standing standing;
 static atomic_uint_fast64_t trial_ns;
 static atomic_bool perf_forbidden;
 
+/* With rings, the timer only has them drained. Without, it takes the samples. */
 struct __attribute__((may_alias)) thread {
-    struct glh_timer timer;
     struct glh_ring rings[GLH_MOST_EVENTS];
+    bool has_rings, is_listed;
+    atomic_bool is_being_drained;
+    int tid;
+    uintptr_t thread_pointer;
+    struct glh_timer timer;
     uint64_t random;
+    /* Written often, and so kept off the cache lines that other threads read. */
+    _Alignas(128) uint32_t next_listed;
 };
 
 _Static_assert(sizeof(struct thread) <= sizeof(struct glh_sampler), "the caller holds it");
+
+/* Every sampler that has had rings. The caller never frees one. */
+static struct thread *_Atomic listed[MOST_SAMPLERS];
+static atomic_uint listed_count;
 
 bool glh_sampling_choose(const struct glh_settings *settings, const char *sysfs,
                          uint32_t harmless_filters)
 {
     bool harmless = glh_seccomp_filters() <= harmless_filters && !perf_forbidden;
-    glh_allow_reading_anywhere(harmless);
-    bool chosen = glh_choose((struct glh_request){*settings, sysfs ?: "/sys", harmless}, &choice);
-    if (choice.perf)
+    glh_allow_risky_calls(harmless);
+    struct glh_request request = {*settings, sysfs ?: "/sys", harmless};
+    request.has_several_nodes = glh_numa_start(request.sysfs);
+    bool chosen = glh_choose(request, &choice);
+    if (choice.perf) {
         glh_note_seccomp_mode();
+        draining_clock = glh_busiest_safe_clock();
+    }
     standing = choice.is_automatic ? ON_TRIAL : TRUSTED;
-
     return chosen;
 }
 
@@ -49,7 +69,7 @@ const struct glh_sampling_status *glh_sampling_status(void)
 void glh_sampling_forbid_perf(void)
 {
     perf_forbidden = true;
-    glh_allow_reading_anywhere(false);
+    glh_allow_risky_calls(false);
 }
 
 void glh_sampling_forget_code(void)
@@ -73,41 +93,62 @@ static void change_to_timer(enum standing from, const char *cause)
 
 static void close_rings(struct thread *thread)
 {
+    thread->has_rings = false;
     for (unsigned i = 0; i < GLH_MOST_EVENTS; i++)
         glh_ring_close(&thread->rings[i]);
 }
 
-static bool open_rings(struct thread *thread)
+/* The thread does without an event that only accompanies the source. */
+static void open_each_ring(void *context)
 {
+    struct thread *thread = context;
     for (unsigned i = 0; i < choice.plan.count; i++) {
-        if (glh_ring_open(&thread->rings[i], &choice.plan.events[i]).error) {
+        const struct glh_perf_event *event = &choice.plan.events[i];
+        if (glh_ring_open(&thread->rings[i], event, thread->tid).error &&
+            event->source == choice.perf) {
             close_rings(thread);
-            return false;
+            return;
         }
     }
-    return true;
+    thread->has_rings = true;
 }
 
-static bool is_silent(void)
+/* The first thread starts before any other, so nobody can race it for a descriptor. */
+static bool open_rings(struct thread *thread)
 {
-    return choice.plan.events[0].silent;
+    if (thread->tid == GLH_SYSCALL(__NR_getpid))
+        open_each_ring(thread);
+    else
+        glh_call_with_own_descriptors(open_each_ring, thread);
+    if (thread->has_rings && !thread->is_listed) {
+        thread->is_listed = true;
+        listed[listed_count++ % MOST_SAMPLERS] = thread;
+    }
+    return thread->has_rings;
+}
+
+static bool start_timer(struct thread *thread)
+{
+    return thread->has_rings
+               ? glh_timer_start(&thread->timer, draining_clock, choice.tick_rate) == 0
+               : glh_timer_start(&thread->timer, GLH_USER_CLOCK, choice.timer_rate) == 0;
 }
 
 bool glh_sampler_start(struct glh_sampler *sampler)
 {
     struct thread *thread = (struct thread *)sampler;
+    thread->tid = (int)GLH_SYSCALL(__NR_gettid);
+    thread->thread_pointer = glh_thread_pointer();
     if (choice.perf && !perf_forbidden && glh_seccomp_mode_changed())
         glh_sampling_forbid_perf();
     if (perf_forbidden && choice.is_automatic)
         change_to_timer(standing, " was given up, with its samples, when the program confined "
                                   "itself (seccomp) and then started a thread or a process");
-    if (choice.perf && standing != ABANDONED) {
-        bool opened = !perf_forbidden && open_rings(thread);
-        /* The POSIX timer can stand in only for a source whose samples are time too. */
-        if (opened ? standing == TRUSTED && !is_silent() : choice.perf->source != GLH_SOURCE_TIMER)
-            return opened;
-    }
-    if (glh_timer_start(&thread->timer, choice.timer_rate) == 0)
+    /* The POSIX timer can stand in only for a source whose samples are time too. */
+    if (choice.perf && standing != ABANDONED && (perf_forbidden || !open_rings(thread)) &&
+        !glh_source(choice.perf->source)->is_time)
+        return false;
+    if (start_timer(thread))
         return true;
     close_rings(thread);
     return false;
@@ -120,24 +161,41 @@ void glh_sampler_stop(struct glh_sampler *sampler)
     close_rings(thread);
 }
 
-bool glh_sampling_opens_descriptors(void)
+bool glh_sampling_is_buffered(void)
 {
-    return choice.perf && standing != ABANDONED && !perf_forbidden;
+    return choice.perf && standing != ABANDONED;
 }
 
-bool glh_sampler_can_skid(const struct glh_sampler *sampler)
+void glh_sampling_after_fork(void)
+{
+    while (listed_count)
+        listed[--listed_count % MOST_SAMPLERS] = NULL;
+    glh_rings_after_fork();
+}
+
+bool glh_sampler_has_samples(const struct glh_sampler *sampler)
 {
     const struct thread *thread = (const struct thread *)sampler;
-    return thread->rings[0].page && glh_source(choice.perf->source)->is_hardware;
+    for (unsigned i = 0; i < choice.plan.count; i++) {
+        if (glh_ring_has_records(&thread->rings[i]))
+            return true;
+    }
+    return false;
 }
 
-/* One signal's work. */
-struct serving {
-    struct thread *thread;
-    const struct glh_sample_sink *sink;
-    struct glh_record_origin origin;
-    struct glh_perf_losses losses;
-};
+struct glh_sampler *glh_sampler_next_with_samples(struct glh_sampler *own, uint64_t *budget)
+{
+    struct thread *thread = (struct thread *)own;
+    uint32_t count = MIN(listed_count, MOST_SAMPLERS);
+    for (*budget = MIN(*budget, count); *budget;) {
+        --*budget;
+        thread->next_listed = thread->next_listed + 1 < count ? thread->next_listed + 1 : 0;
+        struct glh_sampler *other = (struct glh_sampler *)listed[thread->next_listed];
+        if (other && other != own && glh_sampler_has_samples(other))
+            return other;
+    }
+    return NULL;
+}
 
 static unsigned next_turn(struct thread *thread)
 {
@@ -145,74 +203,99 @@ static unsigned next_turn(struct thread *thread)
     return thread->random >> 40;
 }
 
+static void hand_over(const struct glh_sample_sink *sink, struct glh_raw_sample *sample)
+{
+    const char *why_no_nodes = glh_numa_locate(sample);
+    if (why_no_nodes && !choice.status.why_no_nodes)
+        __atomic_store_n(&choice.status.why_no_nodes, why_no_nodes, __ATOMIC_RELEASE);
+    sink->sample(sink->context, sample);
+}
+
 /* Samples that say nothing do not end the trial, and are not kept during it. */
 static bool passes_trial(const struct glh_raw_sample *sample)
 {
     enum standing expected = ON_TRIAL;
+    if (sample->source != choice.perf->source)
+        return true;
     if (standing == ON_TRIAL && sample->recovery == GLH_ADDRESS_EXACT)
         atomic_compare_exchange_strong(&standing, &expected, TRUSTED);
     return standing == TRUSTED;
 }
 
+struct draining {
+    struct thread *thread;
+    const struct glh_sample_sink *sink;
+    struct glh_record_reading reading;
+};
+
 static void read_record(void *context, const struct perf_event_header *record)
 {
-    struct serving *serving = context;
-    struct glh_perf_sample taken;
-    glh_perf_count_losses(record, &serving->losses);
-    if (record->type != PERF_RECORD_SAMPLE ||
-        !glh_perf_decode_sample(&serving->origin.event->attr, record, &taken))
-        return;
-    struct glh_raw_sample sample = {.instruction = taken.instruction,
-                                    .period = taken.period,
-                                    .data_source = taken.data_source,
-                                    .latency = taken.latency,
-                                    .source = choice.perf->source,
-                                    .recovery = glh_perf_recovery(&taken)};
-    sample.address = sample.recovery == GLH_ADDRESS_EXACT ? taken.address : 0;
-    serving->origin.turn = next_turn(serving->thread);
-    if (choice.perf->interpret(&serving->origin, &taken, &sample) && passes_trial(&sample))
-        serving->sink->sample(serving->sink->context, &sample);
+    struct draining *draining = context;
+    struct glh_raw_sample sample;
+    draining->reading.origin.turn = next_turn(draining->thread);
+    if (glh_read_record(&draining->reading, record, &sample) && passes_trial(&sample))
+        hand_over(draining->sink, &sample);
 }
 
-static void serve_rings(struct serving *serving, uint64_t elapsed_ns)
+static void drain(struct thread *thread, const ucontext_t *now, const struct glh_sample_sink *sink)
 {
-    struct thread *thread = serving->thread;
+    if (atomic_exchange(&thread->is_being_drained, true))
+        return;
+    struct glh_saved_state state = {.registers.uc_link = &state.registers,
+                                    .thread_pointer = thread->thread_pointer,
+                                    .now = now};
     for (unsigned i = 0; i < choice.plan.count; i++) {
-        serving->origin.event = &choice.plan.events[i];
-        glh_ring_drain(&thread->rings[i], read_record, serving);
+        const struct glh_perf_event *event = &choice.plan.events[i];
+        struct draining draining = {thread, sink, {{&choice.plan, event, &state}}};
+        glh_ring_drain(&thread->rings[i], read_record, &draining);
+        const struct glh_perf_losses *lost = &draining.reading.losses;
+        if ((lost->samples || lost->throttles) && event->source == choice.perf)
+            sink->lost(sink->context, lost->samples, lost->throttles);
     }
+    thread->is_being_drained = false;
+}
+
+void glh_sampler_drain(struct glh_sampler *sampler, const struct glh_sample_sink *sink)
+{
+    drain((struct thread *)sampler, NULL, sink);
+}
+
+static void judge_trial(struct thread *thread, uint64_t elapsed_ns)
+{
     if (standing == ON_TRIAL && atomic_fetch_add(&trial_ns, elapsed_ns) >= TRIAL_NS)
         change_to_timer(ON_TRIAL,
                         " opened, but gave no usable sample in the first second of CPU time, which "
                         "this profile therefore lacks; --source=timer would cover it");
-    if (standing == TRUSTED && !is_silent())
-        glh_timer_stop(&thread->timer);
-    if (standing != ABANDONED)
-        return;
-    close_rings(thread);
-    if (!thread->timer.interval_ns)
-        glh_timer_start(&thread->timer, choice.timer_rate);
+    if (standing == ABANDONED) {
+        glh_sampler_stop((struct glh_sampler *)thread);
+        start_timer(thread);
+    }
 }
 
-static void serve_timer(struct serving *serving, uint64_t elapsed_ns)
+static void take_timer_sample(struct thread *thread, const ucontext_t *interrupted,
+                              uint64_t elapsed_ns, const struct glh_sample_sink *sink)
 {
-    struct glh_raw_sample sample = {.period = elapsed_ns, .source = GLH_SOURCE_TIMER};
-    glh_recover(serving->origin.interrupted, next_turn(serving->thread), &sample);
-    serving->sink->sample(serving->sink->context, &sample);
+    int cpu = sched_getcpu();
+    struct glh_raw_sample sample = {.period = elapsed_ns,
+                                    .registers = interrupted,
+                                    .tid = (uint32_t)thread->tid,
+                                    .cpu = MIN((unsigned)cpu, GLH_NO_CPU),
+                                    .source = GLH_SOURCE_TIMER};
+    glh_recover(interrupted, next_turn(thread), &sample);
+    hand_over(sink, &sample);
 }
 
 void glh_sampler_serve(struct glh_sampler *sampler, const siginfo_t *info,
                        const ucontext_t *interrupted, const struct glh_sample_sink *sink)
 {
     struct thread *thread = (struct thread *)sampler;
-    struct serving serving = {thread, sink, {.plan = &choice.plan, .interrupted = interrupted}};
     uint64_t missed = 0, elapsed_ns = glh_timer_elapsed_ns(&thread->timer, info, &missed);
-    if (thread->rings[0].page) {
-        serve_rings(&serving, elapsed_ns);
+    if (thread->has_rings) {
+        drain(thread, interrupted, sink);
+        judge_trial(thread, elapsed_ns);
     } else if (elapsed_ns) {
-        serve_timer(&serving, elapsed_ns);
-        serving.losses.samples = missed;
+        take_timer_sample(thread, interrupted, elapsed_ns, sink);
+        if (missed)
+            sink->lost(sink->context, missed, 0);
     }
-    if (serving.losses.samples || serving.losses.throttles)
-        sink->lost(sink->context, serving.losses.samples, serving.losses.throttles);
 }

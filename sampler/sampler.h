@@ -8,7 +8,7 @@
 
 /* One thread's sampler. Zeroed means stopped. Its members are private to sampler/. */
 struct glh_sampler {
-    uint64_t opaque[64];
+    _Alignas(128) uint64_t opaque[48];
 };
 
 /* Chooses the source, once a process. `sysfs` replaces /sys unless NULL. `harmless_filters` is the
@@ -29,19 +29,31 @@ void glh_sampling_forget_code(void);
 /* False if the decoder's library is missing. Samples then get no address from their registers. */
 bool glh_sampling_can_decode(void);
 
-/* True if starting a sampler opens a descriptor for a moment. */
-bool glh_sampling_opens_descriptors(void);
+/* True if samples wait in rings, which the caller must drain before what they point to changes.
+ * Starting any thread's sampler but the first then takes a second thread for a moment. */
+bool glh_sampling_is_buffered(void);
+
+/* In a forked child, which inherits no timer and no ring. The caller zeroes the samplers. */
+void glh_sampling_after_fork(void);
 
 /* Starts sampling the calling thread, whose signals are blocked. */
 bool glh_sampler_start(struct glh_sampler *sampler);
 
 /* Releases the timer and the rings. Any thread may call it, if the sampled one is dead or cannot be
- * inside glh_sampler_serve. A forked child, which inherits neither, zeroes the sampler instead. */
+ * inside glh_sampler_serve. */
 void glh_sampler_stop(struct glh_sampler *sampler);
-
-/* True if samples come from the PMU, and so one could skid into execve and kill the new image. */
-bool glh_sampler_can_skid(const struct glh_sampler *sampler);
 
 /* Serves one GLH_SIGNAL in the sampled thread, with all signals blocked and 64 KiB of stack. */
 void glh_sampler_serve(struct glh_sampler *sampler, const siginfo_t *info,
                        const ucontext_t *interrupted, const struct glh_sample_sink *sink);
+
+/* Whether its rings hold records. It is quick, and any thread may call it at any time. */
+bool glh_sampler_has_samples(const struct glh_sampler *sampler);
+
+/* Looks at other samplers in turn, counting `*budget` down, until one has samples. `*budget` is at
+ * first cut to their number. NULL when it is spent. */
+struct glh_sampler *glh_sampler_next_with_samples(struct glh_sampler *own, uint64_t *budget);
+
+/* Hands over the samples of any thread's rings, unless another thread is doing so. Signals and
+ * stack are as for glh_sampler_serve. */
+void glh_sampler_drain(struct glh_sampler *sampler, const struct glh_sample_sink *sink);

@@ -1,13 +1,11 @@
 #include "sampler/timer.h"
 
 #include <sys/param.h>
+#include <sys/utsname.h>
 #include <time.h>
 
 #include "arch_syscall.h"
-
-/* The kernel's id for the caller's user time. CLOCK_THREAD_CPUTIME_ID includes page faults, whose
- * time would be blamed on the instruction before the faulting one. */
-enum { OWN_USER_CLOCK = -3 };
+#include "base/number.h"
 
 enum { SECOND_NS = 1000000000, LONGEST_DELAY_NS = SECOND_NS / 20 };
 
@@ -23,12 +21,26 @@ static uint64_t first_expiry_ns(uint64_t interval_ns, uint32_t tid)
     return 1 + (interval_ns * fraction >> 32);
 }
 
-long glh_timer_start(struct glh_timer *timer, uint32_t rate)
+/* Newer kernels expire CPU timers on the way back to user mode. Older ones do it in the tick, which
+ * may have landed in a system call. */
+enum glh_clock glh_busiest_safe_clock(void)
+{
+    enum { MAJOR = 5, MINOR = 16 };
+    struct utsname system = {0};
+    GLH_SYSCALL(__NR_uname, &system);
+    const char *at = system.release;
+    uint64_t major, minor = 0;
+    if (glh_scan_digits(&at, 10, &major) && *at++ == '.')
+        glh_scan_digits(&at, 10, &minor);
+    return major > MAJOR || (major == MAJOR && minor >= MINOR) ? GLH_CPU_CLOCK : GLH_USER_CLOCK;
+}
+
+long glh_timer_start(struct glh_timer *timer, enum glh_clock clock, uint32_t rate)
 {
     pid_t tid = (pid_t)GLH_SYSCALL(__NR_gettid);
     struct sigevent event = {.sigev_notify = SIGEV_THREAD_ID, .sigev_signo = GLH_SIGNAL};
     event._sigev_un._tid = tid;
-    long result = GLH_SYSCALL(__NR_timer_create, OWN_USER_CLOCK, &event, &timer->id);
+    long result = GLH_SYSCALL(__NR_timer_create, clock, &event, &timer->id);
     if (result < 0)
         return result;
     timer->interval_ns = SECOND_NS / rate;

@@ -1,4 +1,4 @@
-/* A POSIX timer on the calling thread's user CPU time. It needs no privilege and no descriptor, and
+/* A POSIX timer on the calling thread's CPU time. It needs no privilege and no descriptor, and
  * fires only at the kernel's tick. */
 #pragma once
 #include "sampler/sample.h"
@@ -9,8 +9,17 @@ struct glh_timer {
     int id;
 };
 
+/* The kernel's ids for the caller's own clocks. */
+enum glh_clock {
+    GLH_USER_CLOCK = -3, /* without page faults, which would be blamed on the wrong instruction */
+    GLH_CPU_CLOCK = -2,
+};
+
+/* The clock that ticks most often and whose signal still cannot interrupt a system call. */
+enum glh_clock glh_busiest_safe_clock(void);
+
 /* Returns 0, or minus the error number. */
-long glh_timer_start(struct glh_timer *timer, uint32_t rate);
+long glh_timer_start(struct glh_timer *timer, enum glh_clock clock, uint32_t rate);
 void glh_timer_stop(struct glh_timer *timer);
 
 /* The user time that a signal stands for; 0 if it is not this timer's. A signal that was held up

@@ -91,6 +91,8 @@ GLH_INLINE bool glh_fast_count_free(struct glh_thread_state *thread,
 GLH_INLINE bool glh_fast_free(struct glh_thread_state *thread, const struct glh_hook_frame *call,
                               uintptr_t start)
 {
+    if (glh_is_buffered())
+        glh_drain_before_free(call);
     uint16_t *entry = glh_code_at(&glh_process.heap, start);
     if (GLH_UNLIKELY(!entry))
         return false;
@@ -118,6 +120,8 @@ GLH_INLINE bool glh_fast_free(struct glh_thread_state *thread, const struct glh_
     const struct glh_cache_entry *entry;                                                           \
     if (GLH_UNLIKELY(!thread))                                                                     \
         return otherwise;                                                                          \
+    if (glh_is_buffered())                                                                         \
+        glh_drain_thread(thread, GLH_THIS_CALL());                                                 \
     if ((bytes) < glh_liveness.light_below) {                                                      \
         if (GLH_LIKELY(entry = glh_fast_enter(thread, GLH_THIS_CALL(), origin, bytes, true)))      \
             return glh_light_finish(entry, allocation, bytes);                                     \

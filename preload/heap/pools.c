@@ -1,5 +1,6 @@
 #include "preload/heap/pools.h"
 
+#include "preload/core/drain.h"
 #include "preload/core/state.h"
 #include "preload/heap/callers.h"
 #include "preload/heap/counters.h"
@@ -52,6 +53,8 @@ static bool release(struct glh_thread_state *thread, uintptr_t start)
 
 void glh_pool_release(struct glh_thread_state *thread, uintptr_t start)
 {
+    if (glh_is_buffered())
+        glh_drain_for_bytes(glh_ranges_find(&glh_process.pools, start, start + 1).bytes);
     if (!release(thread, start))
         glh_count(GLH_MISUSE_RELEASE, 1);
 }

@@ -64,6 +64,8 @@ struct glh_hook glh_find_context(struct glh_thread_state *thread, const struct g
 
 void glh_withdraw_block(struct glh_live_block block)
 {
+    if (glh_is_buffered())
+        glh_drain_for_block(block);
     glh_pools_drop_within(block.start, block.start + block.bytes);
     glh_tell_simulator(GLH_REQUEST_BLOCK_REMOVE, block.start, block.bytes, GLH_LAYER_HEAP, 0, 0);
 }

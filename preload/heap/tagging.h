@@ -1,5 +1,6 @@
 /* What every allocation hook does before and after it calls the allocator. */
 #pragma once
+#include "preload/core/drain.h"
 #include "preload/core/state.h"
 #include "preload/heap/callers.h"
 #include "preload/heap/counters.h"
@@ -33,6 +34,8 @@ GLH_INLINE struct glh_thread_state *glh_enter(const struct glh_hook_frame *call)
     struct glh_thread_state *thread = glh_self;
     if (GLH_UNLIKELY(!thread || thread->hook || !glh_liveness.recording))
         return glh_enter_slowly(call);
+    if (glh_is_buffered())
+        glh_drain_thread(thread, call);
     thread->hook = call;
     __atomic_signal_fence(__ATOMIC_SEQ_CST);
     return thread;
@@ -41,8 +44,11 @@ GLH_INLINE struct glh_thread_state *glh_enter(const struct glh_hook_frame *call)
 GLH_INLINE void glh_leave(struct glh_hook *hook)
 {
     __atomic_signal_fence(__ATOMIC_SEQ_CST);
-    if (GLH_LIKELY(hook->thread))
-        hook->thread->hook = NULL;
+    if (GLH_UNLIKELY(!hook->thread))
+        return;
+    if (glh_is_buffered())
+        glh_drain_thread(hook->thread, hook->thread->hook);
+    hook->thread->hook = NULL;
 }
 
 GLH_INLINE struct glh_hook glh_before_allocation(const struct glh_hook_frame *call,
@@ -57,7 +63,7 @@ GLH_INLINE struct glh_hook glh_before_allocation(const struct glh_hook_frame *ca
 GLH_INLINE struct glh_live_block glh_untag(const void *start)
 {
     struct glh_live_block block = glh_blocks_take(&glh_process.heap, (uintptr_t)start);
-    if (GLH_UNLIKELY(glh_process.extras) && block.context)
+    if (GLH_UNLIKELY(glh_process.extras || glh_process.is_buffered) && block.context)
         glh_withdraw_block(block);
     return block;
 }

@@ -85,6 +85,7 @@ static void begin_phase(const char *text)
     GLH_HOOK = {glh_enter(GLH_THIS_CALL())};
     struct glh_name *name = hook.thread ? read_name(hook.thread, text) : NULL;
     if (name) {
+        glh_drain_all();
         GLH_STORE(glh_annotations.phase, name);
         glh_announce_phase();
     }
@@ -94,6 +95,7 @@ static void set_paused(int paused)
 {
     if (!glh_process_ready())
         return;
+    glh_drain_all();
     GLH_STORE(glh_annotations.paused, paused != 0);
     glh_tell_simulator(GLH_REQUEST_PAUSE, paused != 0, 0, 0, 0, 0);
 }

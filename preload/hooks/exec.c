@@ -1,6 +1,6 @@
-/* exec discards our timers, but a hardware sample could skid into it and kill the new image, and a
- * seccomp filter that forbids our calls outlives it. libc's variants do not call one another
- * through us, so each is here. Any may run in a child of vfork, and must then change nothing. */
+/* exec discards our timers and rings, but a seccomp filter that forbids our calls outlives it.
+ * libc's variants do not call one another through us, so each is here. Any may run in a child of
+ * vfork, and must then change nothing. */
 #include <alloca.h>
 #include <fcntl.h>
 #include <stdarg.h>
@@ -44,16 +44,6 @@ static int forward_confined(struct image image)
     return forward(image);
 }
 
-static void stop_sampler(void *sampler)
-{
-    glh_sampler_stop(sampler);
-}
-
-static void start_sampler(void *sampler)
-{
-    glh_sampler_start(sampler);
-}
-
 static int replace_image(struct image image)
 {
     if (glh_process.confined || glh_process.files_forbidden)
@@ -62,14 +52,9 @@ static int replace_image(struct image image)
         return forward(image);
     glh_process_flush();
     glh_output_drop_if_idle();
-    bool can_skid = glh_sampler_can_skid(&glh_self->sampler);
-    if (can_skid)
-        glh_on_work_stack(stop_sampler, &glh_self->sampler);
     glh_leaks_note_exec(true);
     int result = forward(image);
     glh_leaks_note_exec(false);
-    if (can_skid)
-        glh_on_work_stack(start_sampler, &glh_self->sampler);
     return result;
 }
 

@@ -50,6 +50,7 @@ static bool cut_mapping(struct glh_live_block found, void *context)
 static void forget(const void *start, size_t bytes)
 {
     struct hole hole = {(uintptr_t)start, end_of(start, bytes)};
+    glh_drain_for_bytes(bytes);
     glh_ranges_visit(&glh_process.mappings, hole.start, hole.end, cut_mapping, &hole);
     glh_pools_drop_within(hole.start, hole.end);
     struct glh_thread_state *thread = glh_self;

@@ -2,6 +2,7 @@
 #include <linux/futex.h>
 
 #include "base/loaded_object.h"
+#include "preload/core/drain.h"
 #include "preload/core/next.h"
 #include "preload/core/output.h"
 #include "preload/core/signal.h"
@@ -21,12 +22,12 @@ static struct glh_thread_state *prepare_thread(void *routine, void *argument)
     if (thread) {
         thread->routine = routine;
         thread->argument = argument;
-        thread->is_starting = glh_sampling_opens_descriptors();
+        thread->is_starting = glh_sampling_is_buffered();
     }
     return thread;
 }
 
-/* The creator must not open or close anything while the new thread holds a descriptor of ours. */
+/* The creator must not see the short-lived thread that opens the new one's events. */
 static void wait_for_start(struct glh_thread_state *thread)
 {
     enum { PATIENCE = 20, NS_A_TRY = 50000000 };
@@ -97,6 +98,8 @@ GLH_EXPORT int thrd_create(thrd_t *id, thrd_start_t routine, void *argument)
 GLH_EXPORT int dlclose(void *handle)
 {
     glh_objects_before_unload();
+    if (glh_liveness.recording)
+        glh_drain_all();
     int result = GLH_NEXT(dlclose)(handle);
     glh_objects_after_unload();
     if (glh_process_ready()) {

@@ -1,8 +1,8 @@
 #include "preload/sample/samples.h"
 
-#include <sched.h>
 #include <sys/prctl.h>
 
+#include "format/facts.h"
 #include "preload/core/output.h"
 #include "preload/core/start.h"
 #include "preload/core/state.h"
@@ -10,7 +10,6 @@
 #include "preload/heap/names.h"
 #include "preload/sample/probe.h"
 #include "preload/unwind/frames.h"
-#include "preload/unwind/walk.h"
 
 static const uint64_t ns_between_time_notes = 50 * GLH_MILLISECOND;
 
@@ -22,14 +21,14 @@ static bool is_wanted(uint64_t time_ns)
            (!settings->duration_ns || since_start - settings->delay_ns < settings->duration_ns);
 }
 
-static struct glh_stack_node *callers_of(const struct glh_interruption *interruption)
+static struct glh_stack_node *callers_of(const struct glh_sampled_thread *sampled,
+                                         const struct glh_raw_sample *raw)
 {
-    struct glh_walk walk = {.registers = glh_interrupted_registers(interruption->context),
-                            .window = &interruption->thread->handler_window};
+    struct glh_walk walk = glh_sample_walk(raw);
     const struct glh_rule *rule = glh_rule_for(walk.registers.pc);
     struct glh_stack_node *stack = NULL;
-    for (uint64_t depth = 0;
-         rule && depth < glh_process.settings.depth && glh_walk_step(&walk, rule);) {
+    for (uint64_t depth = 0; rule && depth < glh_process.settings.depth &&
+                             glh_sample_walk_step(&walk, rule, sampled);) {
         const struct glh_stack_node *inner = stack;
         rule = glh_stack_extend(&stack, walk.registers.pc, true);
         depth += stack != inner;
@@ -55,39 +54,42 @@ static uint64_t next_random(struct glh_thread_state *thread)
     return __builtin_bswap64(glh_mix(thread->random ^ thread->random >> 32));
 }
 
-static uint16_t current_cpu(void)
+/* In a time namespace, perf_event's clock is not the process's. */
+static uint64_t time_of(const struct glh_raw_sample *raw)
 {
-    int cpu = sched_getcpu();
-    return cpu >= 0 && cpu < GLH_NO_CPU ? (uint16_t)cpu : GLH_NO_CPU;
+    return GLH_MIN(glh_now_ns(), raw->time_ns - glh_output.start_ns);
 }
 
 static void store(void *context, const struct glh_raw_sample *raw)
 {
-    const struct glh_interruption *interruption = context;
-    struct glh_thread_state *thread = interruption->thread;
-    struct glh_sample sample = {.tid = (uint32_t)thread->tid,
-                                .time_ns = glh_now_ns(),
+    const struct glh_sampled_thread *sampled = context;
+    struct glh_thread_state *thread = glh_self;
+    struct glh_sample sample = {.tid = raw->tid,
+                                .time_ns = time_of(raw),
                                 .period = raw->period,
                                 .instruction = raw->instruction,
                                 .address = raw->address,
                                 .data_source = raw->data_source,
                                 .latency = raw->latency,
+                                .cpu = raw->cpu,
                                 .width = raw->width,
                                 .source = raw->source,
                                 .recovery = raw->recovery,
-                                .access = raw->access};
+                                .access = raw->access,
+                                .cpu_node = raw->cpu_node,
+                                .page_node = raw->page_node};
     if (!is_wanted(sample.time_ns)) {
-        glh_count(GLH_PAUSED_PERIOD, raw->period);
+        glh_count(GLH_PAUSED_PERIOD,
+                  raw->source == glh_sampling_status()->source ? raw->period : 0);
         return;
     }
-    glh_find_target(interruption, &sample);
-    if (sample.source == GLH_SOURCE_TIMER)
+    glh_find_target(sampled, raw, &sample);
+    if (glh_source(sample.source)->has_probes && sampled->thread == thread)
         glh_probe(&thread->probes, &sample);
-    sample.stack = glh_stack_id(callers_of(interruption));
+    sample.stack = glh_stack_id(callers_of(sampled, raw));
     sample.module = glh_module_id(glh_module_at(raw->instruction));
     sample.phase = glh_name_id(GLH_LOAD(glh_annotations.phase));
-    sample.cpu = current_cpu();
-    if (!thread->announced)
+    if (sampled->thread == thread && !thread->announced)
         announce(thread);
     if (!glh_write_sample(&glh_output.writer, &sample, next_random(thread)))
         glh_count(GLH_LOST_SAMPLES, 1);
@@ -102,16 +104,43 @@ static void count_losses(void *context, uint64_t samples, uint64_t throttles)
     glh_count(GLH_LOST_THROTTLED, throttles);
 }
 
+static void note_missing_nodes(void)
+{
+    static uint32_t noted_in; /* the generation */
+    const char *why = GLH_LOAD(glh_sampling_status()->why_no_nodes);
+    if (why && GLH_SWAP(noted_in, glh_process.generation) != glh_process.generation)
+        glh_output_fact(GLH_FACT_NOTE_PREFIX "numa", why, 0);
+}
+
+static void keep_output_if_sampled(void)
+{
+    note_missing_nodes();
+    if (glh_output.sampled && !glh_output.writer.file_backed && glh_process_ready_here() &&
+        glh_output_keep() != 0)
+        glh_process_disable(NULL);
+}
+
 void glh_take_samples(void *argument)
 {
-    struct glh_interruption *interruption = argument;
-    struct glh_sample_sink sink = {store, count_losses, interruption};
-    glh_sampler_serve(&interruption->thread->sampler, interruption->info, interruption->context,
-                      &sink);
+    const struct glh_interruption *interruption = argument;
+    struct glh_thread_state *thread = interruption->thread;
+    struct glh_sampled_thread sampled = {thread, thread->hook, thread->hook_context,
+                                         glh_interrupted_registers(interruption->context)};
+    struct glh_sample_sink sink = {store, count_losses, &sampled};
+    glh_sampler_serve(&thread->sampler, interruption->info, interruption->context, &sink);
     glh_output_note_source();
     glh_heap_tick();
     if (glh_now_ns() - GLH_LOAD(glh_output.figures[GLH_WALL_NS]->number) >= ns_between_time_notes)
         glh_output_note_times();
-    if (glh_output.sampled && glh_output_keep() != 0)
-        glh_process_disable(NULL);
+    keep_output_if_sampled();
+}
+
+void glh_take_waiting_samples(void *argument)
+{
+    struct glh_sampled_thread *sampled = argument;
+    if (!GLH_LOAD(glh_liveness.recording))
+        return;
+    glh_sampler_drain(&sampled->thread->sampler,
+                      &(struct glh_sample_sink){store, count_losses, sampled});
+    keep_output_if_sampled();
 }

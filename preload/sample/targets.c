@@ -1,6 +1,5 @@
 #include "preload/sample/targets.h"
 
-#include <string.h>
 #include <sys/resource.h>
 
 #include "preload/core/state.h"
@@ -63,21 +62,25 @@ static bool is_on_main_stack(uintptr_t address)
            main_stack_bytes + ARGUMENT_BYTES;
 }
 
-static bool find_in_own_frames(const struct glh_interruption *interruption,
-                               struct glh_sample *sample)
+static bool find_in_own_frames(const struct glh_sampled_thread *sampled,
+                               const struct glh_raw_sample *raw, struct glh_sample *sample)
 {
-    struct glh_walk walk = {.registers = glh_interrupted_registers(interruption->context),
-                            .window = &interruption->thread->handler_window};
+    struct glh_walk walk = glh_sample_walk(raw);
     if (sample->address - (walk.registers.sp - GLH_RED_ZONE) >= LARGEST_STACK_BYTES)
         return false;
     for (int depth = 0; depth < MOST_FRAMES_TO_A_LOCAL; depth++) {
         const struct glh_rule *rule = glh_rule_for(walk.registers.pc);
-        if (!rule || glh_rule_is_signal(rule) || !glh_walk_step(&walk, rule))
+        if (!rule || glh_rule_is_signal(rule))
             return false;
-        if (sample->address < walk.registers.sp) {
-            struct glh_stack_node *frame = glh_node_add(NULL, rule, true);
-            return set_target(sample, GLH_TARGET_STACK, glh_stack_id(frame), walk.registers.sp);
-        }
+        uintptr_t end = glh_frame_end(&walk, rule);
+        bool has_caller = glh_sample_walk_step(&walk, rule, sampled);
+        /* A large frame can reach past the copy of the stack. */
+        end = has_caller ? walk.registers.sp : raw->stack ? end : 0;
+        if (sample->address < end)
+            return set_target(sample, GLH_TARGET_STACK,
+                              glh_stack_id(glh_node_add(NULL, rule, true)), end);
+        if (!has_caller)
+            return false;
     }
     return false;
 }
@@ -139,11 +142,11 @@ static bool is_allocators_memory(uintptr_t address)
            glh_blocks_find(&glh_process.heap, address - CHUNK_OVERHEAD).context;
 }
 
-static void find_address(const struct glh_interruption *interruption, struct glh_sample *sample)
+static void find_address(const struct glh_sampled_thread *sampled, const struct glh_raw_sample *raw,
+                         struct glh_sample *sample)
 {
-    if (find_in_block(sample, GLH_LAYER_HEAP) ||
-        find_in_thread_locals(interruption->thread, sample) ||
-        find_in_own_frames(interruption, sample) || find_in_module(sample) ||
+    if (find_in_block(sample, GLH_LAYER_HEAP) || find_in_thread_locals(sampled->thread, sample) ||
+        find_in_own_frames(sampled, raw, sample) || find_in_module(sample) ||
         find_under_wide_access(sample) || find_in_block(sample, GLH_LAYER_MAPPING) ||
         find_in_any_thread(sample))
         return;
@@ -157,28 +160,27 @@ static void find_address(const struct glh_interruption *interruption, struct glh
     }
 }
 
-/* perf_event samples our handler too. Such a record is read later, far from its instruction. */
-static bool is_our_instruction(const struct glh_interruption *interruption, uintptr_t instruction)
+/* perf_event samples our own work too, and the libraries that we call on the work stack. */
+static bool is_our_work(struct glh_thread_state *thread, const struct glh_raw_sample *raw)
 {
-    if (glh_is_our_code(instruction))
-        return true;
-    const struct glh_loaded_module *module = glh_module_at(instruction);
-    return module && strstr(module->path, "/libZydis.") &&
-           !glh_module_holds(module, glh_interrupted_registers(interruption->context).pc);
+    uintptr_t sp = glh_interrupted_registers(raw->registers).sp;
+    const stack_t *below = &thread->own_alternate_stack;
+    return glh_is_our_code(raw->instruction) || (sp > (uintptr_t)below->ss_sp + below->ss_size &&
+                                                 sp <= (uintptr_t)glh_work_stack_top(thread));
 }
 
-void glh_find_target(const struct glh_interruption *interruption, struct glh_sample *sample)
+void glh_find_target(const struct glh_sampled_thread *sampled, const struct glh_raw_sample *raw,
+                     struct glh_sample *sample)
 {
-    const struct glh_thread_state *thread = interruption->thread;
     bool has_address =
         sample->recovery >= GLH_ADDRESS_EXACT && sample->recovery <= GLH_ADDRESS_OBJECT_ONLY;
-    if (is_our_instruction(interruption, sample->instruction) ||
-        (has_address && glh_is_our_memory(sample->address)))
+    if (is_our_work(sampled->thread, raw) || (has_address && glh_is_our_memory(sample->address)))
         set_target(sample, GLH_TARGET_GLHEAP, 0, 0);
-    else if (thread->hook)
-        set_target(sample, GLH_TARGET_ALLOCATOR, written_context(thread->hook_context), 0);
-    else if (glh_is_allocator_code(sample->instruction))
-        set_target(sample, GLH_TARGET_ALLOCATOR, 0, 0);
+    else if (sampled->in_hook)
+        set_target(sample, GLH_TARGET_ALLOCATOR, written_context(sampled->hook_context), 0);
+    else if (glh_is_allocator_code(sample->instruction)) /* if from a ring, in the latest hook */
+        set_target(sample, GLH_TARGET_ALLOCATOR,
+                   raw->stack ? written_context(sampled->hook_context) : 0, 0);
     else if (has_address)
-        find_address(interruption, sample);
+        find_address(sampled, raw, sample);
 }

@@ -1,14 +1,9 @@
 /* Says what a sample's address lies in. */
 #pragma once
-#include "preload/core/thread_state.h"
-
-struct glh_interruption {
-    struct glh_thread_state *thread;
-    const siginfo_t *info;
-    const ucontext_t *context;
-};
+#include "preload/sample/frames.h"
 
 void glh_targets_start(void);
 
 /* Sets the target, context, block_bytes and offset. Needs the work stack. */
-void glh_find_target(const struct glh_interruption *interruption, struct glh_sample *sample);
+void glh_find_target(const struct glh_sampled_thread *sampled, const struct glh_raw_sample *raw,
+                     struct glh_sample *sample);

@@ -41,6 +41,8 @@ bool glh_walk_can_read(struct glh_walk *walk, uintptr_t address)
 
 static bool read_slot(struct glh_walk *walk, uintptr_t slot, uintptr_t *value)
 {
+    if (GLH_UNLIKELY(walk->copy))
+        return glh_stack_copy_read(walk->copy, slot, sizeof *value, value);
     if (slot % sizeof *value || !glh_walk_can_read(walk, slot))
         return false;
     *value = *(const uintptr_t *)slot;
@@ -54,6 +56,12 @@ static uintptr_t address_of(struct glh_frame_address place, const struct glh_reg
                      : place.base == GLH_BASE_FP ? now->fp
                                                  : cfa;
     return base + (uintptr_t)(intptr_t)place.offset;
+}
+
+uintptr_t glh_frame_end(const struct glh_walk *walk, const struct glh_rule *rule)
+{
+    bool is_computed = rule->cfa.base != GLH_BASE_NONE && !rule->cfa_is_stored;
+    return is_computed ? address_of(rule->cfa, &walk->registers, 0) : 0;
 }
 
 bool glh_walk_step(struct glh_walk *walk, const struct glh_rule *rule)
@@ -76,7 +84,9 @@ bool glh_walk_step(struct glh_walk *walk, const struct glh_rule *rule)
         return false;
     if (rule->fp.base != GLH_BASE_NONE) {
         walk->saved_fp_slot = address_of(rule->fp, now, caller.sp);
-        if (!read_slot(walk, walk->saved_fp_slot, &caller.fp))
+        /* A slot below the stack pointer has been popped, and is in no copy. */
+        bool is_popped = walk->copy && walk->saved_fp_slot < now->sp;
+        if (!is_popped && !read_slot(walk, walk->saved_fp_slot, &caller.fp))
             return false;
     }
     caller.pc += glh_rule_is_signal(rule);

@@ -2,6 +2,7 @@
 #pragma once
 #include "preload/core/thread_tables.h"
 #include "preload/unwind/rules.h"
+#include "sampler/sample.h"
 
 /* The top page of the calling thread's own stack, which stays mapped while the thread lives. */
 struct glh_stack_window glh_own_stack_window(void);
@@ -10,6 +11,7 @@ struct glh_walk {
     struct glh_registers registers;
     struct glh_stack_window *window; /* of the thread's own stack */
     struct glh_stack_window other;   /* of a fiber's, which anyone may unmap before the next walk */
+    const struct glh_stack_copy *copy; /* read in place of the stack, unless NULL */
     /* What the last step read, for heap/signatures.c; 0 for what it did not. */
     uintptr_t pc_slot, cfa_slot, fp_slot;
     uintptr_t saved_fp_slot; /* where registers.fp came from */
@@ -17,6 +19,9 @@ struct glh_walk {
 
 /* Whether the word at the address can be read. */
 bool glh_walk_can_read(struct glh_walk *walk, uintptr_t address);
+
+/* The frame's CFA, if its rule gives that without reading memory; or 0. */
+uintptr_t glh_frame_end(const struct glh_walk *walk, const struct glh_rule *rule);
 
 /* Moves to the caller's frame; false if there is none, or it cannot be read. */
 bool glh_walk_step(struct glh_walk *walk, const struct glh_rule *rule);

@@ -4,7 +4,7 @@
 
 static bool plan_faults(const struct glh_request *request, struct glh_plan *plan)
 {
-    struct glh_event event = glh_new_event(plan);
+    struct glh_perf_event event = glh_new_event(plan);
     event.attr.type = PERF_TYPE_SOFTWARE;
     event.attr.config = PERF_COUNT_SW_PAGE_FAULTS;
     struct glh_open_failure failure = glh_plan_try(request, plan, &event);
@@ -14,10 +14,10 @@ static bool plan_faults(const struct glh_request *request, struct glh_plan *plan
 static bool interpret(const struct glh_record_origin *origin, const struct glh_perf_sample *record,
                       struct glh_raw_sample *sample)
 {
+    (void)origin, (void)record;
     sample->data_source = 0;
     sample->access = GLH_FAULTED;
-    if (record->instruction == glh_interrupted_at(origin->interrupted))
-        glh_describe_access(sample);
+    glh_describe_access(sample);
     return true;
 }
 

@@ -1,9 +1,11 @@
 #include "sampler/perf/source.h"
 
 #include <errno.h>
+#include <time.h>
 
 #include "sampler/machine.h"
 #include "sampler/perf/pmu.h"
+#include "sampler/timer.h"
 
 bool glh_has_core_pmu(const char *sysfs)
 {
@@ -14,23 +16,42 @@ bool glh_has_core_pmu(const char *sysfs)
     return false;
 }
 
-/* In frequency mode the kernel holds the rate without a descriptor of ours. It and wakeup_events
- * each keep PEBS from holding records back until their blocks have been freed. */
-struct glh_event glh_new_event(const struct glh_plan *plan)
+/* A ring is drained at each tick that finds its thread running. It has room for several. */
+static uint32_t ring_bytes_for(uint32_t rate)
 {
-    return (struct glh_event){.attr = {.size = sizeof(struct perf_event_attr),
-                                       .freq = true,
-                                       .sample_freq = plan->rate,
-                                       .sample_type = PERF_SAMPLE_IP | PERF_SAMPLE_TID |
-                                                      PERF_SAMPLE_ADDR | PERF_SAMPLE_PERIOD |
-                                                      PERF_SAMPLE_WEIGHT | PERF_SAMPLE_DATA_SRC,
-                                       .exclude_kernel = true,
-                                       .remove_on_exec = true,
-                                       .wakeup_events = 1}};
+    enum { TICKS = 8, MOST_BYTES = 1 << 20 };
+    uint32_t wanted = rate * TICKS / glh_tick_rate() * GLH_RECORD_BYTES, bytes = GLH_RECORD_BYTES;
+    while (bytes < wanted && bytes < MOST_BYTES)
+        bytes *= 2;
+    return bytes;
+}
+
+/* In frequency mode the kernel holds the rate without a descriptor of ours. It and wakeup_events
+ * each keep PEBS from holding records back until their blocks have been freed. A pinned event keeps
+ * its counter while others, such as the launcher's totals, take turns. */
+struct glh_perf_event glh_new_event(const struct glh_plan *plan)
+{
+    return (struct glh_perf_event){
+        .source = plan->source,
+        .ring_bytes = ring_bytes_for(plan->rate),
+        .attr = {.size = sizeof(struct perf_event_attr),
+                 .freq = true,
+                 .sample_freq = plan->rate,
+                 .sample_type = PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME |
+                                PERF_SAMPLE_ADDR | PERF_SAMPLE_CPU | PERF_SAMPLE_PERIOD |
+                                PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER |
+                                PERF_SAMPLE_WEIGHT | PERF_SAMPLE_DATA_SRC,
+                 .sample_regs_user = glh_saved_register_mask,
+                 .sample_stack_user = GLH_STACK_COPY_BYTES,
+                 .use_clockid = true,
+                 .clockid = CLOCK_MONOTONIC,
+                 .pinned = true,
+                 .exclude_kernel = true,
+                 .wakeup_events = 1}};
 }
 
 struct glh_open_failure glh_plan_try(const struct glh_request *request, struct glh_plan *plan,
-                                     const struct glh_event *event)
+                                     const struct glh_perf_event *event)
 {
     if (!request->may_try_perf)
         return (struct glh_open_failure){EPERM};
@@ -55,7 +76,7 @@ bool glh_refuse_without_pmu(struct glh_plan *plan)
 }
 
 /* Level 2 keeps the kernel's own samples back. Debian and Ubuntu add levels that forbid all. */
-static bool refuse_access(struct glh_plan *plan, const struct glh_event *event)
+static bool refuse_access(struct glh_plan *plan, const struct glh_perf_event *event)
 {
     unsigned needed = event->attr.exclude_kernel ? 2 : 1;
     int64_t level = glh_kernel_setting("perf_event_paranoid", -1);
@@ -83,8 +104,8 @@ static const char *cause_of(int error)
         return "this kernel has no perf_event; use one built with CONFIG_PERF_EVENTS";
     case E2BIG:
     case EINVAL:
-        return "the kernel does not understand the event, and is probably too old; use Linux 5.14 "
-               "or later, and one newer than the processor";
+        return "the kernel does not understand the event, and is probably too old; use one that "
+               "is newer than the processor";
     case ENOENT:
     case ENODEV:
     case ENXIO:
@@ -106,7 +127,7 @@ static const char *cause_of(int error)
 }
 
 bool glh_refuse_event(const struct glh_request *request, struct glh_plan *plan,
-                      const struct glh_event *event, struct glh_open_failure failure)
+                      const struct glh_perf_event *event, struct glh_open_failure failure)
 {
     if (!request->may_try_perf)
         return glh_refuse(plan, "a seccomp filter might kill the program for perf_event_open; "

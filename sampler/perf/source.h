@@ -1,31 +1,32 @@
 /* What each source provides: the events to open in every thread, and what their samples mean. */
 #pragma once
 #include "base/text.h"
-#include "format/perf_record.h"
 #include "sampler/perf/ring.h"
-#include "sampler/sample.h"
+#include "sampler/saved_state.h"
 
-enum { GLH_MOST_EVENTS = 6 }; /* loads and stores on three kinds of core */
+enum { GLH_MOST_EVENTS = 7 }; /* loads and stores on three kinds of core, and page faults */
 
 struct glh_request {
     struct glh_settings settings;
     const char *sysfs;
     bool may_try_perf; /* or else a seccomp filter might kill the process for it */
+    bool has_several_nodes;
 };
 
 struct glh_plan {
-    struct glh_event events[GLH_MOST_EVENTS];
+    struct glh_perf_event events[GLH_MOST_EVENTS];
     unsigned count;
-    uint32_t rate;
-    uint32_t min_latency;    /* for a source whose hardware does not apply it */
+    const struct glh_perf_source *source; /* of the events that are being added, */
+    uint32_t rate;                        /* and their rate */
+    uint32_t min_latency;                 /* for a source whose hardware does not apply it */
     struct glh_text why_not; /* the cause and the remedy, if the source cannot be used */
     struct glh_text note;    /* for the report, if it can */
 };
 
 struct glh_record_origin {
     const struct glh_plan *plan;
-    const struct glh_event *event;
-    const ucontext_t *interrupted;
+    const struct glh_perf_event *event;
+    struct glh_saved_state *state;
     unsigned turn; /* see glh_recover */
 };
 
@@ -43,16 +44,16 @@ struct glh_perf_source {
 extern const struct glh_perf_source glh_faults, glh_task_clock;
 
 /* An event that samples user mode at the plan's rate; it lacks its type and config. */
-struct glh_event glh_new_event(const struct glh_plan *plan);
+struct glh_perf_event glh_new_event(const struct glh_plan *plan);
 
 /* Adds the event to the plan if it opens. Fails with EPERM if perf_event may not be tried. */
 struct glh_open_failure glh_plan_try(const struct glh_request *request, struct glh_plan *plan,
-                                     const struct glh_event *event);
+                                     const struct glh_perf_event *event);
 
 /* These put the cause and its remedy in plan->why_not, and return false. */
 bool glh_refuse(struct glh_plan *plan, const char *why_not);
 bool glh_refuse_event(const struct glh_request *request, struct glh_plan *plan,
-                      const struct glh_event *event, struct glh_open_failure failure);
+                      const struct glh_perf_event *event, struct glh_open_failure failure);
 bool glh_refuse_without_pmu(struct glh_plan *plan);
 
 /* True if the kernel knows the processor's own counters. */

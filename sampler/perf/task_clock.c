@@ -4,25 +4,21 @@
 
 static bool plan_task_clock(const struct glh_request *request, struct glh_plan *plan)
 {
-    struct glh_event event = glh_new_event(plan);
+    struct glh_perf_event event = glh_new_event(plan);
     event.attr.type = PERF_TYPE_SOFTWARE;
     event.attr.config = PERF_COUNT_SW_TASK_CLOCK;
-    event.attr.sample_type = PERF_SAMPLE_IP;
+    event.attr.sample_type &= ~(PERF_SAMPLE_ADDR | PERF_SAMPLE_PERIOD);
     event.attr.freq = false;
     event.attr.sample_period = 1000000000 / plan->rate;
     struct glh_open_failure failure = glh_plan_try(request, plan, &event);
     return !failure.error || glh_refuse_event(request, plan, &event, failure);
 }
 
-/* The registers belong to the sample only if its signal came at once. One that was taken while
- * signals were blocked, which is mostly in our own handler, keeps just its instruction. */
 static bool interpret(const struct glh_record_origin *origin, const struct glh_perf_sample *record,
                       struct glh_raw_sample *sample)
 {
-    if (record->instruction == glh_interrupted_at(origin->interrupted))
-        glh_recover(origin->interrupted, origin->turn, sample);
-    else
-        sample->recovery = GLH_LOST_REGISTERS;
+    (void)record;
+    glh_recover(&origin->state->registers, origin->turn, sample);
     return true;
 }
 

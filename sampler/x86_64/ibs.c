@@ -15,30 +15,29 @@ static bool refuse_without_ibs(const struct glh_request *request, struct glh_pla
                             "turn off; run on bare AMD metal, with IBS on in the firmware");
 }
 
-/* Without the kernel's filter, samples fall in system calls too, and a signal would cut those
- * short. So the event stays silent. */
-static void include_kernel(struct glh_plan *plan, struct glh_event *event)
+/* The saved stack pointer is that of the interrupt, which comes some instructions after the sampled
+ * one. A call chain of one entry gives the instruction that goes with it. */
+static void ask_for_interrupted_pc(struct perf_event_attr *attr)
 {
-    event->attr.exclude_kernel = false;
-    event->silent = true;
-    glh_text_add(&plan->note, "This kernel's IBS has no swfilt (Linux 6.14), so samples were "
-                              "resolved up to a tick late: blocks that live for less than that, "
-                              "and callers, may be wrong.");
+    attr->sample_type |= PERF_SAMPLE_CALLCHAIN;
+    attr->sample_max_stack = 1;
+    attr->exclude_callchain_kernel = true;
 }
 
 static bool plan_ibs(const struct glh_request *request, struct glh_plan *plan)
 {
     struct glh_pmu pmu = {request->sysfs, "ibs_op"};
-    struct glh_event event = glh_new_event(plan);
+    struct glh_perf_event event = glh_new_event(plan);
     if (!glh_pmu_encode(pmu, "", &event.attr))
         return refuse_without_ibs(request, plan);
     glh_pmu_set_term(pmu, "cnt_ctl", 1, &event.attr); /* count operations, where it can */
-    if (!glh_pmu_set_term(pmu, "swfilt", 1, &event.attr))
-        include_kernel(plan, &event);
+    /* Before Linux 6.14 the kernel's own samples cannot be left out, and `interpret` drops them. */
+    event.attr.exclude_kernel = glh_pmu_set_term(pmu, "swfilt", 1, &event.attr);
+    ask_for_interrupted_pc(&event.attr);
     /* The hardware's own threshold starts at 128 cycles, and keeps only misses of L3. */
     plan->min_latency = request->settings.min_latency;
     struct glh_open_failure failure = glh_plan_try(request, plan, &event);
-    if (failure.error == EINVAL && event.silent)
+    if (failure.error == EINVAL && !event.attr.exclude_kernel)
         return glh_refuse(plan, "this kernel is too old to follow a thread with IBS; use Linux 6.2 "
                                 "or later, or `perf mem record -a` and `glheap import`");
     return !failure.error || glh_refuse_event(request, plan, &event, failure);
@@ -51,7 +50,7 @@ static bool interpret(const struct glh_record_origin *origin, const struct glh_p
     if (!sample->access || !record->in_user_mode || !record->address ||
         (sample->access & GLH_READ && record->latency < origin->plan->min_latency))
         return false;
-    if (record->exact && !origin->event->silent) /* old code may be gone by now */
+    if (record->exact)
         glh_describe_access(sample);
     return true;
 }

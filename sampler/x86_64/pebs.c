@@ -1,4 +1,5 @@
 /* Intel's precise sampling of loads and stores. */
+#include <asm/perf_regs.h>
 #include <errno.h>
 
 #include "format/perf_data_source.h"
@@ -9,8 +10,11 @@
 /* Level 3 needs a counter that the load event may not use on newer cores. At level 0 the event
  * would open, and give no address. */
 static struct glh_open_failure try_precisely(const struct glh_request *request,
-                                             struct glh_plan *plan, struct glh_event *event)
+                                             struct glh_plan *plan, struct glh_perf_event *event)
 {
+    /* Only then are the registers those of the access, and not those of the later interrupt. */
+    event->attr.sample_type |= PERF_SAMPLE_REGS_INTR;
+    event->attr.sample_regs_intr = 1 << PERF_REG_X86_SP;
     event->attr.precise_ip = 2;
     struct glh_open_failure failure = glh_plan_try(request, plan, event);
     if (failure.error != EOPNOTSUPP && failure.error != EINVAL)
@@ -36,16 +40,20 @@ static bool refuse_description(struct glh_plan *plan, struct glh_pmu pmu, const 
 }
 
 static bool describe_loads(const struct glh_request *request, struct glh_plan *plan,
-                           struct glh_pmu pmu, struct glh_event *event)
+                           struct glh_pmu pmu, struct glh_perf_event *event)
 {
     uint64_t threshold = request->settings.min_latency;
     if (!glh_pmu_encode_event(pmu, "mem-loads", &event->attr) ||
         (threshold && !glh_pmu_set_term(pmu, "ldlat", threshold, &event->attr)))
         return refuse_description(plan, pmu, "mem-loads");
-    event->led = glh_pmu_has(pmu, "events/", "mem-loads-aux");
-    event->leader = (struct perf_event_attr){
-        .size = sizeof event->leader, .exclude_kernel = true, .remove_on_exec = true};
-    return !event->led || glh_pmu_encode_event(pmu, "mem-loads-aux", &event->leader) ||
+    event->has_leader = glh_pmu_has(pmu, "events/", "mem-loads-aux");
+    event->leader = (struct perf_event_attr){.size = sizeof event->leader,
+                                             .pinned = true,
+                                             .exclude_kernel = true,
+                                             .use_clockid = true,
+                                             .clockid = event->attr.clockid};
+    event->attr.pinned = !event->has_leader; /* only a leader may be */
+    return !event->has_leader || glh_pmu_encode_event(pmu, "mem-loads-aux", &event->leader) ||
            refuse_description(plan, pmu, "mem-loads-aux");
 }
 
@@ -53,7 +61,7 @@ static bool describe_loads(const struct glh_request *request, struct glh_plan *p
  * there, but their samples have no latency, so they cannot rank objects. */
 static bool plan_loads(const struct glh_request *request, struct glh_plan *plan, struct glh_pmu pmu)
 {
-    struct glh_event event = glh_new_event(plan);
+    struct glh_perf_event event = glh_new_event(plan);
     if (!describe_loads(request, plan, pmu, &event))
         return false;
     struct glh_open_failure failure = try_precisely(request, plan, &event);
@@ -68,7 +76,7 @@ static bool plan_stores(const struct glh_request *request, struct glh_plan *plan
 {
     if (!glh_pmu_has(pmu, "events/", "mem-stores"))
         return glh_refuse(plan, "this processor cannot sample stores; leave out --stores");
-    struct glh_event event = glh_new_event(plan);
+    struct glh_perf_event event = glh_new_event(plan);
     event.stores = true;
     if (!glh_pmu_encode_event(pmu, "mem-stores", &event.attr))
         return refuse_description(plan, pmu, "mem-stores");
@@ -100,12 +108,23 @@ static bool plan_pebs(const struct glh_request *request, struct glh_plan *plan)
     return plan->count || refuse_without_pebs(request, plan);
 }
 
+/* The registers are as the instruction left them, but its unwind rule is for those that it found.
+ * A load from just below the stack pointer was a pop or a return. */
+static void undo_pop(ucontext_t *registers, uint64_t address)
+{
+    greg_t *sp = &registers->uc_mcontext.gregs[REG_RSP];
+    if (address == *sp - sizeof *sp)
+        *sp = (greg_t)address;
+}
+
 static bool interpret(const struct glh_record_origin *origin, const struct glh_perf_sample *record,
                       struct glh_raw_sample *sample)
 {
     sample->data_source =
         glh_data_source_with_operation(record->data_source, origin->event->stores);
     sample->access = glh_perf_access(sample->data_source);
+    if (record->exact && sample->access == GLH_READ)
+        undo_pop(&origin->state->registers, record->address);
     if (record->exact)
         glh_describe_access(sample);
     return true;

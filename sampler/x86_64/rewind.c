@@ -3,6 +3,7 @@
 #include <sys/param.h>
 
 #include "sampler/memory.h"
+#include "sampler/saved_state.h"
 #include "sampler/x86_64/registers.h"
 
 enum {
@@ -70,7 +71,8 @@ static struct glh_value address_before(struct rewind *rewind, unsigned step,
     if (memory->segment != ZYDIS_REGISTER_FS)
         return address;
     /* The thread pointer is the end of the thread's variables, and so no anchor. */
-    return sum(address, number((uint64_t)__builtin_thread_pointer()));
+    const struct glh_saved_state *saved = glh_saved_state_of(rewind->history->context);
+    return sum(address, number(saved ? saved->thread_pointer : glh_thread_pointer()));
 }
 
 /* No other thread may unmap a global, a thread-local variable or the running function's frame. */
@@ -82,6 +84,29 @@ static bool is_steady(const ucontext_t *context, const ZydisDecodedOperandMem *m
     if (memory->base == ZYDIS_REGISTER_RSP || memory->base == ZYDIS_REGISTER_RBP)
         return address + RED_ZONE - glh_saved_register(context, ZYDIS_REGISTER_RSP) < FRAME_BYTES;
     return memory->base == ZYDIS_REGISTER_RIP || memory->base == ZYDIS_REGISTER_NONE;
+}
+
+/* Whether the thread is in the same function, at the same depth, as when it was sampled. */
+static bool frame_is_live(const struct glh_saved_state *saved)
+{
+    if (!saved->now || glh_saved_register(saved->now, ZYDIS_REGISTER_RSP) != saved->stack.start)
+        return false;
+    struct glh_code code = glh_code_around(saved->registers.uc_mcontext.gregs[REG_RIP]);
+    return saved->now->uc_mcontext.gregs[REG_RIP] - code.start < code.end - code.start;
+}
+
+/* The copy of the stack in a perf record lacks the red zone, and the far end of a large frame. */
+static bool read_memory(const ucontext_t *context, const ZydisDecodedOperand *operand,
+                        uint64_t address, uint64_t *value)
+{
+    const struct glh_saved_state *saved = glh_saved_state_of(context);
+    unsigned bytes = operand->size / 8;
+    if (saved && glh_stack_copy_read(&saved->stack, address, bytes, value))
+        return true;
+    if (saved && address + RED_ZONE - saved->stack.start < FRAME_BYTES && !frame_is_live(saved))
+        return false;
+    return is_steady(context, &operand->mem, address) ? glh_read_steady(address, bytes, value)
+                                                      : glh_read_anywhere(address, bytes, value);
 }
 
 /* Repeats a load that an earlier step made. */
@@ -97,9 +122,7 @@ static struct glh_value reload(struct rewind *rewind, unsigned step,
     if (!address.known || operand->size > 64)
         return unknown;
     uint64_t value;
-    bool read = is_steady(history->context, &operand->mem, address.number)
-                    ? glh_read_steady(address.number, operand->size / 8, &value)
-                    : glh_read_anywhere(address.number, operand->size / 8, &value);
+    bool read = read_memory(history->context, operand, address.number, &value);
     return read ? low_bits(number_or_pointer(value), operand->size) : unknown;
 }
 

@@ -9,25 +9,22 @@ from harness import (LIBRARY, allocated_at, build, glheap, line_of, named, recor
 from machines import (CORE_LOADS, intel, need_source, on_fake_kernel, record_on_fake_kernel,
                       sysfs)
 
-IP, TID, ADDR, PERIOD, WEIGHT, DATA_SRC = 1, 2, 8, 0x100, 0x4000, 0x8000
 SAMPLING = {"freq": 1, "sample_freq": 1000, "wakeup_events": 1, "watermark": 0, "inherit": 0,
-            "sample_type": IP | TID | ADDR | PERIOD | WEIGHT | DATA_SRC, "remove_on_exec": 1,
             "enable_on_exec": 0, "exclude_guest": 0, "exclude_host": 0, "exclude_idle": 0,
-            "exclude_hv": 0, "pid": 0, "cpu": -1}
+            "exclude_hv": 0, "cpu": -1}
 
 
 def opened(machine, *options, rules=()):
     """The sampling events, and their leaders, that a program is left running with."""
     _, attrs = record_on_fake_kernel([*rules, "type=0:2", "type=3:2", ":ring"], options, "true",
                                      env=sysfs(machine))
-    return [attr for attr in attrs if attr["remove_on_exec"] and not attr["disabled"]
-            and attr["pid"] == 0]
+    return [attr for attr in attrs if attr["pid"] and not attr["inherit"] and not attr["disabled"]]
 
 
 def sampling(attrs):
     found = [attr for attr in attrs if attr["sample_type"]]
     for attr in found:
-        assert SAMPLING.items() <= attr.items()
+        assert SAMPLING.items() <= attr.items() and attr["pinned"] != attr["grouped"]
     return found
 
 
@@ -66,7 +63,7 @@ def test_nehalem_has_loads_only():
 def test_aux_event_leads_and_only_counts():
     leader, loads = opened("sapphire-rapids")[-2:]
     assert pick([leader], "type", "config", "precise_ip", "sample_freq", "exclude_kernel",
-                "grouped") == [(4, 0x8203, 0, 0, 1, 0)]
+                "grouped", "pinned") == [(4, 0x8203, 0, 0, 1, 0, 1)]
     assert loads["grouped"]
 
 
@@ -164,7 +161,7 @@ def served(item):
 def test_records_in_the_ring_reach_the_report(machine, source):
     program = "sources/ring_feeder.c"
     record_on_fake_kernel(["type=0:2", "type=3:2", ":ring"], [], build(program, "-D_GNU_SOURCE"),
-                          env=sysfs(machine))
+                          source, env=sysfs(machine))
     profile = report("run.glh")
     near, far = (allocated_at(profile, program, mark) for mark in ("near", "far"))
     assert profile["source"] == source
@@ -187,7 +184,8 @@ def test_records_in_the_ring_reach_the_report(machine, source):
 
 def test_ibs_threshold_is_applied_by_the_sampler():
     record_on_fake_kernel(["type=0:2", "type=3:2", ":ring"], ["--min-latency=100"],
-                          build("sources/ring_feeder.c", "-D_GNU_SOURCE"), env=sysfs("zen-5"))
+                          build("sources/ring_feeder.c", "-D_GNU_SOURCE"), "ibs",
+                          env=sysfs("zen-5"))
     loads = report("run.glh")["sample_levels"]["load"]
     assert served({"levels": loads}) == {"l3": 40, "dram": 190, "remote": 10}
 

@@ -52,7 +52,7 @@ static void write_log(const struct perf_event_attr *attr, const __u64 *arguments
     FIELD(type), FIELD(config), FIELD(config1), FIELD(config2), FIELD(precise_ip), FIELD(freq);
     FIELD(sample_freq), FIELD(sample_type), FIELD(exclude_kernel), FIELD(exclude_hv);
     FIELD(exclude_guest), FIELD(exclude_host), FIELD(exclude_idle), FIELD(wakeup_events);
-    FIELD(watermark), FIELD(inherit), FIELD(remove_on_exec), FIELD(enable_on_exec);
+    FIELD(watermark), FIELD(inherit), FIELD(enable_on_exec);
     FIELD(disabled), FIELD(pinned);
     fprintf(log_file, "\"pid\": %d, \"cpu\": %d, \"grouped\": %d}\n", (int)arguments[1],
             (int)arguments[2], (int)arguments[3] >= 0);

@@ -1,11 +1,9 @@
 /* Under fake_kernel the sampler's ring is a plain file. This program plays the hardware: it writes
- * records there as the kernel does, at the addresses of its own data, and raises the signal. */
+ * records there as the kernel does, at the addresses of its own data, and waits for the tick. */
 #include <linux/perf_event.h>
-#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "workload.h"
@@ -20,7 +18,9 @@
 #define STORE_L1 0x229080144
 #define NO_MEMORY_OPERATION 0x1e05080021
 
-enum { PAGE = 4096, SIGNAL = 33 };
+enum { PAGE = 4096, REGISTERS = 18 };
+
+static int has_callchain; /* as IBS is asked for */
 
 static struct perf_event_mmap_page *ring;
 static size_t ring_bytes;
@@ -51,10 +51,10 @@ static void put(uint32_t type, uint16_t misc, const uint64_t *words, size_t coun
     __atomic_store_n(&ring->data_head, ring->data_head + header.size, __ATOMIC_RELEASE);
 }
 
-static void interrupt(void)
+static void wait_until_read(void)
 {
-    siginfo_t info = {.si_signo = SIGNAL, .si_code = POLL_IN};
-    syscall(SYS_rt_tgsigqueueinfo, getpid(), gettid(), SIGNAL, &info);
+    while (__atomic_load_n(&ring->data_tail, __ATOMIC_ACQUIRE) != ring->data_head)
+        continue;
 }
 
 static NOINLINE void sample(int count, uint16_t mode, const void *address, uint64_t source,
@@ -62,17 +62,23 @@ static NOINLINE void sample(int count, uint16_t mode, const void *address, uint6
 {
     uint64_t task = (uint64_t)gettid() << 32 | (uint64_t)getpid();
     uint64_t instruction = (uint64_t)__builtin_return_address(0) - 1;
-    uint64_t words[] = {instruction, task, (uint64_t)address, period, latency, source};
+    uint64_t words[40] = {instruction, task, 0, (uint64_t)address, 0, period};
+    size_t length = 6 + has_callchain;
+    words[length] = PERF_SAMPLE_REGS_ABI_64;
+    length += 1 + REGISTERS + 1; /* all 0, and so is the size of the stack's copy */
+    words[length++] = latency;
+    words[length++] = source;
     for (int i = 0; i < count; i++) {
-        put(PERF_RECORD_SAMPLE, mode, words, 6);
-        if (i % 7 == 0 || i == count - 1)
-            interrupt();
+        if (ring->data_head - ring->data_tail > ring_bytes / 2)
+            wait_until_read();
+        put(PERF_RECORD_SAMPLE, mode, words, length);
     }
 }
 
-int main(void)
+int main(int argc, char **argv)
 {
     enum { USER = PERF_RECORD_MISC_USER };
+    has_callchain = argc > 1 && strcmp(argv[1], "ibs") == 0;
     find_ring();
     if (!ring)
         return 4;
@@ -96,5 +102,5 @@ int main(void)
     sample(6, USER, (void *)0xfffffe4847c2af90, LOAD_L1, 5, 1000);
     sample(9, USER, NULL, NO_MEMORY_OPERATION, 0, 1000);
     sample(3, PERF_RECORD_MISC_KERNEL, (void *)0xffff8ce8a3ac7870, LOAD_L2, 14, 1000);
-    return ring->data_head > 3 * 8192 && ring->data_tail == ring->data_head ? 0 : 5;
+    return ring->data_head > 2 * ring_bytes ? 0 : 5;
 }

@@ -111,7 +111,7 @@ static void step_through(const char *start)
 static void check_at(const struct rule *rule, const char *start)
 {
     run = (__typeof__(run)){rule, start + (rule->code->sampled - rule->code->start)};
-    glh_allow_reading_anywhere(!rule->confined);
+    glh_allow_risky_calls(!rule->confined);
     step_through(start);
     assert_true(run.visits > rule->skipped_visits);
     assert_int_equal(run.sample.recovery, rule->recovery);
@@ -178,7 +178,7 @@ static void random_bytes_are_survived(G_GNUC_UNUSED void **state)
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
     char *page = lone_page();
     unsigned found[GLH_RECOVERY_COUNT] = {0};
-    glh_allow_reading_anywhere(true);
+    glh_allow_risky_calls(true);
     for (int round = 0; round < 4; round++) {
         for (int i = 0; i < GLH_SMALLEST_PAGE; i++)
             page[i] = (char)g_rand_int(random);
@@ -243,7 +243,7 @@ static void unseen_filter_ends_reading_anywhere(G_GNUC_UNUSED void **state)
 {
     if (prctl(PR_GET_SECCOMP))
         skip();
-    glh_allow_reading_anywhere(true);
+    glh_allow_risky_calls(true);
     assert_true(glh_read_anywhere((uint64_t)&memory, 8, &(uint64_t){0}));
     assert_null(g_thread_join(g_thread_new(NULL, read_under_new_filter, &memory)));
 }
