@@ -95,12 +95,10 @@ static bool shares_hold(const glh_profile *profile, char **evidence)
 static double part_of_loads(const struct glh_costs *costs, enum glh_level first,
                             enum glh_level last)
 {
-    uint64_t part = 0, all = 0;
-    for (enum glh_level level = 0; level < GLH_LEVEL_COUNT; level++) {
-        all += costs->loads[level];
-        part += level >= first && level <= last ? costs->loads[level] : 0;
-    }
-    return all ? (double)part / (double)all : 0;
+    double part = 0;
+    for (enum glh_level level = first; level <= last; level++)
+        part += costs->periods.loads[level];
+    return glh_ratio(part, costs->load_events);
 }
 
 /* What the hardware samples depends on its model, so the levels are checked and not the shares. */
@@ -124,6 +122,6 @@ bool glh_known_answer_holds(enum glh_source source, const glh_profile *profile, 
         *evidence = g_strdup_printf("The run fell back to %s.", glh_source_name(profile->source));
         return false;
     }
-    bool by_hardware = source == GLH_SOURCE_PEBS || source == GLH_SOURCE_IBS;
-    return by_hardware ? levels_hold(profile, evidence) : shares_hold(profile, evidence);
+    return glh_source(source)->is_hardware ? levels_hold(profile, evidence)
+                                           : shares_hold(profile, evidence);
 }

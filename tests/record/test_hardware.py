@@ -173,7 +173,8 @@ def test_records_in_the_ring_reach_the_report(machine, source):
     assert far["share"] / near["share"] == pytest.approx(
         (190 * 300 + 10 * 600) * 100 / ((300 * 5 + 50 * 14) * 1000), rel=1e-3)
     assert (far["tlb_misses"], named(profile, "counters")["hitm"]) == (190, 40)
-    assert near["latency"] == pytest.approx({"mean": (300 * 5 + 50 * 14) / 350, "p95": 14})
+    assert near["latency"] == {"mean": pytest.approx((300 * 5 + 50 * 14) / 350), "p95": 14,
+                               "by_level": {"l1": 5, "l2": 14}}
     loads = profile["sample_levels"]["load"]
     # IBS follows every operation, in the kernel too; all that a load event gives is a load.
     assert (loads["l1"], loads["l2"], loads["unknown"]) == {"pebs": (336, 53, 9),

@@ -19,8 +19,10 @@ struct evidence {
 
 static double measured_dram(const struct glh_costs *costs)
 {
-    double far = (double)(costs->probes_in_dram + costs->loads[GLH_LEVEL_DRAM]);
-    double all = (double)(costs->probes_in_dram + costs->probes_in_cache + glh_access_count(costs));
+    struct glh_level_counts counts = glh_weighted_levels(costs, costs);
+    double far = (double)costs->probes_in_dram + counts.loads[GLH_LEVEL_DRAM];
+    double all =
+        (double)(costs->probes_in_dram + costs->probes_in_cache) + glh_level_sum(counts.loads);
     return all >= 10 ? far / all : -1;
 }
 

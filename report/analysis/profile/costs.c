@@ -13,7 +13,13 @@ void glh_costs_add(struct glh_costs *sum, const struct glh_costs *more)
         sum->loads[level] += more->loads[level];
         sum->stores[level] += more->stores[level];
         sum->level_costs[level] += more->level_costs[level];
+        sum->periods.loads[level] += more->periods.loads[level];
+        sum->periods.stores[level] += more->periods.stores[level];
     }
+    sum->periods.load_tlb_misses += more->periods.load_tlb_misses;
+    sum->periods.store_tlb_misses += more->periods.store_tlb_misses;
+    sum->periods.load_hitm += more->periods.load_hitm;
+    sum->periods.store_hitm += more->periods.store_hitm;
     sum->load_tlb_misses += more->load_tlb_misses;
     sum->store_tlb_misses += more->store_tlb_misses;
     sum->hitm += more->hitm;
@@ -40,6 +46,20 @@ static void add_levels(struct glh_costs *sum, const struct glh_resolved_sample *
     sum->hitm += sample->hitm * count;
 }
 
+static void add_period(struct glh_level_counts *sum, const struct glh_resolved_sample *sample)
+{
+    double period = sample->events;
+    if (sample->access & GLH_READ) {
+        sum->loads[sample->level] += period;
+        sum->load_tlb_misses += sample->tlb_miss * period;
+        sum->load_hitm += sample->hitm * period;
+    } else if (sample->access & GLH_WRITE) {
+        sum->stores[sample->level] += period;
+        sum->store_tlb_misses += sample->tlb_miss * period;
+        sum->store_hitm += sample->hitm * period;
+    }
+}
+
 void glh_costs_add_sample(struct glh_costs *sum, enum glh_source source,
                           const struct glh_resolved_sample *sample)
 {
@@ -59,6 +79,48 @@ void glh_costs_add_sample(struct glh_costs *sum, enum glh_source source,
     }
     if (glh_source(source)->has_levels)
         add_levels(sum, sample, count);
+    if (glh_source(source)->is_hardware)
+        add_period(&sum->periods, sample);
+}
+
+static struct glh_level_counts unweighted_levels(const struct glh_costs *costs)
+{
+    struct glh_level_counts counts = {.load_tlb_misses = (double)costs->load_tlb_misses,
+                                      .store_tlb_misses = (double)costs->store_tlb_misses,
+                                      .load_hitm = (double)costs->hitm};
+    for (enum glh_level level = 0; level < GLH_LEVEL_COUNT; level++) {
+        counts.loads[level] = (double)costs->loads[level];
+        counts.stores[level] = (double)costs->stores[level];
+    }
+    return counts;
+}
+
+struct glh_level_counts glh_weighted_levels(const struct glh_costs *costs,
+                                            const struct glh_costs *whole)
+{
+    double load_periods = glh_level_sum(whole->periods.loads);
+    double store_periods = glh_level_sum(whole->periods.stores);
+    if (load_periods + store_periods == 0)
+        return unweighted_levels(costs);
+    struct glh_level_counts samples = unweighted_levels(whole), counts = costs->periods;
+    double per_load = glh_ratio(load_periods, glh_level_sum(samples.loads));
+    double per_store = glh_ratio(store_periods, glh_level_sum(samples.stores));
+    for (enum glh_level level = 0; level < GLH_LEVEL_COUNT; level++) {
+        counts.loads[level] = glh_ratio(counts.loads[level], per_load);
+        counts.stores[level] = glh_ratio(counts.stores[level], per_store);
+    }
+    counts.load_tlb_misses = glh_ratio(counts.load_tlb_misses, per_load);
+    counts.load_hitm = glh_ratio(counts.load_hitm, per_load);
+    counts.store_tlb_misses = glh_ratio(counts.store_tlb_misses, per_store);
+    counts.store_hitm = glh_ratio(counts.store_hitm, per_store);
+    return counts;
+}
+
+double glh_level_count(const struct glh_costs *costs, enum glh_source source, enum glh_level level)
+{
+    if (glh_source(source)->is_simulated)
+        return (double)(costs->loads[level] + costs->stores[level]);
+    return glh_weighted_levels(costs, costs).loads[level];
 }
 
 /* Wilson's interval, with the variance of a ratio in place of the binomial one, since samples

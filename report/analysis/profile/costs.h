@@ -23,9 +23,19 @@ static inline uint64_t glh_access_count(const struct glh_costs *costs)
     return count;
 }
 
-/* What JSON's `levels` holds: a simulation's loads and stores, and the hardware's loads. */
-static inline uint64_t glh_level_count(const struct glh_costs *costs, enum glh_source source,
-                                       enum glh_level level)
+/* The levels to show. The hardware's samples are evenly spaced in time, and so stand for very
+ * different numbers of accesses. Each is weighted by its period here, on a scale on which the loads
+ * and the stores of `whole` add up to their numbers of samples. A simulation's are its accesses. */
+struct glh_level_counts glh_weighted_levels(const struct glh_costs *costs,
+                                            const struct glh_costs *whole);
+
+static inline double glh_level_sum(const double counts[GLH_LEVEL_COUNT])
 {
-    return costs->loads[level] + (glh_source(source)->is_simulated ? costs->stores[level] : 0);
+    double sum = 0;
+    for (enum glh_level level = 0; level < GLH_LEVEL_COUNT; level++)
+        sum += counts[level];
+    return sum;
 }
+
+/* What JSON's `levels` holds: a simulation's loads and stores, and the hardware's loads. */
+double glh_level_count(const struct glh_costs *costs, enum glh_source source, enum glh_level level);

@@ -11,6 +11,12 @@
 
 typedef struct glh_object glh_object;
 
+/* Accesses by the level that served them, in any unit. */
+struct glh_level_counts {
+    double loads[GLH_LEVEL_COUNT], stores[GLH_LEVEL_COUNT];
+    double load_tlb_misses, store_tlb_misses, load_hitm, store_hitm;
+};
+
 /* What some part of the program cost, within the window. Thinning is allowed for in costs. */
 struct glh_costs {
     double cost;            /* in the profile's unit */
@@ -23,6 +29,7 @@ struct glh_costs {
     /* pebs, ibs: samples. sim: accesses. Others: 0. Hardware loads and stores do not add up. */
     uint64_t loads[GLH_LEVEL_COUNT], stores[GLH_LEVEL_COUNT];
     uint64_t load_tlb_misses, store_tlb_misses, hitm;
+    struct glh_level_counts periods;     /* of those samples. Views use glh_weighted_levels */
     double level_costs[GLH_LEVEL_COUNT]; /* a partition of the cost */
 
     double load_events, load_cycles; /* the loads' periods, and latency times period */

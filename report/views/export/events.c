@@ -1,5 +1,7 @@
 #include "report/views/export/events.h"
 
+#include "report/analysis/profile/costs.h"
+
 #include "report/views/export/export.h"
 
 enum { OBJECT_EVENTS = 4 };
@@ -123,7 +125,7 @@ static struct glh_event_counts choose(const glh_event_list *list, const double *
 }
 
 /* Adds to a count of accesses and to the counts of misses that follow it. */
-static void add_accesses(double *quantities, uint64_t accesses, int levels_missed)
+static void add_accesses(double *quantities, double accesses, int levels_missed)
 {
     for (int i = 0; i <= levels_missed; i++)
         quantities[i] += accesses;
@@ -137,15 +139,16 @@ struct glh_event_counts glh_events_of_access_row(const glh_event_list *list,
         [GLH_LEVEL_DRAM] = 3, [GLH_LEVEL_REMOTE] = 3,    [GLH_LEVEL_OTHER] = 3,
     };
     const struct glh_costs *costs = &access_row->costs;
+    struct glh_level_counts counts = glh_weighted_levels(costs, &list->profile->total);
     double quantities[QUANTITY_COUNT] = {
         [COST] = glh_export_cost(list->profile, costs->cost),
         [SAMPLES] = costs->samples,
-        [TLB_MISSES] = costs->load_tlb_misses + costs->store_tlb_misses,
-        [HITM] = costs->hitm,
+        [TLB_MISSES] = counts.load_tlb_misses + counts.store_tlb_misses,
+        [HITM] = counts.load_hitm + counts.store_hitm,
     };
     for (int level = 0; level < GLH_LEVEL_COUNT; level++) {
-        add_accesses(&quantities[READS], costs->loads[level], missed[level]);
-        add_accesses(&quantities[WRITES], costs->stores[level], missed[level]);
+        add_accesses(&quantities[READS], counts.loads[level], missed[level]);
+        add_accesses(&quantities[WRITES], counts.stores[level], missed[level]);
     }
     return choose(list, quantities, access_row->object);
 }

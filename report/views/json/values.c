@@ -39,26 +39,41 @@ json_t *glh_json_location(const struct glh_location *location)
                      glh_json_text(location->module));
 }
 
-json_t *glh_json_level_counts(bool is_simulated, const uint64_t counts[GLH_LEVEL_COUNT])
+/* Whole unless it is weighted. */
+static json_t *count_of(double count)
+{
+    return count == floor(count) && count < 0x1p63 ? glh_json_count((uint64_t)count)
+                                                   : glh_json_real(count);
+}
+
+static json_t *levels_of(bool is_simulated, const double counts[GLH_LEVEL_COUNT])
 {
     json_t *levels = json_object();
     for (enum glh_level level = 0; level < GLH_LEVEL_COUNT; level++) {
         bool is_usual = level == GLH_LEVEL_LFB || level == GLH_LEVEL_UNKNOWN
                             ? !is_simulated
                             : level <= GLH_LEVEL_DRAM;
-        if (is_usual || counts[level])
-            json_object_set_new(levels, glh_level_key(level), glh_json_count(counts[level]));
+        if (is_usual || counts[level] > 0)
+            json_object_set_new(levels, glh_level_key(level), count_of(counts[level]));
     }
     return levels;
+}
+
+json_t *glh_json_level_counts(bool is_simulated, const uint64_t counts[GLH_LEVEL_COUNT])
+{
+    double reals[GLH_LEVEL_COUNT];
+    for (enum glh_level level = 0; level < GLH_LEVEL_COUNT; level++)
+        reals[level] = (double)counts[level];
+    return levels_of(is_simulated, reals);
 }
 
 json_t *glh_json_levels(const glh_profile *profile, const struct glh_costs *costs)
 {
     if (glh_source(profile->source)->has_levels) {
-        uint64_t counts[GLH_LEVEL_COUNT];
+        double counts[GLH_LEVEL_COUNT];
         for (enum glh_level level = 0; level < GLH_LEVEL_COUNT; level++)
             counts[level] = glh_level_count(costs, profile->source, level);
-        return glh_json_level_counts(glh_source(profile->source)->is_simulated, counts);
+        return levels_of(glh_source(profile->source)->is_simulated, counts);
     }
     if (costs->probes_in_cache + costs->probes_in_dram == 0)
         return json_object();
@@ -76,21 +91,32 @@ static json_t *level_costs_of(const struct glh_costs *costs)
     return levels;
 }
 
+static json_t *latency_of(const struct glh_costs *costs)
+{
+    if (!(costs->load_events > 0))
+        return json_null();
+    json_t *by_level = json_object();
+    for (enum glh_level level = 0; level < GLH_LEVEL_COUNT; level++)
+        if (costs->periods.loads[level] > 0)
+            json_object_set_new(
+                by_level, glh_level_key(level),
+                glh_json_real(costs->level_costs[level] / costs->periods.loads[level]));
+    return json_pack("{so so so}", "mean", glh_json_real(costs->mean_latency), "p95",
+                     glh_json_real(costs->p95_latency), "by_level", by_level);
+}
+
 static void set_level_details(json_t *row, enum glh_source source, const struct glh_costs *costs)
 {
     bool is_simulated = glh_source(source)->is_simulated;
-    uint64_t tlb_misses = costs->load_tlb_misses + (is_simulated ? costs->store_tlb_misses : 0);
+    struct glh_level_counts counts = glh_weighted_levels(costs, costs);
+    double tlb_misses = counts.load_tlb_misses + (is_simulated ? counts.store_tlb_misses : 0);
     json_object_set_new(row, "level_costs", level_costs_of(costs));
-    json_object_set_new(row, "store_levels", glh_json_level_counts(is_simulated, costs->stores));
-    json_object_set_new(row, "tlb_misses", glh_json_count(tlb_misses));
+    json_object_set_new(row, "store_levels", levels_of(is_simulated, counts.stores));
+    json_object_set_new(row, "tlb_misses", count_of(tlb_misses));
     if (is_simulated)
         return;
-    json_object_set_new(row, "hitm", glh_json_count(costs->hitm));
-    json_object_set_new(row, "latency",
-                        costs->load_events > 0
-                            ? json_pack("{so so}", "mean", glh_json_real(costs->mean_latency),
-                                        "p95", glh_json_real(costs->p95_latency))
-                            : json_null());
+    json_object_set_new(row, "hitm", count_of(counts.load_hitm + counts.store_hitm));
+    json_object_set_new(row, "latency", latency_of(costs));
 }
 
 void glh_json_set_costs(json_t *row, const glh_profile *profile, const struct glh_costs *costs)

@@ -37,9 +37,9 @@ static void add_levels(glh_grid *grid, const glh_profile *profile, const struct 
     g_autoptr(GString) text = g_string_new(NULL);
     double all = 0;
     for (enum glh_level level = 0; level < GLH_LEVEL_COUNT; level++)
-        all += (double)glh_level_count(costs, profile->source, level);
+        all += glh_level_count(costs, profile->source, level);
     for (enum glh_level level = 0; level < G_N_ELEMENTS(names); level++) {
-        double part = glh_ratio((double)glh_level_count(costs, profile->source, level), all);
+        double part = glh_ratio(glh_level_count(costs, profile->source, level), all);
         if (part >= 0.005)
             g_string_append_printf(text, "%s%s %.0f%%", text->len ? " " : "", names[level],
                                    100 * part);

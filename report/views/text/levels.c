@@ -1,4 +1,5 @@
 /* Which level of the memory hierarchy served the accesses of objects and lines. */
+#include "report/analysis/profile/costs.h"
 #include "report/views/text/sections.h"
 
 struct row {
@@ -20,9 +21,9 @@ static uint64_t sum_of(const uint64_t levels[GLH_LEVEL_COUNT])
     return sum;
 }
 
-static void add_part(glh_grid *grid, uint64_t count, uint64_t whole)
+static void add_part(glh_grid *grid, double count, double whole)
 {
-    if (!count)
+    if (count <= 0)
         glh_grid_styled(grid, GLH_DIM, "-");
     else if (count * 200 <= whole)
         glh_grid_cell(grid, "<1");
@@ -31,11 +32,11 @@ static void add_part(glh_grid *grid, uint64_t count, uint64_t whole)
 }
 
 /* `used` says which levels get a column. */
-static void add_parts(glh_grid *grid, const uint64_t *levels, const bool *used)
+static void add_parts(glh_grid *grid, const double *levels, const bool *used)
 {
     for (int level = 0; level < GLH_LEVEL_COUNT; level++) {
         if (used[level])
-            add_part(grid, levels[level], sum_of(levels));
+            add_part(grid, levels[level], glh_level_sum(levels));
         else
             glh_grid_skip(grid, 1);
     }
@@ -67,9 +68,10 @@ static void print_loads(const struct glh_page *page, const char *head, const GAr
         uint64_t loads = sum_of(row->costs->loads);
         glh_grid_cell(grid, "%s", row->name);
         glh_grid_cell(grid, "%s", glh_count(loads).text);
-        add_parts(grid, row->costs->loads, used);
-        add_part(grid, row->costs->load_tlb_misses, loads);
-        add_part(grid, row->costs->hitm, loads);
+        struct glh_level_counts counts = glh_weighted_levels(row->costs, row->costs);
+        add_parts(grid, counts.loads, used);
+        add_part(grid, counts.load_tlb_misses, (double)loads);
+        add_part(grid, counts.load_hitm, (double)loads);
         glh_grid_cell(grid, "%.0f", row->costs->mean_latency);
         glh_grid_cell(grid, "%.0f", row->costs->p95_latency);
     }
@@ -89,8 +91,9 @@ static void print_stores(const struct glh_page *page, const char *head, const GA
         uint64_t stores = sum_of(row->costs->stores);
         glh_grid_cell(grid, "%s", row->name);
         glh_grid_cell(grid, "%s", glh_count(stores).text);
-        add_parts(grid, row->costs->stores, used);
-        add_part(grid, row->costs->store_tlb_misses, stores);
+        struct glh_level_counts counts = glh_weighted_levels(row->costs, row->costs);
+        add_parts(grid, counts.stores, used);
+        add_part(grid, counts.store_tlb_misses, (double)stores);
     }
     glh_heading(page->terminal,
                 "Sampled stores, which are in no share: %% by level, and %% TLB misses");
