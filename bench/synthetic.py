@@ -18,7 +18,7 @@ CHUNK = struct.Struct("<6I40x")
 LAYOUTS = {FACTS: struct.Struct("<IIQ"), MODULES: struct.Struct("<II4QII32sQQ"),
            FRAMES: struct.Struct("<IIQII"), OWNERS: struct.Struct("<4I"),
            TALLIES: struct.Struct("<II7Q"), THREADS: struct.Struct("<II16s"),
-           SAMPLES: struct.Struct("<II5QqQ4IH6B"), HEAP: struct.Struct("<IIQQ"),
+           SAMPLES: struct.Struct("<II5QqQ4IH6B2H4x"), HEAP: struct.Struct("<IIQQ"),
            TABLES: struct.Struct("<4I")}
 
 
@@ -43,6 +43,8 @@ class Sample(NamedTuple):
     recovery: int = EXACT
     access: int = READ
     residency: int = 0
+    cpu_node: int = 0
+    page_node: int = 0
 
 
 class Chunk(NamedTuple):

@@ -6,6 +6,7 @@
 #include "report/analysis/build/builder.h"
 #include "report/analysis/build/leaks.h"
 #include "report/analysis/build/prescan.h"
+#include "report/analysis/numa/numa.h"
 #include "report/analysis/sim/simulation.h"
 #include "util/error.h"
 
@@ -27,6 +28,7 @@ static glh_profile *new_profile(const struct glh_run_window *window)
     profile->misuses = glh_profile_array(profile, sizeof(struct glh_metadata));
     profile->warnings = glh_profile_array(profile, sizeof(struct glh_warning));
     profile->snapshots = glh_profile_array(profile, sizeof(struct glh_snapshot));
+    profile->first_touches = glh_profile_array(profile, sizeof(struct glh_first_touch));
     profile->samples = glh_profile_array(profile, sizeof(struct glh_resolved_sample));
     profile->damage = glh_profile_pointers(profile);
     profile->objects = glh_profile_pointers(profile);
@@ -205,6 +207,7 @@ static bool finish(glh_builder *builder, GError **error)
     glh_leaks_finish(profile);
     glh_warnings_finish(builder);
     if (!profile->window.totals_only) {
+        glh_numa_finish(profile);
         glh_usage_finish(profile);
         glh_findings_finish(profile);
     }

@@ -36,7 +36,7 @@ def test_a_folder_and_a_pipe_are_refused_without_waiting():
 
 def test_a_truncated_recording_shows_what_it_holds():
     path = sound()
-    os.truncate(path, path.stat().st_size - 2 * glh.SLOT_BYTES + 64 + 5 * 88 + 40)
+    os.truncate(path, path.stat().st_size - 2 * glh.SLOT_BYTES + 64 + 5 * 96 + 40)
     done = glheap("report", "--json", path, status=2)
     assert len(done.stderr.splitlines()) == 1 and "a.glh is truncated" in done.stderr
     profile = json.loads(done.stdout)

@@ -1,4 +1,5 @@
 #include "report/analysis/advice/finding_parts.h"
+#include "report/analysis/numa/numa.h"
 
 enum {
     SMALL_BLOCK_BYTES = 1024,
@@ -77,6 +78,15 @@ static void find_random_access(glh_profile *profile, struct glh_finding *finding
     finding->random_access.huge_pages = huge_pages_of(profile);
 }
 
+static void find_remote_memory(glh_profile *profile, struct glh_finding *finding)
+{
+    const struct glh_numa *numa = finding->object->numa;
+    if (!numa || !numa->cause || numa->remote_samples < GLH_FINDING_SAMPLES)
+        return;
+    finding->line = numa->remote_line;
+    finding->share = numa->uncached_cost / profile->total.cost;
+}
+
 static void (*const rules[GLH_FINDING_KIND_COUNT])(glh_profile *, struct glh_finding *) = {
     [GLH_FINDING_HOT_FIELDS] = glh_find_hot_fields,
     [GLH_FINDING_LAYOUT_WALK] = glh_find_layout_walk,
@@ -85,6 +95,7 @@ static void (*const rules[GLH_FINDING_KIND_COUNT])(glh_profile *, struct glh_fin
     [GLH_FINDING_RANDOM_ACCESS] = find_random_access,
     [GLH_FINDING_FALSE_SHARING] = glh_find_false_sharing,
     [GLH_FINDING_CHURN] = glh_find_churn,
+    [GLH_FINDING_REMOTE_MEMORY] = find_remote_memory,
 };
 
 double glh_share_of_row(const glh_profile *profile, enum glh_object_kind kind)

@@ -243,6 +243,8 @@ static bool resolve(struct glh_part *part, const struct glh_sample *raw,
                                            .latency = raw->latency,
                                            .process = part->index,
                                            .cpu = raw->cpu,
+                                           .cpu_node = raw->cpu_node,
+                                           .page_node = raw->page_node,
                                            .width = raw->width,
                                            .recovery = raw->recovery,
                                            .access = raw->access,
@@ -254,6 +256,22 @@ static bool resolve(struct glh_part *part, const struct glh_sample *raw,
     if (!window->totals_only)
         count_in_detail(part, thread, phase, sample);
     return !window->totals_only || glh_source(raw->source)->is_hardware;
+}
+
+/* Beside the samples of its source, the library takes some of page faults for this. */
+static void add_first_touch(struct glh_part *part, const struct glh_sample *raw)
+{
+    if (raw->target != GLH_TARGET_BLOCK && raw->target != GLH_TARGET_GLOBAL)
+        return;
+    struct glh_access_row row = {0};
+    find_data(part, raw, &(struct glh_resolved_sample){0}, &row);
+    const struct glh_location *code =
+        glh_symbols_code(part->symbols, raw->module, raw->instruction);
+    struct glh_first_touch touch = {
+        row.object,    glh_own_line(code) ?: glh_part_stack(part, raw->stack)->user_call ?: code,
+        part->index,   raw->tid,
+        raw->cpu_node, glh_source(raw->source)->counts_faults ? (double)raw->period : 1};
+    g_array_append_val(part->profile->first_touches, touch);
 }
 
 static void keep_one_in(GArray *samples, uint32_t stride, GRand *random)
@@ -320,8 +338,11 @@ void glh_samples_add(struct glh_part *part)
     GLH_EACH_POINTER (const struct glh_sample, raw, raw_samples) {
         struct glh_resolved_sample sample;
         part->process->wall_ns = MAX(part->process->wall_ns, raw->time_ns);
+        bool is_first_touch = raw->cpu_node && raw->access & GLH_FAULTED;
+        if (is_first_touch && in_detail)
+            add_first_touch(part, raw);
         if (raw->source != part->profile->source) {
-            builder->set_aside[raw->source]++;
+            builder->set_aside[raw->source] += !is_first_touch;
             continue;
         }
         builder->samples_taken += stands_for;

@@ -207,6 +207,7 @@ struct glh_object {
     GPtrArray *samples;     /* struct glh_resolved_sample, by time */
 
     const struct glh_usage *usage; /* or NULL */
+    const struct glh_numa *numa;   /* NULL unless the profile has one */
 };
 
 static inline bool glh_object_is_data(const glh_object *object)
@@ -229,8 +230,9 @@ struct glh_resolved_sample {
     float events;         /* likewise */
     int32_t type_offset;  /* in its object's type, or -1 */
     uint32_t latency;
-    uint32_t process; /* an index in the profile's processes */
-    uint16_t cpu;     /* or GLH_NO_CPU */
+    uint32_t process;             /* an index in the profile's processes */
+    uint16_t cpu;                 /* or GLH_NO_CPU */
+    uint16_t cpu_node, page_node; /* as in struct glh_sample */
     uint8_t width;
     uint8_t level;     /* enum glh_level */
     uint8_t recovery;  /* enum glh_recovery */
@@ -247,6 +249,15 @@ struct glh_call_path {
     enum glh_level level;
     uint64_t samples;
     double cost;
+};
+
+/* A sampled page fault, on a machine with several NUMA nodes. */
+struct glh_first_touch {
+    const glh_object *object;
+    const struct glh_location *line;
+    uint32_t process, tid;
+    uint16_t cpu_node; /* as in struct glh_sample */
+    double faults;     /* that it stands for; 1 from the timer */
 };
 
 struct glh_holding {
@@ -355,6 +366,9 @@ typedef struct glh_profile {
     GPtrArray *paths;                      /* struct glh_call_path */
     GArray *samples; /* struct glh_resolved_sample, by time; an even choice of about a million */
 
+    GArray *first_touches; /* struct glh_first_touch, whatever the window */
+
+    const struct glh_numa *numa;         /* NULL on one node */
     const struct glh_findings *findings; /* or NULL */
     struct glh_simulation *simulation;   /* or NULL */
     struct glh_leak_scan *leak_scan;     /* or NULL */

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "report/analysis/profile/layout.h"
+#include "report/views/common/numa_words.h"
 #include "report/views/common/phrases.h"
 #include "report/views/common/usage_words.h"
 
@@ -329,6 +330,11 @@ static void word_churn(const struct wording *w)
         advise_on_thresholds(w);
 }
 
+static void word_remote_memory(const struct wording *w)
+{
+    glh_word_remote_memory(w->object, w->title, w->evidence, w->change);
+}
+
 static const struct {
     const char *key;
     void (*word)(const struct wording *w);
@@ -340,6 +346,7 @@ static const struct {
     [GLH_FINDING_RANDOM_ACCESS] = {"random-access", word_random_access},
     [GLH_FINDING_FALSE_SHARING] = {"false-sharing", word_false_sharing},
     [GLH_FINDING_CHURN] = {"churn", word_churn},
+    [GLH_FINDING_REMOTE_MEMORY] = {"remote-memory", word_remote_memory},
 };
 
 glh_finding_words glh_word_finding(const glh_profile *profile, const struct glh_finding *finding)

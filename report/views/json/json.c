@@ -187,6 +187,8 @@ json_t *glh_json_profile_with(const glh_profile *profile, const GPtrArray *chose
                   groupings_of(profile)));
     if (profile->leak_scan)
         json_object_set_new(root, "leaks", glh_json_leak_scan(profile));
+    if (profile->numa)
+        json_object_set_new(root, "numa", glh_json_numa(profile->numa));
     if (profile->simulation)
         json_object_set_new(root, "simulation", glh_json_simulation(profile));
     return root;

@@ -16,6 +16,7 @@ json_t *glh_json_diff(const glh_diff *diff, const glh_gate *gate); /* NULL: no g
 json_t *glh_json_findings(const glh_profile *profile);
 json_t *glh_json_leak_scan(const glh_profile *profile);  /* of a profile that has one */
 json_t *glh_json_simulation(const glh_profile *profile); /* NULL for another source */
+json_t *glh_json_numa(const struct glh_numa *numa);
 json_t *glh_json_usage(const glh_object *object);
 json_t *glh_json_members(const GPtrArray *members); /* their names */
 json_t *glh_json_heap_view(const glh_profile *profile);

@@ -155,6 +155,8 @@ json_t *glh_json_object(const glh_profile *profile, const glh_object *object)
     glh_json_set_allocation_stacks(row, object);
     if (object->costs.cost > 0 && object->type && object->type->member_count)
         json_object_set_new(row, "layout", layout_of(profile, object));
+    if (object->numa)
+        json_object_set_new(row, "numa", glh_json_numa(object->numa));
     if (object->usage)
         json_object_set_new(row, "usage", glh_json_usage(object));
     if (object->sharing.kind != GLH_SHARING_NOT_SEEN)

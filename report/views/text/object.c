@@ -150,7 +150,8 @@ void glh_view_object(const struct glh_terminal *terminal, const glh_profile *pro
     glh_section_usage(terminal, object);
     glh_section_simulated_object(terminal, profile, object, top);
     if (glh_object_is_data(object))
-        glh_section_sharing_of(&page, object);
+        glh_section_numa_of(&page, object);
+    glh_section_sharing_of(&page, object);
     glh_section_leaks_of(&page, object);
     print_all_stacks(&page, object);
 }

@@ -9,6 +9,7 @@ void glh_view_report(const struct glh_terminal *terminal, const glh_profile *pro
     glh_section_object_levels(&page);
     glh_section_group_levels(&page, "Line", profile->groups[GLH_BY_LINE]);
     glh_section_simulation(terminal, profile, top);
+    glh_section_numa(&page);
     glh_section_sharing(&page);
     glh_section_imbalance(&page);
     glh_section_phases(&page);

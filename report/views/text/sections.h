@@ -17,6 +17,8 @@ void glh_section_imbalance(const struct glh_page *page);
 void glh_section_phases(const struct glh_page *page);
 void glh_section_lines_of(const struct glh_page *page, const glh_object *object);
 void glh_section_layout(const struct glh_page *page, const glh_object *object);
+void glh_section_numa(const struct glh_page *page);
+void glh_section_numa_of(const struct glh_page *page, const glh_object *object);
 void glh_section_sharing(const struct glh_page *page);
 void glh_section_sharing_of(const struct glh_page *page, const glh_object *object);
 
