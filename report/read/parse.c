@@ -22,19 +22,23 @@ static bool is_finished(const uint8_t *record)
     return memcmp(record, &(uint32_t){0}, sizeof(uint32_t)) != 0;
 }
 
-/* A longer record is a later version's, whose further fields we skip. */
+/* A longer record is a later version's, whose further fields we skip. The first release's samples
+ * end before their nodes, which then read as 0. */
 static void read_records(struct parser *parser, GArray *records)
 {
     size_t size = g_array_get_element_size(records), stride = parser->cursor->chunk.record_bytes;
-    if (stride < size) {
+    bool are_samples = parser->cursor->chunk.kind == GLH_CHUNK_SAMPLES;
+    if (stride < (are_samples ? offsetof(struct glh_sample, cpu_node) : size)) {
         parser->cursor->truncated = true;
         return;
     }
     size_t bytes;
     const uint8_t *payload = glh_cursor_payload(parser->cursor, &bytes);
+    struct glh_sample padded = {0};
     for (size_t at = 0; at + stride <= bytes; at += stride)
         if (is_finished(payload + at))
-            g_array_append_vals(records, payload + at, 1);
+            g_array_append_vals(
+                records, stride < size ? memcpy(&padded, payload + at, stride) : payload + at, 1);
 }
 
 static void read_strings(struct parser *parser)
