@@ -103,6 +103,8 @@ static bool run_lines(struct replay *replay, const char *path, void (*progress)(
            (line = glh_trace_lines_next(lines, &end, error))) {
         uint64_t number = glh_trace_lines_number(lines);
         const char *expected = glh_trace_parse(&replay->format, line, end, &entry);
+        if (expected && (strchr(line, '\033') || strstr(line, "\u00a0")))
+            expected = "plain text, with no colour codes or no-break spaces";
         if (expected)
             return glh_fail(error, "%s:%" G_GUINT64_FORMAT ": cannot read line '%.*s': expected %s",
                             path, number, QUOTED_BYTES, line, expected);

@@ -2,7 +2,7 @@
 import re
 
 import pytest
-from harness import build, glheap, record, report
+from harness import build, glheap, named, record, report
 
 
 def functions_by_size(program):
@@ -22,5 +22,6 @@ def test_an_openmp_region_is_named_after_its_parent(compiler, flags):
 def test_a_narrow_column_keeps_the_users_part_of_a_type(columns):
     recording = record(build("names/sessions.cpp"))
     assert "shop::Session (shared)" in [item["type"] for item in report(recording)["objects"]]
+    assert named(report(recording), "invoices")["short_type"] == "…<Invoice>"
     text = glheap("report", "--top=all", recording, env={"COLUMNS": columns}).stdout
     assert re.search(r"invoices .*Invoice", text) and len(re.findall(r"sessions.*Session", text)) == 2

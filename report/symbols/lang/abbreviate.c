@@ -84,3 +84,16 @@ char *glh_abbreviate(const char *name, const struct glh_language *language,
         g_string_printf(state.text, "%s<%.*s%s", dots, length, state.users_part, close);
     return g_string_free(state.text, FALSE);
 }
+
+char *glh_abbreviate_to(const char *name, long characters, const char *dots)
+{
+    char *brief = NULL;
+    if (!strchr(name, '<') || !strstr(name, "::") || !g_utf8_validate(name, -1, NULL))
+        return NULL;
+    for (int brevity = 0;
+         brevity < GLH_BREVITY_COUNT && g_utf8_strlen(brief ?: name, -1) > characters; brevity++) {
+        g_free(brief);
+        brief = glh_abbreviate(name, &glh_cxx, brevity, dots);
+    }
+    return brief;
+}

@@ -182,19 +182,11 @@ static char *shortened(const glh_grid *grid, enum glh_column_kind kind, const ch
                        int width)
 {
     const char *dots = grid->terminal->unicode ? "…" : "..";
-    const char *full = whole;
+    g_autofree char *brief = glh_abbreviate_to(whole, width, dots);
+    whole = brief ?: whole;
     int whole_width = glh_text_width(whole), kept = width - glh_text_width(dots);
     if (whole_width <= width)
         return g_strdup(whole);
-    g_autofree char *brief = NULL;
-    for (int brevity = 0; brevity < GLH_BREVITY_COUNT && strchr(full, '<') && strstr(full, "::");
-         brevity++) {
-        g_free(brief);
-        whole = brief = glh_abbreviate(full, &glh_cxx, brevity, dots);
-        whole_width = glh_text_width(whole);
-        if (whole_width <= width)
-            return g_steal_pointer(&brief);
-    }
     int tail_width = kind == GLH_COLUMN_NAME ? kept * 3 / 5 : 0;
     const char *head_end = glh_text_advance(whole, kept - tail_width);
     const char *tail = glh_text_advance(whole, whole_width - tail_width);

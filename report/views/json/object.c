@@ -1,7 +1,10 @@
 /* One object as JSON. */
 #include "report/analysis/profile/layout.h"
+#include "report/symbols/lang/abbreviate.h"
 #include "report/views/common/stacks.h"
 #include "report/views/json/json.h"
+
+enum { SHORT_TYPE_CHARACTERS = 24 };
 
 enum { MOST_CONFLICTS = 16, MOST_IDLE_ROWS = 200 };
 
@@ -132,6 +135,10 @@ static json_t *identity_of(const glh_object *object)
         glh_object_kind_name(object->kind), "site", glh_json_location(object->site), "type",
         glh_json_text(type ? type->name : no_type), "type_bytes",
         type ? glh_json_count(type->bytes) : json_null(), "size", glh_json_count(object->size));
+    g_autofree char *brief =
+        type ? glh_abbreviate_to(type->name, SHORT_TYPE_CHARACTERS, "…") : NULL;
+    if (brief)
+        json_object_set_new(row, "short_type", glh_json_text(brief));
     if (object->kind == GLH_OBJECT_POOL || object->kind == GLH_OBJECT_THREAD_LOCAL)
         json_object_set_new(row, object->kind == GLH_OBJECT_POOL ? "declared" : "thread_local",
                             json_true());

@@ -46,7 +46,11 @@ function objectsCard(profile) {
     numberColumn("Size", (row) => row.size, size, "spare"),
     numberColumn("Blocks", (row) => row.allocations, count, "extra"),
     textColumn("Kind", (row) => row.kind !== "other" && row.kind, "dim.extra"),
-    textColumn("Type", (row) => row.type !== "unknown" && row.type, "code.short.spare"),
+    {
+      ...textColumn("Type", (row) => row.type !== "unknown" && row.type, "code.short.spare"),
+      show: (row) => row.type !== "unknown" &&
+        Object.assign(fitted(row.short_type || row.type), { title: row.type }),
+    },
     siteColumn("Site", (row) => row.site, "code.dim.short"),
   ], profile.objects, {
     sort: "Share", legend: levelLegend(profile),
