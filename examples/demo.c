@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { PARTICLES = 400000, SIDE = 4000, STEPS = 100, STEPS_PER_STORM = 20 };
+enum { PARTICLES = 400000, SIDE = 4000, STEPS = 100, STEPS_PER_STORM = 8 };
 
 struct particle {
     long id;

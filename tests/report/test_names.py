@@ -13,6 +13,7 @@ COMPILERS = ["gcc", "clang"]
 LEVELS = ["-O0", "-O2"]
 SOURCES = [("receivers.c", "gcc"), ("receivers.c", "clang"), ("owners.cpp", "gcc"),
            ("owners.cpp", "clang"), ("arrays.f90", "gcc")]
+LOSE_ROWS = {("owners.cpp", "gcc", "-O2"), ("owners.cpp", "clang", "-O2")}
 
 
 def copied(source):
@@ -38,12 +39,14 @@ def wrong_names(profile, source):
 
 @pytest.mark.parametrize("level", LEVELS)
 @pytest.mark.parametrize("source, compiler", SOURCES)
-def test_names_and_types_come_from_dwarf_alone(source, compiler, level):
+def test_names_and_types_come_from_dwarf_alone(source, compiler, level, request):
     program = build(copied(source), level, compiler=compiler)
     os.remove(source)
-    # The optimiser leaves no trace of which vector holds that one.
-    assert wrong_names(report(record(program)), source).keys() <= (
-        {"rows[]"} if level == "-O2" else set())
+    wrong = wrong_names(report(record(program)), source)
+    assert wrong.keys() <= {"rows[]"}
+    if (source, compiler, level) in LOSE_ROWS:
+        request.applymarker(pytest.mark.xfail(reason="no trace is left of which vector holds it"))
+    assert wrong == {}
 
 
 @pytest.mark.full

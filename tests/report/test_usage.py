@@ -19,25 +19,33 @@ LOOPS = {
     "picked": ("random", None, [], "picks"),
     "nodes": ("chase", None, ["next", "key"], None),
 }
+ENOUGH_SAMPLES, ENOUGH_SHARE = 30, 0.007
 
 
-def costliest_loops(profile):
-    """As in LOOPS, for the objects that drew enough samples; cheap accesses draw few."""
-    found = {}
-    for item in profile["objects"]:
-        # A few samples that each fell on another instruction leave nothing worth reading.
-        enough = item["samples"] >= (20 if item["name"] == "stepped" or "usage" not in item else 5)
-        if item["name"] in LOOPS and item["kind"] != "stack" and enough:
-            loop = item["usage"]["loops"][0]
-            found[item["name"]] = (loop["pattern"], loop["stride"], loop["members"],
-                                   loop["index_from"])
-    return found
+def loops_objects(profile):
+    return {item["name"]: item for item in profile["objects"]
+            if item["name"] in LOOPS and item["kind"] != "stack"}
+
+
+def record_enough(program):
+    """Cheap accesses draw few samples, and fewer on a faster machine or in a larger cache."""
+    seconds = dict.fromkeys(LOOPS, 0.12)
+    for _ in range(5):
+        recording = record(program, options=["--rate=2000"],
+                           env={f"SECONDS_{name}": str(time) for name, time in seconds.items()})
+        found = loops_objects(report(recording))
+        short = [name for name in LOOPS if name not in found
+                 or found[name]["samples"] < ENOUGH_SAMPLES or found[name]["share"] < ENOUGH_SHARE]
+        if not short:
+            return recording
+        seconds.update({name: 4 * seconds[name] for name in short})
+    pytest.fail(f"too few samples of {short}")
 
 
 def check_loops(profile):
-    found = costliest_loops(profile)
-    assert len(found) >= 9
-    assert found == {name: LOOPS[name] for name in found}
+    costliest = {name: item["usage"]["loops"][0] for name, item in loops_objects(profile).items()}
+    assert {name: (loop["pattern"], loop["stride"], loop["members"], loop["index_from"])
+            for name, loop in costliest.items()} == LOOPS
 
 
 @pytest.mark.parametrize("compiler, flags", [
@@ -46,12 +54,12 @@ def check_loops(profile):
     pytest.param("clang", "-O0", marks=pytest.mark.full),
     pytest.param("clang", "-O3", marks=pytest.mark.full)])
 def test_each_shape_of_loop_is_read(compiler, flags):
-    check_loops(report(record(build("advice/loops.c", *flags.split(), compiler=compiler))))
+    check_loops(report(record_enough(build("advice/loops.c", *flags.split(), compiler=compiler))))
 
 
 def test_usage_outlives_the_binary_and_is_shown():
     program = build("advice/loops.c")
-    recording = record(program)
+    recording = record_enough(program)
     program.unlink()
     profile = report(recording)
     check_loops(profile)

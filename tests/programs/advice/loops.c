@@ -3,7 +3,7 @@
 
 #include "workload.h"
 
-#define SECONDS 0.12
+#define SECONDS_FOR(object) atof(getenv("SECONDS_" #object) ?: "0.12")
 enum { COUNT = 1 << 15, TABLE = 1 << 21, ROWS = 900, COLUMNS = 1000 };
 
 struct body {
@@ -172,30 +172,30 @@ int main(int argc, char **argv)
         reserve[i].charge = argc;
     }
 
-    SPEND (SECONDS)
+    SPEND (SECONDS_FOR(streamed))
         scale(streamed, TABLE / argc);
-    SPEND (SECONDS)
+    SPEND (SECONDS_FOR(points))
         shift(points, TABLE / 4 / argc);
-    SPEND (SECONDS)
+    SPEND (SECONDS_FOR(weighed))
         USE(moments(weighed, COUNT / argc) > 0);
-    SPEND (SECONDS)
+    SPEND (SECONDS_FOR(reserve))
         USE(charges());
-    SPEND (SECONDS)
+    SPEND (SECONDS_FOR(widened))
         widen_all(widened, COUNT / argc);
-    SPEND (SECONDS)
+    SPEND (SECONDS_FOR(pushed))
         push(pushed, COUNT / argc);
-    SPEND (SECONDS)
+    SPEND (SECONDS_FOR(grid))
         USE(columns(grid));
-    SPEND (3 * SECONDS)
+    SPEND (SECONDS_FOR(stepped))
         USE(every(stepped, TABLE, 41 * argc));
-    SPEND (SECONDS)
+    SPEND (SECONDS_FOR(table))
         USE(hashed(table, &state));
-    SPEND (SECONDS)
+    SPEND (SECONDS_FOR(gathered))
         USE(gather(gathered, indexes, COUNT / argc));
-    SPEND (SECONDS)
+    SPEND (SECONDS_FOR(picked))
         USE(gather_picks(picked));
-    SPEND (SECONDS)
+    SPEND (SECONDS_FOR(nodes))
         USE(walk(nodes));
-    SPEND (SECONDS)
+    SPEND (SECONDS_FOR(filtered))
         USE(filter(filtered, indexes, TABLE / 16 / argc));
 }
