@@ -23,7 +23,7 @@ _glheap_value() {
 
 _glheap_operand() {
     case ${words[1]} in
-    record | sim | trace) mapfile -t COMPREPLY < <(compgen -c -- "$cur") && compopt -o filenames ;;
+    record | sim | whatif | trace) mapfile -t COMPREPLY < <(compgen -c -- "$cur") && compopt -o filenames ;;
     import | replay) _filedir ;;
     doctor) ;;
     *) _filedir glh ;;

@@ -1,11 +1,18 @@
 # The model and its counts need no libc. They are built once for glheap and once for the tool.
 sim_shared_sources = files(
   'model/cache.c',
+  'model/delays.c',
+  'model/guesses.c',
   'model/hierarchy.c',
+  'model/pipeline.c',
   'count/counts.c',
   'count/explain.c',
   'count/rows.c',
   'count/simulator.c',
+  'count/timing.c',
+  'whatif/mapping.c',
+  'whatif/study.c',
+  'whatif/trials.c',
 )
 sim_model = declare_dependency(
   link_with: static_library(
@@ -54,10 +61,14 @@ if sim_built
       'tool/messages.c',
       'tool/modules.c',
       'tool/objects.c',
+      'tool/paths.c',
       'tool/samples.c',
       'tool/sites.c',
       'tool/threads.c',
+      'tool/timing.c',
       'tool/trace.c',
+      'tool/whatif.c',
+      'tool/window.c',
       'tool/host/binary.c',
       'tool/host/core.c',
       'tool/host/prune.c',

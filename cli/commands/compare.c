@@ -1,19 +1,15 @@
 #include "report/views/text/text.h"
 
-#include <errno.h>
-#include <poll.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include "cli/commands.h"
 #include "cli/launch/counters.h"
+#include "cli/launch/rerun.h"
 #include "cli/load.h"
 #include "cli/options.h"
 #include "report/views/json/json.h"
 #include "util/error.h"
-#include "util/words.h"
 
 enum { ROWS_SHOWN = 15 };
 
@@ -32,7 +28,7 @@ static const struct {
 
 typedef struct request {
     glh_load load;
-    gboolean json;
+    gboolean json, is_plain;
     char *prefix, *top_text, *values[G_N_ELEMENTS(passed)];
     guint top;
     char **command; /* or NULL */
@@ -62,6 +58,10 @@ static GOptionContext *new_context(request *wanted)
                  "dropped. The two recordings are kept.");
     const GOptionEntry entries[] = {
         {"json", 0, 0, G_OPTION_ARG_NONE, &wanted->json, "Print everything as JSON"},
+        {"timing", 0, G_OPTION_FLAG_REVERSE, G_OPTION_ARG_NONE, &wanted->is_plain,
+         "Simulate with the timing model (the default)"},
+        {"no-timing", 0, 0, G_OPTION_ARG_NONE, &wanted->is_plain,
+         "Simulate with a fixed cost for each level"},
         {"top", 0, 0, G_OPTION_ARG_FILENAME, &wanted->top_text, "Rows: a count, or all", "N"},
         {"output", 'o', 0, G_OPTION_ARG_FILENAME, &wanted->prefix,
          "Write NAME.measured.glh and NAME.simulated.glh", "NAME"},
@@ -118,55 +118,15 @@ static char **read_request(request *wanted, int argc, char **argv, GError **erro
     return check_passed(wanted, error) ? files : NULL;
 }
 
-static char **words_for(const request *wanted, const char *command, const char *output)
-{
-    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
-    g_autoptr(GString) pattern = g_string_new(output);
-    g_string_replace(pattern, "%", "%%", 0);
-    GLH_ADD_WORDS(words, "/proc/self/exe", command, "-o", pattern->str);
-    for (size_t i = 0; i < G_N_ELEMENTS(passed); i++) {
-        if (wanted->values[i] && strcmp(passed[i].command, command) == 0) {
-            g_autofree char *option = g_strdup_printf("--%s=%s", passed[i].name, wanted->values[i]);
-            g_strv_builder_add(words, option);
-        }
-    }
-    g_strv_builder_add(words, "--");
-    glh_add_words(words, (const char **)wanted->command);
-    return g_strv_builder_end(words);
-}
-
-static uint64_t run_in(const char *path)
-{
-    g_autoptr(glh_recording) recording = glh_recording_open_definitions(path);
-    return recording ? recording->header.run_id : 0;
-}
-
-/* Runs `record` or `sim`. If that writes no recording it has said why, and `error` stays unset. */
 static bool run(const request *wanted, const char *command, const char *output, GError **error)
 {
-    g_auto(GStrv) words = words_for(wanted, command, output);
-    uint64_t old_run = run_in(output);
-    int status;
-    if (!g_spawn_sync(NULL, words, NULL,
-                      G_SPAWN_STDOUT_TO_DEV_NULL | G_SPAWN_CHILD_INHERITS_STDIN |
-                          G_SPAWN_LEAVE_DESCRIPTORS_OPEN,
-                      NULL, NULL, NULL, NULL, &status, error) ||
-        run_in(output) == old_run)
-        return false;
-    if (WIFSIGNALED(status))
-        return glh_fail(error,
-                        "%s did not run to its end under `glheap %s`, so nothing is compared",
-                        wanted->command[0], command);
-    if (WEXITSTATUS(status))
-        glh_say("%s exited with status %d under `glheap %s`", wanted->command[0],
-                WEXITSTATUS(status), command);
-    return true;
-}
-
-static bool input_is_used_up(int patience_ms)
-{
-    struct pollfd input = {.fd = STDIN_FILENO, .events = POLLIN};
-    return poll(&input, 1, patience_ms) == 1 && input.revents == POLLHUP;
+    g_autoptr(GPtrArray) options = g_ptr_array_new_with_free_func(g_free);
+    for (size_t i = 0; i < G_N_ELEMENTS(passed); i++)
+        if (wanted->values[i] && strcmp(passed[i].command, command) == 0)
+            g_ptr_array_add(options, g_strdup_printf("--%s=%s", passed[i].name, wanted->values[i]));
+    if (strcmp(command, "sim") == 0 && !wanted->is_plain)
+        g_ptr_array_add(options, g_strdup("--timing"));
+    return glh_run_subcommand(command, options, output, wanted->command, error);
 }
 
 static bool run_both(request *wanted, GError **error)
@@ -176,17 +136,9 @@ static bool run_both(request *wanted, GError **error)
         wanted->prefix = g_strdup_printf("glheap.%.100s.%d", program, getpid());
     wanted->made[0] = g_strconcat(wanted->prefix, ".measured.glh", NULL);
     wanted->made[1] = g_strconcat(wanted->prefix, ".simulated.glh", NULL);
-    off_t input_start = lseek(STDIN_FILENO, 0, SEEK_CUR);
-    bool had_no_input = input_is_used_up(100);
-    if (!run(wanted, "sim", wanted->made[1], error))
-        return false;
-    if (input_start >= 0)
-        lseek(STDIN_FILENO, input_start, SEEK_SET);
-    else if (!had_no_input && input_is_used_up(0))
-        return glh_fail(error,
-                        "the first run used up the piped input, and the second needs it too; "
-                        "redirect it from a file, with <");
-    return run(wanted, "record", wanted->made[0], error);
+    struct glh_input_mark input = glh_input_mark();
+    return run(wanted, "sim", wanted->made[1], error) && glh_input_rewind(input, error) &&
+           run(wanted, "record", wanted->made[0], error);
 }
 
 static int compare(const request *wanted, const glh_profile *measured, const glh_profile *simulated,

@@ -1,5 +1,7 @@
 #include "cli/commands.h"
 #include "cli/launch/sim_launch.h"
+#include "cli/launch/sim_scope.h"
+#include "util/each.h"
 #include "util/error.h"
 
 static bool add_if_no(GStrvBuilder *words, const char *option, const char *value, GError **error)
@@ -25,10 +27,13 @@ int glh_sim_command(int argc, char **argv, GError **error)
     glh_launch_add_options(launch, context, (const char *[]){"output", "depth", NULL});
     g_auto(glh_cache_options) caches = {0};
     glh_cache_options_add(&caches, context);
-    gboolean calls = false, branches = false;
+    g_auto(glh_sim_scope) scope = {0};
+    glh_sim_scope_add(&scope, context);
+    gboolean calls = false, branches = false, timing = false;
     g_auto(GStrv) toggles = NULL;
     g_autofree char *collect = NULL, *instrument = NULL;
     const GOptionEntry entries[] = {
+        {"timing", 0, 0, G_OPTION_ARG_NONE, &timing, "Model the time that a real core takes"},
         {"calls", 0, 0, G_OPTION_ARG_NONE, &calls, "Count instructions, branches and calls too"},
         {"branches", 0, 0, G_OPTION_ARG_NONE, &branches,
          "As --calls, and simulate branch prediction"},
@@ -45,6 +50,19 @@ int glh_sim_command(int argc, char **argv, GError **error)
     if (!command)
         return GLH_EXIT_ERROR;
     g_autoptr(GStrvBuilder) words = g_strv_builder_new();
+    if (timing && (calls || branches)) {
+        glh_fail(
+            error,
+            "--calls and --branches have fixed costs, so cannot go with --timing; run them apart");
+        return GLH_EXIT_ERROR;
+    }
+    g_autoptr(GPtrArray) more = g_ptr_array_new_with_free_func(g_free);
+    if (!glh_sim_scope_words(&scope, more, error))
+        return GLH_EXIT_ERROR;
+    if (timing)
+        g_ptr_array_add(more, glh_sim_timing_option(&caches));
+    GLH_EACH_POINTER (const char, word, more)
+        g_strv_builder_add(words, word);
     if (calls || branches)
         g_strv_builder_add(words, branches ? "--branches" : "--calls");
     for (char **function = toggles; function && *function; function++) {

@@ -15,14 +15,12 @@ void glh_cache_options_clear(glh_cache_options *options)
         g_free(options->shapes[cache]);
 }
 
-void glh_cache_options_add(glh_cache_options *options, GOptionContext *context)
+void glh_cache_options_add_shapes(glh_cache_options *options, GOptionContext *context)
 {
     static const char *const help[GLH_CACHE_COUNT] = {
         "The L1 data cache, such as 32K,8,64 (default: this machine's)", "The L2 cache",
         "The L3 cache", "The data TLB (default: 1536,12,4K)", "The L1 instruction cache"};
-    GOptionEntry entries[GLH_CACHE_COUNT + 2] = {
-        [GLH_CACHE_COUNT] = {"explain", 0, 0, G_OPTION_ARG_NONE, &options->explain,
-                             "Tell why each object misses, what evicts it, and where and when"}};
+    GOptionEntry entries[GLH_CACHE_COUNT + 1] = {0};
     for (size_t cache = 0; cache < GLH_CACHE_COUNT; cache++)
         entries[cache] = (GOptionEntry){
             .long_name = glh_cache_names[cache],
@@ -30,6 +28,16 @@ void glh_cache_options_add(glh_cache_options *options, GOptionContext *context)
             .arg_data = &options->shapes[cache],
             .description = help[cache],
             .arg_description = cache == GLH_CACHE_TLB ? "ENTRIES,WAYS,PAGE" : "SIZE,WAYS,LINE"};
+    g_option_context_add_main_entries(context, entries, NULL);
+}
+
+void glh_cache_options_add(glh_cache_options *options, GOptionContext *context)
+{
+    glh_cache_options_add_shapes(options, context);
+    const GOptionEntry entries[] = {
+        {"explain", 0, 0, G_OPTION_ARG_NONE, &options->explain,
+         "Tell why each object misses, what evicts it, and where and when"},
+        {0}};
     g_option_context_add_main_entries(context, entries, NULL);
 }
 
@@ -69,6 +77,13 @@ static void choose_shape(enum glh_cache_name cache, struct glh_shape *shape)
     if (cache <= GLH_CACHE_L3)
         glh_say("sysfs does not describe this machine's L%d, so --%s=%s stands in for it",
                 cache + 1, glh_cache_names[cache], usual_shapes[cache]);
+}
+
+void glh_machine_geometry(struct glh_geometry *geometry)
+{
+    for (enum glh_cache_name cache = 0; cache < GLH_CACHE_COUNT; cache++)
+        if (cache == GLH_CACHE_TLB || !read_sysfs_shape(cache, &geometry->caches[cache]))
+            glh_shape_parse(cache, usual_shapes[cache], &geometry->caches[cache]);
 }
 
 bool glh_cache_options_geometry(const glh_cache_options *options, struct glh_geometry *geometry,

@@ -12,8 +12,12 @@ typedef struct glh_cache_options {
 void glh_cache_options_clear(glh_cache_options *options);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(glh_cache_options, glh_cache_options_clear)
 
-/* Offers --l1, --l2, --l3, --tlb, --i1 and --explain. */
+/* The first offers --l1, --l2, --l3, --tlb and --i1, and the second --explain too. */
+void glh_cache_options_add_shapes(glh_cache_options *options, GOptionContext *context);
 void glh_cache_options_add(glh_cache_options *options, GOptionContext *context);
+
+/* This machine's, or usual ones where it does not say. */
+void glh_machine_geometry(struct glh_geometry *geometry);
 
 /* Fails if the geometry is impossible. */
 bool glh_cache_options_geometry(const glh_cache_options *options, struct glh_geometry *geometry,

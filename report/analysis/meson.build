@@ -42,4 +42,15 @@ report_sources += files(
   'sim/misses.c',
   'sim/simulation.c',
   'sim/sort.c',
+  'compare/whatif/change.c',
+  'compare/whatif/members.c',
+  'compare/whatif/plan.c',
+  'compare/whatif/prediction.c',
+  'compare/whatif/proposal.c',
+)
+report_sources += files(
+  '../views/common/whatif_edit.c',
+  '../views/common/whatif_words.c',
+  '../views/json/whatif.c',
+  '../views/text/whatif.c',
 )

@@ -30,6 +30,19 @@ void glh_simulator_destroy(struct glh_simulator *simulator)
     glh_counts_clear(&simulator->instructions);
 }
 
+static void write_latencies(struct glh_writer *writer, const struct glh_latencies *machine)
+{
+    static const char *const names[] = GLH_LATENCY_NAMES;
+    union glh_latency_list list = {*machine};
+    for (size_t i = 0; i < GLH_LATENCY_COUNT; i++) {
+        char key[GLH_GEOMETRY_TEXT_BYTES];
+        struct glh_text text = GLH_TEXT(key);
+        glh_text_add(&text, GLH_FACT_TIMING_PREFIX);
+        glh_text_add(&text, names[i]);
+        glh_write_fact(writer, key, NULL, list.values[i]);
+    }
+}
+
 void glh_simulator_attach(struct glh_simulator *simulator, struct glh_writer *writer)
 {
     static const char *const cycle_facts[] = GLH_FACTS_OF_CYCLES;
@@ -44,6 +57,8 @@ void glh_simulator_attach(struct glh_simulator *simulator, struct glh_writer *wr
     glh_write_fact(writer, GLH_FACT_CODE_GEOMETRY, chars, 0);
     for (size_t level = 0; level < GLH_SIM_LEVELS; level++)
         glh_write_fact(writer, cycle_facts[level], NULL, glh_level_cycles[level]);
+    if (simulator->timing)
+        write_latencies(writer, simulator->timing->pipeline.delays.machine);
     simulator->sink.lost_rows = glh_write_fact(writer, GLH_FACT_LOST_ROWS, NULL, 0);
 }
 
@@ -131,7 +146,10 @@ static void add_instruction_keys(struct glh_cells *row, struct glh_row_key key)
 
 void glh_simulator_flush_accesses(struct glh_simulator *simulator)
 {
-    glh_rows_flush(&simulator->sink, &GLH_FORM(ACCESSES, add_access_keys), &simulator->accesses);
+    struct glh_table_form form = GLH_FORM(ACCESSES, add_access_keys);
+    if (simulator->timing)
+        form.columns = GLH_ACCESSES_COLUMNS " " GLH_TICKS_COLUMNS;
+    glh_rows_flush(&simulator->sink, &form, &simulator->accesses);
     glh_counts_clear(&simulator->accesses);
 }
 

@@ -1,10 +1,13 @@
 /* The cache model with its counts: all that `sim` and `replay` have in common. Needs no libc. */
 #pragma once
 #include "sim/count/explain.h"
+#include "sim/count/timing.h"
 
 /* Rows of GLH_TABLE_ACCESSES and GLH_TABLE_INSTRUCTIONS. */
 struct glh_access_counts {
     uint64_t levels[GLH_SIM_LEVELS], tlb_misses;
+    uint64_t ticks[GLH_SIM_LEVELS];     /* with --timing */
+    struct glh_studied_object *studied; /* what `whatif` knows of its object; no column */
 };
 
 struct glh_code_counts {
@@ -24,6 +27,7 @@ struct glh_simulator {
     struct glh_hierarchy data;
     struct glh_hierarchy *code;      /* made at the first fetch */
     struct glh_explainer *explainer; /* NULL unless it was asked for */
+    struct glh_timing *timing;       /* likewise */
     struct glh_geometry geometry;
     struct glh_row_sink sink;
     struct glh_counts accesses, instructions;
@@ -44,6 +48,14 @@ void glh_simulator_attach(struct glh_simulator *simulator, struct glh_writer *wr
 struct glh_access_counts *glh_simulator_row(struct glh_simulator *simulator,
                                             const struct glh_accessor *accessor);
 
+static inline void glh_simulator_miss_tlb(struct glh_simulator *simulator,
+                                          struct glh_access_counts *row, uint64_t address)
+{
+    row->tlb_misses++;
+    if (simulator->timing)
+        glh_timing_note_page(simulator->timing, address);
+}
+
 /* Simulates an access, and counts it in its row. */
 static inline struct glh_outcome glh_simulator_access(struct glh_simulator *simulator,
                                                       struct glh_access_counts *row, uint64_t first,
@@ -54,7 +66,8 @@ static inline struct glh_outcome glh_simulator_access(struct glh_simulator *simu
         simulator->explainer ? glh_explain_access(simulator->explainer, key.a, key.b, first, last)
                              : glh_hierarchy_access(&simulator->data, first, last);
     row->levels[outcome.level]++;
-    row->tlb_misses += outcome.tlb_miss;
+    if (outcome.tlb_miss)
+        glh_simulator_miss_tlb(simulator, row, first);
     return outcome;
 }
 

@@ -144,6 +144,15 @@ SPECIALISED int make_most_recent(struct glh_way_group *set, int groups, int8_t a
     return __builtin_ctz(chosen);
 }
 
+static inline struct glh_lookup stamped(struct glh_far_cache *cache, uint32_t slot, bool hit)
+{
+    if (cache->used_at) {
+        cache->last_idle = cache->now - cache->used_at[slot];
+        cache->used_at[slot] = cache->now;
+    }
+    return (struct glh_lookup){slot, hit};
+}
+
 SPECIALISED struct glh_lookup access_groups(struct glh_far_cache *cache, uint64_t line, int groups)
 {
     uint64_t number = glh_set_of(&cache->layout, line);
@@ -151,14 +160,14 @@ SPECIALISED struct glh_lookup access_groups(struct glh_far_cache *cache, uint64_
     struct glh_way_group *set = cache->groups + number * groups;
     int held = find_way(set, groups, cache->lines + first_slot, line);
     if (held >= 0) {
-        make_most_recent(set, groups,
-                         (int8_t)(set[held / GLH_LANE_COUNT].ages[held % GLH_LANE_COUNT] ^ held));
-        return (struct glh_lookup){first_slot + held, true};
+        cache->last_age = set[held / GLH_LANE_COUNT].ages[held % GLH_LANE_COUNT] ^ held;
+        make_most_recent(set, groups, (int8_t)cache->last_age);
+        return stamped(cache, first_slot + held, true);
     }
     uint32_t way = make_most_recent(set, groups, (int8_t)(cache->layout.ways - 1));
     set[way / GLH_LANE_COUNT].tags[way / 8 % 2][way % 8] = partial_tag(line);
     cache->lines[first_slot + way] = ~line;
-    return (struct glh_lookup){first_slot + way, false};
+    return stamped(cache, first_slot + way, false);
 }
 
 struct glh_lookup glh_far_access(struct glh_far_cache *cache, uint64_t line)

@@ -80,6 +80,10 @@ struct glh_far_cache {
     uint64_t *lines;                  /* complemented, so that 0 is no line */
     struct glh_near_cache *many_ways; /* stands in, past GLH_MANY_WAYS */
     uint64_t clock;                   /* of that one */
+    uint8_t last_age; /* of the last hit: how many lines of its set had been used since */
+
+    /* If `used_at` is set, by slot: the last hit's line had been idle for this much of `now`. */
+    uint32_t *used_at, now, last_idle;
 };
 
 static inline uint32_t glh_far_groups(const struct glh_layout *layout)

@@ -61,6 +61,8 @@ struct glh_outcome glh_hierarchy_access(struct glh_hierarchy *hierarchy, uint64_
         enum glh_sim_level level = fetch_line(hierarchy, line);
         outcome.level = level > outcome.level ? level : outcome.level;
     }
+    outcome.age = hierarchy->l3.last_age;
+    outcome.idle = hierarchy->l3.last_idle < UINT16_MAX ? hierarchy->l3.last_idle : UINT16_MAX;
     return outcome;
 }
 

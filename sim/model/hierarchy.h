@@ -27,6 +27,8 @@ struct glh_hierarchy {
 struct glh_outcome {
     enum glh_sim_level level; /* the slowest that served a line of the access */
     bool tlb_miss;
+    uint8_t age; /* these two are of a hit in L3: see struct glh_far_cache */
+    uint16_t idle;
 };
 
 /* `first` is GLH_CACHE_L1 for data, or GLH_CACHE_CODE for instructions. `hierarchy` is zeroed. */

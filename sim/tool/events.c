@@ -3,7 +3,10 @@
 #include "sim/tool/calls.h"
 #include "sim/tool/loading.h"
 #include "sim/tool/samples.h"
+#include "sim/tool/timing.h"
 #include "sim/tool/trace.h"
+#include "sim/tool/whatif.h"
+#include "sim/tool/window.h"
 
 enum { USUAL_LINE_SHIFT = 6, USUAL_PAGE_SHIFT = 12, LOOK_AHEAD = 8 };
 
@@ -13,10 +16,15 @@ struct glh_sim_event *glh_event_cursor;
 static struct glh_sim_event *batch_start;
 static uint64_t until_sample, sample_period;
 
-static inline __attribute__((always_inline)) void run_accesses(const struct glh_sim_event *event,
-                                                               const struct glh_sim_event *end,
-                                                               unsigned line_shift,
-                                                               unsigned page_shift)
+static void try_changes(const struct glh_site *site, uint64_t address, bool is_hit)
+{
+    if (glh_whatif_access(site, address, is_hit, glh_path_event_bytes))
+        glh_take_sample(site, address, (struct glh_outcome){0}, 1, 0);
+}
+
+static inline __attribute__((always_inline)) void
+run_accesses(const struct glh_sim_event *event, const struct glh_sim_event *end,
+             unsigned line_shift, unsigned page_shift, bool tries_changes)
 {
     struct glh_hierarchy *caches = &glh_run.simulator.data;
     uint64_t clock = caches->clock;
@@ -31,11 +39,16 @@ static inline __attribute__((always_inline)) void run_accesses(const struct glh_
                                                    line_shift, page_shift, &clock),
                              1)) {
             site->hits++;
+            if (tries_changes)
+                try_changes(site, address, true);
             continue;
         }
         caches->clock = clock;
-        site->row->tlb_misses += glh_hierarchy_access_later(
-            caches, address, address + site->head.last_byte, site->row->levels);
+        if (glh_hierarchy_access_later(caches, address, address + site->head.last_byte,
+                                       site->row->levels))
+            glh_simulator_miss_tlb(&glh_run.simulator, site->row, address);
+        if (tries_changes)
+            try_changes(site, address, false);
         clock = caches->clock;
     }
     caches->clock = clock;
@@ -55,7 +68,19 @@ static struct glh_outcome run_access(const struct glh_sim_event *event)
                                                       event->value + site->head.last_byte);
     if (glh_run.counts_calls)
         glh_calls_count_access(site->access, outcome);
+    if (glh_path_event_bytes)
+        glh_timing_access(site->row, event->value, outcome);
+    if (glh_whatif_is_on)
+        try_changes(site, event->value, outcome.level == GLH_SIM_L1);
     return outcome;
+}
+
+static void run_code(const struct glh_sim_event *event, bool is_counting)
+{
+    if (event->site->kind != GLH_SITE_PATH)
+        glh_calls_follow(event, is_counting);
+    else if (is_counting)
+        glh_timing_path(event);
 }
 
 static void run_any(const struct glh_sim_event *event, const struct glh_sim_event *end,
@@ -64,7 +89,7 @@ static void run_any(const struct glh_sim_event *event, const struct glh_sim_even
     bool is_warming = !is_counting && glh_run_is_active() && !glh_run.is_traced;
     for (; event < end; event++) {
         if (event->site->kind != GLH_SITE_ACCESS) {
-            glh_calls_follow(event, is_counting);
+            run_code(event, is_counting);
             continue;
         }
         if (is_counting)
@@ -81,12 +106,14 @@ static void run(const struct glh_sim_event *event, const struct glh_sim_event *e
 {
     const struct glh_hierarchy *caches = &glh_run.simulator.data;
     unsigned line_shift = caches->l1.layout.line_shift, page_shift = caches->tlb.layout.line_shift;
-    if (glh_run.counts_calls || glh_run.simulator.explainer)
+    if (glh_run.counts_calls || glh_run.simulator.explainer || glh_path_event_bytes)
         run_any(event, end, true);
+    else if (glh_whatif_is_on)
+        run_accesses(event, end, line_shift, page_shift, true);
     else if (line_shift == USUAL_LINE_SHIFT && page_shift == USUAL_PAGE_SHIFT)
-        run_accesses(event, end, USUAL_LINE_SHIFT, USUAL_PAGE_SHIFT);
+        run_accesses(event, end, USUAL_LINE_SHIFT, USUAL_PAGE_SHIFT, false);
     else
-        run_accesses(event, end, line_shift, page_shift);
+        run_accesses(event, end, line_shift, page_shift, false);
 }
 
 /* A batch ends with the superblock that holds the sample, so the thread's stack is still as the
@@ -94,7 +121,7 @@ static void run(const struct glh_sim_event *event, const struct glh_sim_event *e
 static void run_sample(const struct glh_sim_event *event, const struct glh_sim_event *end)
 {
     if (event->site->kind != GLH_SITE_ACCESS) {
-        glh_calls_follow(event, true);
+        run_code(event, true);
         return;
     }
     int frames_since = 0;
@@ -120,6 +147,22 @@ static void run_with_samples(const struct glh_sim_event *event, const struct glh
     until_sample -= (uint64_t)(end - event);
 }
 
+static void run_batch(const struct glh_sim_event *event, const struct glh_sim_event *end)
+{
+    uint64_t accesses = (uint64_t)(end - event);
+    if (glh_path_event_bytes || glh_run.counts_calls)
+        for (const struct glh_sim_event *at = event; at < end; at++)
+            accesses -= at->site->kind != GLH_SITE_ACCESS;
+    if (glh_window_is_open()) {
+        run_with_samples(event, end);
+        glh_timing_end_batch(accesses);
+        glh_whatif_catch_up();
+    } else if (glh_run.counts_calls) {
+        run_any(event, end, false);
+    }
+    glh_window_count(accesses);
+}
+
 static bool is_simulating(void)
 {
     return glh_run_is_counting() && !glh_run.is_traced;
@@ -129,9 +172,12 @@ void glh_events_start(void)
 {
     if (!until_sample)
         until_sample = glh_simulator_next_sample(&glh_run.simulator, &sample_period);
-    bool ends_at_sample = until_sample < GLH_BATCH_EVENTS && is_simulating();
+    bool ends_at_sample =
+        until_sample < GLH_BATCH_EVENTS && is_simulating() && glh_window_is_open();
     batch_start = glh_events + (ends_at_sample ? GLH_BATCH_EVENTS - until_sample : 0);
     glh_event_cursor = batch_start;
+    if (is_simulating() && glh_window_is_open())
+        glh_timing_begin_batch();
 }
 
 void glh_events_stop(void)
@@ -139,10 +185,11 @@ void glh_events_stop(void)
     if (glh_run.stage == GLH_LOADING_COPY)
         glh_loading_send(batch_start, glh_event_cursor);
     else if (is_simulating())
-        run_with_samples(batch_start, glh_event_cursor);
+        run_batch(batch_start, glh_event_cursor);
     else if (glh_run_is_active() || (glh_run_follows_code() && !glh_run.thread->own_work))
         run_any(batch_start, glh_event_cursor, glh_run_is_counting());
     glh_event_cursor = batch_start = glh_events;
+    glh_path_event_bytes = 0;
 }
 
 void glh_events_drain(void)

@@ -8,6 +8,7 @@
 #include "sim/tool/loading.h"
 #include "sim/tool/messages.h"
 #include "sim/tool/modules.h"
+#include "sim/tool/timing.h"
 
 /* As in Cachegrind, an instruction that saves the whole register file counts as one line. */
 enum { MAX_ACCESS_BYTES = 64 };
@@ -90,6 +91,7 @@ static void append_access(struct translation *t, struct access access)
 {
     uint32_t bytes = VG_MAX(1, VG_MIN(access.bytes, MAX_ACCESS_BYTES));
     append(t, &glh_site_of(t->place, bytes, access.kind, access.frame_step)->head, access.address);
+    glh_paths_add_access(access.address, access.kind);
 }
 
 static void release_held(struct translation *t)
@@ -127,10 +129,29 @@ static void add_guarded(struct translation *t, uint8_t kind, IRExpr *address, In
     t->published = UINT32_MAX;
 }
 
-/* Call wherever the superblock can be left. */
-static void publish(struct translation *t)
+/* The cursor takes the event in only if the batch is timed, and the next event overwrites it if the
+ * exit is not taken. */
+static void publish_with_path(struct translation *t, const struct glh_path_site *site)
+{
+    store(t, past_events(t, offsetof(struct glh_sim_event, site)), word((uintptr_t)site));
+    if (site->path.is_indirect)
+        store(t, past_events(t, offsetof(struct glh_sim_event, value)), t->out->next);
+    IRExpr *bytes =
+        compute(t, IRExpr_Load(Iend_LE, Ity_I64, word((uintptr_t)&glh_path_event_bytes)));
+    store(t, word((uintptr_t)&glh_event_cursor),
+          compute(t, IRExpr_Binop(Iop_Add64, past_events(t, 0), bytes)));
+    t->published = UINT32_MAX;
+}
+
+/* Call wherever the superblock can be left: at a side exit, or for NULL at its end. */
+static void publish(struct translation *t, const IRStmt *exit)
 {
     release_held(t);
+    const struct glh_path_site *path = glh_paths_add_exit(exit);
+    if (path) {
+        publish_with_path(t, path);
+        return;
+    }
     if (t->published != t->appended)
         store(t, word((uintptr_t)&glh_event_cursor), past_events(t, 0));
     t->published = t->appended;
@@ -172,6 +193,7 @@ static void start_instruction(struct translation *t, const IRSB *in, Int mark)
     /* What our own work runs is left out as it runs, since the program may come to run it too. */
     t->is_ours =
         module && (module->is_ours || (module->is_only_for_us && !glh_run.thread->own_work));
+    glh_paths_add_instruction(t->is_ours ? 0 : t->place);
     if (glh_run_follows_code() && !t->is_ours)
         add_fetch(t, in, mark);
 }
@@ -311,21 +333,23 @@ IRSB *glh_instrument(VgCallbackClosure *closure, IRSB *in, const VexGuestLayout 
     if (glh_collect_has_functions())
         add_toggles(&t, closure->readdr);
     drain_if_full(&t);
+    glh_paths_begin(in, layout);
     for (; i < in->stmts_used; i++) {
         IRStmt *statement = in->stmts[i];
         if (statement->tag == Ist_IMark) {
             start_instruction(&t, in, i);
         } else if (statement->tag == Ist_Exit) {
             add_branch(&t, statement);
-            publish(&t);
+            publish(&t, statement);
         } else if (!t.is_ours) {
             add_accesses(&t, statement);
         }
+        glh_paths_add_statement(statement);
         if (statement->tag != Ist_NoOp)
             addStmtToIRSB(t.out, statement);
     }
     add_indirect_branch(&t);
-    publish(&t);
+    publish(&t, NULL);
     warn_if_undecodable(&t);
     return t.out;
 }

@@ -11,7 +11,10 @@
 #include "sim/tool/objects.h"
 #include "sim/tool/samples.h"
 #include "sim/tool/threads.h"
+#include "sim/tool/timing.h"
 #include "sim/tool/trace.h"
+#include "sim/tool/whatif.h"
+#include "sim/tool/window.h"
 
 enum { BLOCKS_PER_PROGRESS = 1 << 20 };
 
@@ -20,7 +23,8 @@ struct glh_run glh_run;
 static struct {
     struct glh_geometry geometry;
     bool explain, progress;
-    const char *trace;
+    const char *trace, *timing, *whatif;
+    struct glh_window_options window;
 } options;
 
 /* What follows "--NAME=" in a word, or NULL. */
@@ -31,15 +35,31 @@ static const char *value_of(const char *word, const char *name)
     return matches ? word + length + 3 : NULL;
 }
 
+static bool take_text(const char *word)
+{
+    const struct {
+        const char *name, **value;
+    } texts[] = {{"trace", &options.trace},      {"timing", &options.timing},
+                 {"whatif", &options.whatif},    {"phase", &options.window.phase},
+                 {"skip", &options.window.skip}, {"limit", &options.window.limit}};
+    for (size_t i = 0; i < sizeof texts / sizeof *texts; i++) {
+        if (value_of(word, texts[i].name)) {
+            *texts[i].value = value_of(word, texts[i].name);
+            return true;
+        }
+    }
+    return false;
+}
+
 static Bool take_option(const HChar *word)
 {
     for (enum glh_cache_name cache = 0; cache < GLH_CACHE_COUNT; cache++)
         if (value_of(word, glh_cache_names[cache]))
             return !glh_shape_parse(cache, value_of(word, glh_cache_names[cache]),
                                     &options.geometry.caches[cache]);
-    if (value_of(word, "trace"))
-        options.trace = value_of(word, "trace");
-    else if (VG_(strcmp)(word, "--explain") == 0)
+    if (take_text(word))
+        return True;
+    if (VG_(strcmp)(word, "--explain") == 0)
         options.explain = true;
     else if (VG_(strcmp)(word, "--calls") == 0)
         glh_run.counts_calls = true;
@@ -69,6 +89,7 @@ static void flush_counts(void)
     glh_threads_write_names();
     glh_calls_flush();
     glh_simulator_flush(&glh_run.simulator);
+    glh_whatif_flush();
 }
 
 static void attach(struct glh_writer *writer, uint64_t origin_ns, uint64_t depth)
@@ -88,6 +109,7 @@ static void add_block(const UWord *words)
     struct glh_guest_range block = {words[1], words[2], (uint32_t)words[3]};
     enum glh_layer layer = words[4] & 0xff;
     glh_objects_add(layer, block);
+    glh_whatif_add_block(block);
     glh_trace_add(block, layer, (enum glh_origin)(words[4] >> 8), (const char *)words[5]);
 }
 
@@ -102,6 +124,7 @@ static void start_phase(uint32_t phase, const char *name)
 {
     glh_sites_unbind();
     glh_run.phase = phase;
+    glh_window_enter_phase(name);
     if (name)
         glh_trace_mark(name);
 }
@@ -149,6 +172,7 @@ static Bool handle_request(ThreadId number, UWord *words, UWord *result)
         break;
     case GLH_REQUEST_BLOCK_REMOVE:
         glh_objects_remove(words[3] & 0xff, words[1], words[2]);
+        glh_whatif_remove_block(words[1]);
         glh_trace_remove(words[1], words[2], words[3] & 0xff);
         break;
     case GLH_REQUEST_OWN_WORK:
@@ -181,6 +205,15 @@ static Bool handle_request(ThreadId number, UWord *words, UWord *result)
     return True;
 }
 
+static void finish(Int status)
+{
+    (void)status;
+    flush_counts();
+    glh_collect_finish();
+    glh_trace_end();
+    glh_progress_erase();
+}
+
 static void start_code(ThreadId number, ULong blocks)
 {
     (void)blocks;
@@ -193,6 +226,10 @@ static void stop_code(ThreadId number, ULong blocks)
     static ULong next_progress;
     (void)number;
     glh_events_stop();
+    if (glh_window_close()) {
+        finish(0);
+        VG_(exit)(0);
+    }
     if (glh_simulator_holds_many_rows(&glh_run.simulator)) {
         glh_sites_unbind();
         glh_simulator_flush_accesses(&glh_run.simulator);
@@ -277,6 +314,9 @@ static void start(void)
         VG_(clo_vex_control).iropt_unroll_thresh = 0;
     }
     glh_simulator_init(&glh_run.simulator, &options.geometry, options.explain);
+    glh_timing_start(options.timing);
+    glh_whatif_start(options.whatif);
+    glh_window_start(options.window);
     glh_objects_observe(glh_sites_forget);
     glh_calls_observe(glh_trace_entry);
     glh_threads_init();
@@ -285,15 +325,6 @@ static void start(void)
     glh_loading_start();
     if (options.trace && glh_run.stage != GLH_LOADING_COPY)
         glh_trace_open(options.trace);
-}
-
-static void finish(Int status)
-{
-    (void)status;
-    flush_counts();
-    glh_collect_finish();
-    glh_trace_end();
-    glh_progress_erase();
 }
 
 static void describe_tool(void)

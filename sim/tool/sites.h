@@ -4,7 +4,13 @@
 #include "sim/tool/host/ranges.h"
 #include "sim/tool/run.h"
 
-enum glh_site_kind { GLH_SITE_ACCESS, GLH_SITE_FETCH, GLH_SITE_BRANCH, GLH_SITE_INDIRECT };
+enum glh_site_kind {
+    GLH_SITE_ACCESS,
+    GLH_SITE_FETCH,
+    GLH_SITE_BRANCH,
+    GLH_SITE_INDIRECT,
+    GLH_SITE_PATH
+};
 
 /* How every kind of site starts. */
 struct glh_site_head {

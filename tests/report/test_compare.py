@@ -99,7 +99,7 @@ def test_both_runs_get_the_input_of_a_file_and_a_used_pipe_is_refused():
 @pytest.mark.full
 def test_real_runs_match_by_site_and_get_their_reasons():
     need("valgrind")
-    result = compared("--source=timer", *CACHES, "--", build("profile/disagree.c"))
+    result = compared("--source=timer", "--no-timing", *CACHES, "--", build("profile/disagree.c"))
     stream, counters = named(result, "stream"), named(result, "counters")
     assert stream["measured"]["site"] == stream["simulated"]["site"]
     assert stream["simulated"]["levels"]["dram"] > 0 and stream["measured"]["samples"] > 0

@@ -19,7 +19,6 @@ struct glh_builder {
     GHashTable *symbol_warnings; /* by process */
     GRand *random;
     uint32_t sample_stride; /* one in so many goes into the profile's samples */
-    uint64_t cycles[GLH_LEVEL_COUNT];
 
     /* Of the whole run, whatever the window. */
     double samples_taken, periods;

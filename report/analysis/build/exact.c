@@ -1,5 +1,5 @@
 /* A simulation's exact counts, which its samples only divide among fields and call stacks. */
-#include "format/tables.h"
+#include "format/latencies.h"
 #include "report/analysis/build/builder.h"
 #include "report/analysis/profile/costs.h"
 
@@ -13,38 +13,41 @@ enum {
     THREAD,
     ACCESS,
     SERVED,
-    TLB = SERVED + 4
+    TLB = SERVED + 4,
+    TIMED
 };
-static const char *const column_names[] = {"target", "owner",  "offset",    "module", "instruction",
-                                           "phase",  "thread", "access",    "l1",     "l2",
-                                           "l3",     "dram",   "tlb_misses"};
+static const char *const column_names[] = {
+    "target",     "owner",    "offset",   "module",   "instruction", "phase",
+    "thread",     "access",   "l1",       "l2",       "l3",          "dram",
+    "tlb_misses", "l1_ticks", "l2_ticks", "l3_ticks", "dram_ticks"};
 static const enum glh_level levels[GLH_SIM_LEVELS] = {GLH_LEVEL_L1, GLH_LEVEL_L2, GLH_LEVEL_L3,
                                                       GLH_LEVEL_DRAM};
 
-/* Sets all that follows from the loads and the stores. */
-static void price(struct glh_costs *costs, const uint64_t *cycles)
+/* Sets all that follows from the accesses and the cost of each level. */
+static void add_up(struct glh_costs *costs)
 {
-    for (int i = 0; i < GLH_SIM_LEVELS; i++) {
-        enum glh_level level = levels[i];
+    for (int level = 0; level < GLH_LEVEL_COUNT; level++) {
         double loads = (double)costs->loads[level], stores = (double)costs->stores[level];
-        costs->level_costs[level] = (loads + stores) * (double)cycles[level];
         costs->cost += costs->level_costs[level];
         costs->load_events += loads;
-        costs->load_cycles += loads * (double)cycles[level];
+        costs->load_cycles += loads * glh_ratio(costs->level_costs[level], loads + stores);
     }
 }
 
+/* `cycles` is NULL where the row has its own times. */
 static struct glh_costs costs_of(const uint64_t *cells, const uint64_t *cycles)
 {
     struct glh_costs costs = {0};
     bool reads = cells[ACCESS] & GLH_READ, writes = cells[ACCESS] & GLH_WRITE;
     for (int i = 0; i < GLH_SIM_LEVELS; i++) {
         (reads ? costs.loads : costs.stores)[levels[i]] = cells[SERVED + i];
+        uint64_t cost = cycles ? cells[SERVED + i] * cycles[levels[i]] : cells[TIMED + i];
+        costs.level_costs[levels[i]] = (double)cost;
         costs.reads += reads ? cells[SERVED + i] : 0;
         costs.writes += writes ? cells[SERVED + i] : 0;
     }
     *(reads ? &costs.load_tlb_misses : &costs.store_tlb_misses) = cells[TLB];
-    price(&costs, cycles);
+    add_up(&costs);
     return costs;
 }
 
@@ -57,11 +60,11 @@ static void add_to_owner(struct glh_part *part, const uint64_t *cells, double co
 }
 
 static void add_to_object(struct glh_part *part, const glh_object *object, struct glh_group *phase,
-                          const uint64_t *cells)
+                          const uint64_t *cells, const uint64_t *cycles)
 {
     struct glh_builder *builder = part->builder;
-    struct glh_costs costs = costs_of(cells, builder->cycles);
-    if (costs.reads + costs.writes + cells[TLB] == 0)
+    struct glh_costs costs = costs_of(cells, cycles);
+    if (costs.reads + costs.writes + cells[TLB] == 0 && costs.cost <= 0)
         return;
     const struct glh_location *code =
         glh_symbols_code(part->symbols, cells[MODULE], cells[INSTRUCTION]);
@@ -80,16 +83,18 @@ static void add_to_object(struct glh_part *part, const glh_object *object, struc
     }
 }
 
-static void add_row(struct glh_part *part, const uint64_t *cells)
+static void add_row(struct glh_part *part, const uint64_t *cells, const uint64_t *cycles)
 {
     struct glh_group *phase = glh_part_phase(part, cells[PHASE]);
     if (!phase)
         return;
     if (cells[TARGET] != GLH_TARGET_STACK) {
-        add_to_object(part,
-                      glh_part_object(part, MIN(cells[TARGET], GLH_TARGET_UNKNOWN), cells[OWNER],
-                                      (int64_t)cells[OFFSET]),
-                      phase, cells);
+        const glh_object *object =
+            cells[TARGET] == GLH_TARGET_NONE
+                ? glh_builder_row(part->builder, GLH_OBJECT_NO_ACCESS)
+                : glh_part_object(part, MIN(cells[TARGET], GLH_TARGET_UNKNOWN), cells[OWNER],
+                                  (int64_t)cells[OFFSET]);
+        add_to_object(part, object, phase, cells, cycles);
         return;
     }
     for (unsigned number = 0;; number++) {
@@ -99,9 +104,11 @@ static void add_row(struct glh_part *part, const uint64_t *cells)
             glh_part_local(part, cells[INSTRUCTION], number, UINT_MAX, &share[TLB]);
         if (!local)
             return;
-        for (unsigned level = 0; level < GLH_SIM_LEVELS; level++)
+        for (unsigned level = 0; level < GLH_SIM_LEVELS; level++) {
             glh_part_local(part, cells[INSTRUCTION], number, 1U << level, &share[SERVED + level]);
-        add_to_object(part, local, phase, share);
+            glh_part_local(part, cells[INSTRUCTION], number, 1U << level, &share[TIMED + level]);
+        }
+        add_to_object(part, local, phase, share, cycles);
     }
 }
 
@@ -119,8 +126,9 @@ void glh_exact_add(struct glh_part *part)
     }
     static const char *const metadata[] = {GLH_FACT_CYCLES_L1, GLH_FACT_CYCLES_L2,
                                            GLH_FACT_CYCLES_L3, GLH_FACT_CYCLES_DRAM};
+    uint64_t cycles[GLH_LEVEL_COUNT];
     for (int i = 0; i < GLH_SIM_LEVELS; i++)
-        part->builder->cycles[levels[i]] = glh_recording_number(part->recording, metadata[i]);
+        cycles[levels[i]] = glh_recording_number(part->recording, metadata[i]);
     int columns[G_N_ELEMENTS(column_names)];
     for (size_t i = 0; i < G_N_ELEMENTS(columns); i++)
         columns[i] = glh_table_column(table, column_names[i]);
@@ -128,7 +136,9 @@ void glh_exact_add(struct glh_part *part)
         uint64_t cells[G_N_ELEMENTS(columns)];
         for (size_t i = 0; i < G_N_ELEMENTS(columns); i++)
             cells[i] = glh_table_cell(table, row, columns[i]);
-        add_row(part, cells);
+        for (size_t i = TIMED; i < G_N_ELEMENTS(cells); i++)
+            cells[i] = (cells[i] + GLH_TICKS_PER_CYCLE / 2) / GLH_TICKS_PER_CYCLE;
+        add_row(part, cells, columns[TIMED] < 0 ? cycles : NULL);
     }
 }
 
@@ -143,18 +153,31 @@ static uint64_t part_of(uint64_t count, struct stretch stretch)
                       (unsigned __int128)count * stretch.start / stretch.whole);
 }
 
+/* The cost of a stretch that holds this many of a level's accesses. It stays a multiple of a fixed
+ * cost for each. */
+static double cost_of_part(const struct glh_costs *whole, int level, uint64_t accesses,
+                           struct stretch stretch)
+{
+    uint64_t cost = (uint64_t)MIN(whole->level_costs[level], 0x1p63);
+    uint64_t all = whole->loads[level] + whole->stores[level];
+    uint64_t each = all ? cost / all : 0;
+    return (double)(each * accesses + part_of(cost - each * all, stretch));
+}
+
 static void give_part(struct glh_costs *costs, const struct glh_costs *whole,
-                      struct stretch stretch, const uint64_t *cycles)
+                      struct stretch stretch)
 {
     for (int level = 0; level < GLH_LEVEL_COUNT; level++) {
         costs->loads[level] = part_of(whole->loads[level], stretch);
         costs->stores[level] = part_of(whole->stores[level], stretch);
+        costs->level_costs[level] =
+            cost_of_part(whole, level, costs->loads[level] + costs->stores[level], stretch);
     }
     costs->reads = part_of(whole->reads, stretch);
     costs->writes = part_of(whole->writes, stretch);
     costs->load_tlb_misses = part_of(whole->load_tlb_misses, stretch);
     costs->store_tlb_misses = part_of(whole->store_tlb_misses, stretch);
-    price(costs, cycles);
+    add_up(costs);
 }
 
 static void divide_among_fields(struct glh_builder *builder)
@@ -173,7 +196,7 @@ static void divide_among_fields(struct glh_builder *builder)
         struct stretch stretch = {exact->samples_served,
                                   exact->samples_served + access_row->costs.samples,
                                   exact->whole.costs.samples};
-        give_part(&access_row->costs, &exact->whole.costs, stretch, builder->cycles);
+        give_part(&access_row->costs, &exact->whole.costs, stretch);
         exact->samples_served = stretch.end;
     }
     GLH_EACH_POINTER (struct glh_exact_cost, exact, builder->exact_costs->records)
@@ -214,11 +237,11 @@ static void give_to_path(struct glh_builder *builder, struct glh_call_path *path
     for (enum glh_level level = 0; level < GLH_LEVEL_COUNT; level++) {
         if (level != path->level && sampled->at[level].whole)
             continue;
-        uint64_t accesses =
-            part_of(costs->loads[level] + costs->stores[level], level == path->level ? own : any);
-        if (accesses)
-            path_of(builder, path->access_row, path->callers, level)->cost +=
-                (double)accesses * (double)builder->cycles[level];
+        struct stretch stretch = level == path->level ? own : any;
+        double cost = cost_of_part(
+            costs, level, part_of(costs->loads[level] + costs->stores[level], stretch), stretch);
+        if (cost > 0)
+            path_of(builder, path->access_row, path->callers, level)->cost += cost;
     }
 }
 

@@ -147,7 +147,7 @@ double glh_simulation_share(const glh_simulation *simulation, uint64_t cycles, u
                (double)executed / (double)MAX(simulation->total.executed, 1));
 }
 
-#define ACCESS_COLUMNS "module instruction phase access tlb_misses l1 l2 l3 dram"
+#define ACCESS_COLUMNS "module instruction phase access tlb_misses l1 l2 l3 dram " GLH_TICKS_COLUMNS
 
 static void add_accesses(const struct glh_sim_source *source, const uint64_t *cells)
 {
@@ -155,7 +155,11 @@ static void add_accesses(const struct glh_sim_source *source, const uint64_t *ce
         return;
     struct glh_events events = {.tlb_misses = cells[4]};
     memcpy(cells[3] & GLH_READ ? events.reads : events.writes, cells + 5, sizeof events.reads);
-    glh_sim_add_cycles(source->simulation, &events);
+    if (source->simulation->machine.named.mhz)
+        for (const uint64_t *ticks = cells + 9; ticks < cells + 9 + GLH_SIM_LEVELS; ticks++)
+            events.cycles += (*ticks + GLH_TICKS_PER_CYCLE / 2) / GLH_TICKS_PER_CYCLE;
+    else
+        glh_sim_add_cycles(source->simulation, &events);
     glh_sim_add_code(source, cells, &events);
 }
 
@@ -186,6 +190,14 @@ static void read_model(glh_simulation *simulation, const glh_recording *recordin
     static const char *const cycle_facts[] = GLH_FACTS_OF_CYCLES;
     for (size_t level = 0; level < GLH_SIM_LEVELS; level++)
         simulation->cycles[level] = glh_recording_number(recording, cycle_facts[level]);
+    static const char *const names[] = GLH_LATENCY_NAMES;
+    for (size_t i = 0; i < GLH_LATENCY_COUNT; i++) {
+        g_autofree char *key = g_strconcat(GLH_FACT_TIMING_PREFIX, names[i], NULL);
+        simulation->machine.values[i] = glh_recording_number(recording, key);
+    }
+    for (size_t level = 0; simulation->machine.named.mhz && level < GLH_SIM_LEVELS; level++)
+        simulation->cycles[level] =
+            glh_latency_of(&simulation->machine.named, level) / GLH_TICKS_PER_CYCLE;
 }
 
 void glh_simulation_add(glh_simulation *simulation, const glh_recording *recording,

@@ -1,7 +1,7 @@
 /* What simulations know beyond the cost of objects and lines: counts by instruction, the causes of
  * misses, and calls. It is built for a profile, whose objects and symbolizer it borrows. */
 #pragma once
-#include "format/tables.h"
+#include "format/latencies.h"
 #include "report/symbols/symbols.h"
 
 struct glh_group;
@@ -110,7 +110,8 @@ typedef struct glh_simulation {
     const char *code_geometry; /* the same for GLH_FACT_CODE_GEOMETRY */
     struct glh_sim_cache caches[GLH_SIM_DRAM], tlb, code_cache; /* 0 where unknown */
     uint64_t cycles[GLH_SIM_LEVELS];
-    const char *trace_format; /* NULL unless it is a replay */
+    union glh_latency_list machine; /* all 0 without --timing */
+    const char *trace_format;       /* NULL unless it is a replay */
     bool has_instructions, has_calls, has_predictions, is_explained;
 
     struct glh_events total;

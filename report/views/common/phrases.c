@@ -172,6 +172,13 @@ char *glh_leak_amount(struct glh_leak_total total)
 char *glh_simulation_limits(const glh_simulation *simulation)
 {
     const uint64_t *cycles = simulation->cycles;
+    if (simulation->machine.named.mhz)
+        return g_strdup_printf(
+            "Cycles are those for which an instruction holds up an out-of-order core with "
+            "prefetchers, where a load from L1, L2, L3 and DRAM takes %lu, %lu, %lu and %lu. They "
+            "are estimated from stretches of the run, while the counts are exact, and know nothing "
+            "of prefetching. The kernel, write-backs and misses of code cost nothing.",
+            cycles[GLH_SIM_L1], cycles[GLH_SIM_L2], cycles[GLH_SIM_L3], cycles[GLH_SIM_DRAM]);
     return g_strdup_printf(
         "The model is LRU, and charges %lu, %lu, %lu and %lu cycles for L1, L2, L3 and "
         "DRAM. It leaves out prefetching, overlapping misses, write-backs, the time of "

@@ -1,5 +1,6 @@
 /* The findings. */
 #include "report/views/common/finding_words.h"
+#include "report/views/common/whatif_words.h"
 #include "report/views/json/json.h"
 
 static json_t *json_of_finding(const glh_profile *profile, const struct glh_finding *finding)
@@ -13,6 +14,8 @@ static json_t *json_of_finding(const glh_profile *profile, const struct glh_find
         glh_json_real(finding->share), "share_of", glh_finding_whole(profile, finding), "title",
         glh_json_text(words.title->str), "evidence", glh_json_text(words.evidence->str), "change",
         glh_json_text(words.change->str), "command", glh_json_text(command));
+    g_autofree char *whatif = glh_whatif_command_for(profile, finding);
+    json_object_set_new(json, "whatif", glh_json_text(whatif));
     if (finding->hot_fields.order)
         json_object_set_new(json, "order", glh_json_members(finding->hot_fields.order));
     if (finding->conflict.padding)

@@ -202,6 +202,20 @@ static void add_explanation(json_t *object, const glh_simulation *simulation)
     json_object_set_new(object, "timeline", timeline);
 }
 
+/* In cycles, but for the last two. */
+static json_t *timing_json(const union glh_latency_list *machine)
+{
+    static const char *const names[] = GLH_LATENCY_NAMES;
+    if (!machine->named.mhz)
+        return json_null();
+    json_t *object = json_object();
+    for (size_t i = 0; i < GLH_LATENCY_COUNT; i++) {
+        double unit = machine->values + i < &machine->named.l3_kib ? GLH_TICKS_PER_CYCLE : 1;
+        json_object_set_new(object, names[i], glh_json_real((double)machine->values[i] / unit));
+    }
+    return object;
+}
+
 json_t *glh_json_simulation(const glh_profile *profile)
 {
     const glh_simulation *simulation = profile->simulation;
@@ -216,6 +230,7 @@ json_t *glh_json_simulation(const glh_profile *profile)
                                levels_json(simulation->cycles), "trace_format",
                                glh_json_text(simulation->trace_format), "total",
                                events_json(simulation, &simulation->total));
+    json_object_set_new(object, "timing", timing_json(&simulation->machine));
     g_autofree char *limits = glh_simulation_limits(simulation);
     json_object_set_new(object, "limits", glh_json_text(limits));
     if (simulation->is_explained)

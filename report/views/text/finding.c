@@ -1,5 +1,6 @@
 /* The findings. */
 #include "report/views/common/finding_words.h"
+#include "report/views/common/whatif_words.h"
 #include "report/views/text/sections.h"
 
 static void print_finding(const struct glh_terminal *terminal, const glh_profile *profile,
@@ -20,6 +21,12 @@ static void print_finding(const struct glh_terminal *terminal, const glh_profile
     if (command) {
         glh_print(terminal, GLH_PLAIN, "   Confirm:  ");
         glh_print(terminal, GLH_ACCENT, "%s", command);
+        glh_newline(terminal);
+    }
+    g_autofree char *whatif = glh_whatif_command_for(profile, finding);
+    if (whatif) {
+        glh_print(terminal, GLH_PLAIN, "   Predict:  ");
+        glh_print(terminal, GLH_ACCENT, "%s", whatif);
         glh_newline(terminal);
     }
 }
