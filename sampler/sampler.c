@@ -28,6 +28,7 @@ static atomic_bool perf_forbidden;
 
 /* With rings, the timer only has them drained. Without, it takes the samples. */
 struct __attribute__((may_alias)) thread {
+    const uint64_t *positions[GLH_MOST_RINGS + 1]; /* as in struct glh_sampler */
     struct glh_ring rings[GLH_MOST_EVENTS];
     bool has_rings, is_listed;
     atomic_bool is_being_drained;
@@ -40,6 +41,7 @@ struct __attribute__((may_alias)) thread {
 };
 
 _Static_assert(sizeof(struct thread) <= sizeof(struct glh_sampler), "the caller holds it");
+_Static_assert((int)GLH_MOST_EVENTS <= GLH_MOST_RINGS, "each has a ring");
 
 /* Every sampler that has had rings. The caller never frees one. */
 static struct thread *_Atomic listed[MOST_SAMPLERS];
@@ -109,6 +111,9 @@ static void open_each_ring(void *context)
             close_rings(thread);
             return;
         }
+        if (thread->rings[i].page)
+            __atomic_store_n(&thread->positions[i],
+                             (const uint64_t *)&thread->rings[i].page->data_head, __ATOMIC_RELEASE);
     }
     thread->has_rings = true;
 }
@@ -173,28 +178,20 @@ void glh_sampling_after_fork(void)
     glh_rings_after_fork();
 }
 
-bool glh_sampler_has_samples(const struct glh_sampler *sampler)
-{
-    const struct thread *thread = (const struct thread *)sampler;
-    for (unsigned i = 0; i < choice.plan.count; i++) {
-        if (glh_ring_has_records(&thread->rings[i]))
-            return true;
-    }
-    return false;
-}
-
 struct glh_sampler *glh_sampler_next_with_samples(struct glh_sampler *own, uint64_t *budget)
 {
     struct thread *thread = (struct thread *)own;
-    uint32_t count = MIN(listed_count, MOST_SAMPLERS);
-    for (*budget = MIN(*budget, count); *budget;) {
-        --*budget;
-        thread->next_listed = thread->next_listed + 1 < count ? thread->next_listed + 1 : 0;
-        struct glh_sampler *other = (struct glh_sampler *)listed[thread->next_listed];
-        if (other && other != own && glh_sampler_has_samples(other))
-            return other;
+    uint32_t count = MIN(listed_count, MOST_SAMPLERS), at = thread->next_listed;
+    uint64_t left = MIN(*budget, count);
+    struct glh_sampler *found = NULL;
+    for (; left && !found; left--) {
+        at = at + 1 < count ? at + 1 : 0;
+        struct glh_sampler *other = (struct glh_sampler *)listed[at];
+        found = other && other != own && glh_sampler_has_samples(other) ? other : NULL;
     }
-    return NULL;
+    thread->next_listed = at;
+    *budget = left;
+    return found;
 }
 
 static unsigned next_turn(struct thread *thread)

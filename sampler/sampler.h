@@ -6,8 +6,12 @@
 #pragma once
 #include "sampler/sample.h"
 
+enum { GLH_MOST_RINGS = 7 };
+
 /* One thread's sampler. Zeroed means stopped. Its members are private to sampler/. */
 struct glh_sampler {
+    /* Each ring's head, with its tail after it; then NULL. They stay readable for good. */
+    _Alignas(128) const uint64_t *positions[GLH_MOST_RINGS + 1];
     _Alignas(128) uint64_t opaque[48];
 };
 
@@ -48,7 +52,15 @@ void glh_sampler_serve(struct glh_sampler *sampler, const siginfo_t *info,
                        const ucontext_t *interrupted, const struct glh_sample_sink *sink);
 
 /* Whether its rings hold records. It is quick, and any thread may call it at any time. */
-bool glh_sampler_has_samples(const struct glh_sampler *sampler);
+static inline bool glh_sampler_has_samples(const struct glh_sampler *sampler)
+{
+    const uint64_t *const *next = sampler->positions, *ring;
+    while ((ring = __atomic_load_n(next++, __ATOMIC_ACQUIRE))) {
+        if (__atomic_load_n(ring, __ATOMIC_RELAXED) != __atomic_load_n(ring + 1, __ATOMIC_RELAXED))
+            return true;
+    }
+    return false;
+}
 
 /* Looks at other samplers in turn, counting `*budget` down, until one has samples. `*budget` is at
  * first cut to their number. NULL when it is spent. */

@@ -162,11 +162,17 @@ static enum verdict examine(const struct doctor *doctor, enum glh_source source)
 
 static int examine_all(struct doctor *doctor, enum glh_source only)
 {
-    static const enum glh_source sources[] = {GLH_SOURCE_PEBS, GLH_SOURCE_IBS, GLH_SOURCE_TIMER,
-                                              GLH_SOURCE_FAULTS, GLH_SOURCE_SIM};
+    enum glh_source sources[GLH_SOURCE_COUNT - 1]; /* the hardware first, as `auto` tries them */
+    size_t count = 0;
+    for (int hardware = 1; hardware >= 0; hardware--) {
+        for (enum glh_source source = GLH_SOURCE_AUTO + 1; source < GLH_SOURCE_COUNT; source++) {
+            if (glh_source(source)->is_hardware == hardware)
+                sources[count++] = source;
+        }
+    }
     enum glh_source best = GLH_SOURCE_AUTO;
     bool failed = false;
-    for (size_t i = 0; i < G_N_ELEMENTS(sources); i++) {
+    for (size_t i = 0; i < count; i++) {
         if (only && only != sources[i])
             continue;
         enum verdict verdict = examine(doctor, sources[i]);

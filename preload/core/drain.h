@@ -9,8 +9,14 @@ static inline bool glh_is_buffered(void)
     return GLH_UNLIKELY(glh_process.is_buffered);
 }
 
+GLH_RARE void glh_drain_waiting(struct glh_thread_state *thread, const struct glh_hook_frame *call);
+
 /* Of one thread. `call` is the hook that it is in or at, if it is the calling one; or NULL. */
-void glh_drain_thread(struct glh_thread_state *thread, const struct glh_hook_frame *call);
+GLH_INLINE void glh_drain_thread(struct glh_thread_state *thread, const struct glh_hook_frame *call)
+{
+    if (GLH_UNLIKELY(glh_sampler_has_samples(&thread->sampler)))
+        glh_drain_waiting(thread, call);
+}
 
 /* Of the calling thread and a few others, before a small block is freed. */
 void glh_drain_before_free(const struct glh_hook_frame *call);

@@ -12,9 +12,9 @@ static bool may_drain(void)
 
 /* A thread drains its rings on its way into each hook, so all that waits in them was taken in its
  * latest hook or since. */
-void glh_drain_thread(struct glh_thread_state *thread, const struct glh_hook_frame *call)
+void glh_drain_waiting(struct glh_thread_state *thread, const struct glh_hook_frame *call)
 {
-    if (!may_drain() || !glh_sampler_has_samples(&thread->sampler))
+    if (!may_drain())
         return;
     struct glh_sampled_thread sampled = {thread, GLH_LOAD(thread->hook),
                                          GLH_LOAD(thread->hook_context)};
@@ -42,13 +42,12 @@ void glh_drain_for_block(struct glh_live_block block)
         glh_blocks_take(&glh_process.heap, block.start);
 }
 
-static void drain_own_and_others(const struct glh_hook_frame *call, uint64_t budget)
+GLH_INLINE void drain_own_and_others(const struct glh_hook_frame *call, uint64_t budget)
 {
-    if (!may_drain())
-        return;
     glh_drain_thread(glh_self, call);
-    for (struct glh_thread_state *other; (other = next_with_samples(&budget));)
-        glh_drain_thread(other, NULL);
+    if (glh_thread_record_count > 1)
+        for (struct glh_thread_state *other; (other = next_with_samples(&budget));)
+            glh_drain_thread(other, NULL);
 }
 
 void glh_drain_before_free(const struct glh_hook_frame *call)

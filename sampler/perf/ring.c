@@ -141,7 +141,7 @@ struct glh_open_failure glh_event_try(const struct glh_perf_event *event)
 void glh_ring_drain(struct glh_ring *ring, glh_record_reader *read, void *context)
 {
     uint32_t size = __atomic_load_n(&ring->data_bytes, __ATOMIC_ACQUIRE);
-    if (!size || !glh_ring_has_records(ring))
+    if (!size)
         return;
     const char *data = (const char *)ring->page + glh_page_bytes();
     uint64_t head = __atomic_load_n(&ring->page->data_head, __ATOMIC_ACQUIRE);
@@ -161,5 +161,6 @@ void glh_ring_drain(struct glh_ring *ring, glh_record_reader *read, void *contex
         read(context, &record.header);
         tail += bytes;
     }
-    __atomic_store_n(&ring->page->data_tail, head, __ATOMIC_RELEASE);
+    if (head != ring->page->data_tail) /* other threads keep reading this line */
+        __atomic_store_n(&ring->page->data_tail, head, __ATOMIC_RELEASE);
 }

@@ -43,13 +43,6 @@ void glh_rings_after_fork(void);
 /* Whether the event would open. It takes no sample. */
 struct glh_open_failure glh_event_try(const struct glh_perf_event *event);
 
-static inline bool glh_ring_has_records(const struct glh_ring *ring)
-{
-    const struct perf_event_mmap_page *page = __atomic_load_n(&ring->page, __ATOMIC_ACQUIRE);
-    return page && __atomic_load_n(&page->data_head, __ATOMIC_RELAXED) !=
-                       __atomic_load_n(&page->data_tail, __ATOMIC_RELAXED);
-}
-
 /* Hands over, whole and in order, the records that were in the ring when it was called. */
 typedef void glh_record_reader(void *context, const struct perf_event_header *record);
 void glh_ring_drain(struct glh_ring *ring, glh_record_reader *read, void *context);

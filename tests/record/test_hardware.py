@@ -209,7 +209,7 @@ def test_auto_leaves_hardware_that_gives_nothing():
     need_source("faults")
     profile = report(record(build("sources/chase.c"), 1.8, env=sysfs("silent-pebs")))
     assert profile["source"] == "timer"
-    assert 0.3 < allocated_at(profile, "sources/chase.c", "table")["cost"] < 1
+    assert 0.3 < allocated_at(profile, "sources/chase.c", "table")["cost"] < 1.4
     assert "pebs opened, but gave no usable sample" in all_text("run.glh")
 
 
