@@ -58,7 +58,8 @@ static bool check_replaceable(const char *path, GError **error)
         return glh_fail(error, "%s is not a regular file; name another", path);
     g_autoptr(glh_cursor) cursor = glh_cursor_open(path, NULL);
     return !cursor || !cursor->being_written ||
-           glh_fail(error, "%s is still being written; wait until its program ends", path);
+           glh_fail(error, "%s is still being written; wait until its program ends, or pack a copy",
+                    path);
 }
 
 static bool save(const char *path, GBytes *packed, GError **error)

@@ -1,5 +1,6 @@
 format_sources = files(
   'geometry.c',
+  'liveness.c',
   'perf_data_source.c',
   'perf_record.c',
   'settings.c',

@@ -20,6 +20,7 @@ enum {
     PINS = 0xffff,
     LANE_SHIFT = 16,
     SERIES_SHIFT = 24,
+    UNUSED = 0x7f << SERIES_SHIFT, /* claimed by a writer that another overtook */
 };
 
 static const uint32_t record_bytes[GLH_CHUNK_ROWS] = {
@@ -84,7 +85,8 @@ static uint32_t claim_fresh(struct glh_writer *writer)
 static bool is_thinned_away(const struct glh_writer *writer, uint32_t state)
 {
     uint32_t series = state >> SERIES_SHIFT;
-    return series && (state >> LANE_SHIFT & 0xff) < LOAD(writer->header->thinning[series - 1]);
+    return series - 1 < GLH_SERIES_COUNT &&
+           (state >> LANE_SHIFT & 0xff) < LOAD(writer->header->thinning[series - 1]);
 }
 
 static void wipe(struct glh_chunk *chunk)
@@ -96,16 +98,21 @@ static void wipe(struct glh_chunk *chunk)
         words[i] = 0;
 }
 
-/* Returns an emptied slot of a lane that was thinned away and that no writer is inside, or 0. */
+/* Returns an emptied slot that is unused, or of a lane that was thinned away and that no writer is
+ * inside; or 0. */
 static uint32_t claim_thinned(struct glh_writer *writer)
 {
-    uint32_t slots = (uint32_t)(LOAD(writer->header->used_bytes) / GLH_SLOT_BYTES);
+    uint64_t used = LOAD(writer->header->used_bytes) / GLH_SLOT_BYTES; /* anyone can overwrite it */
+    uint32_t slots = LOAD(writer->slots);
+    slots = used < slots ? (uint32_t)used : slots;
     uint32_t first = LOAD(writer->next_reused);
     for (uint32_t i = 0; i < slots; i++) {
         uint32_t slot = (first + i) % slots, state = LOAD(writer->slot_states[slot]);
-        if ((state & PINS) || !is_thinned_away(writer, state) ||
+        if ((state & PINS) || (state != UNUSED && !is_thinned_away(writer, state)) ||
             !SWAP_IF(writer->slot_states[slot], &state, 0))
             continue;
+        if (state == UNUSED)
+            ADD(writer->unused_slots, -1U);
         STORE(writer->next_reused, slot);
         wipe(chunk_at(writer, slot));
         return slot;
@@ -136,7 +143,9 @@ static uint32_t claim_slot(struct glh_writer *writer)
     uint32_t thinning = LOAD(writer->header->thinning[GLH_SERIES_SAMPLES]);
     uint32_t thinnings = thinning + LOAD(writer->header->thinning[GLH_SERIES_HEAP]);
     /* Only a thinning frees slots, so a search that found none need not be repeated before one. */
-    uint32_t slot = thinnings != LOAD(writer->exhausted_at) ? claim_thinned(writer) : 0;
+    uint32_t slot = thinnings != LOAD(writer->exhausted_at) || LOAD(writer->unused_slots)
+                        ? claim_thinned(writer)
+                        : 0;
     if (slot)
         return slot;
     STORE(writer->exhausted_at, thinnings);
@@ -164,12 +173,17 @@ static bool advance(struct glh_writer *writer, struct glh_stream *stream, uint32
     chunk->lane = state >> LANE_SHIFT & 0xff;
     STORE(chunk->kind, stream->kind);
     STORE(writer->slot_states[slot], state);
+    if (!SWAP_IF(stream->slot, &full, slot)) {
+        if (SWAP_IF(writer->slot_states[slot], &state, UNUSED))
+            ADD(writer->unused_slots, 1);
+        return true;
+    }
     if (!state)
         ADD(writer->lasting_slots, 1);
 
     /* A full chunk would count as the program's memory. Tallies and facts are still written to. */
-    if (SWAP_IF(stream->slot, &full, slot) && full && writer->file_backed &&
-        stream->kind != GLH_CHUNK_TALLIES && stream->kind != GLH_CHUNK_FACTS)
+    if (full && writer->file_backed && stream->kind != GLH_CHUNK_TALLIES &&
+        stream->kind != GLH_CHUNK_FACTS)
         GLH_SYSCALL(__NR_madvise, chunk_at(writer, full), GLH_SLOT_BYTES, MADV_DONTNEED);
     return true;
 }
@@ -177,9 +191,9 @@ static bool advance(struct glh_writer *writer, struct glh_stream *stream, uint32
 static void *take_room(struct glh_chunk *chunk, uint32_t bytes)
 {
     /* Looking first keeps filled_bytes from wrapping while a full chunk has no successor. */
-    if (LOAD(chunk->filled_bytes) + bytes > PAYLOAD_BYTES)
+    if ((uint64_t)LOAD(chunk->filled_bytes) + bytes > PAYLOAD_BYTES)
         return NULL;
-    uint32_t at = ADD(chunk->filled_bytes, bytes);
+    uint64_t at = ADD(chunk->filled_bytes, bytes);
     return at + bytes <= PAYLOAD_BYTES ? (char *)(chunk + 1) + at : NULL;
 }
 

@@ -17,7 +17,7 @@ struct glh_writer {
     struct glh_header *header;
     uint32_t *slot_states;
     uint32_t slots; /* drops to the slots in use when the disk is full */
-    uint32_t lasting_slots;
+    uint32_t lasting_slots, unused_slots;
     uint32_t last_table;
     uint32_t next_reused;
     uint32_t exhausted_at; /* the sum of the thinnings when no slot was left to reuse */

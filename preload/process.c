@@ -5,6 +5,7 @@
 #include <sys/auxv.h>
 
 #include "format/facts.h"
+#include "preload/core/bus_error.h"
 #include "preload/core/drain.h"
 #include "preload/core/environment.h"
 #include "preload/core/file.h"
@@ -63,6 +64,11 @@ static void describe_process(void)
         glh_output_fact(GLH_FACT_SOURCE, glh_source_name(GLH_SOURCE_SIM), 0);
     else
         glh_output_note_source();
+    if (!(glh_process.extras & GLH_SIMULATED) && !glh_sampling_can_decode())
+        glh_output_fact(GLH_FACT_NOTE_PREFIX "decoder",
+                        "libZydis was not found, so the timer's samples have no data address; "
+                        "install it, or use the portable build",
+                        0);
 }
 
 static const char *reason_for(long error)
@@ -91,6 +97,20 @@ static void keep_output_for_leaks(void)
         glh_output_keep();
 }
 
+/* Samplers may go on firing, but find that nothing is recorded. */
+static bool absorb_bus_error(uintptr_t address)
+{
+    if (!glh_output_detach(address))
+        return false;
+    GLH_STORE_FENCED(glh_liveness.recording, false);
+    glh_choose_fast_path();
+    if (GLH_SWAP(glh_process.state, GLH_STOPPED) != GLH_STOPPED)
+        GLH_COMPLAIN(
+            glh_file_path(),
+            " was truncated, or its file system is full or gone, so the recording ends here");
+    return true;
+}
+
 static bool prepare(void)
 {
     if (!choose_source())
@@ -102,12 +122,18 @@ static bool prepare(void)
     glh_allocator_start();
     glh_process.heap.is_light = glh_process.settings.light && !(glh_process.extras & GLH_SIMULATED);
     glh_targets_start();
+    glh_file_start();
+    const struct glh_loaded_module *library = glh_module_at((uintptr_t)prepare);
+    if (library)
+        glh_environment_note_library(library->path);
     describe_process();
     if (glh_environment.lazy_output)
         keep_output_for_leaks();
     long error = glh_environment.lazy_output ? 0 : glh_output_keep();
     if (error)
         GLH_COMPLAIN("cannot write ", glh_file_path(), ": ", reason_for(error), unprofiled);
+    else if (!(glh_process.extras & GLH_SIMULATED))
+        glh_bus_start(absorb_bus_error);
     return !error;
 }
 
@@ -136,6 +162,7 @@ static bool start(void)
 static bool restart_in_child(void)
 {
     glh_environment.descendant = glh_environment.lazy_output = true;
+    glh_locks_new_mappings = false;
     if (!begin_recording())
         return false;
     describe_process();
@@ -193,6 +220,7 @@ static void flush(void *unused)
     (void)unused;
     if (glh_self)
         glh_heap_publish(glh_self);
+    glh_output_note_losses();
     if (glh_output.writer.file_backed) {
         glh_heap_snapshot();
         glh_output_note_times();
@@ -211,12 +239,15 @@ void glh_process_disable(const char *why)
     glh_leaks_forbid();
     if (why) {
         glh_output_fact(GLH_FACT_NOTE_PREFIX "stopped", why, 0);
+        glh_set_figure(GLH_END, GLH_END_STOPPED);
+        glh_output_want();
         glh_process_flush();
     }
     GLH_STORE(glh_process.state, GLH_STOPPED);
     GLH_STORE_FENCED(glh_liveness.recording, false);
     glh_choose_fast_path();
     glh_threads_stop();
+    glh_bus_stop();
 }
 
 static void keep_output(void *unused)

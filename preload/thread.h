@@ -15,3 +15,6 @@ void glh_threads_after_fork(void);
 
 /* Stops every thread's sampler. Their handlers must already see that the library has stopped. */
 void glh_threads_stop(void);
+
+/* Gives back the memory that the records should not take under this limit. */
+void glh_threads_fit(uint64_t limit);

@@ -79,7 +79,10 @@ GLH_INLINE struct glh_live_block decode(const struct glh_blocks *blocks, unsigne
 
 struct glh_live_block glh_blocks_take(struct glh_blocks *blocks, uintptr_t start)
 {
-    for (unsigned table = 0; table < tables_in_use(blocks) && can_have_tag(start); table++) {
+#pragma GCC unroll 3
+    for (unsigned table = 0; table < GLH_TAG_TABLES; table++) {
+        if (table == tables_in_use(blocks) || !can_have_tag(start))
+            break;
         uint64_t index = start >> (GLH_TAG_SHIFT - table);
         uint16_t *entry = glh_sparse_find(&blocks->codes[table], index, sizeof *entry);
         unsigned code = entry ? GLH_LOAD(*entry) : 0;

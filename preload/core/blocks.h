@@ -62,7 +62,7 @@ GLH_INLINE unsigned glh_first_code(uint32_t tag, bool is_light, enum glh_countin
                                      : (code & ~3U) | (counting == GLH_COUNTED ? 1 : 3);
 }
 
-/* The entry in the first table, or NULL. */
+/* The entry in the first table, or NULL, as for a null pointer. */
 GLH_INLINE uint16_t *glh_code_at(const struct glh_blocks *blocks, uintptr_t start)
 {
     if (GLH_UNLIKELY(start & (-(1ULL << GLH_ADDRESS_BITS) | 7)))

@@ -158,3 +158,27 @@ char **glh_confined_variables(char *const *variables, char **room)
     end[1] = NULL;
     return room;
 }
+
+static const char *preloaded_name; /* NULL unless LD_PRELOAD brought us */
+static bool has_launcher;
+
+void glh_environment_note_library(const char *path)
+{
+    const char *list = glh_variable("LD_PRELOAD"), *slash = strrchr(path, '/');
+    const char *name = slash ? slash + 1 : path;
+    preloaded_name = list && strstr(list, name) ? name : NULL;
+    has_launcher = glh_variable(GLH_RUN_VARIABLE);
+}
+
+bool glh_variables_join_run(char *const *variables)
+{
+    bool is_preloaded = !preloaded_name, knows_run = !has_launcher;
+    if (!glh_can_read((uintptr_t)variables))
+        return is_preloaded && knows_run;
+    for (; *variables; variables++) {
+        const char *list = value_in(*variables, "LD_PRELOAD");
+        is_preloaded |= list && preloaded_name && strstr(list, preloaded_name);
+        knows_run |= value_in(*variables, GLH_RUN_VARIABLE) != NULL;
+    }
+    return is_preloaded && knows_run;
+}

@@ -30,3 +30,8 @@ bool glh_read_environment(struct glh_settings *settings);
 /* Copies a list of variables, which may be NULL, into `room`, and adds GLH_CONFINED_VARIABLE. */
 size_t glh_confined_variables_bytes(char *const *variables);
 char **glh_confined_variables(char *const *variables, char **room);
+
+void glh_environment_note_library(const char *path);
+
+/* Whether an image that is started with these variables will join the run. */
+bool glh_variables_join_run(char *const *variables);

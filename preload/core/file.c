@@ -11,13 +11,14 @@
 
 #include "base/populate.h"
 #include "base/text.h"
+#include "format/liveness.h"
 #include "preload/core/environment.h"
 #include "preload/core/state.h"
 
 enum { LEAST_BYTES = 256 * 1024, MOST_NAMESAKES = 10000 };
 
 static const char suffix[] = ".glh";
-static char path_buffer[PATH_MAX], draft_buffer[PATH_MAX];
+static char path_buffer[PATH_MAX], draft_buffer[PATH_MAX], folder_buffer[PATH_MAX];
 
 struct name {
     struct glh_text path;
@@ -124,6 +125,7 @@ static long replace_old_file(struct glh_header *own, bool may_replace)
     /* Holding its lock keeps out other newcomers; one that came first has left it with no name. */
     bool replaced = may_replace && header.run_id != own->run_id &&
                     GLH_SYSCALL(__NR_flock, old, LOCK_EX | LOCK_NB) != -EWOULDBLOCK &&
+                    !glh_has_unlocked_writer(old) &&
                     GLH_SYSCALL(__NR_newfstatat, old, "", &status, AT_EMPTY_PATH) == 0 &&
                     status.st_nlink > 0 && move_draft(0) == 0;
     GLH_SYSCALL(__NR_close, old);
@@ -166,15 +168,13 @@ static long give_name(struct name *name, struct glh_header *header)
 
 static long fill_and_map(long file, struct glh_writer *writer)
 {
-    struct rlimit limit = {RLIM_INFINITY, RLIM_INFINITY};
-    GLH_SYSCALL(__NR_prlimit64, 0, RLIMIT_FSIZE, NULL, &limit);
-    uint64_t slots = GLH_MIN(writer->slots, limit.rlim_cur / GLH_SLOT_BYTES);
+    uint64_t slots = GLH_MIN(writer->slots, glh_limit(RLIMIT_FSIZE) / GLH_SLOT_BYTES);
     uint64_t bytes = slots * GLH_SLOT_BYTES, used = writer->header->used_bytes;
     if (bytes < GLH_MAX(used, LEAST_BYTES))
         return -EFBIG;
 
     /* The mapping keeps the lock, which tells others that the writer lives. */
-    GLH_SYSCALL(__NR_flock, file, LOCK_EX | LOCK_NB);
+    glh_become_writer(file, (void *)((char *)writer->header + GLH_WRITER_OFFSET));
     long result = GLH_SYSCALL(__NR_write, file, writer->header, used);
     if (result != (long)used)
         return result < 0 ? result : -ENOSPC;
@@ -224,6 +224,20 @@ long glh_file_create(struct glh_writer *writer)
     if (result != 0)
         GLH_SYSCALL(__NR_unlinkat, AT_FDCWD, draft_buffer, 0);
     return result;
+}
+
+void glh_file_start(void)
+{
+    first_name();
+    struct glh_text folder = GLH_TEXT(folder_buffer);
+    glh_text_add_part(&folder, path_buffer, (size_t)(strrchr(path_buffer, '/') - path_buffer) + 1);
+}
+
+long glh_file_check_folder(void)
+{
+    return glh_limit(RLIMIT_FSIZE) < LEAST_BYTES
+               ? -EFBIG
+               : GLH_SYSCALL(__NR_faccessat, AT_FDCWD, folder_buffer, W_OK);
 }
 
 const char *glh_file_path(void)

@@ -3,6 +3,11 @@
 #pragma once
 #include "format/writer.h"
 
+void glh_file_start(void);
+
+/* 0 if a new image could create its file, or minus the error number. Any thread may call it. */
+long glh_file_check_folder(void);
+
 /* Writes what `writer` holds in anonymous memory to a new file, and maps that in its place.
  * Returns 0, or minus the error number. */
 long glh_file_create(struct glh_writer *writer);

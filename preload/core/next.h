@@ -4,10 +4,13 @@
 #include <malloc.h>
 #include <pthread.h>
 #include <signal.h>
+#include <spawn.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <threads.h>
+#include <ucontext.h>
 #include <unistd.h>
 
 #include "preload/core/base.h"
@@ -18,7 +21,9 @@
     X(posix_memalign) X(valloc) X(pvalloc) X(mmap) X(munmap) X(mremap) X(madvise) \
     X(pthread_create) X(thrd_create) X(sigaltstack) X(sigaction) X(dlclose) \
     X(execve) X(execvpe) X(fexecve) X(_exit) \
-    X(setuid) X(seteuid) X(setreuid) X(setresuid) X(chroot) X(setrlimit)
+    X(setuid) X(seteuid) X(setreuid) X(setresuid) X(chroot) X(setrlimit) X(prlimit) \
+    X(mlockall) X(signal) X(__sysv_signal) X(pthread_sigmask) X(sigprocmask) X(swapcontext) \
+    X(setcontext) X(posix_spawn) X(posix_spawnp) X(system) X(popen)
 // clang-format on
 
 // NOLINTNEXTLINE(bugprone-macro-parentheses): declares a member

@@ -8,10 +8,12 @@
 
 #include "base/small_file.h"
 #include "format/facts.h"
+#include "format/liveness.h"
 #include "preload/core/environment.h"
 #include "preload/core/file.h"
 #include "preload/core/state.h"
 #include "preload/core/system.h"
+#include "preload/core/thread_state.h"
 #include "sampler/sampler.h"
 
 enum { LEAST_BYTES = 1 << 20 };
@@ -38,6 +40,12 @@ static const char *const figure_keys[GLH_FIGURE_COUNT] = {
     [GLH_MISUSE_BLOCK] = GLH_FACT_MISUSE_BLOCK,
     [GLH_MISUSE_RELEASE] = GLH_FACT_MISUSE_RELEASE,
     [GLH_MISUSE_OVERLAP] = GLH_FACT_MISUSE_OVERLAP,
+    [GLH_END] = GLH_FACT_END,
+    [GLH_LOST_PROCESSES + GLH_LOSS_USER] = GLH_FACT_LOST_PROCESSES ".user",
+    [GLH_LOST_PROCESSES + GLH_LOSS_DESCRIPTORS] = GLH_FACT_LOST_PROCESSES ".descriptors",
+    [GLH_LOST_PROCESSES + GLH_LOSS_FILE] = GLH_FACT_LOST_PROCESSES ".file",
+    [GLH_LOST_PROCESSES + GLH_LOSS_ENVIRONMENT] = GLH_FACT_LOST_PROCESSES ".environment",
+    [GLH_LOST_PROCESSES + GLH_LOSS_CONFINED] = GLH_FACT_LOST_PROCESSES ".confined",
 };
 
 static struct rusage usage_at_start; /* an exec does not reset it */
@@ -60,14 +68,12 @@ static uint64_t bytes_under(uint64_t address_space, uint64_t least)
 
 static bool map_memory(void)
 {
-    struct rlimit limit = {RLIM_INFINITY, RLIM_INFINITY};
-    GLH_SYSCALL(__NR_prlimit64, 0, RLIMIT_AS, NULL, &limit);
-    glh_output.bytes = bytes_under(limit.rlim_cur, LEAST_BYTES);
+    glh_output.bytes = bytes_under(glh_memory_limit(), LEAST_BYTES);
     glh_output.writer.header = glh_map(glh_output.bytes);
-    return glh_output.writer.header;
+    return glh_output.writer.header && glh_family_start();
 }
 
-static bool replace_parents_memory(void)
+static bool replace_file(void)
 {
     void *memory = glh_output.writer.header;
     long start = GLH_SYSCALL(__NR_mmap, memory, glh_output.bytes, PROT_READ | PROT_WRITE,
@@ -86,7 +92,7 @@ void glh_output_fit(uint64_t address_space)
         return;
     GLH_STORE(writer->slots, (uint32_t)GLH_MIN(writer->slots, bytes / GLH_SLOT_BYTES));
     GLH_STORE(glh_output.bytes, bytes);
-    GLH_SYSCALL(__NR_munmap, (char *)writer->header + bytes, before - bytes);
+    glh_unmap((char *)writer->header + bytes, before - bytes);
 }
 
 static void write_job(const struct glh_job *job)
@@ -108,6 +114,7 @@ static void write_first_facts(void)
         glh_output.figures[i] = glh_write_fact(&glh_output.writer, figure_keys[i], NULL, 0);
     glh_output_fact(GLH_FACT_PROGRAM, glh_environment.program, 0);
     glh_output_fact(GLH_FACT_HOST, glh_environment.host, 0);
+    glh_output_fact(GLH_FACT_PAGE_BYTES, NULL, glh_page_bytes());
     glh_output_fact(GLH_FACT_PID, NULL, (uint64_t)glh_process.pid);
     glh_output_fact(GLH_FACT_START_NS, NULL, glh_clock_ns(CLOCK_REALTIME));
     glh_output_fact(GLH_FACT_DEPTH, NULL, settings->depth);
@@ -124,7 +131,7 @@ static void write_first_facts(void)
 
 bool glh_output_begin(void)
 {
-    if (!(glh_output.writer.header ? replace_parents_memory() : map_memory()))
+    if (!(glh_output.writer.header ? replace_file() : map_memory()))
         return false;
     uint32_t *slot_states = glh_allocate(glh_writer_state_bytes(glh_output.bytes));
     if (!slot_states)
@@ -135,7 +142,8 @@ bool glh_output_begin(void)
     glh_output.start_ns = glh_clock_ns(CLOCK_MONOTONIC);
     if (!glh_output.run_start_ns)
         glh_output.run_start_ns = glh_output.start_ns;
-    glh_output.sampled = keep_tried = false;
+    glh_output.sampled = glh_output.is_wanted = glh_output.is_lost = keep_tried = false;
+    glh_output.mapped_bytes = 0;
     noted_source_changes = UINT32_MAX;
     GLH_SYSCALL(__NR_getrusage, RUSAGE_SELF, &usage_at_start);
     write_first_facts();
@@ -157,17 +165,87 @@ long glh_output_keep(void)
 {
     if (GLH_LOAD(keep_tried) || GLH_SWAP(keep_tried, true))
         return 0;
-    if (glh_process.files_forbidden)
-        return -EPERM;
-    note_huge_page_mode();
-    return glh_file_create(&glh_output.writer);
+    long error = -EPERM;
+    if (!glh_process.files_forbidden) {
+        note_huge_page_mode();
+        error = glh_file_create(&glh_output.writer);
+    }
+    if (error) {
+        glh_output.is_lost = true;
+        glh_family_count(glh_process.files_forbidden ? GLH_LOSS_CONFINED : glh_loss_of_error(error),
+                         1);
+    }
+    return error;
 }
 
-void glh_output_drop_if_idle(void)
+static void keep(void *unused)
 {
-    if (glh_environment.lazy_output && !glh_output.sampled && glh_output.writer.file_backed &&
-        !glh_process.files_forbidden)
+    (void)unused;
+    glh_output_keep();
+}
+
+void glh_output_want(void)
+{
+    if (GLH_LOAD(glh_output.is_wanted) || !glh_self || GLH_SYSCALL(__NR_getpid) != glh_process.pid)
+        return;
+    GLH_STORE(glh_output.is_wanted, true);
+    if (!GLH_LOAD(keep_tried))
+        glh_on_work_stack(keep, NULL);
+}
+
+bool glh_output_drop_if_idle(void)
+{
+    bool is_idle = glh_environment.lazy_output && !glh_output.sampled && !glh_output.is_wanted &&
+                   glh_output.writer.file_backed && !glh_process.files_forbidden;
+    if (is_idle)
         glh_file_remove();
+    return is_idle;
+}
+
+static void set_writer(int pid)
+{
+    char *first_slot = (char *)glh_output.writer.header;
+    GLH_STORE(((struct glh_writer_identity *)(first_slot + GLH_WRITER_OFFSET))->pid, (uint32_t)pid);
+}
+
+void glh_output_before_exec(void)
+{
+    glh_set_figure(GLH_END, GLH_END_EXEC);
+    set_writer(0);
+}
+
+void glh_output_after_exec(bool was_dropped)
+{
+    glh_set_figure(GLH_END, GLH_END_NONE);
+    set_writer(glh_process.pid);
+    if (was_dropped) {
+        keep_tried = false;
+        glh_on_work_stack(keep, NULL);
+    }
+}
+
+void glh_output_note_losses(void)
+{
+    /* The first of the family has nobody to leave them to. */
+    if (glh_family_has_losses() && !glh_output.is_lost &&
+        (glh_output.writer.file_backed || glh_process.generation == 1))
+        glh_output_want();
+    for (enum glh_loss cause = 0; cause < GLH_LOSS_COUNT && glh_output.writer.file_backed;
+         cause++) {
+        enum glh_figure figure = GLH_LOST_PROCESSES + cause;
+        int64_t count = glh_family_collect(cause, GLH_LOAD(glh_output.figures[figure]->number));
+        if (count)
+            glh_count(figure, (uint64_t)count);
+    }
+}
+
+bool glh_output_detach(uintptr_t address)
+{
+    if (address - (uintptr_t)glh_output.writer.header >= glh_output.bytes)
+        return false;
+    GLH_STORE(glh_output.writer.slots, 0);
+    glh_output.writer.file_backed = false;
+    return replace_file();
 }
 
 void glh_output_note_source(void)
@@ -200,6 +278,7 @@ void glh_output_note_times(void)
     glh_set_figure(GLH_PAGE_FAULTS,
                    (uint64_t)(now.ru_minflt + now.ru_majflt - usage_at_start.ru_minflt -
                               usage_at_start.ru_majflt));
+    glh_output_note_losses();
     if (glh_output.writer.disk_full)
         GLH_STORE(disk_full_note->key, disk_full_key);
 }

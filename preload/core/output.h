@@ -1,7 +1,7 @@
 /* This process's recording. It starts in anonymous memory and moves to a file when it is kept. */
 #pragma once
 #include "format/writer.h"
-#include "preload/core/base.h"
+#include "preload/core/family.h"
 
 /* The facts that change while the process runs. */
 enum glh_figure {
@@ -24,7 +24,9 @@ enum glh_figure {
     GLH_MISUSE_BLOCK,
     GLH_MISUSE_RELEASE,
     GLH_MISUSE_OVERLAP,
-    GLH_FIGURE_COUNT
+    GLH_END,
+    GLH_LOST_PROCESSES, /* one for each enum glh_loss */
+    GLH_FIGURE_COUNT = GLH_LOST_PROCESSES + GLH_LOSS_COUNT
 };
 
 extern GLH_PRIVATE struct glh_output {
@@ -33,7 +35,10 @@ extern GLH_PRIVATE struct glh_output {
     uint64_t bytes;
     uint64_t start_ns;     /* on CLOCK_MONOTONIC */
     uint64_t run_start_ns; /* the same, before any fork */
+    uint64_t mapped_bytes; /* by the program, in all */
     bool sampled;
+    bool is_wanted; /* though it may have no sample */
+    bool is_lost;   /* it could not get its file, and was counted */
 } glh_output;
 
 /* Begins a new recording, in a forked child in the place of its parent's. */
@@ -46,8 +51,24 @@ long glh_output_keep(void);
 /* Gives back the address space that the recording should not take under this limit. */
 void glh_output_fit(uint64_t address_space);
 
-/* Removes the file of a process with lazy output that took no sample. */
-void glh_output_drop_if_idle(void);
+/* A process with lazy output gets a file once its heap or its mappings come to this. */
+enum { GLH_NOTABLE_BYTES = 1 << 20 };
+
+/* The process has something to report, so it gets a file even if its output is lazy. */
+void glh_output_want(void);
+
+/* Removes the file of a process with lazy output that has nothing to report. True if it did. */
+bool glh_output_drop_if_idle(void);
+
+/* Around an exec. `was_dropped` is for one that failed, and says that the file must come back. */
+void glh_output_before_exec(void);
+void glh_output_after_exec(bool was_dropped);
+
+/* Stores the count of relatives that could not be recorded, if this process should. */
+void glh_output_note_losses(void);
+
+/* If the address is in the recording, puts plain memory in the place of the file. */
+bool glh_output_detach(uintptr_t address);
 
 void glh_output_fact(const char *key, const char *text, uint64_t number);
 

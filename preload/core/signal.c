@@ -4,8 +4,6 @@
 #include "preload/core/thread_state.h"
 #include "sampler/sampler.h"
 
-enum { HAS_RESTORER = 0x04000000 };
-
 static struct glh_action displaced;
 static bool seen_threaded;
 static void (*handle)(int, siginfo_t *, void *);
@@ -28,8 +26,8 @@ void glh_signal_pass_on(int number, siginfo_t *info, void *context)
 
 void glh_signal_keep(void)
 {
-    struct glh_action ours = {handle, SA_SIGINFO | SA_RESTART | SA_ONSTACK | HAS_RESTORER,
-                              glh_return_from_signal, UINT64_MAX};
+    struct glh_action ours = {handle, SA_SIGINFO | SA_RESTART | SA_ONSTACK | GLH_HAS_RESTORER,
+                              glh_return_from_signal, ~glh_signal_bit(SIGBUS)};
     struct glh_action found = ours;
     GLH_SYSCALL(__NR_rt_sigaction, GLH_SIGNAL, NULL, &found, sizeof found.mask);
     if (found.handler == handle || glh_process.extras & GLH_SIMULATED)

@@ -11,6 +11,13 @@ struct glh_action {
     uint64_t mask;
 };
 
+enum { GLH_HAS_RESTORER = 0x04000000 };
+
+static inline uint64_t glh_signal_bit(int number)
+{
+    return 1ULL << (number - 1);
+}
+
 void glh_signal_set_handler(void (*handler)(int, siginfo_t *, void *));
 
 /* Installs our handler unless it is there. glibc installs its own when the first thread is made. */

@@ -20,10 +20,11 @@ extern GLH_PRIVATE struct glh_process {
     struct glh_settings settings;
     struct glh_blocks heap;
     struct glh_ranges mappings, pools;
-    bool is_buffered;     /* see drain.h */
-    bool has_own_malloc;  /* the program, or a library ahead of us, hides ours */
-    bool confined;        /* a seccomp filter forbids our system calls */
-    bool files_forbidden; /* one forbids those that make a file */
+    bool is_buffered;       /* see drain.h */
+    bool has_own_malloc;    /* the program, or a library ahead of us, hides ours */
+    bool confined;          /* a seccomp filter forbids our system calls */
+    bool files_forbidden;   /* one forbids those that make a file */
+    bool locking_forbidden; /* or those that keep our memory out of mlockall */
 } glh_process;
 
 /* A page that the kernel wipes in any child, since clone runs no fork handlers. */

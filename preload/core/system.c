@@ -6,6 +6,7 @@
 #include <time.h>
 
 #include "base/text.h"
+#include "preload/core/signal.h"
 #include "preload/core/state.h"
 
 uint64_t glh_clock_ns(int clock)
@@ -23,8 +24,8 @@ void glh_sleep_ns(uint64_t nanoseconds)
 
 uint64_t glh_block_signals(void)
 {
-    uint64_t all = UINT64_MAX, before = 0;
-    GLH_SYSCALL(__NR_rt_sigprocmask, SIG_SETMASK, &all, &before, sizeof all);
+    uint64_t all = ~glh_signal_bit(SIGBUS), before = 0;
+    GLH_SYSCALL(__NR_rt_sigprocmask, SIG_BLOCK, &all, &before, sizeof all);
     return before;
 }
 

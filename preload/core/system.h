@@ -5,7 +5,8 @@
 uint64_t glh_clock_ns(int clock);
 void glh_sleep_ns(uint64_t nanoseconds);
 
-/* Returns the mask to restore. libc's own function would leave its internal signals open. */
+/* All but SIGBUS. Returns the mask to restore. libc's own function would leave its internal signals
+ * open. */
 uint64_t glh_block_signals(void);
 void glh_restore_signals(uint64_t mask);
 

@@ -6,7 +6,7 @@
 #include "preload/core/thread_tables.h"
 #include "sampler/sampler.h"
 
-enum { GLH_MAX_THREADS = 4096, GLH_COUNTER_PAGE_BITS = 9 };
+enum { GLH_COUNTER_PAGE_BITS = 9 };
 
 struct glh_thread_state {
     struct glh_link link;
@@ -27,9 +27,15 @@ struct glh_thread_state {
     uint64_t random;
     bool in_handler, on_work_stack, announced;
     bool moves_block; /* it is within realloc; only with --leaks */
+    bool holds_timer;
+    /* The kernel disarms our alternate stack while a handler runs on it, and for good if that
+     * handler never returns. It may be suspended there, so we must not arm the stack again. */
+    bool stack_was_armed, stack_is_taken;
     stack_t own_alternate_stack;
+    size_t unmapped_stack_bytes;      /* at its far end */
     stack_t programs_alternate_stack; /* what it believes it has, while ours is installed */
     void *yielded_to; /* the start of its alternate stack, while that is installed */
+    size_t yielded_bytes;
     uint32_t is_starting;
     void *routine, *argument; /* for the thread to start with */
     struct glh_sampler sampler;

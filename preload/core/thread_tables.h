@@ -32,7 +32,7 @@ struct glh_draft_signature {
 /* heap/stack_cache */
 
 enum {
-    GLH_CACHE_BITS = 9,
+    GLH_CACHE_BITS = 10,
     GLH_CACHE_PROBES = 4,
     GLH_GROUP_CHECKS = 4,
     GLH_FIRST_GROUPS = 4,
@@ -55,7 +55,6 @@ struct glh_cache_entry {
 };
 
 struct glh_stack_cache {
-    uint32_t far_hits; /* of entries that were not in their first place */
     struct glh_cache_entry entries[1 << GLH_CACHE_BITS];
     struct glh_check_group further[1 << GLH_CACHE_BITS][GLH_FURTHER_GROUPS];
 };

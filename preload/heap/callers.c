@@ -35,7 +35,7 @@ struct glh_stack_node *glh_stack_of_call(struct glh_thread_state *thread,
         if (!rule || depth == most_frames || rule->cfa.base == GLH_BASE_NONE)
             return stack;
         /* A wrong unwind table fails here every time, so the cache may end the stack here too. */
-        if (!glh_walk_step(&walk, rule)) {
+        if (!glh_walk_step_plainly(&walk, rule) && !glh_walk_step(&walk, rule)) {
             draft->is_whole = false;
             return stack;
         }

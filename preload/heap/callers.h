@@ -16,7 +16,7 @@ struct glh_context *glh_short_context_of_call(struct glh_thread_state *thread,
 
 static inline bool glh_context_is_busy(const struct glh_context *context)
 {
-    return context->walks > GLH_LIGHT_WEIGHT;
+    return context->walks > GLH_LIGHT_WEIGHT / 2;
 }
 
 /* Walks the stack frame by frame. */

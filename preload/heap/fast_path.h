@@ -52,7 +52,7 @@ GLH_INLINE void *glh_fast_finish(const struct glh_cache_entry *entry, void *star
     struct glh_thread_state *thread = glh_self;
     struct glh_tally *counters = entry->counters;
     struct glh_live_block block = {(uintptr_t)start, bytes, entry->context};
-    if (GLH_UNLIKELY(!counters || bytes >= GLH_SMALL_BYTES || !start ||
+    if (GLH_UNLIKELY(!counters || bytes >= GLH_SMALL_BYTES ||
                      !glh_blocks_add_small(&glh_process.heap, block, false)))
         return glh_finish_slowly(counters, GLH_COUNTED, start, bytes);
     glh_counters_add_blocks(counters, 1, bytes);
@@ -65,7 +65,7 @@ GLH_INLINE void *glh_light_finish(const struct glh_cache_entry *entry, void *sta
 {
     struct glh_thread_state *thread = glh_self;
     struct glh_live_block block = {(uintptr_t)start, bytes, entry->context, GLH_UNCOUNTED};
-    if (GLH_UNLIKELY(thread->uncounted_left <= 0 || !start ||
+    if (GLH_UNLIKELY(thread->uncounted_left <= 0 ||
                      !glh_blocks_add_small(&glh_process.heap, block, true)))
         return glh_finish_slowly(entry->counters, GLH_UNCOUNTED, start, bytes);
     thread->uncounted_left--;

@@ -146,6 +146,8 @@ void glh_heap_publish(struct glh_thread_state *thread)
         glh_counters_note_peak();
         glh_set_figure(GLH_PEAK_BYTES, (uint64_t)total);
         glh_set_figure(GLH_PEAK_NS, GLH_LOAD(heap.clock_ns));
+        if (total >= GLH_NOTABLE_BYTES)
+            glh_output_want();
     }
     set_batch(thread, growth, total, GLH_MAX(total, peak));
 }

@@ -2,18 +2,16 @@
 
 #include "preload/core/thread_state.h"
 
-/* One hit in this many clears the first place for its entry, so the busiest is mostly there. */
-enum { PROMOTION_INTERVAL = 128 };
-
 static uint64_t difference_of(const struct glh_stack_cache *cache, size_t index,
                               const struct glh_hook_frame *call)
 {
     const struct glh_cache_entry *entry = &cache->entries[index];
+    const struct glh_check_group *group = entry->first;
     uint64_t difference = 0;
-    for (unsigned i = 0; !difference && i < entry->groups; i++)
-        difference = glh_groups_difference(
-            i < GLH_FIRST_GROUPS ? &entry->first[i] : &cache->further[index][i - GLH_FIRST_GROUPS],
-            GLH_GROUP_CHECKS, call);
+    for (unsigned i = 1; !difference && i <= entry->groups; i++) {
+        difference = glh_groups_difference(group, GLH_GROUP_CHECKS, call);
+        group = i == GLH_FIRST_GROUPS ? cache->further[index] : group + 1;
+    }
     return difference;
 }
 
@@ -33,7 +31,7 @@ GLH_INLINE size_t place_of(const struct glh_stack_cache *cache, const struct glh
         bool is_void = (entry->key ^ key) >= GLH_KEY_EPOCH;
         if (*is_there || probe == GLH_CACHE_PROBES || is_void || (!has_same_frame && probe > 1))
             return index;
-        hash = (uint32_t)(glh_mix(hash ^ difference) >> 32);
+        hash = glh_stack_cache_rehash(hash, difference);
     }
 }
 
@@ -42,12 +40,7 @@ const struct glh_cache_entry *glh_stack_cache_find(struct glh_stack_cache *cache
 {
     bool is_there;
     size_t index = place_of(cache, call, key, &is_there);
-    if (!is_there)
-        return NULL;
-    size_t first = glh_stack_cache_index(glh_stack_cache_hash(call, key & GLH_KEY_SHORT));
-    if (index != first && ++cache->far_hits % PROMOTION_INTERVAL == 0)
-        cache->entries[first].key = 0;
-    return &cache->entries[index];
+    return is_there ? &cache->entries[index] : NULL;
 }
 
 void glh_stack_cache_add(struct glh_stack_cache *cache, const struct glh_hook_frame *call,

@@ -49,19 +49,32 @@ GLH_INLINE size_t glh_stack_cache_index(uint32_t hash)
     return hash >> (32 - GLH_CACHE_BITS);
 }
 
-/* The entry for this very stack if it is in its first place and has few checks, or NULL. */
+GLH_INLINE uint32_t glh_stack_cache_rehash(uint32_t hash, uint64_t difference)
+{
+    return (hash + (uint32_t)difference) * 0x2c1b3c6dU;
+}
+
+/* The entry for this very stack if it has few checks, or NULL. */
 GLH_INLINE const struct glh_cache_entry *glh_stack_cache_peek(const struct glh_stack_cache *cache,
                                                               const struct glh_hook_frame *call,
                                                               uint64_t key, bool is_short)
 {
-    const struct glh_cache_entry *entry =
-        &cache->entries[glh_stack_cache_index(glh_stack_cache_hash(call, is_short))];
-    __asm__("" : "+r"(entry)); /* or gcc works the address out anew for some of the checks */
-    return GLH_LIKELY(entry->key == key && entry->return_half == (uint32_t)call->return_address &&
-                      !glh_groups_difference(entry->first,
-                                             is_short ? GLH_GROUP_CHECKS : GLH_PLAIN_CHECKS, call))
-               ? entry
-               : NULL;
+    uint32_t hash = glh_stack_cache_hash(call, is_short);
+#pragma GCC unroll 1
+    for (unsigned probe = 1; probe <= GLH_CACHE_PROBES; probe++) {
+        const struct glh_cache_entry *entry = &cache->entries[glh_stack_cache_index(hash)];
+        __asm__("" : "+r"(entry)); /* or gcc works the address out anew for some of the checks */
+        uint64_t difference = 1;
+        if (GLH_LIKELY(entry->key == key && entry->return_half == (uint32_t)call->return_address))
+            difference = glh_groups_difference(
+                entry->first, is_short ? GLH_GROUP_CHECKS : GLH_PLAIN_CHECKS, call);
+        else if (probe > 1)
+            break;
+        if (GLH_LIKELY(!difference))
+            return entry;
+        hash = glh_stack_cache_rehash(hash, difference);
+    }
+    return NULL;
 }
 
 /* The entry for this very stack, or NULL. */

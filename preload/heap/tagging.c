@@ -81,9 +81,11 @@ static enum glh_counting draw_counting(struct glh_thread_state *thread)
     return GLH_COUNTED_FOR_MANY;
 }
 
-static bool tag(struct glh_live_block *block)
+GLH_INLINE bool tag(struct glh_live_block *block)
 {
-    if (glh_blocks_add(&glh_process.heap, *block))
+    if ((block->bytes < GLH_SMALL_BYTES &&
+         glh_blocks_add_small(&glh_process.heap, *block, glh_process.heap.is_light)) ||
+        glh_blocks_add(&glh_process.heap, *block))
         return true;
     block->counting = GLH_COUNTED;
     return glh_blocks_add(&glh_process.heap, *block);

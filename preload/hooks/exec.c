@@ -5,7 +5,9 @@
 #include <fcntl.h>
 #include <stdarg.h>
 
+#include "preload/core/bus_error.h"
 #include "preload/core/environment.h"
+#include "preload/core/file.h"
 #include "preload/core/next.h"
 #include "preload/core/output.h"
 #include "preload/leak/leaks.h"
@@ -44,18 +46,93 @@ static int forward_confined(struct image image)
     return forward(image);
 }
 
+/* Why an image that is started now with these variables will not be recorded. */
+static enum glh_loss loss_of(char *const *variables)
+{
+    if (!glh_liveness.recording)
+        return GLH_NO_LOSS;
+    if (glh_process.files_forbidden)
+        return GLH_LOSS_CONFINED;
+    if (!glh_variables_join_run(variables))
+        return GLH_LOSS_ENVIRONMENT;
+    long error = glh_file_check_folder();
+    return error ? glh_loss_of_error(error) : GLH_NO_LOSS;
+}
+
+static int forward_with_own_mask(struct image image)
+{
+    bool is_closed = glh_bus_close_mask();
+    int result = glh_process.confined || glh_process.files_forbidden ? forward_confined(image)
+                                                                     : forward(image);
+    if (is_closed)
+        glh_bus_reopen_mask();
+    return result;
+}
+
+static int end_recording_and_forward(struct image image)
+{
+    glh_process_flush();
+    /* Other threads would write on while a failed exec brings the file back. */
+    bool is_dropped = glh_is_single_threaded() && glh_output_drop_if_idle();
+    glh_leaks_note_exec(true);
+    glh_output_before_exec();
+    int result = forward_with_own_mask(image);
+    glh_leaks_note_exec(false);
+    glh_output_after_exec(is_dropped);
+    return result;
+}
+
 static int replace_image(struct image image)
 {
-    if (glh_process.confined || glh_process.files_forbidden)
-        return forward_confined(image);
-    if (!glh_self || !glh_liveness.recording || !glh_process_ready_here())
-        return forward(image);
-    glh_process_flush();
-    glh_output_drop_if_idle();
-    glh_leaks_note_exec(true);
-    int result = forward(image);
-    glh_leaks_note_exec(false);
+    enum glh_loss loss = loss_of(image.variables);
+    glh_family_count(loss, 1);
+    bool is_here = glh_self && glh_liveness.recording && glh_process_ready_here();
+    int result = is_here ? end_recording_and_forward(image) : forward_with_own_mask(image);
+    glh_family_count(loss, -1);
+    if (is_here)
+        glh_output_note_losses();
     return result;
+}
+
+/* libc's own ways to start a program reach exec past our hooks on it. */
+#define RETURN_SPAWNED(variables, call, has_started)                                               \
+    enum glh_loss loss = loss_of(variables);                                                       \
+    bool is_closed = glh_bus_close_mask();                                                         \
+    __auto_type result = call;                                                                     \
+    if (is_closed)                                                                                 \
+        glh_bus_reopen_mask();                                                                     \
+    if (loss != GLH_NO_LOSS && (has_started) && glh_process_ready_here()) {                        \
+        glh_family_count(loss, 1);                                                                 \
+        glh_output_note_losses();                                                                  \
+    }                                                                                              \
+    return result
+
+GLH_EXPORT int posix_spawn(pid_t *pid, const char *path, const posix_spawn_file_actions_t *actions,
+                           const posix_spawnattr_t *attributes, char *const arguments[],
+                           char *const variables[])
+{
+    RETURN_SPAWNED(variables,
+                   GLH_NEXT(posix_spawn)(pid, path, actions, attributes, arguments, variables),
+                   result == 0);
+}
+
+GLH_EXPORT int posix_spawnp(pid_t *pid, const char *file, const posix_spawn_file_actions_t *actions,
+                            const posix_spawnattr_t *attributes, char *const arguments[],
+                            char *const variables[])
+{
+    RETURN_SPAWNED(variables,
+                   GLH_NEXT(posix_spawnp)(pid, file, actions, attributes, arguments, variables),
+                   result == 0);
+}
+
+GLH_EXPORT int system(const char *command)
+{
+    RETURN_SPAWNED(environ, GLH_NEXT(system)(command), command && result != -1);
+}
+
+GLH_EXPORT FILE *popen(const char *command, const char *mode)
+{
+    RETURN_SPAWNED(environ, GLH_NEXT(popen)(command, mode), result);
 }
 
 GLH_EXPORT int execve(const char *path, char *const arguments[], char *const variables[])

@@ -79,6 +79,8 @@ static void remember(const struct glh_hook_frame *call, enum glh_origin origin, 
     context->maps_files |= is_file;
     glh_counters_change(NULL, context->id, 1, (int64_t)bytes, 0, 0);
     glh_announce_block(block, GLH_LAYER_MAPPING);
+    if (!is_file && GLH_ADD(glh_output.mapped_bytes, bytes) >= GLH_NOTABLE_BYTES)
+        glh_output_want();
 }
 
 /* Until the next functions are known, the kernel is asked directly: dlsym may call malloc. */

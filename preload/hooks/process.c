@@ -124,19 +124,6 @@ KEEP_OUTPUT_BEFORE(setreuid, (uid_t real, uid_t effective), real, effective)
 KEEP_OUTPUT_BEFORE(setresuid, (uid_t real, uid_t effective, uid_t saved), real, effective, saved)
 KEEP_OUTPUT_BEFORE(chroot, (const char *path), path)
 
-GLH_EXPORT int setrlimit(__rlimit_resource_t resource, const struct rlimit *limit)
-{
-    int result = GLH_NEXT(setrlimit)(resource, limit);
-    if (result == 0 && resource == RLIMIT_AS && glh_process_ready_here())
-        glh_output_fit(limit->rlim_cur);
-    return result;
-}
-
-GLH_EXPORT int setrlimit64(__rlimit_resource_t resource, const struct rlimit64 *limit)
-{
-    return setrlimit(resource, (const struct rlimit *)limit);
-}
-
 GLH_EXPORT void _exit(int status)
 {
     struct glh_exit_context exit_context;

@@ -34,6 +34,9 @@ struct call {
 static const struct call vital_calls[] = {
     {__NR_rt_sigreturn},
     {__NR_rt_sigprocmask, {SIG_SETMASK, ANY, ANY, 8}},
+    {__NR_rt_sigprocmask, {SIG_BLOCK, ANY, ANY, 8}},
+    {__NR_rt_sigprocmask, {SIG_UNBLOCK, ANY, ANY, 8}},
+    {__NR_rt_sigaction, {SIGBUS, ANY, ANY, 8}},
     {__NR_rt_sigprocmask, {-1, ANY, 0, 8}},
     {__NR_rt_sigaction, {GLH_SIGNAL, ANY, 0, 8}},
     {__NR_sigaltstack, {ANY, 0}},
@@ -62,7 +65,12 @@ static const struct call usual_calls[] = {
     {__NR_getrusage, {RUSAGE_SELF, ANY}},
     {__NR_getrusage, {RUSAGE_THREAD, ANY}},
     {__NR_prlimit64, {0, RLIMIT_AS, 0, ANY}},
+    {__NR_prlimit64, {0, RLIMIT_DATA, 0, ANY}},
+    {__NR_prlimit64, {0, RLIMIT_SIGPENDING, 0, ANY}},
+    {__NR_clock_getres, {CLOCK_MONOTONIC_COARSE, ANY}},
     {__NR_prctl, {PR_GET_NAME, ANY}},
+    {__NR_prctl, {PR_GET_SECCOMP}},
+    {__NR_futex, {ANY, FUTEX_WAKE_PRIVATE}},
     {__NR_tgkill, {0, 1, 0}}, /* the first argument becomes our PID */
     {__NR_getcwd, {ANY, ANY}},
     {__NR_getcpu, {ANY}},
@@ -90,9 +98,26 @@ static const struct call file_calls[] = {
     {__NR_renameat2, {AT_FDCWD, ANY, AT_FDCWD, ANY, 1}},
     {__NR_unlinkat, {AT_FDCWD, ANY}},
     {__NR_readlinkat, {AT_FDCWD, ANY, ANY, ANY}},
-    {__NR_clock_getres, {OWN_USER_CLOCK, ANY}},
+    {__NR_prlimit64, {0, RLIMIT_FSIZE, 0, ANY}},
+    {__NR_prlimit64, {0, RLIMIT_STACK, 0, ANY}},
+    {__NR_prlimit64, {0, RLIMIT_MEMLOCK, 0, ANY}},
+    {__NR_mmap, {ANY, ANY, READ_WRITE, MAP_SHARED | MAP_ANONYMOUS | MAP_FIXED, -1}},
+    {__NR_faccessat, {AT_FDCWD, ANY, W_OK}},
+    {__NR_pread64, {3, ANY, ANY, ANY}},
+    {__NR_fstatfs, {3, ANY}},
+    {__NR_kill, {1, 0}},
+    {__NR_brk},
+    {__NR_rt_sigtimedwait, {ANY, 0, ANY, 8}},
     {__NR_getppid},
     {__NR_uname, {ANY}},
+};
+
+/* For a program that locks its memory. */
+static const struct call locking_calls[] = {
+    {__NR_mlock2, {ANY, ANY, MLOCK_ONFAULT}},
+    {__NR_munlockall},
+    {__NR_munlock, {ANY, ANY}},
+    {__NR_mremap, {ANY, ANY, ANY, MREMAP_MAYMOVE}},
 };
 
 /* The leak scan needs these too. */
@@ -106,7 +131,6 @@ static const struct call scan_calls[] = {
     {__NR_mincore, {ANY, ANY, ANY}},
     {__NR_process_vm_readv, {1, ANY, 1, ANY, 1}},
     {__NR_rt_tgsigqueueinfo, {1, 1, GLH_SIGNAL, ANY}},
-    {__NR_futex, {ANY, 129 /* FUTEX_WAKE_PRIVATE */}},
 };
 
 static bool permits(const struct sock_fprog *filter, const struct call *calls, size_t count,
@@ -165,7 +189,8 @@ static void before_confinement(const struct sock_fprog *filter)
     if (!glh_process_ready_here() || (filter && !is_whole(filter)))
         return;
     glh_sampling_forbid_perf();
-    if (!filter || !PERMITS(filter, vital_calls, false) || !PERMITS(filter, usual_calls, true)) {
+    if (!filter || !PERMITS(filter, vital_calls, false) || !PERMITS(filter, usual_calls, true) ||
+        (glh_locks_new_mappings && !PERMITS(filter, locking_calls, true))) {
         warn_later_images(filter);
         disable("The program installed a seccomp filter that forbids glheap's system calls, so "
                 "the recording ends there.");
@@ -175,6 +200,7 @@ static void before_confinement(const struct sock_fprog *filter)
     glh_process.files_forbidden |= !PERMITS(filter, file_calls, true);
     if (glh_process.files_forbidden)
         warn_later_images(filter);
+    glh_process.locking_forbidden |= !PERMITS(filter, locking_calls, false);
     if (!PERMITS(filter, scan_calls, false))
         glh_leaks_forbid();
 }

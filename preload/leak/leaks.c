@@ -87,6 +87,7 @@ static enum glh_scan_state scan_while_held(int loose)
 static void scan(void *exit_context)
 {
     glh_sampler_stop(&glh_self->sampler); /* the scan's time is no part of the profile */
+    glh_memory_lift_budget();
     enum glh_scan_state result = scan_while_held(glh_threads_hold(exit_context));
     GLH_STORE(scanned->number, result == GLH_SCAN_DONE || result == GLH_SCAN_NO_ROOM);
     GLH_STORE(state->number, result);

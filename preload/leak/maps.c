@@ -27,15 +27,9 @@ static bool is_memory(const char *name)
     return begins(name, "[anon_shmem:") || (begins(name, "/") && !begins(name, "/sys/"));
 }
 
-static void add_line(struct glh_maps *maps, const char *line)
+static void add_mapping(struct glh_span span, const char *rights, const char *name, void *context)
 {
-    const char *rights = next_field(line), *name = line;
-    struct glh_span span;
-    if (!glh_scan_digits(&line, 16, &span.start) || *line++ != '-' ||
-        !glh_scan_digits(&line, 16, &span.end))
-        return;
-    for (int i = 0; i < FIELDS_BEFORE_NAME; i++)
-        name = next_field(name);
+    struct glh_maps *maps = context;
     if (begins(name, "/") && rights[2] == 'x')
         glh_spans_add(&maps->code, span.start, span.end);
     if (rights[0] != 'r')
@@ -50,7 +44,18 @@ static void add_line(struct glh_maps *maps, const char *line)
         glh_spans_add(&maps->files, span.start, span.end);
 }
 
-bool glh_maps_read(struct glh_maps *maps)
+static void visit_line(const char *line, glh_mapping_visitor *visit, void *context)
+{
+    const char *rights = next_field(line), *name = line;
+    for (int i = 0; i < FIELDS_BEFORE_NAME; i++)
+        name = next_field(name);
+    struct glh_span span;
+    if (glh_scan_digits(&line, 16, &span.start) && *line++ == '-' &&
+        glh_scan_digits(&line, 16, &span.end))
+        visit(span, rights, name, context);
+}
+
+bool glh_maps_visit(glh_mapping_visitor *visit, void *context)
 {
     /* /proc/self has none once the first thread has exited. */
     long file = GLH_SYSCALL(__NR_openat, AT_FDCWD, "/proc/thread-self/maps", O_RDONLY | O_CLOEXEC);
@@ -63,7 +68,7 @@ bool glh_maps_read(struct glh_maps *maps)
         for (const char *at = buffer; at < buffer + bytes; at++) {
             if (*at == '\n') {
                 line[length] = '\0';
-                add_line(maps, line);
+                visit_line(line, visit, context);
                 length = 0;
             } else if (length < sizeof line - 1) {
                 line[length++] = *at;
@@ -72,4 +77,9 @@ bool glh_maps_read(struct glh_maps *maps)
     }
     GLH_SYSCALL(__NR_close, file);
     return bytes == 0;
+}
+
+bool glh_maps_read(struct glh_maps *maps)
+{
+    return glh_maps_visit(add_mapping, maps);
 }

@@ -11,3 +11,9 @@ struct glh_maps {
 };
 
 bool glh_maps_read(struct glh_maps *maps);
+
+typedef void glh_mapping_visitor(struct glh_span span, const char *rights, const char *name,
+                                 void *context);
+
+/* False if the list cannot be read. */
+bool glh_maps_visit(glh_mapping_visitor *visit, void *context);

@@ -8,6 +8,8 @@
 
 enum { ROOMY_BYTES = 64 * 1024, OUR_BIT = 1L << (GLH_SIGNAL - 1) };
 
+static const int auto_disarm = (int)(1U << 31); /* SS_AUTODISARM */
+
 /* Set once a thread has an alternate stack that a handler and a sample might not both fit on. From
  * then on, samples wait while a handler runs on one. */
 static bool handlers_are_guarded;
@@ -18,16 +20,20 @@ struct change {
     long result;
 };
 
-static stack_t installed(void)
-{
-    stack_t now = {.ss_flags = SS_DISABLE};
-    GLH_SYSCALL(__NR_sigaltstack, NULL, &now);
-    return now;
-}
-
 static bool is_ours(const struct glh_thread_state *thread, stack_t stack)
 {
     return stack.ss_sp == thread->own_alternate_stack.ss_sp;
+}
+
+static stack_t installed(struct glh_thread_state *thread)
+{
+    stack_t now = {.ss_flags = SS_DISABLE};
+    GLH_SYSCALL(__NR_sigaltstack, NULL, &now);
+    if (is_ours(thread, now))
+        thread->stack_is_taken = false;
+    else if (thread->stack_was_armed && now.ss_flags & SS_DISABLE)
+        thread->stack_is_taken = true;
+    return now;
 }
 
 /* One that does not block its own signal may never have its mask restored. */
@@ -49,7 +55,7 @@ static void guard_handlers(void)
     }
 }
 
-GLH_EXPORT int sigaction(int number, const struct sigaction *wanted, struct sigaction *before)
+int glh_guarded_sigaction(int number, const struct sigaction *wanted, struct sigaction *before)
 {
     if (!GLH_LOAD(handlers_are_guarded))
         return GLH_NEXT(sigaction)(number, wanted, before);
@@ -65,17 +71,45 @@ GLH_EXPORT int sigaction(int number, const struct sigaction *wanted, struct siga
     return result;
 }
 
+/* A handler of the program's that expects no alternate stack may switch to another context, and
+ * come back much later. Disarming keeps the next signal from landing on its frames. */
 static void install_ours(struct glh_thread_state *thread, stack_t theirs)
 {
-    thread->yielded_to = NULL;
+    stack_t ours =
+        thread->stack_is_taken ? (stack_t){.ss_flags = SS_DISABLE} : thread->own_alternate_stack;
     thread->programs_alternate_stack = theirs;
-    GLH_SYSCALL(__NR_sigaltstack, &thread->own_alternate_stack, NULL);
+    stack_t disarming = ours;
+    disarming.ss_flags |= auto_disarm;
+    thread->stack_was_armed =
+        theirs.ss_flags & SS_DISABLE && GLH_SYSCALL(__NR_sigaltstack, &disarming, NULL) == 0;
+    if (!thread->stack_was_armed)
+        GLH_SYSCALL(__NR_sigaltstack, &ours, NULL);
+}
+
+/* The kernel installs the program's again when the handler returns. */
+static void leave_handler(void *thread)
+{
+    stack_t now = installed(thread);
+    if (!is_ours(thread, now) && !(now.ss_flags & SS_DISABLE))
+        install_ours(thread, now);
+}
+
+void glh_alternate_stack_notice_switch(void)
+{
+    struct glh_thread_state *thread = glh_self;
+    if (thread && thread->yielded_to &&
+        (uintptr_t)&thread - (uintptr_t)thread->yielded_to < thread->yielded_bytes &&
+        glh_liveness.recording)
+        glh_on_work_stack(leave_handler, thread);
 }
 
 void glh_alternate_stack_take_back(struct glh_thread_state *thread)
 {
-    stack_t now = installed();
-    if (!is_ours(thread, now) && !(now.ss_flags & SS_ONSTACK))
+    stack_t now = installed(thread);
+    if (now.ss_flags & SS_ONSTACK)
+        return;
+    thread->yielded_to = NULL;
+    if (!is_ours(thread, now))
         install_ours(thread, now);
 }
 
@@ -83,14 +117,16 @@ void glh_alternate_stack_install(struct glh_thread_state *thread)
 {
     /* A sample may arrive while one of the program's own handlers runs. */
     size_t frame_bytes = glh_signal_frame_bytes();
-    stack_t now = installed();
+    stack_t now = installed(thread);
     if (is_ours(thread, now))
         return;
     if (now.ss_flags & SS_DISABLE || now.ss_size < 2 * frame_bytes) {
+        thread->yielded_to = NULL;
         install_ours(thread, now);
         return;
     }
     thread->yielded_to = now.ss_sp;
+    thread->yielded_bytes = now.ss_size;
     if (now.ss_size < ROOMY_BYTES)
         guard_handlers();
 }
@@ -100,8 +136,10 @@ static void change(void *argument)
 {
     struct change *request = argument;
     request->result = GLH_SYSCALL(__NR_sigaltstack, &request->wanted, NULL);
-    if (request->result == 0)
-        glh_alternate_stack_install(request->thread);
+    if (request->result != 0)
+        return;
+    request->thread->stack_was_armed = false;
+    glh_alternate_stack_install(request->thread);
 }
 
 GLH_EXPORT int sigaltstack(const stack_t *wanted, stack_t *before)
@@ -110,7 +148,7 @@ GLH_EXPORT int sigaltstack(const stack_t *wanted, stack_t *before)
     if (!thread || glh_process.extras & GLH_SIMULATED)
         return GLH_NEXT(sigaltstack)(wanted, before);
     bool is_sampled = glh_process_ready_here();
-    stack_t now = installed();
+    stack_t now = installed(thread);
     bool runs_on_theirs = !is_ours(thread, now) && now.ss_flags & SS_ONSTACK;
     if (is_ours(thread, now))
         now = thread->programs_alternate_stack;

@@ -8,6 +8,13 @@ void glh_alternate_stack_install(struct glh_thread_state *thread);
 
 void glh_alternate_stack_take_back(struct glh_thread_state *thread);
 
+/* Before a switch of context, which may leave a handler's frames on the program's alternate stack.
+ */
+void glh_alternate_stack_notice_switch(void);
+
+/* sigaction, which also keeps samples off an alternate stack that has no room for them. */
+int glh_guarded_sigaction(int number, const struct sigaction *wanted, struct sigaction *before);
+
 /* A program may free its alternate stack and never disable it, since it expects no signal. */
 static inline void glh_alternate_stack_notice_free(struct glh_thread_state *thread, uintptr_t start,
                                                    uintptr_t end)

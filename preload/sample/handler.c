@@ -2,11 +2,21 @@
 
 #include <errno.h>
 
+#include "preload/core/bus_error.h"
 #include "preload/core/signal.h"
 #include "preload/core/state.h"
 #include "preload/sample/samples.h"
 
 static glh_request_server *serve_request;
+
+/* SIGBUS must not land on the frames that we have left on the program's alternate stack. The return
+ * from this signal installs that stack again. */
+static void take_samples(void *interruption)
+{
+    if (glh_bus_uses_alternate_stack())
+        GLH_SYSCALL(__NR_sigaltstack, &(stack_t){.ss_flags = SS_DISABLE}, NULL);
+    glh_take_samples(interruption);
+}
 
 /* This may be on a small stack of the program's, so it moves to the work stack at once. */
 static void handle(int number, siginfo_t *info, void *context)
@@ -23,7 +33,7 @@ static void handle(int number, siginfo_t *info, void *context)
     if (GLH_LOAD(glh_liveness.recording)) {
         int saved_errno = errno;
         struct glh_interruption interruption = {thread, info, context};
-        glh_call_on_stack(glh_take_samples, &interruption, glh_work_stack_top(thread));
+        glh_call_on_stack(take_samples, &interruption, glh_work_stack_top(thread));
         errno = saved_errno;
     }
     GLH_STORE(thread->in_handler, false);

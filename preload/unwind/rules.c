@@ -23,6 +23,13 @@ static const struct glh_rule *known_rule(uintptr_t pc)
     return NULL;
 }
 
+static bool is_inside(const struct glh_rule *rule, struct glh_frame_address slot)
+{
+    return slot.base == GLH_BASE_CFA && slot.offset < 0 &&
+           slot.offset >= -(int64_t)rule->cfa.offset &&
+           (slot.offset | rule->cfa.offset) % (int)sizeof(uintptr_t) == 0;
+}
+
 static const struct glh_rule *new_rule(uintptr_t pc, struct glh_loaded_module *module)
 {
     struct glh_rule *rule = glh_next_id(&rule_count, MAX_RULES) ? glh_allocate(sizeof *rule) : NULL;
@@ -30,6 +37,9 @@ static const struct glh_rule *new_rule(uintptr_t pc, struct glh_loaded_module *m
         return NULL;
     *rule = (struct glh_rule){.pc = pc, .module = module};
     glh_compute_rule(rule);
+    rule->is_plain = rule->cfa.base == GLH_BASE_SP && !rule->cfa_is_stored &&
+                     is_inside(rule, rule->return_address) &&
+                     (rule->fp.base == GLH_BASE_NONE || is_inside(rule, rule->fp));
     glh_push(GLH_BUCKET(rules, pc), &rule->link);
     return rule;
 }

@@ -18,6 +18,7 @@ struct glh_rule {
     struct glh_frame_address return_address; /* where it is stored; no base: link register */
     struct glh_frame_address fp;             /* where it is stored; no base: it is unchanged */
     bool cfa_is_stored;                      /* at `cfa`: a realigned frame, or a signal's */
+    bool is_plain;                           /* of a fixed size, with what it stores inside it */
 };
 
 static inline bool glh_rule_is_signal(const struct glh_rule *rule)

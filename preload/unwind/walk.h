@@ -25,3 +25,23 @@ uintptr_t glh_frame_end(const struct glh_walk *walk, const struct glh_rule *rule
 
 /* Moves to the caller's frame; false if there is none, or it cannot be read. */
 bool glh_walk_step(struct glh_walk *walk, const struct glh_rule *rule);
+
+/* The same for the usual frame on the thread's own stack; false, having done nothing, for another.
+ */
+GLH_INLINE bool glh_walk_step_plainly(struct glh_walk *walk, const struct glh_rule *rule)
+{
+    uintptr_t sp = walk->registers.sp, cfa = sp + (uintptr_t)(intptr_t)rule->cfa.offset;
+    uintptr_t pc_slot = cfa + (uintptr_t)(intptr_t)rule->return_address.offset,
+              fp_slot = cfa + (uintptr_t)(intptr_t)rule->fp.offset;
+    if (!rule->is_plain || sp < walk->window->low || cfa > walk->window->high || sp % sizeof sp)
+        return false;
+    walk->fp_slot = walk->cfa_slot = 0;
+    walk->pc_slot = pc_slot;
+    walk->registers.pc = *(const uintptr_t *)pc_slot;
+    walk->registers.sp = cfa;
+    if (rule->fp.base != GLH_BASE_NONE) {
+        walk->saved_fp_slot = fp_slot;
+        walk->registers.fp = *(const uintptr_t *)fp_slot;
+    }
+    return true;
+}

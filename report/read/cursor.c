@@ -7,6 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "format/liveness.h"
 #include "util/error.h"
 
 enum {
@@ -72,10 +73,10 @@ static glh_cursor *new_cursor(void)
 
 static bool has_writer(int descriptor)
 {
-    if (flock(descriptor, LOCK_SH | LOCK_NB) != 0)
-        return errno == EWOULDBLOCK;
+    if (flock(descriptor, LOCK_SH | LOCK_NB) != 0 && errno == EWOULDBLOCK)
+        return true;
     flock(descriptor, LOCK_UN);
-    return false;
+    return glh_has_unlocked_writer(descriptor);
 }
 
 static bool open_file(glh_cursor *cursor, const char *path, GError **error)

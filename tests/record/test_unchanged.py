@@ -15,6 +15,7 @@ CANNOT_RUN_HERE = 77
 NEVER_SAMPLED = {"seccomp-allow-list"}  # its filter forbids what a sample needs
 SETTINGS = [pytest.param({}, id="default"),
             pytest.param({"GLHEAP_RATE": "5000"}, id="5000Hz"),
+            pytest.param({"GLHEAP_LIGHT": "1"}, id="light"),
             pytest.param({"GLHEAP_SOURCE": "faults"}, id="faults", marks=pytest.mark.full)]
 
 
@@ -88,7 +89,8 @@ def test_it_exports_only_its_hooks():
         malloc calloc realloc reallocarray free memalign aligned_alloc posix_memalign valloc pvalloc
         mmap mmap64 munmap mremap madvise pthread_create thrd_create sigaltstack
         dlclose prctl syscall setuid seteuid setreuid setresuid chroot _exit _Exit glheap_calls_1
-        sigaction setrlimit setrlimit64
+        sigaction setrlimit setrlimit64 prlimit prlimit64 mlockall signal __sysv_signal sigprocmask
+        pthread_sigmask swapcontext setcontext posix_spawn posix_spawnp system popen
         __asan_default_options execve execv execvp execvpe execl execle execlp
         fexecve execveat""".split())
 

@@ -30,3 +30,48 @@ SCENARIO(timers_start_threads_of_libc)
         churn(1000);
     SHOW(timer_delete(timer));
 }
+
+static void count_arrival(int number)
+{
+    arrivals += number == SIGBUS;
+}
+
+static void touch_past_the_end(void)
+{
+    *(volatile char *)mmap(NULL, 4096, PROT_WRITE, MAP_SHARED, memfd_create("empty", 0), 0) = 1;
+}
+
+static void leave_with_7(int number)
+{
+    _exit(number);
+}
+
+SCENARIO(sigbus_is_the_programs)
+{
+    struct sigaction action;
+    sigset_t all, now;
+    churn(1000);
+    SHOW((sigaction(SIGBUS, NULL, &action), action.sa_handler == SIG_DFL));
+    SHOW(signal(SIGBUS, count_arrival) == SIG_DFL);
+    SHOW((raise(SIGBUS), arrivals));
+    sigfillset(&all);
+    sigprocmask(SIG_BLOCK, &all, NULL);
+    SHOW((sigprocmask(SIG_BLOCK, NULL, &now), sigismember(&now, SIGBUS)));
+    SHOW((raise(SIGBUS), arrivals));
+    sigprocmask(SIG_UNBLOCK, &all, NULL);
+    SHOW(arrivals);
+    handle(SIGBUS, count_arrival, SA_RESETHAND);
+    SHOW((raise(SIGBUS), signal(SIGBUS, SIG_DFL) == SIG_DFL));
+    for (int way = 0; way < 4; way++) {
+        pid_t child = fork();
+        if (child == 0) {
+            signal(SIGBUS, way % 2 ? leave_with_7 : SIG_DFL);
+            sigprocmask(way == 3 ? SIG_BLOCK : SIG_UNBLOCK, &all, NULL);
+            way == 2 ? (void)raise(SIGBUS) : touch_past_the_end();
+            _exit(0);
+        }
+        SHOW(status_of(child) & ~0x80);
+    }
+    sigprocmask(SIG_BLOCK, &all, NULL);
+    execlp("env", "env", "-i", "grep", "SigBlk", "/proc/self/status", NULL);
+}

@@ -117,3 +117,44 @@ SCENARIO(an_alternate_stack_is_freed_and_not_disabled)
         written += reused[i] != 0;
     SHOW(written);
 }
+
+static ucontext_t scheduler, preempted;
+
+static void switch_away(int number)
+{
+    volatile char locals[3000];
+    memset((char *)locals, number, sizeof locals);
+    swapcontext(&preempted, &scheduler);
+    for (size_t i = 0; i < sizeof locals; i++)
+        handled += locals[i] == number;
+}
+
+static void be_preempted(void)
+{
+    raise(SIGUSR1);
+}
+
+static void preempt_a_fibre(void)
+{
+    handle(SIGUSR1, switch_away, SA_ONSTACK);
+    getcontext(&preempted);
+    preempted.uc_stack = (stack_t){.ss_sp = fenced(65536), .ss_size = 65536};
+    preempted.uc_link = &scheduler;
+    makecontext(&preempted, be_preempted, 0);
+    for (int turn = 0; turn < 2; turn++) {
+        swapcontext(&scheduler, &preempted);
+        churn(600);
+    }
+    SHOW(handled);
+}
+
+SCENARIO(a_handler_switches_context)
+{
+    preempt_a_fibre();
+}
+
+SCENARIO(a_handler_switches_context_from_its_alternate_stack)
+{
+    sigaltstack(&(stack_t){.ss_sp = fenced(131072), .ss_size = 131072}, NULL);
+    preempt_a_fibre();
+}

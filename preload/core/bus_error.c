@@ -1,0 +1,147 @@
+#include "preload/core/bus_error.h"
+
+#include "preload/core/state.h"
+
+static bool (*absorb_fault)(uintptr_t address);
+static bool is_on;
+static struct glh_action programs;
+
+/* A thread that blocks these is taken to block SIGBUS too. Then nothing has to be remembered across
+ * longjmp, a switch of context or a new thread, but for this exception. */
+static const uint64_t other_faults =
+    1ULL << (SIGSEGV - 1) | 1ULL << (SIGFPE - 1) | 1ULL << (SIGILL - 1);
+static __thread bool was_left_open;
+
+static bool has_other_faults(uint64_t mask)
+{
+    return (mask & other_faults) == other_faults;
+}
+
+uint64_t glh_bus_open_mask(uint64_t mask)
+{
+    return is_on && has_other_faults(mask) ? mask & ~glh_signal_bit(SIGBUS) : mask;
+}
+
+/* Whether the program believes that SIGBUS is blocked, though this mask of the kernel's lacks it.
+ */
+static bool is_held_open(uint64_t mask)
+{
+    return absorb_fault && has_other_faults(mask) && !was_left_open;
+}
+
+int glh_bus_change_mask(__typeof__(sigprocmask) *next, int how, const sigset_t *set,
+                        sigset_t *before)
+{
+    bool was_exception = was_left_open;
+    sigset_t open;
+    if (set) {
+        open = *set;
+        if (set->__val[0] & glh_signal_bit(SIGBUS))
+            was_left_open = how == SIG_UNBLOCK;
+        else if (how != SIG_UNBLOCK && has_other_faults(set->__val[0]))
+            was_left_open = true;
+        if (how != SIG_UNBLOCK)
+            open.__val[0] = glh_bus_open_mask(set->__val[0]);
+    }
+    int result = next(how, set ? &open : NULL, before);
+    if (result == 0 && before && absorb_fault && !was_exception &&
+        has_other_faults(before->__val[0]))
+        before->__val[0] |= glh_signal_bit(SIGBUS);
+    return result;
+}
+
+static uint64_t change_mask(int how, uint64_t set)
+{
+    uint64_t before = 0;
+    GLH_SYSCALL(__NR_rt_sigprocmask, how, &set, &before, sizeof set);
+    return before;
+}
+
+bool glh_bus_close_mask(void)
+{
+    return is_on && is_held_open(change_mask(SIG_BLOCK, 0)) &&
+           !(change_mask(SIG_BLOCK, glh_signal_bit(SIGBUS)) & glh_signal_bit(SIGBUS));
+}
+
+void glh_bus_reopen_mask(void)
+{
+    change_mask(SIG_UNBLOCK, glh_signal_bit(SIGBUS));
+}
+
+static struct glh_action swap_action(const struct glh_action *wanted)
+{
+    struct glh_action found = {0};
+    GLH_SYSCALL(__NR_rt_sigaction, SIGBUS, wanted, &found, sizeof found.mask);
+    return found;
+}
+
+static void send_again(const siginfo_t *info)
+{
+    long pid = GLH_SYSCALL(__NR_getpid);
+    if (info->si_code == SI_USER || info->si_code == SI_QUEUE)
+        GLH_SYSCALL(__NR_kill, pid, SIGBUS);
+    else
+        GLH_SYSCALL(__NR_tgkill, pid, GLH_SYSCALL(__NR_gettid), SIGBUS);
+}
+
+static void handle(int number, siginfo_t *info, void *context)
+{
+    bool is_fault = info->si_code >= BUS_ADRALN && info->si_code <= BUS_OBJERR;
+    if (is_fault && absorb_fault((uintptr_t)info->si_addr))
+        return;
+    /* Back in the program, a fault happens again, and the kernel does what it would have done. */
+    unsigned long *mask = ((ucontext_t *)context)->uc_sigmask.__val;
+    struct glh_action action = programs;
+    if (is_held_open(*mask)) {
+        change_mask(SIG_BLOCK, glh_signal_bit(SIGBUS));
+        *mask |= glh_signal_bit(SIGBUS);
+    } else if (action.handler) {
+        if (action.flags & SA_RESETHAND)
+            programs.handler = NULL;
+        action.handler(number, info, context);
+        return;
+    } else {
+        swap_action(&action);
+    }
+    if (!is_fault)
+        send_again(info);
+}
+
+bool glh_bus_step_back(void)
+{
+    if (!is_on)
+        return false;
+    if (swap_action(NULL).handler == handle)
+        swap_action(&programs);
+    return GLH_SYSCALL(__NR_getpid) == glh_process.pid; /* or else `programs` may be a parent's */
+}
+
+void glh_bus_step_in(void)
+{
+    /* An ignored signal must stay so across exec. */
+    struct glh_action found = swap_action(NULL);
+    if (found.handler == handle || (void *)found.handler == (void *)SIG_IGN)
+        return;
+    programs = found;
+    unsigned long flags = found.handler ? found.flags & ~(unsigned long)SA_RESETHAND : SA_RESTART;
+    swap_action(&(struct glh_action){handle, flags | SA_SIGINFO | GLH_HAS_RESTORER,
+                                     glh_return_from_signal, found.mask});
+}
+
+bool glh_bus_uses_alternate_stack(void)
+{
+    return programs.handler && programs.flags & SA_ONSTACK;
+}
+
+void glh_bus_start(bool (*absorb)(uintptr_t address))
+{
+    absorb_fault = absorb;
+    is_on = true;
+    glh_bus_step_in();
+}
+
+void glh_bus_stop(void)
+{
+    glh_bus_step_back();
+    is_on = false;
+}

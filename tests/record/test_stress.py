@@ -1,0 +1,53 @@
+"""Random mixes behave the same with the library, and are counted exactly.
+
+STRESS_SEEDS=FIRST-LAST and STRESS_STEPS make a longer run, as `make stress` does.
+"""
+import os
+from pathlib import Path
+
+import pytest
+
+from harness import build, glheap, line_of, report, run
+
+FIRST, LAST = map(int, os.environ.get("STRESS_SEEDS", "1-8").split("-"))
+STEPS = os.environ.get("STRESS_STEPS", "400")
+ALLOCATORS = [""] + [str(path) for name in ("jemalloc.so.2", "tcmalloc_minimal.so.4", "mimalloc.so.2")
+                     for path in sorted(Path("/usr/lib").glob(f"*/lib{name}"))[:1]]
+SETTINGS = [[], ["--light"], ["--depth=3"], ["--rate=20"], ["--max-size=16M", "--depth=40"]]
+ESTIMATED = {"small", "zeroed", "grown"}
+
+
+@pytest.fixture(scope="module")
+def mix(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("stress")
+    plugins = [build("stress/plugin.c", "-shared", "-fPIC", level, name=folder / f"{level[1:]}.so")
+               for level in ("-O0", "-O1", "-O2")]
+    return build("stress/mix.c", "-fno-builtin", "-ldl", name=folder / "mix"), plugins
+
+
+def totals_at(profile, mark):
+    source = "plugin.c" if mark == "plugin" else "mix.c"
+    place = (source, line_of(f"stress/{source}", mark))
+    found = [item for item in profile["objects"] if item["site"] and
+             (Path(item["site"]["file"] or "").name, item["site"]["line"]) == place]
+    return [sum(item[key] for item in found) for key in ("allocations", "bytes", "live_bytes")]
+
+
+@pytest.mark.parametrize("seed", range(FIRST, LAST + 1))
+def test_mix(mix, seed):
+    program, plugins = mix
+    command = [program, seed, STEPS, *plugins]
+    allocator = ALLOCATORS[seed // 2 % len(ALLOCATORS)] if seed % 2 else ""
+    options = SETTINGS[seed % len(SETTINGS)]
+    native = run(*command, env={"LD_PRELOAD": allocator})
+    profiled = glheap("record", *options, "-o", "run.glh", "--", *command, env={"LD_PRELOAD": allocator})
+    assert profiled.stdout == native.stdout
+    profile = report("run.glh")
+    assert set(profile["lost"]) <= {"threads", "stacks", "samples"}
+    for mark, count, size in map(str.split, native.stdout.splitlines()):
+        expected = [int(count), int(size), int(size) if mark == "child" else 0]
+        if "--light" in options and mark in ESTIMATED:
+            # Six deviations, with one block in 128 counted.
+            margin = 6 * (128 * int(count)) ** 0.5
+            expected[:2] = pytest.approx(int(count), abs=margin), pytest.approx(int(size), abs=margin * 300)
+        assert totals_at(profile, mark) == expected, mark
