@@ -1,4 +1,4 @@
-import_needs = [util, libdw, zstd, sim_model]
+import_needs = [util, dependency('expat'), libdw, zstd, sim_model]
 import_code = declare_dependency(
   link_with: static_library(
     'import', files(
@@ -11,10 +11,13 @@ import_code = declare_dependency(
       'perf/spaces.c',
       'perf' / arch / 'processor.c',
       'trace/instructions.c',
-  'trace/lines.c',
+      'trace/lines.c',
+      'trace/members.c',
       'trace/names.c',
       'trace/parse.c',
       'trace/trace.c',
+      'valgrind/sentences.c',
+      'valgrind/xml.c',
     ),
     include_directories: root,
     dependencies: import_needs,

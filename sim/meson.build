@@ -41,6 +41,14 @@ if sim_built
     install_dir: sim_install_dir,
   )
 
+  shared_module(
+    'glheap-openmp', 'openmp/annotations.c',
+    dependencies: valgrind.partial_dependency(compile_args: true, includes: true),
+    override_options: ['b_sanitize=none', 'b_coverage=false'],
+    install: true,
+    install_dir: sim_install_dir,
+  )
+
   valgrind_parts = [valgrind.partial_dependency(compile_args: true, includes: true)]
   foreach part : ['coregrind', 'vex', 'gcc-sup']
     valgrind_parts += cc.find_library(part + '-' + valgrind_platform, dirs: valgrind.get_variable('libdir') / 'valgrind')

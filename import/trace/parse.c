@@ -134,18 +134,29 @@ static inline enum glh_origin origin_of_tag(struct glh_word tag)
         return 0;
     char first = upper(tag.chars[0]), second = upper(tag.chars[1]);
     if (tag.length == 2 && (second == 'V' || second == 'S'))
-        return first == 'L' ? GLH_FROM_STACK : first == 'G' ? GLH_FROM_GLOBAL : 0;
+        return first == 'L'   ? GLH_FROM_STACK
+               : first == 'G' ? GLH_FROM_GLOBAL
+               : first == 'H' ? GLH_FROM_MALLOC
+                              : 0;
     return second != '-' ? 0 : first == 'H' ? GLH_FROM_MALLOC : first == 'M' ? GLH_FROM_MMAP : 0;
 }
 
 /* Cuts a variable down to its name: "grid[3].y" to "grid", and "main_c_42.8" to "main_c_42". */
-static inline void split_name(struct glh_trace_entry *entry)
+/* In C, or in Fortran. */
+static inline bool starts_path(const char *at)
+{
+    return *at == '[' || *at == '.' || *at == '%' ||
+           (*at == '(' && (g_ascii_isdigit(at[1]) || at[1] == '-'));
+}
+
+static inline void split_name(struct glh_trace_entry *entry, bool has_path)
 {
     struct glh_word *name = &entry->name;
-    if (entry->origin == GLH_FROM_STACK || entry->origin == GLH_FROM_GLOBAL) {
+    if (has_path) {
         size_t length = 1;
-        while (length < name->length && name->chars[length] != '[' && name->chars[length] != '.')
+        while (length < name->length && !starts_path(name->chars + length))
             length++;
+        entry->path = (struct glh_word){name->chars + length, name->length - length};
         name->length = length;
         return;
     }
@@ -161,10 +172,11 @@ static const char *parse_names(struct cursor in, struct glh_trace_entry *entry)
 {
     struct cursor rest = {MIN(in.at + strcspn(in.at, " \t"), in.end), in.end};
     struct glh_word name = take_last_word(&rest);
-    entry->origin = origin_of_tag(take_last_word(&rest));
+    struct glh_word tag = take_last_word(&rest);
+    entry->origin = origin_of_tag(tag);
     if (entry->origin) {
         entry->name = name;
-        split_name(entry);
+        split_name(entry, tag.chars[1] != '-');
         in.end = rest.end;
     }
     entry->function = (struct glh_word){in.at, (size_t)(in.end - in.at)};
@@ -185,7 +197,7 @@ static const char *parse_early_names(struct cursor in, struct glh_trace_entry *e
     take_decimal(&(struct cursor){thread.chars}, &entry->thread);
     entry->origin = GLH_FROM_STACK;
     entry->name = name;
-    split_name(entry);
+    split_name(entry, true);
     entry->function = (struct glh_word){in.at, (size_t)(rest.end - in.at)};
     return entry->function.length && !(entry->thread >> 30) ? NULL
                                                             : "a function, a frame and a thread";
@@ -220,6 +232,18 @@ static const char *parse_block_event(struct cursor in, struct glh_trace_entry *e
     return entry->origin && !entry->name.length ? "the block's name" : NULL;
 }
 
+static const char *parse_member(struct cursor in, struct glh_trace_entry *entry)
+{
+    entry->kind = GLH_ENTRY_MEMBER;
+    entry->name = take_word(&in);
+    uint64_t *numbers[] = {&entry->offset, &entry->bytes, &entry->stride};
+    for (size_t i = 0; i < G_N_ELEMENTS(numbers); i++)
+        if (!take_decimal(&in, numbers[i]) || !end_word(&in))
+            return "the member's offset, size and stride in decimal";
+    entry->path = take_word(&in);
+    return entry->path.length ? NULL : "the member's name";
+}
+
 static const char *parse_event(struct cursor in, struct glh_trace_entry *entry)
 {
     struct glh_word keyword = take_word(&in);
@@ -229,6 +253,8 @@ static const char *parse_event(struct cursor in, struct glh_trace_entry *entry)
         return parse_block_event(in, entry);
     if (word_is(keyword, "MARK"))
         return parse_mark(in, entry);
+    if (word_is(keyword, "MEMBER"))
+        return parse_member(in, entry);
     if (word_is(keyword, "STATS"))
         entry->kind = GLH_ENTRY_STOP;
     return NULL;
@@ -319,7 +345,7 @@ const char *glh_trace_parse(enum glh_trace_format *format, const char *line, con
         in.end--;
     /* Zeroing the whole entry would take an eighth of the time. */
     entry->kind = GLH_ENTRY_NOTHING;
-    entry->function.length = entry->name.length = entry->offset = 0;
+    entry->function.length = entry->name.length = entry->path.length = entry->offset = 0;
     entry->has_offset = false;
     if (in.at == in.end || is_comment(in.at))
         return NULL;

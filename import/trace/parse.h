@@ -27,7 +27,9 @@ enum glh_entry_kind {
     GLH_ENTRY_ALLOCATION,
     GLH_ENTRY_FREE,
     GLH_ENTRY_MARK,
-    GLH_ENTRY_STOP, /* free text follows */
+    GLH_ENTRY_MEMBER, /* `path` has `bytes` at `offset` of the blocks of `name`, and at each
+                         `stride` from there */
+    GLH_ENTRY_STOP,   /* free text follows */
 };
 
 struct glh_trace_entry {
@@ -40,9 +42,10 @@ struct glh_trace_entry {
     char segment;             /* 'S', 'H', 'G' or 'M'; 0 if the trace has none */
     struct glh_word function; /* "library::function" */
     struct glh_word name;     /* of the variable, block or mark; may be empty */
+    struct glh_word path;     /* within the variable: "[3].y" */
     enum glh_origin origin;
     bool has_offset;
-    uint64_t offset;
+    uint64_t offset, stride;
 };
 
 const char *glh_trace_format_name(enum glh_trace_format format);

@@ -3,6 +3,7 @@
 #include "format/facts.h"
 #include "import/trace/instructions.h"
 #include "import/trace/lines.h"
+#include "import/trace/members.h"
 #include "import/trace/names.h"
 #include "sim/count/simulator.h"
 #include "sim/model/invalidate.h"
@@ -15,12 +16,27 @@ enum { LINES_PER_PROGRESS = 1 << 20, QUOTED_BYTES = 60 };
 struct replay {
     struct glh_simulator simulator;
     glh_trace_names *names;
+    glh_trace_members *members;
+    struct glh_table_writer member_table;
     enum glh_trace_format format;
     glh_instruction_id last_fetch;
     struct glh_counts instruction_costs;
     uint32_t phase;
     uint64_t accesses, next_sample, sample_period;
 };
+
+static void write_member(struct replay *replay, const struct glh_trace_entry *entry)
+{
+    struct glh_writer *writer = replay->simulator.sink.writer;
+    g_autofree char *member = glh_trace_member_of(replay->members, entry);
+    if (member && (replay->member_table.id ||
+                   glh_write_table(writer, &replay->member_table, GLH_TABLE_MEMBERS,
+                                   GLH_MEMBERS_COLUMNS, GLH_MEMBERS_KEYS)))
+        glh_write_row(writer, &replay->member_table,
+                      (uint64_t[]){replay->accesses,
+                                   glh_trace_string(replay->names,
+                                                    (struct glh_word){member, strlen(member)})});
+}
 
 static void take_sample(struct replay *replay, const struct glh_trace_entry *entry,
                         const struct glh_access_counts *row, struct glh_outcome outcome)
@@ -40,6 +56,7 @@ static void take_sample(struct replay *replay, const struct glh_trace_entry *ent
         .width = entry->bytes <= UINT8_MAX ? (uint8_t)entry->bytes : 0,
         .recovery = lacks_offset ? GLH_ADDRESS_OBJECT_ONLY : GLH_ADDRESS_EXACT};
     glh_simulator_write_sample(&replay->simulator, &sample, row, outcome);
+    write_member(replay, entry);
     replay->next_sample += glh_simulator_next_sample(&replay->simulator, &replay->sample_period);
 }
 
@@ -89,6 +106,8 @@ static void run_entry(struct replay *replay, const struct glh_trace_entry *entry
         glh_trace_allocate(replay->names, entry, replay->accesses);
     else if (entry->kind == GLH_ENTRY_FREE)
         glh_trace_release(replay->names, entry->address);
+    else if (entry->kind == GLH_ENTRY_MEMBER)
+        glh_trace_members_add(replay->members, entry);
     else if (entry->kind == GLH_ENTRY_MARK)
         replay->phase = glh_trace_string(replay->names, entry->name);
 }
@@ -144,6 +163,7 @@ glh_output *glh_replay_trace(const char *path, const struct glh_geometry *geomet
     glh_simulator_init(&replay->simulator, geometry, explain);
     glh_simulator_attach(&replay->simulator, &output->writer);
     replay->names = glh_trace_names_new(&replay->simulator.sink);
+    replay->members = glh_trace_members_new();
     replay->next_sample = glh_simulator_next_sample(&replay->simulator, &replay->sample_period);
     replay->instruction_costs.words = 1;
     bool is_whole = run_lines(replay, path, progress, error);
@@ -152,6 +172,7 @@ glh_output *glh_replay_trace(const char *path, const struct glh_geometry *geomet
         glh_trace_label_instructions(&replay->simulator, &replay->instruction_costs, replay->names);
         glh_simulator_flush(&replay->simulator);
     }
+    glh_trace_members_free(replay->members);
     glh_trace_names_free(replay->names);
     glh_counts_clear(&replay->instruction_costs);
     glh_simulator_destroy(&replay->simulator);
