@@ -9,6 +9,7 @@
 #include "preload/core/drain.h"
 #include "preload/core/environment.h"
 #include "preload/core/file.h"
+#include "preload/core/mounts.h"
 #include "preload/core/next.h"
 #include "preload/core/sanitizers.h"
 #include "preload/core/system.h"
@@ -55,6 +56,7 @@ static bool begin_recording(void)
 static void describe_process(void)
 {
     glh_modules_write();
+    glh_mounts_write();
     glh_leaks_start();
     if (glh_process.heap.is_light)
         glh_output_fact(GLH_FACT_LIGHT, NULL, GLH_LIGHT_WEIGHT);

@@ -9,6 +9,7 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
+#include <sys/shm.h>
 #include <threads.h>
 #include <ucontext.h>
 #include <unistd.h>
@@ -19,6 +20,7 @@
 #define GLH_FORWARDED(X) \
     X(malloc) X(free) X(calloc) X(realloc) X(reallocarray) X(memalign) X(aligned_alloc) \
     X(posix_memalign) X(valloc) X(pvalloc) X(mmap) X(munmap) X(mremap) X(madvise) \
+    X(sbrk) X(brk) X(shmat) X(shmdt) X(dlopen) X(dlmopen) \
     X(pthread_create) X(thrd_create) X(sigaltstack) X(sigaction) X(dlclose) \
     X(execve) X(execvpe) X(fexecve) X(_exit) \
     X(setuid) X(seteuid) X(setreuid) X(setresuid) X(chroot) X(setrlimit) X(prlimit) \

@@ -22,6 +22,7 @@ extern GLH_PRIVATE struct glh_process {
     struct glh_ranges mappings, pools;
     bool is_buffered;       /* see drain.h */
     bool has_own_malloc;    /* the program, or a library ahead of us, hides ours */
+    bool has_filter;        /* the program has installed a seccomp filter */
     bool confined;          /* a seccomp filter forbids our system calls */
     bool files_forbidden;   /* one forbids those that make a file */
     bool locking_forbidden; /* or those that keep our memory out of mlockall */

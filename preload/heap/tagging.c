@@ -2,7 +2,11 @@
 
 #include "preload/core/next.h"
 #include "preload/core/start.h"
+#include "preload/heap/ignored.h"
 #include "preload/heap/pools.h"
+
+__thread int glh_ignores_new_blocks;
+struct glh_ranges glh_ignored_blocks;
 
 struct glh_thread_state *glh_enter_slowly(const struct glh_hook_frame *call)
 {
@@ -64,6 +68,7 @@ struct glh_hook glh_find_context(struct glh_thread_state *thread, const struct g
 
 void glh_withdraw_block(struct glh_live_block block)
 {
+    glh_ranges_take(&glh_ignored_blocks, block.start);
     if (glh_is_buffered())
         glh_drain_for_block(block);
     glh_pools_drop_within(block.start, block.start + block.bytes);
@@ -106,6 +111,8 @@ void *glh_after_allocation(const struct glh_hook *hook, void *start, uint64_t by
         glh_count(GLH_LOST_BLOCKS, 1);
         return start;
     }
+    if (GLH_UNLIKELY(glh_ignores_new_blocks))
+        glh_ignore_block(block);
     uint64_t weight = glh_weight_of(block);
     if (!weight)
         return start;

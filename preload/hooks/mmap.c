@@ -1,4 +1,4 @@
-/* Mappings, which a program may split, replace and move as it likes. */
+/* Mappings, which a program may split, replace and move as it likes; its break; shared memory. */
 #include <linux/mman.h>
 #include <stdarg.h>
 #include <sys/mman.h>
@@ -138,4 +138,57 @@ GLH_EXPORT int madvise(void *start, size_t bytes, int advice)
     if (advice == MADV_HUGEPAGE && is_recording())
         glh_count(GLH_HUGE_PAGE_CALLS, 1);
     return (int)FORWARD(madvise, start, bytes, advice);
+}
+
+extern void *__curbrk, *__sbrk(intptr_t);
+
+/* glibc's malloc moves the break without coming here. */
+static void note_break(const struct glh_hook_frame *call, char *before, intptr_t bytes)
+{
+    if (bytes > 0 && is_recording())
+        remember(call, GLH_FROM_MMAP, before, bytes, false);
+    else if (bytes < 0 && is_recording())
+        forget(before + bytes, -bytes);
+}
+
+GLH_EXPORT void *sbrk(intptr_t bytes)
+{
+    void *before = (glh_next.sbrk ?: __sbrk)(bytes);
+    if (before != MAP_FAILED)
+        note_break(GLH_THIS_CALL(), before, bytes);
+    return before;
+}
+
+GLH_EXPORT int brk(void *end)
+{
+    char *before = __curbrk;
+    int result = GLH_NEXT(brk)(end);
+    if (result == 0 && before)
+        note_break(GLH_THIS_CALL(), before, (char *)__curbrk - before);
+    return result;
+}
+
+GLH_EXPORT void *shmat(int id, const void *hint, int flags)
+{
+    void *start = GLH_NEXT(shmat)(id, hint, flags);
+    struct shmid_ds segment = {0};
+    /* The program's filter need not allow a call that it never makes. */
+    if (start != MAP_FAILED && is_recording() && !glh_process.has_filter &&
+        GLH_SYSCALL(__NR_shmctl, id, IPC_STAT, &segment) == 0)
+        remember(GLH_THIS_CALL(), GLH_FROM_MMAP, start, segment.shm_segsz, false);
+    return start;
+}
+
+GLH_EXPORT int shmdt(const void *start)
+{
+    uintptr_t first = (uintptr_t)start;
+    struct glh_live_block old = is_recording()
+                                    ? glh_ranges_find(&glh_process.mappings, first, first + 1)
+                                    : (struct glh_live_block){0};
+    int result = GLH_NEXT(shmdt)(start);
+    /* As with mremap, the tag goes afterwards unless another thread has replaced it. */
+    if (result == 0 && old.context &&
+        glh_ranges_find(&glh_process.mappings, first, first + 1).context == old.context)
+        forget(start, old.bytes);
+    return result;
 }

@@ -188,6 +188,7 @@ static void before_confinement(const struct sock_fprog *filter)
 {
     if (!glh_process_ready_here() || (filter && !is_whole(filter)))
         return;
+    glh_process.has_filter = true;
     glh_sampling_forbid_perf();
     if (!filter || !PERMITS(filter, vital_calls, false) || !PERMITS(filter, usual_calls, true) ||
         (glh_locks_new_mappings && !PERMITS(filter, locking_calls, true))) {

@@ -9,6 +9,7 @@
 #include "preload/core/thread_state.h"
 #include "preload/heap/allocator.h"
 #include "preload/heap/wipe.h"
+#include "preload/leak/lsan.h"
 #include "preload/leak/memory.h"
 #include "preload/leak/roots.h"
 #include "preload/leak/table.h"
@@ -39,6 +40,8 @@ void glh_leaks_start(void)
     glh_threads_forget_hold();
     if (first_state() == GLH_SCAN_DUE)
         glh_wiping_start();
+    if (first_state() == GLH_SCAN_DUE && glh_process.generation == 1)
+        glh_lsan_start();
 }
 
 static void change_state(uint64_t from, enum glh_scan_state to)
@@ -100,6 +103,7 @@ bool glh_leaks_scan(const struct glh_exit_context *exit_context)
     if (!state)
         return false;
     if (GLH_LOAD(state->number) == GLH_SCAN_DUE && glh_thread_current()) {
+        glh_lsan_write_suppressions();
         /* A handler that ended the process between these two steps would wait for ever. */
         uint64_t mask = glh_block_signals();
         if (!GLH_SWAP(has_begun, true))

@@ -9,6 +9,7 @@
 #include "preload/core/state.h"
 #include "preload/core/thread_state.h"
 #include "preload/heap/allocator.h"
+#include "preload/heap/ignored.h"
 #include "preload/leak/memory.h"
 #include "preload/leak/threads.h"
 
@@ -189,6 +190,20 @@ static void add_root(struct search *search, struct glh_span piece)
     glh_graph_add_root(search->graph, (struct glh_span){end, piece.end});
 }
 
+static bool add_if_programs(struct glh_live_block taken, void *search)
+{
+    if (taken.context != GLH_ALLOCATORS_OWN)
+        visit_pieces(search, (struct glh_span){taken.start, taken.start + taken.bytes}, add_root);
+    return true;
+}
+
+static void keep_the_ignored(struct glh_graph *graph)
+{
+    GLH_EACH_SPAN (block, &graph->blocks)
+        if (glh_ranges_find(&glh_ignored_blocks, block->start, block->start + 1).context)
+            glh_graph_keep(graph, block->start);
+}
+
 static void add_mappings(struct search *search)
 {
     const struct glh_maps *maps = search->graph->maps;
@@ -197,6 +212,9 @@ static void add_mappings(struct search *search)
     GLH_EACH_SPAN (mapping, &maps->files)
         visit_pieces(search, *mapping, add_root);
     visit_pieces(search, maps->first_stack, add_root);
+    if (maps->heap.end) /* what the program took with sbrk */
+        glh_ranges_visit(&glh_process.mappings, maps->heap.start, maps->heap.end, add_if_programs,
+                         search);
     /* Without a randomised layout, the program's last data may be listed as the heap. */
     glh_graph_add_root(
         search->graph,
@@ -282,6 +300,7 @@ void glh_mark_from_roots(struct glh_graph *graph, bool is_still)
     find_holes(&search);
     add_mappings(&search);
     add_threads(graph);
+    keep_the_ignored(graph);
     if (glh_process.generation > 1)
         keep_the_inherited(graph);
     glh_graph_follow(graph);

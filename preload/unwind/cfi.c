@@ -281,15 +281,15 @@ static bool to_address(struct value value, unsigned kind, struct glh_frame_addre
     return value.kind == kind && value.base && address->offset == (int64_t)value.offset;
 }
 
-void glh_compute_rule(struct glh_rule *rule)
+bool glh_compute_rule(struct glh_rule *rule)
 {
     const struct glh_loaded_module *module = rule->module;
     struct machine machine = {module, .target = rule->pc - 1};
-    if (!module->unwind_table)
-        return;
-    uintptr_t fde = glh_find_fde(module->unwind_table, module->record.end, machine.target);
+    uintptr_t fde = module->unwind_table
+                        ? glh_find_fde(module->unwind_table, module->record.end, machine.target)
+                        : 0;
     if (!run_fde(&machine, entry_at(module, fde)))
-        return;
+        return false;
     const struct row *row = &machine.row;
     struct glh_rule found = *rule;
     found.cfa_is_stored = row->cfa.kind == STORED_AT_SUM;
@@ -298,4 +298,5 @@ void glh_compute_rule(struct glh_rule *rule)
         to_address(row->return_address, STORED_AT_SUM, &found.return_address) &&
         to_address(row->fp, STORED_AT_SUM, &found.fp))
         *rule = found;
+    return true;
 }

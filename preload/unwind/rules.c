@@ -36,7 +36,8 @@ static const struct glh_rule *new_rule(uintptr_t pc, struct glh_loaded_module *m
     if (!rule)
         return NULL;
     *rule = (struct glh_rule){.pc = pc, .module = module};
-    glh_compute_rule(rule);
+    if (!glh_compute_rule(rule))
+        glh_infer_rule(rule);
     rule->is_plain = rule->cfa.base == GLH_BASE_SP && !rule->cfa_is_stored &&
                      is_inside(rule, rule->return_address) &&
                      (rule->fp.base == GLH_BASE_NONE || is_inside(rule, rule->fp));

@@ -31,4 +31,8 @@ const struct glh_rule *glh_rule_for(uintptr_t pc);
 
 /* Fills in a rule that has its pc and module. It stays empty, and so ends the stack, if the tables
  * are damaged or need a register other than the stack and frame pointers. */
-void glh_compute_rule(struct glh_rule *rule);
+bool glh_compute_rule(struct glh_rule *rule);
+
+/* For code of which that returns false, since it has no unwind table: reads the code itself. Leaves
+ * the rule empty if that shows no clear way to a return. */
+void glh_infer_rule(struct glh_rule *rule);

@@ -5,6 +5,8 @@
 #include <string.h>
 #include <sys/mman.h>
 
+#include "base/loaded_object.h"
+
 /* A loaded module's dynamic tables. */
 struct tables {
     const struct dl_phdr_info *module;
@@ -25,6 +27,8 @@ struct search {
 struct rebinding {
     const struct glh_redirection *redirections;
     size_t count;
+    bool binds_missing;
+    const struct link_map *member; /* of the namespace, for glh_redirect_namespace */
 };
 
 static struct tables tables_of(const struct dl_phdr_info *module)
@@ -52,7 +56,9 @@ static struct tables tables_of(const struct dl_phdr_info *module)
     return tables;
 }
 
-static Elf64_Sym *definition_in(const struct tables *tables, const char *name)
+/* A name has one for each of its versions. `after` is NULL for the first. */
+static Elf64_Sym *definition_in(const struct tables *tables, const char *name,
+                                const Elf64_Sym *after)
 {
     if (!tables->hash || !tables->symbols || !tables->strings || !tables->hash[0])
         return NULL;
@@ -63,7 +69,8 @@ static Elf64_Sym *definition_in(const struct tables *tables, const char *name)
     const uint32_t *buckets = tables->hash + 4 + 2 * (size_t)tables->hash[2];
     for (uint32_t index = buckets[hash % bucket_count]; index; index++) {
         Elf64_Sym *symbol = &tables->symbols[index];
-        if (symbol->st_shndx != SHN_UNDEF && strcmp(tables->strings + symbol->st_name, name) == 0)
+        if ((!after || symbol > after) && symbol->st_shndx != SHN_UNDEF &&
+            strcmp(tables->strings + symbol->st_name, name) == 0)
             return symbol;
         if (buckets[bucket_count + index - first_hashed] & 1)
             break;
@@ -103,7 +110,7 @@ static int search_module(struct dl_phdr_info *module, size_t bytes, void *contex
     (void)bytes;
     struct search *search = context;
     struct tables tables = tables_of(module);
-    Elf64_Sym *symbol = definition_in(&tables, search->name);
+    Elf64_Sym *symbol = definition_in(&tables, search->name, NULL);
     if (!symbol)
         return 0;
     uintptr_t address = module->dlpi_addr + symbol->st_value;
@@ -137,9 +144,12 @@ static void rebind(const struct tables *tables, const Elf64_Rela *relocation,
         return;
     uint64_t *word = (uint64_t *)(tables->module->dlpi_addr + relocation->r_offset);
     const char *name = name_of(tables, relocation);
+    if (rebinding->binds_missing &&
+        ELF64_ST_BIND(tables->symbols[ELF64_R_SYM(relocation->r_info)].st_info) != STB_WEAK)
+        return;
     for (size_t i = 0; i < rebinding->count && (uintptr_t)word % sizeof *word == 0; i++) {
         const struct glh_redirection *redirection = &rebinding->redirections[i];
-        if (*word && *word == (uintptr_t)*redirection->original &&
+        if ((rebinding->binds_missing || (*word && *word == (uintptr_t)*redirection->original)) &&
             strcmp(name, redirection->name) == 0)
             patch(tables->module, word, (uintptr_t)redirection->hook);
     }
@@ -166,4 +176,84 @@ void glh_redirect(const struct glh_loaded_module *library,
         *redirections[i].original = search.found;
     }
     dl_iterate_phdr(rebind_module, &(struct rebinding){redirections, count});
+}
+
+void glh_bind_missing(const struct glh_redirection *redirections, size_t count)
+{
+    dl_iterate_phdr(rebind_module, &(struct rebinding){redirections, count, true});
+}
+
+/* dl_iterate_phdr lists only our own namespace. A module that is still being relocated, and the
+ * loader's stand-in for itself, are not found, and have no segments here. */
+static struct dl_phdr_info segments_of(const struct link_map *library)
+{
+    struct dl_find_object found;
+    if (!library || !glh_find_object((uintptr_t)library->l_ld, &found) ||
+        found.dlfo_link_map != library)
+        return (struct dl_phdr_info){0};
+    const Elf64_Ehdr *header = found.dlfo_map_start;
+    if (memcmp(header, ELFMAG, SELFMAG) != 0 ||
+        header->e_phoff + header->e_phnum * sizeof(Elf64_Phdr) > glh_page_bytes())
+        return (struct dl_phdr_info){0};
+    return (struct dl_phdr_info){.dlpi_addr = library->l_addr,
+                                 .dlpi_phdr =
+                                     (const Elf64_Phdr *)((uintptr_t)header + header->e_phoff),
+                                 .dlpi_phnum = header->e_phnum};
+}
+
+void glh_redirect_lookups(const struct link_map *library, const char *name, void *original,
+                          void *hook)
+{
+    struct dl_phdr_info module = segments_of(library);
+    struct tables tables = tables_of(&module);
+    for (Elf64_Sym *symbol = NULL; (symbol = definition_in(&tables, name, symbol));)
+        if (module.dlpi_addr + symbol->st_value == (uintptr_t)original &&
+            ELF64_ST_TYPE(symbol->st_info) == STT_FUNC)
+            patch(&module, &symbol->st_value, (uintptr_t)hook - module.dlpi_addr);
+}
+
+/* False if the library does not define the name. */
+static bool redirect_definition(const struct link_map *library,
+                                const struct glh_redirection *redirection)
+{
+    struct dl_phdr_info module = segments_of(library);
+    struct tables tables = tables_of(&module);
+    const Elf64_Sym *symbol = definition_in(&tables, redirection->name, NULL);
+    if (symbol && !glh_is_our_code(module.dlpi_addr + symbol->st_value)) {
+        GLH_STORE(*redirection->original, (void *)(module.dlpi_addr + symbol->st_value));
+        glh_redirect_lookups(library, redirection->name, *redirection->original, redirection->hook);
+    }
+    return symbol;
+}
+
+void glh_redirect_own_lookups(const struct link_map *library,
+                              const struct glh_redirection *redirections, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        redirect_definition(library, &redirections[i]);
+}
+
+static int redirect_namespace(struct dl_phdr_info *unused, size_t bytes, void *context)
+{
+    (void)unused;
+    const struct rebinding *rebinding = context;
+    const struct link_map *first = rebinding->member;
+    while (first->l_prev)
+        first = first->l_prev;
+    for (size_t i = 0; i < rebinding->count; i++)
+        for (const struct link_map *library = first;
+             library && !redirect_definition(library, &rebinding->redirections[i]);)
+            library = library->l_next;
+    for (const struct link_map *library = first; library; library = library->l_next) {
+        struct dl_phdr_info module = segments_of(library);
+        rebind_module(&module, bytes, context);
+    }
+    return 1;
+}
+
+void glh_redirect_namespace(const struct link_map *module,
+                            const struct glh_redirection *redirections, size_t count)
+{
+    /* For its lock, under which no list of modules changes. */
+    dl_iterate_phdr(redirect_namespace, &(struct rebinding){redirections, count, .member = module});
 }

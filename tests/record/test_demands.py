@@ -180,7 +180,8 @@ OUR_CALLS = calls_in(*[path for folder in ("preload", "sampler", "format", "base
 
 
 def test_filters_are_tried_on_every_call_that_we_make():
-    given_up_under_any_filter = {"perf_event_open", "move_pages", "sched_yield", "clone", "close_range", "exit"}
+    given_up_under_any_filter = {"perf_event_open", "move_pages", "sched_yield", "clone",
+                                 "close_range", "exit", "shmctl"}
     the_programs_own = {"execveat"}
     assert OUR_CALLS - calls_in(SECCOMP) <= given_up_under_any_filter | the_programs_own
 

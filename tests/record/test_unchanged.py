@@ -88,6 +88,7 @@ def test_it_exports_only_its_hooks():
     assert symbols("--defined-only") == set("""
         malloc calloc realloc reallocarray free memalign aligned_alloc posix_memalign valloc pvalloc
         mmap mmap64 munmap mremap madvise pthread_create thrd_create sigaltstack
+        sbrk brk shmat shmdt dlopen dlmopen
         dlclose prctl syscall setuid seteuid setreuid setresuid chroot _exit _Exit glheap_calls_1
         sigaction setrlimit setrlimit64 prlimit prlimit64 mlockall signal __sysv_signal sigprocmask
         pthread_sigmask swapcontext setcontext posix_spawn posix_spawnp system popen
@@ -97,9 +98,9 @@ def test_it_exports_only_its_hooks():
 
 def test_it_imports_nothing_that_allocates_locks_or_does_io():
     harmless = re.compile(r"""(__)?(mem|str)[a-z_]+ | environ | __environ | bcmp | getauxval
-        | __(errno_location|libc_stack_end|curbrk|stack_chk_fail)
+        | __(errno_location|libc_stack_end|curbrk|sbrk|stack_chk_fail)
         | clone | sched_getcpu | _r_debug | malloc_usable_size | gnu_get_libc_version""", re.VERBOSE)
-    at_start_up = {"dlsym", "dl_iterate_phdr", "__register_atfork", "__cxa_atexit",
+    at_start_up = {"dlsym", "dlinfo", "dl_iterate_phdr", "__register_atfork", "__cxa_atexit",
                    "__cxa_at_quick_exit"}
     imports = symbols("--undefined-only") - at_start_up
     assert {name for name in imports if not harmless.fullmatch(name) or "dup" in name} == set()
