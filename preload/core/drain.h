@@ -4,9 +4,10 @@
 #include "preload/core/state.h"
 #include "preload/core/thread_state.h"
 
+/* A child of clone has no rings until it starts recording. */
 static inline bool glh_is_buffered(void)
 {
-    return GLH_UNLIKELY(glh_process.is_buffered);
+    return GLH_UNLIKELY(glh_process.is_buffered) && glh_liveness.recording;
 }
 
 GLH_RARE void glh_drain_waiting(struct glh_thread_state *thread, const struct glh_hook_frame *call);

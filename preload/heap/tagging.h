@@ -63,7 +63,7 @@ GLH_INLINE struct glh_hook glh_before_allocation(const struct glh_hook_frame *ca
 GLH_INLINE struct glh_live_block glh_untag(const void *start)
 {
     struct glh_live_block block = glh_blocks_take(&glh_process.heap, (uintptr_t)start);
-    if (GLH_UNLIKELY(glh_process.extras || glh_process.is_buffered) && block.context)
+    if (GLH_UNLIKELY(glh_process.extras || glh_is_buffered()) && block.context)
         glh_withdraw_block(block);
     return block;
 }
