@@ -90,7 +90,7 @@ static char **read_request(request *wanted, int argc, char **argv, GError **erro
 
 static int pass_gate(const glh_diff *diff, const glh_gate *gate)
 {
-    g_autofree char *verdict = glh_gate_text(diff, gate);
+    g_autofree char *verdict = glh_diff_verdict_text(diff, gate);
     fflush(stdout);
     glh_say("%s%s", verdict, gate->gap ? glh_load_remedy(gate->lacking, gate->gap) : "");
     return gate->verdict == GLH_GATE_NO_VERDICT ? GLH_EXIT_ERROR

@@ -4,6 +4,7 @@
 #include "report/analysis/advice/finding.h"
 #include "report/analysis/advice/usage.h"
 #include "report/analysis/build/builder.h"
+#include "report/analysis/build/gaps.h"
 #include "report/analysis/build/leaks.h"
 #include "report/analysis/build/prescan.h"
 #include "report/analysis/numa/numa.h"
@@ -30,7 +31,7 @@ static glh_profile *new_profile(const struct glh_run_window *window)
     profile->snapshots = glh_profile_array(profile, sizeof(struct glh_snapshot));
     profile->first_touches = glh_profile_array(profile, sizeof(struct glh_first_touch));
     profile->samples = glh_profile_array(profile, sizeof(struct glh_resolved_sample));
-    profile->damage = glh_profile_pointers(profile);
+    profile->gaps = glh_profile_array(profile, sizeof(struct glh_gap));
     profile->objects = glh_profile_pointers(profile);
     return profile;
 }
@@ -117,6 +118,7 @@ static void add_part(struct glh_part *part)
         add_simulation(part);
     glh_object_costs_flush(part->builder);
     glh_leaks_add(part);
+    glh_gaps_add(part);
     glh_warnings_add(part);
     part->profile->wall_ns = MAX(part->profile->wall_ns, process->start_ns + process->wall_ns);
 }
@@ -229,9 +231,8 @@ glh_profile *glh_profile_of(const glh_recording *recording, const struct glh_run
 
 static void leave_out(glh_profile *profile, const GError *cause)
 {
-    g_ptr_array_add(profile->damage,
-                    (void *)glh_profile_text(profile, "left out: %s", cause->message));
-    glh_profile_warn(profile, "left-out", "A file was left out: %s.", cause->message);
+    glh_gap_add(profile, (struct glh_gap){"left-out", GLH_HIDES_ALL, NULL, true},
+                "A file was left out: %s", cause->message);
 }
 
 static bool prescan_files(glh_prescan *prescan, glh_profile *profile, const GPtrArray *paths,

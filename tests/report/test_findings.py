@@ -4,6 +4,7 @@ import re
 import pytest
 
 from harness import ROOT, build, glheap, record, report, run
+from made import Made
 from simulated import simulate
 
 SMALL_CACHES = ["--l1=32K,8,64", "--l2=256K,8,64", "--l3=2M,16,64"]
@@ -156,3 +157,10 @@ def test_huge_pages_are_advised_only_where_there_are_none(built):
     mode = run("cat", "/sys/kernel/mm/transparent_hugepage/enabled", status=None).stdout
     unasked = only_finding(report(record(built("shapes.c"), "gather")))
     assert ("no huge pages" in unasked["change"]) == ("[madvise]" in mode or "[never]" in mode)
+
+
+def test_with_no_finding_the_report_says_what_was_sought_and_where_to_look():
+    path = Made().spend("index", 300).spend("rows", 100).write("a.glh")
+    text = report(path)["no_findings"]
+    assert "pointer-chase" in text and "index, with 75.0%: `glheap report --object=index`" in text
+    assert text in " ".join(glheap("report", path).stdout.split())

@@ -57,7 +57,7 @@ def test_a_killed_child_is_named_everywhere_though_its_parent_ended_well(program
     assert gap["process"] == 1 and words in warnings(profile)["unfinished"]
     for command in ["report"], ["heap"], ["annotate"], ["diff", path]:
         assert words in " ".join(glheap(*command, path).stdout.split())
-    for name in "csv", "folded", "callgrind", "massif":
+    for name in "csv", "folded", "callgrind", "cachegrind":
         assert words in glheap("export", f"--format={name}", path).stderr
     assert "--alone" in gate(path, path, status=2)
     gate("--alone", path, path, status=0)
@@ -72,6 +72,18 @@ def test_the_leak_gate_misses_a_childs_file(program, harm):
     line, = glheap("report", "--fail-on-leak", path, status=2).stderr.splitlines()
     assert child.name in line
     glheap("report", "--fail-on-leak", "--alone", path)
+
+
+def test_the_leak_gate_misses_a_child_with_an_environment_of_its_own(program):
+    path = record(program, "spawn", options=["--leaks"])
+    assert "given an environment without" in glheap("report", "--fail-on-leak", path,
+                                                    status=2).stderr
+
+
+def test_estimated_counts_stop_only_a_gate_on_the_heap():
+    old, new = timed("old.glh", 4, 0), timed("new.glh", 4, 0, light=128)
+    assert "--light" in gate("--on=peak", old, new, status=2)
+    gate(old, new, status=0)
 
 
 def test_an_empty_file_counts_by_its_name_and_time(program):

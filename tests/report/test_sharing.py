@@ -35,6 +35,23 @@ def test_a_line_that_threads_take_in_turns_is_not_shared(turn_ms):
     assert verdict(made) == "none"
 
 
+@pytest.mark.parametrize("start_ns, offset, words", [(SECOND, 8, "hardly overlapped"),
+                                                     (0, 64, "not seen")])
+def test_threads_that_hardly_overlapped_are_not_cleared(start_ns, offset, words):
+    path = work(work(Made(), 1, 0), 2, offset, start_ns=start_ns).write("a.glh")
+    for options in [], ["--object=data"]:
+        text = glheap("report", *options, path).stdout
+        assert [said for said in ("hardly overlapped", "not seen") if said in text] == [words]
+    assert named(report(path), "data").get("threads_hardly_overlapped", False) == (start_ns > 0)
+
+
+def test_neighbouring_blocks_are_each_to_be_aligned():
+    made = Made()
+    for tid in 1, 2:
+        made.spend("data", 250, tid * 1000, tid=tid, address=LINE + 32 * tid - 32, access=glh.WRITE)
+    assert "aligned_alloc(64," in report(made.write("a.glh"))["findings"][0]["change"]
+
+
 def test_a_line_that_passes_through_short_lived_threads_is_not_shared():
     made = Made()
     for tid in range(1, 100):

@@ -77,8 +77,7 @@ static void add_losses(const struct glh_part *part, const char *name)
 }
 
 static const char *const stop_notes[] = {GLH_FACT_NOTE_PREFIX "stopped",
-                                         GLH_FACT_NOTE_PREFIX "disk_full",
-                                         GLH_FACT_NOTE_PREFIX "truncated", NULL};
+                                         GLH_FACT_NOTE_PREFIX "disk_full", NULL};
 
 bool glh_notes_a_gap(const char *key)
 {

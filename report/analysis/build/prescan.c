@@ -30,7 +30,6 @@ glh_prescan *glh_prescan_new(glh_profile *profile)
 {
     glh_prescan prescan = {profile, glh_index_new(sizeof(struct run)), glh_index_new(0),
                            glh_index_new(sizeof(struct glh_metadata)), glh_index_new(0)};
-    profile->gaps = glh_profile_array(profile, sizeof(struct glh_gap));
     return g_memdup2(&prescan, sizeof prescan);
 }
 
@@ -317,9 +316,6 @@ bool glh_prescan_finish(glh_prescan *prescan, GError **error)
     take_sums(prescan, GLH_FACT_COUNTER_PREFIX, profile->counters, true);
     take_sums(prescan, GLH_FACT_LOST_PREFIX, profile->losses, false);
     take_sums(prescan, GLH_FACT_MISUSE_PREFIX, profile->misuses, false);
-    GLH_EACH_POINTER (const char, line, profile->damage)
-        glh_gap_add(profile, (struct glh_gap){"left-out", GLH_HIDES_ALL, NULL, true},
-                    "A file was %s", line);
     line_up(prescan);
     glh_link_execs(profile);
     if (!profile->window.alone) {

@@ -38,6 +38,8 @@ struct contention {
     double samples_needed;
     uint64_t overlapping, on_one_cpu, by_hitm, lone_hitm;
     bool has_hot_line;
+    bool is_written, has_two_threads; /* that each drew LEAST_SAMPLES in one process */
+    uint64_t samples_in_company;      /* taken while another of its threads ran */
 };
 
 struct search {
@@ -47,6 +49,8 @@ struct search {
     GHashTable *line_numbers; /* lines are too many for an allocation each */
     uint32_t *burst_of;       /* by sample */
     glh_index *object_lines;
+    glh_index *thread_samples; /* by object and thread; with no thread, how many drew enough */
+    struct latest running;     /* on any object */
     bool has_hitm;
     double least_part;
 };
@@ -124,13 +128,17 @@ static bool is_other_memory(sample *one, sample *other)
     return one->access_row->object != other->access_row->object && overlap(one, other);
 }
 
+static sample *recent_other(const struct latest *latest, sample *it)
+{
+    sample *other = latest->newest && latest->newest->thread == it->thread ? latest->of_another
+                                                                           : latest->newest;
+    return other && it->time_ns - other->time_ns < RECENT_NS ? other : NULL;
+}
+
 static sample *rival_in(const struct search *search, const struct latest *latest, sample *it)
 {
-    sample *rival = latest->newest && latest->newest->thread == it->thread ? latest->of_another
-                                                                           : latest->newest;
-    if (!rival || it->time_ns - rival->time_ns >= RECENT_NS)
-        return NULL;
-    return is_other_memory(rival, it) || is_handed_over(search, rival, it) ? NULL : rival;
+    sample *rival = recent_other(latest, it);
+    return !rival || is_other_memory(rival, it) || is_handed_over(search, rival, it) ? NULL : rival;
 }
 
 static void remember(struct latest *latest, sample *it)
@@ -205,6 +213,21 @@ static struct line *line_of(struct search *search, sample *it)
     return &g_array_index(search->lines, struct line, number - 1);
 }
 
+static void note_company(struct search *search, struct contention *contention, sample *it)
+{
+    uint32_t *samples =
+        glh_index_get(search->thread_samples, GLH_KEY(contention->object, it->thread));
+    if (++*samples == LEAST_SAMPLES) {
+        uint32_t *threads = glh_index_get(search->thread_samples, GLH_KEY(contention->object));
+        contention->has_two_threads |= ++*threads > 1;
+    }
+    contention->is_written |= writes(it);
+    sample *other = recent_other(&search->running, it);
+    contention->samples_in_company +=
+        other && !(counts(other) && is_handed_over(search, other, it)) &&
+        glh_index_find(search->thread_samples, GLH_KEY(contention->object, other->thread));
+}
+
 static void visit(struct search *search, sample *it)
 {
     struct line *line = line_of(search, it);
@@ -212,6 +235,7 @@ static void visit(struct search *search, sample *it)
         glh_index_get(search->builder->contention, GLH_KEY(it->access_row->object));
     contention->object = (glh_object *)it->access_row->object;
     contention->samples_needed += search->least_part;
+    note_company(search, contention, it);
     sample *rival = rival_of(search, line, it);
     line->samples++;
     if (rival) {
@@ -252,6 +276,7 @@ static void search_process(struct glh_part *part, const GArray *samples, bool ha
     g_autoptr(GHashTable) line_numbers = g_hash_table_new(NULL, NULL);
     g_autofree uint32_t *burst_of = g_new0(uint32_t, samples->len);
     g_autoptr(glh_index) object_lines = glh_index_new(sizeof(bool));
+    g_autoptr(glh_index) thread_samples = glh_index_new(sizeof(uint32_t));
     struct search search = {.builder = part->builder,
                             .samples = (const void *)samples->data,
                             .bursts = bursts,
@@ -259,13 +284,16 @@ static void search_process(struct glh_part *part, const GArray *samples, bool ha
                             .line_numbers = line_numbers,
                             .burst_of = burst_of,
                             .object_lines = object_lines,
+                            .thread_samples = thread_samples,
                             .has_hitm = has_hitm,
                             .least_part = (has_hitm ? least_hitm_part : least_part) *
                                           chance_of_a_rival(part)};
     find_bursts(&search, samples->len);
-    GLH_EACH (sample, it, samples)
+    GLH_EACH (sample, it, samples) {
         if (counts(it))
             visit(&search, it);
+        remember(&search.running, it);
+    }
     mark_hot_lines(&search);
 }
 
@@ -295,7 +323,11 @@ static void judge(struct glh_builder *builder, const struct contention *contenti
         sharing->on_one_cpu = contention->on_one_cpu * 2 > sharing->samples;
         return;
     }
-    *sharing = (struct glh_sharing){.conflicts = builder->empty};
+    *sharing = (struct glh_sharing){.hardly_overlapped = contention->has_two_threads &&
+                                                         contention->is_written &&
+                                                         (double)contention->samples_in_company <
+                                                             2 * contention->samples_needed,
+                                    .conflicts = builder->empty};
     if (contention->lone_hitm >= LEAST_SAMPLES)
         glh_profile_warn(builder->profile, "unseen-writer",
                          "Loads of %s keep finding their lines modified by another core, but the "

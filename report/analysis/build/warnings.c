@@ -70,7 +70,6 @@ static void warn_of_metadata(glh_profile *profile, const glh_recording *recordin
 void glh_warnings_add(struct glh_part *part)
 {
     glh_profile *profile = part->profile;
-    glh_gaps_add(part);
     warn_of_metadata(profile, part->recording);
     g_hash_table_insert(part->builder->symbol_warnings, part->process,
                         glh_symbols_warnings(part->symbols));

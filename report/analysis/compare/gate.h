@@ -27,6 +27,5 @@ typedef struct glh_gate {
 
 /* On the cost, a measured run is judged by all its CPU time where that is known. */
 glh_gate glh_gate_judge(const glh_diff *diff, enum glh_quantity on, double limit_percent);
-char *glh_gate_text(const glh_diff *diff, const glh_gate *gate);
 void glh_gate_clear(glh_gate *gate);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(glh_gate, glh_gate_clear)

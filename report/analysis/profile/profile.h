@@ -174,9 +174,10 @@ struct glh_sharing {
     uint64_t samples; /* contended ones */
     double cost;      /* theirs */
     uint64_t cache_lines;
-    bool by_hitm;      /* the hardware said so */
-    bool on_one_cpu;   /* the threads mostly took turns on one CPU, where sharing costs little */
-    GArray *conflicts; /* struct glh_conflict, most samples first; empty if not seen */
+    bool by_hitm;    /* the hardware said so */
+    bool on_one_cpu; /* the threads mostly took turns on one CPU, where sharing costs little */
+    bool hardly_overlapped; /* not seen, but its threads seldom ran at once, so could not show it */
+    GArray *conflicts;      /* struct glh_conflict, most samples first; empty if not seen */
 };
 
 struct glh_object {
@@ -348,9 +349,8 @@ typedef struct glh_profile {
     GArray *counters;         /* one with `text` was not counted, for that reason */
     GArray *losses, *misuses; /* only those above 0; the warnings tell of them too */
 
-    GArray *warnings;  /* struct glh_warning, the gravest first */
-    GPtrArray *damage; /* char *: the files that were left out; they become gaps */
-    GArray *gaps;      /* struct glh_gap; each is a warning too */
+    GArray *warnings; /* struct glh_warning, the gravest first */
+    GArray *gaps;     /* struct glh_gap; each is a warning too */
 
     struct glh_costs total;
     uint64_t recoveries[GLH_RECOVERY_COUNT]; /* samples */

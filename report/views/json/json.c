@@ -2,6 +2,7 @@
 #include "report/views/json/json.h"
 
 #include "report/analysis/profile/costs.h"
+#include "report/views/common/finding_words.h"
 
 enum { JSON_VERSION = 1, MOST_OBJECT_COSTS = 10 };
 
@@ -185,6 +186,10 @@ json_t *glh_json_profile_with(const glh_profile *profile, const GPtrArray *chose
                   recoveries_of(profile), "heap", heap, "processes", processes_of(profile),
                   "findings", glh_json_findings(profile), "objects", objects, "by",
                   groupings_of(profile)));
+    if (profile->findings && !profile->findings->count) {
+        g_autofree char *text = glh_word_no_finding(profile);
+        json_object_set_new(root, "no_findings", glh_json_text(text));
+    }
     if (profile->leak_scan)
         json_object_set_new(root, "leaks", glh_json_leak_scan(profile));
     if (profile->numa)

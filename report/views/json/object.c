@@ -168,6 +168,8 @@ json_t *glh_json_object(const glh_profile *profile, const glh_object *object)
         json_object_set_new(row, "usage", glh_json_usage(object));
     if (object->sharing.kind != GLH_SHARING_NOT_SEEN)
         json_object_set_new(row, "contention", contention_of(&object->sharing));
+    if (object->sharing.hardly_overlapped)
+        json_object_set_new(row, "threads_hardly_overlapped", json_true());
     if (object->imbalance.heaviest)
         json_object_set_new(row, "imbalance", imbalance_of(&object->imbalance));
     return row;

@@ -76,16 +76,27 @@ static bool can_see_sharing(const glh_profile *profile)
     return glh_source(profile->source)->is_hardware || glh_source(profile->source)->shows_sharing;
 }
 
-static void print_not_seen(const struct glh_page *page)
+static void print_not_seen(const struct glh_page *page, const glh_object *object)
 {
-    if (can_see_sharing(page->profile))
+    if (object && object->sharing.hardly_overlapped) {
+        glh_heading(page->terminal, "Sharing between threads: not judged");
+        glh_paragraph(page->terminal, GLH_PLAIN, "",
+                      "The threads that use %s hardly overlapped in time, so this run could not "
+                      "show contention. If they can run at once, record them on idle cores, for "
+                      "longer.",
+                      object->label);
+    } else if (can_see_sharing(page->profile)) {
         glh_heading(page->terminal, "Sharing between threads: not seen");
+    }
 }
 
 void glh_section_sharing(const struct glh_page *page)
 {
     guint shown = 0;
+    const glh_object *unjudged = NULL;
     GLH_EACH_POINTER (const glh_object, object, page->profile->objects) {
+        if (!unjudged && object->sharing.hardly_overlapped)
+            unjudged = object;
         if (object->sharing.kind == GLH_SHARING_NOT_SEEN || shown == page->top)
             continue;
         if (!shown++)
@@ -93,13 +104,13 @@ void glh_section_sharing(const struct glh_page *page)
         print_sharing(page, object, CONFLICTS_IN_BRIEF);
     }
     if (!shown && had_threads(page->profile))
-        print_not_seen(page);
+        print_not_seen(page, unjudged);
 }
 
 void glh_section_sharing_of(const struct glh_page *page, const glh_object *object)
 {
     if (object->sharing.kind == GLH_SHARING_NOT_SEEN) {
-        print_not_seen(page);
+        print_not_seen(page, object);
         return;
     }
     glh_heading(page->terminal, "Sharing between threads");

@@ -1,7 +1,6 @@
 /* `glheap diff`. */
 #include <math.h>
 
-#include "report/analysis/compare/gate.h"
 #include "report/views/text/sections.h"
 
 #define NEGLIGIBLE 0.0001 /* of the total */
@@ -175,7 +174,7 @@ static void append_culprits(GString *text, const glh_diff *diff, const glh_gate 
     }
 }
 
-char *glh_gate_text(const glh_diff *diff, const glh_gate *gate)
+char *glh_diff_verdict_text(const glh_diff *diff, const glh_gate *gate)
 {
     static const char *const names[GLH_DIFF_QUANTITIES] = {[GLH_DIFF_COST] = "total cost",
                                                            [GLH_DIFF_ALLOCATIONS] = "allocations",

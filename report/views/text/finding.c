@@ -36,8 +36,9 @@ void glh_section_findings(const struct glh_terminal *terminal, const glh_profile
     if (!profile->findings)
         return;
     glh_heading(terminal, "Findings");
-    if (profile->findings->count == 0)
-        glh_paragraph(terminal, GLH_PLAIN, "  ", "None: no known fault holds a tenth of the cost.");
+    g_autofree char *none = profile->findings->count ? NULL : glh_word_no_finding(profile);
+    if (none)
+        glh_paragraph(terminal, GLH_PLAIN, "  ", "%s", none);
     for (size_t i = 0; i < profile->findings->count; i++)
         print_finding(terminal, profile, i);
 }

@@ -1,7 +1,7 @@
 /* The views for a terminal. `top` limits each table's rows; G_MAXUINT shows all. */
 #pragma once
 #include "report/analysis/compare/comparison.h"
-#include "report/analysis/compare/diff.h"
+#include "report/analysis/compare/gate.h"
 #include "report/analysis/profile/source.h"
 #include "report/analysis/sim/sort.h"
 #include "report/views/common/terminal.h"
@@ -55,4 +55,4 @@ void glh_view_comparison(const struct glh_terminal *terminal, const glh_comparis
 void glh_view_diff(const struct glh_terminal *terminal, const glh_diff *diff, guint top);
 
 /* A new sentence that gives the verdict and, for a rise, names the objects responsible. */
-char *glh_diff_verdict_text(const glh_diff *diff, double limit_percent);
+char *glh_diff_verdict_text(const glh_diff *diff, const glh_gate *gate);

@@ -18,8 +18,7 @@ function findingCard(profile, finding, isOpen) {
 /* Only the first starts open, so that the objects are on the first screen too. */
 function findingsCard(profile) {
   const findings = profile.findings.map((one, index) => findingCard(profile, one, index === 0));
-  return card("Findings", findings.length ? findings
-    : note("None: no costly object shows a fault that glheap knows."));
+  return card("Findings", findings.length ? findings : note(prose(profile.no_findings)));
 }
 
 function warningsCard(profile) {
