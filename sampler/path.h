@@ -1,4 +1,4 @@
-/* How a thread came to the instruction at which it was interrupted.
+/* The instructions that a thread ran just before it was interrupted.
  *
  * An interrupt lets the oldest instruction finish. So the one that kept the thread waiting is the
  * one that ran last, and not the one that the saved registers point to. */
@@ -7,10 +7,10 @@
 
 enum { GLH_PATH_STEPS = 14 };
 
-/* An address that the saved registers give at once. With it a sample needs no decoding, which from
- * cold caches would take ten times as long as the rest. */
-struct glh_formula {
-    bool holds;
+/* base + index * scale + constant, for an access that left those registers intact. Caching it
+ * spares a sample the decoding, which from cold caches takes ten times as long as the rest. */
+struct glh_address_mode {
+    bool is_valid;
     uint8_t scale;
     uint16_t base, index; /* registers, or 0 */
     uint64_t constant;
@@ -25,9 +25,9 @@ struct glh_path {
     uint8_t stalled; /* its place among the steps; those after it merely retired with it */
     uint8_t access;  /* its enum glh_access bits; 0 if it has no memory operand */
     uint8_t width;
-    bool from_caller;    /* before the last step, a call or a return handed the registers over */
+    bool from_caller;    /* the earliest step follows a function's entry or a call's return */
     bool may_be_running; /* the interrupted instruction is one that can be stopped halfway */
-    struct glh_formula formula;
+    struct glh_address_mode mode;
 };
 
 /* `flags_matter` tells whether other flags could have given another path. */

@@ -60,7 +60,7 @@ static void remember(struct key key, const struct glh_path *path)
 static bool recall(struct key key, struct glh_path *path)
 {
     return look_up(key, path) &&
-           (!path->access || path->formula.holds ||
+           (!path->access || path->mode.is_valid ||
             glh_is_readable(path->code.start, path->code.end - path->code.start));
 }
 

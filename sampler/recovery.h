@@ -3,8 +3,8 @@
 #include "sampler/sample.h"
 
 /* Sets the sample's instruction, address, recovery, access and width. Where an instruction has
- * several addresses, `turn` chooses one, so it should differ at random from sample to sample. */
-void glh_recover(const ucontext_t *interrupted, unsigned turn, struct glh_raw_sample *sample);
+ * several addresses, `pick` chooses one, so it should differ at random from sample to sample. */
+void glh_recover(const ucontext_t *interrupted, unsigned pick, struct glh_raw_sample *sample);
 
 /* Sets the width, and adds to the access, of a sample whose instruction the kernel has named. */
 void glh_describe_access(struct glh_raw_sample *sample);

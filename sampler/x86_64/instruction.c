@@ -189,11 +189,11 @@ static bool is_accessed(const ZydisDecodedOperand *operand)
 }
 
 const ZydisDecodedOperand *glh_memory_operand(const struct glh_instruction *instruction,
-                                              unsigned turn)
+                                              unsigned pick)
 {
     if (instruction->info.mnemonic == ZYDIS_MNEMONIC_NOP)
         return NULL;
-    bool takes_last = turn & 1 && instruction->info.meta.category == ZYDIS_CATEGORY_STRINGOP;
+    bool takes_last = pick & 1 && instruction->info.meta.category == ZYDIS_CATEGORY_STRINGOP;
     const ZydisDecodedOperand *found = NULL;
     for (unsigned i = 0; i < instruction->info.operand_count; i++) {
         if (is_accessed(&instruction->operands[i]) && (!found || takes_last))

@@ -35,9 +35,9 @@ bool glh_writes_register(const struct glh_instruction *instruction, ZydisRegiste
 bool glh_adds_constant(const struct glh_instruction *instruction, int64_t *increase);
 
 /* An operand through which memory is really accessed, or NULL. Of a string instruction's two, the
- * lowest bit of `turn` chooses. */
+ * lowest bit of `pick` chooses. */
 const ZydisDecodedOperand *glh_memory_operand(const struct glh_instruction *instruction,
-                                              unsigned turn);
+                                              unsigned pick);
 
 /* The enum glh_access bits of such an operand. */
 uint8_t glh_access_of(const struct glh_instruction *instruction,

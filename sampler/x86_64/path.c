@@ -39,7 +39,7 @@ static bool closes_loop(const struct glh_code *code, uint64_t head, uint64_t jum
 }
 
 /* False for padding, and for code that only an indirect jump could reach. */
-static bool is_plainly_reached(const struct glh_code *code, uint64_t address)
+static bool is_directly_reached(const struct glh_code *code, uint64_t address)
 {
     struct glh_instruction before;
     for (unsigned i = 0; i < NEARBY && glh_decode_before(code, address, &before); i++) {
@@ -76,8 +76,8 @@ static bool fuses_with_jump(const struct glh_instruction *instruction)
             mnemonic == ZYDIS_MNEMONIC_AND);
 }
 
-/* The ways in which the thread can have come to one address. */
-struct arrivals {
+/* The instructions that may have run just before the one at `address`. */
+struct predecessors {
     const struct glh_code *code;
     uint64_t address, flags;
     bool flags_matter;
@@ -89,65 +89,82 @@ struct arrivals {
 };
 
 /* Returns the access that `last` stands for, or 0. A comparison retires with its jump. */
-static uint64_t arrive(struct arrivals *arrivals, const struct glh_instruction *last)
+static uint64_t add_predecessor(struct predecessors *predecessors,
+                                const struct glh_instruction *last)
 {
     struct glh_instruction before;
     uint64_t access = glh_memory_operand(last, 0) ? last->address : 0;
-    if (glh_jumps_on_flags(last) && glh_decode_before(arrivals->code, last->address, &before) &&
+    if (glh_jumps_on_flags(last) && glh_decode_before(predecessors->code, last->address, &before) &&
         fuses_with_jump(&before))
         access = before.address;
-    if (access || !arrivals->count)
-        arrivals->likeliest = access ? access : last->address;
-    arrivals->count++;
-    arrivals->accesses += access != 0;
+    if (access || !predecessors->count)
+        predecessors->likeliest = access ? access : last->address;
+    predecessors->count++;
+    predecessors->accesses += access != 0;
     return access;
 }
 
 /* A jump leaves the flags as it found them, so they tell whether it was taken. */
-static bool can_have_gone(struct arrivals *arrivals, const struct glh_instruction *last, bool taken)
+static bool can_have_gone(struct predecessors *predecessors, const struct glh_instruction *last,
+                          bool taken)
 {
     if (!glh_jumps_on_flags(last))
         return true;
-    arrivals->flags_matter = true;
-    return glh_jump_is_taken(last, arrivals->flags) == taken;
+    predecessors->flags_matter = true;
+    return glh_jump_is_taken(last, predecessors->flags) == taken;
 }
 
-static void arrive_by_jump(struct arrivals *arrivals, uint64_t address)
+static void add_jump(struct predecessors *predecessors, uint64_t address)
 {
     struct glh_instruction jump;
-    if (!glh_decode(arrivals->code, address, &jump) || !can_have_gone(arrivals, &jump, true))
+    if (!glh_decode(predecessors->code, address, &jump) ||
+        !can_have_gone(predecessors, &jump, true))
         return;
-    uint64_t access = arrive(arrivals, &jump);
-    if (closes_loop(arrivals->code, arrivals->address, address)) {
-        arrivals->by_plain_loop |= !access;
-        arrivals->loop_access = access ? access : arrivals->loop_access;
+    uint64_t access = add_predecessor(predecessors, &jump);
+    if (closes_loop(predecessors->code, predecessors->address, address)) {
+        predecessors->by_plain_loop |= !access;
+        predecessors->loop_access = access ? access : predecessors->loop_access;
     } else if (glh_jumps_on_flags(&jump)) {
-        arrivals->jumped_over |= keeps_flags(arrivals->code, jump.end, arrivals->address);
+        predecessors->jumped_over |=
+            keeps_flags(predecessors->code, jump.end, predecessors->address);
     }
 }
 
-static void arrive_from_above(struct arrivals *arrivals)
+static void add_fall_through(struct predecessors *predecessors)
 {
     struct glh_instruction above;
-    if (!arrivals->jumped_over && glh_decode_before(arrivals->code, arrivals->address, &above) &&
+    if (!predecessors->jumped_over &&
+        glh_decode_before(predecessors->code, predecessors->address, &above) &&
         glh_can_fall_through(&above) && !is_call(&above) &&
-        can_have_gone(arrivals, &above, false) &&
-        (!arrivals->count || is_plainly_reached(arrivals->code, above.address)))
-        arrive(arrivals, &above);
+        can_have_gone(predecessors, &above, false) &&
+        (!predecessors->count || is_directly_reached(predecessors->code, above.address)))
+        add_predecessor(predecessors, &above);
 }
 
 /* Of several ways, an access is by far the likeliest to have stalled. But a loop is gone round far
  * more often than it is entered, so at its head an access from outside proves nothing. */
-static uint64_t find_last(struct arrivals *arrivals)
+static uint64_t find_last(struct predecessors *predecessors)
 {
     uint64_t jumps[MOST_JUMPS];
-    unsigned count = glh_jumps_to(arrivals->code, arrivals->address, jumps, MOST_JUMPS);
+    unsigned count = glh_jumps_to(predecessors->code, predecessors->address, jumps, MOST_JUMPS);
     for (unsigned i = 0; i < count; i++)
-        arrive_by_jump(arrivals, jumps[i]);
-    if (arrivals->loop_access && arrivals->accesses == 1)
-        return arrivals->loop_access;
-    arrive_from_above(arrivals);
-    return arrivals->accesses > !arrivals->by_plain_loop ? 0 : arrivals->likeliest;
+        add_jump(predecessors, jumps[i]);
+    if (predecessors->loop_access && predecessors->accesses == 1)
+        return predecessors->loop_access;
+    add_fall_through(predecessors);
+    return predecessors->accesses > !predecessors->by_plain_loop ? 0 : predecessors->likeliest;
+}
+
+/* Whether the loop's body can also jump to above its head, and so come back to it from there. */
+static bool has_second_way_round(const struct glh_code *code, uint64_t head, uint64_t jump)
+{
+    struct glh_instruction step;
+    for (uint64_t at = head; at < jump && glh_decode(code, at, &step); at = step.end) {
+        uint64_t target = glh_jump_target(&step);
+        if (target && target < head && closes_loop(code, target, head))
+            return true;
+    }
+    return false;
 }
 
 /* The instruction that ran before the one at `address`, or 0 if there are several. At a loop's
@@ -162,8 +179,10 @@ static uint64_t find_predecessor(const struct glh_code *code, uint64_t address, 
         *from_caller = falls ? is_call(&above) : code->starts_function && address == code->start;
         return falls && !*from_caller ? above.address : 0;
     }
-    bool only_way = address > code->start && !(falls && is_plainly_reached(code, above.address));
-    return count == 1 && (only_way || closes_loop(code, address, jumps[0])) ? jumps[0] : 0;
+    bool only_way = address > code->start && !(falls && is_directly_reached(code, above.address));
+    bool is_loop_head =
+        closes_loop(code, address, jumps[0]) && !has_second_way_round(code, address, jumps[0]);
+    return count == 1 && (only_way || is_loop_head) ? jumps[0] : 0;
 }
 
 static void add_history(struct glh_path *path)
@@ -195,8 +214,8 @@ static bool is_stored_back(const struct glh_code *code, const struct glh_instruc
 }
 
 /* A step or a test of a loop's counter, or the jump back. */
-static bool keeps_count(const struct glh_code *code, const struct glh_instruction *step,
-                        uint64_t next)
+static bool is_loop_control(const struct glh_code *code, const struct glh_instruction *step,
+                            uint64_t next)
 {
     if (glh_jumps_on_flags(step))
         return next != step->end && closes_loop(code, next, step->address);
@@ -234,7 +253,7 @@ static void look_past_followers(struct glh_path *path, uint64_t interrupted)
         bool is_fence = glh_is_fence(&steps[last]);
         if (!is_fence && has_plain_operand(&steps[last]))
             break;
-        if (last + 1 == NEARBY || !(is_fence || keeps_count(&path->code, &steps[last], next)))
+        if (last + 1 == NEARBY || !(is_fence || is_loop_control(&path->code, &steps[last], next)))
             return;
         next = steps[last].address;
         if (!glh_decode_before(&path->code, next, &steps[last + 1]) ||
@@ -249,14 +268,14 @@ static void look_past_followers(struct glh_path *path, uint64_t interrupted)
         path->steps[path->count] = steps[path->count].address;
 }
 
-static struct glh_formula formula_of(const struct glh_instruction *instruction,
-                                     const ZydisDecodedOperandMem *memory)
+static struct glh_address_mode address_mode_of(const struct glh_instruction *instruction,
+                                               const ZydisDecodedOperandMem *memory)
 {
     bool relative = memory->base == ZYDIS_REGISTER_RIP;
-    return (struct glh_formula){
-        .holds = memory->type == ZYDIS_MEMOP_TYPE_MEM && instruction->info.address_width == 64 &&
-                 memory->segment != ZYDIS_REGISTER_FS && memory->segment != ZYDIS_REGISTER_GS &&
-                 !glh_indexes_bits(instruction),
+    return (struct glh_address_mode){
+        .is_valid = memory->type == ZYDIS_MEMOP_TYPE_MEM && instruction->info.address_width == 64 &&
+                    memory->segment != ZYDIS_REGISTER_FS && memory->segment != ZYDIS_REGISTER_GS &&
+                    !glh_indexes_bits(instruction),
         .scale = memory->scale,
         .base = relative ? ZYDIS_REGISTER_NONE : memory->base,
         .index = memory->index,
@@ -284,7 +303,7 @@ static void describe_stalled(struct glh_path *path, bool has_run)
     if (has_run && glh_overwrites_address(&stalled, operand))
         add_history(path);
     else if (path->stalled == 0)
-        path->formula = formula_of(&stalled, &operand->mem);
+        path->mode = address_mode_of(&stalled, &operand->mem);
 }
 
 struct glh_path glh_path_at(uint64_t instruction)
@@ -297,9 +316,9 @@ struct glh_path glh_path_at(uint64_t instruction)
 struct glh_path glh_path_to(uint64_t interrupted, uint64_t flags, bool *flags_matter)
 {
     struct glh_path path = {glh_code_around(interrupted)};
-    struct arrivals arrivals = {.code = &path.code, .address = interrupted, .flags = flags};
-    path.steps[0] = find_last(&arrivals);
-    *flags_matter = arrivals.flags_matter;
+    struct predecessors predecessors = {.code = &path.code, .address = interrupted, .flags = flags};
+    path.steps[0] = find_last(&predecessors);
+    *flags_matter = predecessors.flags_matter;
     struct glh_instruction next;
     path.may_be_running = glh_decode(&path.code, interrupted, &next) && glh_repeats(&next);
     if (path.steps[0]) {

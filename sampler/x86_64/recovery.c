@@ -8,12 +8,12 @@
 #include "sampler/x86_64/registers.h"
 #include "sampler/x86_64/rewind.h"
 
-struct finding {
+struct recovered {
     enum glh_recovery recovery;
     uint64_t address;
 };
 
-static const struct finding lost = {GLH_LOST_REGISTERS};
+static const struct recovered lost = {GLH_LOST_REGISTERS};
 
 /* The operand of push, pop, call, ret or leave. */
 static uint64_t stack_address(const struct glh_history *history, const ZydisDecodedOperand *operand)
@@ -43,18 +43,19 @@ static uint64_t string_address(const struct glh_history *history,
 
 /* One of the addresses of a gather or a scatter, whose opcode is odd if its indices have 8 bytes.
  */
-static struct finding vector_address(const struct glh_history *history,
-                                     const ZydisDecodedOperand *operand, unsigned turn)
+static struct recovered vector_address(const struct glh_history *history,
+                                       const ZydisDecodedOperand *operand, unsigned pick)
 {
     const ZydisDecodedInstruction *info = &history->steps[history->stalled].info;
     unsigned index_bytes = info->opcode & 1 ? 8 : 4;
     unsigned elements = info->avx.vector_length / MAX(index_bytes * 8, operand->size);
     struct glh_value common = glh_rewind_address(history, operand);
     int64_t index;
-    if (common.known && glh_saved_element(history->context, operand->mem.index, turn % elements,
+    if (common.known && glh_saved_element(history->context, operand->mem.index, pick % elements,
                                           index_bytes, &index))
-        return (struct finding){GLH_ADDRESS_EXACT, common.number + index * operand->mem.scale};
-    return common.anchor ? (struct finding){GLH_ADDRESS_OBJECT_ONLY, common.anchor} : lost;
+        return (struct recovered){GLH_ADDRESS_EXACT, common.number + index * operand->mem.scale};
+    return common.base_pointer ? (struct recovered){GLH_ADDRESS_OBJECT_ONLY, common.base_pointer}
+                               : lost;
 }
 
 static bool is_plain_load(const struct glh_instruction *instruction)
@@ -73,8 +74,8 @@ static bool is_same_load(const struct glh_instruction *a, const struct glh_instr
            first->base == second->base && first->disp.value == second->disp.value;
 }
 
-/* For a load whose loop is too long or too winding to be seen whole. One whose base came from other
- * code leaves one object for another, and is no chase. */
+/* Whether a load is p = p->next, in a loop too long or branchy for the history to hold. One whose
+ * base was set by other code goes from one object to another, and is no pointer chase. */
 static bool looks_like_chase(const struct glh_history *history, const struct glh_path *path)
 {
     const ZydisDecodedOperand *operands = history->steps[history->stalled].operands;
@@ -83,7 +84,7 @@ static bool looks_like_chase(const struct glh_history *history, const struct glh
            glh_last_writer(history, history->stalled, base) == history->count;
 }
 
-/* What a chase has just fetched leads to its next address, which is as fair a draw as the last. */
+/* A pointer chase has lost its address but loaded the next, which is an equally unbiased sample. */
 static struct glh_value next_address(struct glh_history history, const struct glh_path *path,
                                      const ZydisDecodedOperand *operand)
 {
@@ -99,38 +100,40 @@ static struct glh_value next_address(struct glh_history history, const struct gl
     return glh_rewind_address(&history, operand);
 }
 
-static struct finding overwritten_address(const struct glh_history *history,
-                                          const struct glh_path *path,
-                                          const ZydisDecodedOperand *operand)
+static struct recovered overwritten_address(const struct glh_history *history,
+                                            const struct glh_path *path,
+                                            const ZydisDecodedOperand *operand)
 {
     struct glh_value address = glh_rewind_address(history, operand);
     if (address.known)
-        return (struct finding){GLH_ADDRESS_RECOMPUTED, address.number};
+        return (struct recovered){GLH_ADDRESS_RECOMPUTED, address.number};
     struct glh_value next = next_address(*history, path, operand);
-    if (next.known && next.anchor)
-        return (struct finding){GLH_ADDRESS_CHASED, next.number};
-    return address.anchor ? (struct finding){GLH_ADDRESS_OBJECT_ONLY, address.anchor} : lost;
+    if (next.known && next.base_pointer)
+        return (struct recovered){GLH_ADDRESS_CHASED, next.number};
+    return address.base_pointer ? (struct recovered){GLH_ADDRESS_OBJECT_ONLY, address.base_pointer}
+                                : lost;
 }
 
-static struct finding find_address(const struct glh_history *history, const struct glh_path *path,
-                                   const ZydisDecodedOperand *operand, unsigned turn)
+static struct recovered find_address(const struct glh_history *history, const struct glh_path *path,
+                                     const ZydisDecodedOperand *operand, unsigned pick)
 {
     const struct glh_instruction *stalled = &history->steps[history->stalled];
     if (stalled->info.meta.category == ZYDIS_CATEGORY_STRINGOP)
-        return (struct finding){GLH_ADDRESS_EXACT, string_address(history, operand)};
+        return (struct recovered){GLH_ADDRESS_EXACT, string_address(history, operand)};
     if (operand->visibility == ZYDIS_OPERAND_VISIBILITY_HIDDEN &&
         operand->mem.segment == ZYDIS_REGISTER_SS)
-        return (struct finding){GLH_ADDRESS_EXACT, stack_address(history, operand)};
+        return (struct recovered){GLH_ADDRESS_EXACT, stack_address(history, operand)};
     if (operand->mem.type == ZYDIS_MEMOP_TYPE_VSIB)
-        return vector_address(history, operand, turn);
+        return vector_address(history, operand, pick);
     for (unsigned step = history->unfinished; step <= history->stalled; step++) {
         if (glh_overwrites_address(&history->steps[step], operand))
             return overwritten_address(history, path, operand);
     }
     struct glh_value address = glh_rewind_address(history, operand);
     if (address.known)
-        return (struct finding){GLH_ADDRESS_EXACT, address.number};
-    return address.anchor ? (struct finding){GLH_ADDRESS_OBJECT_ONLY, address.anchor} : lost;
+        return (struct recovered){GLH_ADDRESS_EXACT, address.number};
+    return address.base_pointer ? (struct recovered){GLH_ADDRESS_OBJECT_ONLY, address.base_pointer}
+                                : lost;
 }
 
 static unsigned decode_steps(const struct glh_path *path, struct glh_instruction *steps)
@@ -159,37 +162,38 @@ static bool is_repeating(const ucontext_t *interrupted, const struct glh_path *p
     return !at_start.known || at_start.number != repeats_left(interrupted);
 }
 
-static struct finding decode_and_find(const ucontext_t *interrupted, const struct glh_path *path,
-                                      bool unfinished, unsigned turn, uint8_t *access)
+static struct recovered decode_and_find(const ucontext_t *interrupted, const struct glh_path *path,
+                                        bool unfinished, unsigned pick, uint8_t *access)
 {
     struct glh_instruction steps[GLH_PATH_STEPS];
     struct glh_history history = {interrupted, steps, decode_steps(path, steps), path->stalled,
                                   unfinished};
     const struct glh_instruction *stalled = &steps[path->stalled];
     const ZydisDecodedOperand *operand =
-        history.count > path->stalled ? glh_memory_operand(stalled, turn) : NULL;
+        history.count > path->stalled ? glh_memory_operand(stalled, pick) : NULL;
     if (!operand) /* the code has been rewritten */
-        return (struct finding){GLH_LOST_UNDECODABLE};
+        return (struct recovered){GLH_LOST_UNDECODABLE};
     if (stalled->info.meta.category == ZYDIS_CATEGORY_STRINGOP) /* it resumes without a fault */
         *access = glh_access_of(stalled, operand);
-    return find_address(&history, path, operand, turn);
+    return find_address(&history, path, operand, pick);
 }
 
-static struct finding apply(const struct glh_formula *formula, const ucontext_t *interrupted)
+static struct recovered effective_address(const struct glh_address_mode *mode,
+                                          const ucontext_t *interrupted)
 {
-    return (struct finding){GLH_ADDRESS_EXACT,
-                            formula->constant + glh_saved_register(interrupted, formula->base) +
-                                glh_saved_register(interrupted, formula->index) * formula->scale};
+    return (struct recovered){GLH_ADDRESS_EXACT,
+                              mode->constant + glh_saved_register(interrupted, mode->base) +
+                                  glh_saved_register(interrupted, mode->index) * mode->scale};
 }
 
 static void recover_access(const ucontext_t *interrupted, const struct glh_path *path,
-                           bool unfinished, unsigned turn, struct glh_raw_sample *sample)
+                           bool unfinished, unsigned pick, struct glh_raw_sample *sample)
 {
     sample->access = path->access | (unfinished ? GLH_FAULTED : 0);
     sample->width = path->width;
-    struct finding found =
-        path->formula.holds ? apply(&path->formula, interrupted)
-                            : decode_and_find(interrupted, path, unfinished, turn, &sample->access);
+    struct recovered found =
+        path->mode.is_valid ? effective_address(&path->mode, interrupted)
+                            : decode_and_find(interrupted, path, unfinished, pick, &sample->access);
     if (found.recovery != GLH_LOST_UNDECODABLE && !glh_is_user_address(found.address))
         found = lost;
     sample->recovery = found.recovery;
@@ -207,7 +211,7 @@ bool glh_sampling_can_decode(void)
     return ZydisGetVersion && ZydisGetVersion() >> 32 == ZYDIS_VERSION >> 32;
 }
 
-void glh_recover(const ucontext_t *interrupted, unsigned turn, struct glh_raw_sample *sample)
+void glh_recover(const ucontext_t *interrupted, unsigned pick, struct glh_raw_sample *sample)
 {
     uint64_t at = glh_interrupted_at(interrupted), flags = interrupted->uc_mcontext.gregs[REG_EFL];
     if (!glh_sampling_can_decode()) {
@@ -224,7 +228,7 @@ void glh_recover(const ucontext_t *interrupted, unsigned turn, struct glh_raw_sa
     }
     sample->instruction = path.count ? path.steps[path.stalled] : at;
     if (path.access)
-        recover_access(interrupted, &path, unfinished, turn, sample);
+        recover_access(interrupted, &path, unfinished, pick, sample);
     else if (path.count)
         sample->recovery = GLH_NO_MEMORY_ACCESS;
     else

@@ -30,12 +30,13 @@ static struct glh_value number(uint64_t value)
 static struct glh_value number_or_pointer(uint64_t value)
 {
     bool points = value >= LOWEST_POINTER && glh_is_user_address(value);
-    return (struct glh_value){.known = true, .number = value, .anchor = points ? value : 0};
+    return (struct glh_value){.known = true, .number = value, .base_pointer = points ? value : 0};
 }
 
 static struct glh_value sum(struct glh_value a, struct glh_value b)
 {
-    return (struct glh_value){a.known && b.known, a.number + b.number, MAX(a.anchor, b.anchor)};
+    return (struct glh_value){a.known && b.known, a.number + b.number,
+                              MAX(a.base_pointer, b.base_pointer)};
 }
 
 static struct glh_value low_bits(struct glh_value value, unsigned bits)
@@ -70,14 +71,14 @@ static struct glh_value address_before(struct rewind *rewind, unsigned step,
     address = low_bits(address, instruction->info.address_width);
     if (memory->segment != ZYDIS_REGISTER_FS)
         return address;
-    /* The thread pointer is the end of the thread's variables, and so no anchor. */
+    /* The thread pointer is the end of the thread's variables, and so points into no object. */
     const struct glh_saved_state *saved = glh_saved_state_of(rewind->history->context);
     return sum(address, number(saved ? saved->thread_pointer : glh_thread_pointer()));
 }
 
 /* No other thread may unmap a global, a thread-local variable or the running function's frame. */
-static bool is_steady(const ucontext_t *context, const ZydisDecodedOperandMem *memory,
-                      uint64_t address)
+static bool cannot_be_unmapped(const ucontext_t *context, const ZydisDecodedOperandMem *memory,
+                               uint64_t address)
 {
     if (memory->index)
         return false;
@@ -105,8 +106,9 @@ static bool read_memory(const ucontext_t *context, const ZydisDecodedOperand *op
         return true;
     if (saved && address + RED_ZONE - saved->stack.start < FRAME_BYTES && !frame_is_live(saved))
         return false;
-    return is_steady(context, &operand->mem, address) ? glh_read_steady(address, bytes, value)
-                                                      : glh_read_anywhere(address, bytes, value);
+    return cannot_be_unmapped(context, &operand->mem, address)
+               ? glh_read_steady(address, bytes, value)
+               : glh_read_anywhere(address, bytes, value);
 }
 
 /* Repeats a load that an earlier step made. */

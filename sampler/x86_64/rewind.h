@@ -4,11 +4,11 @@
 
 #include "sampler/x86_64/instruction.h"
 
-/* What is known of a number. */
+/* A register's or an address's value, which may be known only in part. */
 struct glh_value {
     bool known;
     uint64_t number;
-    uint64_t anchor; /* the largest pointer among the terms of a sum, known or not; or 0 */
+    uint64_t base_pointer; /* the largest pointer among the terms of a sum, known or not; or 0 */
 };
 
 struct glh_history {
@@ -17,8 +17,8 @@ struct glh_history {
     unsigned count;
     unsigned stalled;
     bool unfinished; /* the latest has not changed the registers yet */
-    /* If not 0, an earlier step that is supposed to have loaded what the stalled one did. The
-     * address is then not the one that was, but one that the same loop goes on to. */
+    /* If not 0, the stalled load's previous iteration. Giving that the value just loaded yields the
+     * address of the next iteration. */
     unsigned replayed;
 };
 

@@ -46,10 +46,10 @@ RULE(push_from_stack, STALLS "push 16(%rsp);" SAMPLED "pop %rax",
 RULE(unfinished_copy_target, COPY STALLS SAMPLED "rep movsq",
      EXACT, 512, GLH_WRITE, 8, .resuming = true)
 RULE(unfinished_copy_source, COPY STALLS SAMPLED "rep movsq",
-     EXACT, 0, GLH_READ, 8, .resuming = true, .turn = 1)
+     EXACT, 0, GLH_READ, 8, .resuming = true, .pick = 1)
 RULE(finished_fill, "mov $10, %ecx;" STALLS "rep stosl;" SAMPLED "nop", EXACT, 36, GLH_WRITE, 4)
 RULE(finished_copy_target, COPY STALLS "rep movsq;" SAMPLED "nop", EXACT, 528, GLH_WRITE, 8)
-RULE(finished_copy_source, COPY STALLS "rep movsq;" SAMPLED "nop", EXACT, 16, GLH_READ, 8, .turn = 1)
+RULE(finished_copy_source, COPY STALLS "rep movsq;" SAMPLED "nop", EXACT, 16, GLH_READ, 8, .pick = 1)
 RULE(finished_search, "mov $5, %eax; add $1024, %rdi; mov $99, %ecx;" STALLS "repne scasl;"
      SAMPLED "nop", EXACT, 1032, GLH_READ, 4)
 RULE(finished_comparison, COPY STALLS "repe cmpsq;" SAMPLED "nop", EXACT, 0, GLH_READ, 8)
@@ -58,7 +58,7 @@ RULE(single_string_load, "mov %rdi, %rsi;" STALLS "lodsq;" SAMPLED "nop", EXACT,
 RULE(fill_under_way, "mov $10, %ecx;" STALLS SAMPLED "rep stosb", EXACT, 4, GLH_WRITE, 1,
      .repeats_done = 4)
 RULE(copy_under_way, COPY STALLS SAMPLED "rep movsq", EXACT, 16, GLH_READ, 8, .repeats_done = 2,
-     .turn = 1)
+     .pick = 1)
 RULE(backward_fill_under_way, "add $64, %rdi; mov $5, %ecx; std;" STALLS SAMPLED "rep stosq; cld",
      EXACT, 48, GLH_WRITE, 8, .repeats_done = 2)
 RULE(search_under_way, "mov $-1, %rax; mov $9, %ecx;" STALLS SAMPLED "repne scasq",
@@ -159,10 +159,13 @@ RULE(copy_of_the_base, "mov %rdi, %rdx;" STALLS "mov 8(%rdi), %rdi;" SAMPLED "no
      RECOMPUTED, 8, GLH_READ, 8)
 RULE(index_unknown, "popcnt %rsi, %rcx;" STALLS "mov 16(%rdi,%rcx,8), %rcx;" SAMPLED "nop",
      OBJECT_ONLY, 0, GLH_READ, 8)
+RULE(index_from_either_branch, "jmp 2f; 1: mov $7, %ecx; 3:" STALLS "mov (%rdi,%rcx,8), %rcx;"
+     SAMPLED "dec %esi; je 4f; 2: test %rdi, %rdi; jne 1b; mov $1, %ecx; jmp 3b; 4:",
+     OBJECT_ONLY, 0, GLH_READ, 8)
 RULE(offset_unknown, "popcnt %rsi, %rax; add %rdi, %rax;" STALLS "movzbl (%rax), %eax;"
      SAMPLED "nop", OBJECT_ONLY, 0, GLH_READ, 1)
 
-/* Chases: the address is that of the load's next turn. */
+/* Chases: the address is that of the load's next iteration. */
 RULE(list, "1:" STALLS "mov 8(%rdi), %rdi;" SAMPLED "dec %esi; jne 1b",
      CHASED, 88, GLH_READ, 8, .skipped_visits = 1)
 RULE(list_sampled_at_its_head, "1:" STALLS SAMPLED "mov 8(%rdi), %rdi; dec %esi; jne 1b",
@@ -202,17 +205,17 @@ RULE(broadcast, STALLS "vpaddd 12(%rdi){1to16}, %zmm0, %zmm1;" SAMPLED "nop",
      EXACT, 12, GLH_READ, 4, .needs_avx512 = true)
 #define GATHER "vmovdqu 1024(%rdi), %ymm3; vpcmpeqd %ymm2, %ymm2, %ymm2;"
 RULE(gather_low_half, GATHER STALLS "vpgatherdd %ymm2, 4(%rdi,%ymm3,4), %ymm0;" SAMPLED "nop",
-     EXACT, 4 + 4 * 4, GLH_READ, 4, .turn = 1, .needs_avx2 = true)
+     EXACT, 4 + 4 * 4, GLH_READ, 4, .pick = 1, .needs_avx2 = true)
 RULE(gather_high_half, GATHER STALLS "vpgatherdd %ymm2, (%rdi,%ymm3,4), %ymm0;" SAMPLED "nop",
-     EXACT, 9 * 4, GLH_READ, 4, .turn = 6, .needs_avx2 = true)
+     EXACT, 9 * 4, GLH_READ, 4, .pick = 6, .needs_avx2 = true)
 RULE(gather_wide_elements, GATHER STALLS "vgatherdpd %ymm2, (%rdi,%xmm3,8), %ymm0;" SAMPLED "nop",
-     EXACT, 5 * 8, GLH_READ, 8, .turn = 6, .needs_avx2 = true)
+     EXACT, 5 * 8, GLH_READ, 8, .pick = 6, .needs_avx2 = true)
 RULE(gather_negative_index, "vpcmpeqd %ymm3, %ymm3, %ymm3; vmovdqa %ymm3, %ymm2;"
      STALLS "vpgatherdd %ymm2, 64(%rdi,%ymm3,4), %ymm0;" SAMPLED "nop",
      EXACT, 60, GLH_READ, 4, .needs_avx2 = true)
 RULE(gather_of_pointers, "vmovdqu64 (%rdi), %zmm5; kxnorw %k1, %k1, %k1;"
      STALLS "vpgatherqq 8(,%zmm5), %zmm0{%k1};" SAMPLED "nop",
-     EXACT, (7 + 4) * 8 + 8, GLH_READ, 8, .turn = 7, .needs_avx512 = true)
+     EXACT, (7 + 4) * 8 + 8, GLH_READ, 8, .pick = 7, .needs_avx512 = true)
 RULE(scatter, "vmovdqu32 1024(%rdi), %zmm21; kxnorw %k1, %k1, %k1;"
      STALLS "vpscatterdd %zmm0, 128(%rdi,%zmm21,4){%k1};" SAMPLED "nop",
-     EXACT, 128 + 16 * 4, GLH_WRITE, 4, .turn = 13, .needs_avx512 = true)
+     EXACT, 128 + 16 * 4, GLH_WRITE, 4, .pick = 13, .needs_avx512 = true)

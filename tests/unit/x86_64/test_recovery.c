@@ -34,7 +34,7 @@ struct rule {
     unsigned access, width;
     enum origin origin;
     unsigned skipped_visits; /* to the sampled instruction */
-    unsigned turn;
+    unsigned pick;
     unsigned repeats_done; /* by the sampled rep */
     bool resuming;         /* the resume flag is set */
     bool needs_avx2, needs_avx512;
@@ -93,7 +93,7 @@ static void on_step(G_GNUC_UNUSED int number, G_GNUC_UNUSED siginfo_t *info, voi
         return;
     registers[REG_EFL] = (registers[REG_EFL] & ~X86_EFLAGS_RF) | run.rule->resuming * X86_EFLAGS_RF;
     advance_string(registers);
-    glh_recover(&seen, run.rule->turn, &run.sample);
+    glh_recover(&seen, run.rule->pick, &run.sample);
 }
 
 static void step_through(const char *start)
