@@ -1,6 +1,5 @@
 #include "sampler/sampler.h"
 
-#include <sched.h>
 #include <stdatomic.h>
 #include <sys/param.h>
 
@@ -272,7 +271,8 @@ static void judge_trial(struct thread *thread, uint64_t elapsed_ns)
 static void take_timer_sample(struct thread *thread, const ucontext_t *interrupted,
                               uint64_t elapsed_ns, const struct glh_sample_sink *sink)
 {
-    int cpu = sched_getcpu();
+    int cpu = -1; /* an old glibc's sched_getcpu crashes before libc's own constructor has run */
+    GLH_SYSCALL(__NR_getcpu, &cpu);
     struct glh_raw_sample sample = {.period = elapsed_ns,
                                     .registers = interrupted,
                                     .tid = (uint32_t)thread->tid,
