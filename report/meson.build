@@ -3,8 +3,6 @@ report_sources = files(
   'analysis/build/gaps.c',
   'analysis/build/jobs.c',
   'analysis/compare/gate.c',
-  'analysis/numa/cause.c',
-  'analysis/numa/numa.c',
   'read/cursor.c',
   'read/parse.c',
   'read/recording.c',

@@ -29,6 +29,8 @@ report_sources += files(
   'compare/diff_match.c',
   'compare/disagreement.c',
   'profile/blocks.c',
+  'numa/cause.c',
+  'numa/numa.c',
   'profile/costs.c',
   'profile/heap.c',
   'profile/index.c',
