@@ -1,8 +1,4 @@
 report_sources = files(
-  'analysis/advice/finding_sharing.c',
-  'analysis/build/gaps.c',
-  'analysis/build/jobs.c',
-  'analysis/compare/gate.c',
   'read/cursor.c',
   'read/parse.c',
   'read/recording.c',

@@ -73,7 +73,7 @@ static char **read_request(request *wanted, int argc, char **argv, GError **erro
     const GOptionEntry entries[] = {
         {"fail-above", 0, 0, G_OPTION_ARG_FILENAME, &wanted->limit_text,
          "Exit 1 if the total rose by more than this, and 2 if a run is incomplete", "PERCENT"},
-        {"on", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_FILENAME, &wanted->on_text,
+        {"on", 0, 0, G_OPTION_ARG_FILENAME, &wanted->on_text,
          "The total to judge: cost (the default), peak, live or allocations", "WHAT"},
         GLH_TOP_OPTION(&wanted->top_text),
         {"json", 0, 0, G_OPTION_ARG_NONE, &wanted->json, "Print everything as JSON"},
