@@ -97,7 +97,7 @@ PROGRAMS = [
             "$CC -O2 -g -DLUA_USE_POSIX "
             "$(ls src/*.c | grep -v luac) -lm -o program",
             "$PROFILED script", {"script": script}),
-    Program("bzip2", "C", "make CC=$CC bzip2 && cp bzip2 program",
+    Program("bzip2", "C", "$CC -O2 -g $(ls *.c | grep -Ev 'dlltest|mk251|recover|spewG|unzcrash') -o program",
             "$PROFILED -k words && $PROFILED -t words.bz2", {"words": words}),
     Program("fasttree", "C", "$CC -O2 -g -DUSE_DOUBLE fasttree.c -lm -o program",
             "$PROFILED -nt alignment", {"alignment": alignment}),
@@ -111,7 +111,7 @@ PROGRAMS = [
             "$PROFILED -n", {"build.ninja": manifest}),
     Program("neat", "Fortran",
             "FFLAGS=-g make PREFIX=. VERSION=0 && cp neat program",
-            "mkdir -p share/neat; cp $TREE/Atomic-data/* $TREE/source/Ilines_levs "
+            "mkdir -p share/neat; cp $TREE/Atomic-data/*.* $TREE/source/Ilines_levs "
             "$TREE/utilities/complete_line_list $TREE/config/* share/neat\n"
             "cp $TREE/examples/ngc6543_3cols.dat lines\n"
             "OMP_NUM_THREADS=1 $PROFILED -i lines -n 400 -v 3"),

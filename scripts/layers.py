@@ -15,8 +15,8 @@ LAYERS = {
     ".": "arch < base < format < sampler sim util < preload import report < cli",
     "preload": "core < unwind < heap < sample < leak < . < hooks",
     "report": "read < symbols < analysis < views trace",
-    "report/symbols": "binary < lang < dwarf < loops naming < .",
-    "report/analysis": "profile < build < sim numa < advice < compare .",
+    "report/symbols": "binary < lang < dwarf < flow < loops naming < .",
+    "report/analysis": "profile < build < sim numa < advice < compare whatif .",
     "report/views": "common < text json < export html",
     "sim": "model < count < whatif < tool .",
 }

@@ -5,7 +5,7 @@
 #include "report/symbols/detail.h"
 #include "report/symbols/dwarf/dies.h"
 #include "report/symbols/names.h"
-#include "report/symbols/naming/claims.h"
+#include "report/symbols/naming/allocation.h"
 
 enum { MAX_NAMES_BYTES = 512 << 20, MAX_REFERENCE_DEPTH = 8 * GLH_MAX_NESTING };
 
@@ -134,7 +134,11 @@ static const void *read_allocation(struct reader *reader, struct row row)
                                    item(reader, GLH_NAMED_LOCATIONS, cell(row, 3)),
                                    item(reader, GLH_NAMED_TYPES, cell(row, 4)),
                                    cell(row, 5),
-                                   cell(row, 6)};
+                                   cell(row, 6),
+                                   cell(row, 7),
+                                   {MIN(cell(row, 8), GLH_CERTAIN),
+                                    optional_text(reader, cell(row, 9)),
+                                    optional_text(reader, cell(row, 10))}};
     return glh_allocation_intern(reader->symbols->symbolizer, &draft);
 }
 
@@ -214,6 +218,16 @@ static void read_note(struct reader *reader, glh_binary *binary, struct row row)
         glh_binary_remember(binary, cell(row, 1), note);
 }
 
+static void read_access(struct reader *reader, glh_binary *binary, struct row row)
+{
+    struct glh_typed_access access = {item(reader, GLH_NAMED_TYPES, cell(row, 2)), cell(row, 3),
+                                      cell(row, 4),
+                                      item(reader, GLH_NAMED_VARIABLES, cell(row, 5))};
+    if (access.type)
+        g_hash_table_insert(glh_packed_accesses(binary), GSIZE_TO_POINTER(cell(row, 1)),
+                            glh_keep(binary->symbolizer, &access, sizeof access));
+}
+
 /* For a table whose rows start with a module. */
 static void read_each(struct reader *reader, enum glh_names_table table,
                       void (*read)(struct reader *, glh_binary *, struct row))
@@ -233,6 +247,7 @@ static void read_answers(struct reader *reader)
     read_each(reader, GLH_NAMED_CODE, read_code);
     read_each(reader, GLH_NAMED_SPANS, read_span);
     read_each(reader, GLH_NAMED_NOTES, read_note);
+    read_each(reader, GLH_NAMED_ACCESSES, read_access);
     symbols->allocations = g_hash_table_new(NULL, NULL);
     for (size_t place = 1; place <= reader->tables[GLH_NAMED_OWNERS].rows; place++) {
         struct row row = row_at(reader, GLH_NAMED_OWNERS, place);

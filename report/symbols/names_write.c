@@ -89,7 +89,9 @@ static uint64_t allocation(struct writer *writer, const struct glh_allocation *i
         return place_of(writer, item);
     return ADD(writer, GLH_NAMED_ALLOCATIONS, item, string(writer, item->key),
                string(writer, item->name), item->is_named, location(writer, item->site),
-               type(writer, item->type), item->first_element, item->is_header);
+               type(writer, item->type), item->first_element, item->is_header, item->is_pool,
+               item->naming.confidence, string(writer, item->naming.reason),
+               string(writer, item->naming.aliases));
 }
 
 static void add_module(struct writer *writer, glh_symbols *symbols, uint32_t id, glh_binary *binary)
@@ -104,6 +106,13 @@ static void add_module(struct writer *writer, glh_symbols *symbols, uint32_t id,
         const struct glh_variable_span *span = g_tree_node_value(node);
         ADD(writer, GLH_NAMED_SPANS, NULL, id, span->space, span->start, span->end,
             variable(writer, span->variable));
+    }
+    for (g_hash_table_iter_init(&each, glh_packed_accesses(binary));
+         g_hash_table_iter_next(&each, &address, &value);) {
+        const struct glh_typed_access *access = value;
+        ADD(writer, GLH_NAMED_ACCESSES, NULL, id, GPOINTER_TO_SIZE(address),
+            type(writer, access->type), access->offset, access->is_indexed,
+            access->through ? variable(writer, access->through) : 0);
     }
     for (g_hash_table_iter_init(&each, binary->notes);
          g_hash_table_iter_next(&each, &address, &value);) {

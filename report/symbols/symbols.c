@@ -6,7 +6,8 @@
 #include "format/tables.h"
 #include "report/symbols/loops/access.h"
 #include "report/symbols/names.h"
-#include "report/symbols/naming/claims.h"
+#include "report/symbols/naming/origin.h"
+#include "report/symbols/naming/owners.h"
 
 static void read_labels(glh_symbols *symbols)
 {
@@ -102,24 +103,10 @@ const struct glh_location *glh_symbols_frame(glh_symbols *symbols, const struct 
     return glh_symbols_code(symbols, frame->module, frame->address - 1);
 }
 
-static GHashTable *find_allocations(glh_symbols *symbols)
-{
-    g_autoptr(GPtrArray) claims = g_ptr_array_new_with_free_func(g_free);
-    GHashTable *by_owner = glh_claim_owners(symbols, claims);
-    glh_settle_types(symbols, claims, by_owner);
-    GLH_EACH_POINTER (struct glh_claim, claim, claims)
-        claim->answer = glh_allocation_intern(symbols->symbolizer, &claim->allocation);
-    GHashTableIter owners;
-    g_hash_table_iter_init(&owners, by_owner);
-    for (void *claim; g_hash_table_iter_next(&owners, NULL, &claim);)
-        g_hash_table_iter_replace(&owners, (void *)((struct glh_claim *)claim)->answer);
-    return by_owner;
-}
-
 const struct glh_allocation *glh_symbols_allocation(glh_symbols *symbols, uint32_t owner)
 {
     if (!symbols->allocations)
-        symbols->allocations = find_allocations(symbols);
+        symbols->allocations = glh_name_owners(symbols);
     const struct glh_allocation *allocation =
         g_hash_table_lookup(symbols->allocations, GUINT_TO_POINTER(owner));
     if (allocation)
@@ -129,15 +116,18 @@ const struct glh_allocation *glh_symbols_allocation(glh_symbols *symbols, uint32
                                  &(struct glh_allocation){name, name, .first_element = -1});
 }
 
-int64_t glh_allocation_offset(const struct glh_allocation *allocation, int64_t offset)
+const struct glh_typed_access *glh_symbols_accessed(glh_symbols *symbols,
+                                                    const struct glh_sample *sample)
 {
-    const struct glh_type *type = allocation->type;
-    if (!type || allocation->first_element < 0 || offset < allocation->first_element)
-        return -1;
-    uint64_t inside = offset - allocation->first_element;
-    if (type->is_open_ended || inside < type->bytes)
-        return (int64_t)inside;
-    return allocation->is_header || !type->bytes ? -1 : (int64_t)(inside % type->bytes);
+    uint64_t address = sample->instruction;
+    glh_binary *binary = glh_symbols_locate(symbols, sample->module, &address);
+    if (!binary)
+        return NULL;
+    GHashTable *packed = glh_packed_accesses(binary);
+    const struct glh_typed_access *access = g_hash_table_lookup(packed, GSIZE_TO_POINTER(address));
+    if (!access && (access = glh_typed_access_at(binary, address)))
+        g_hash_table_insert(packed, GSIZE_TO_POINTER(address), (void *)access);
+    return access;
 }
 
 static const struct glh_variable *unnamed(glh_symbolizer *symbolizer, const char *name)
@@ -213,6 +203,9 @@ GBytes *glh_symbols_pack(glh_symbols *symbols)
     GLH_EACH (struct glh_sample, sample, recording->samples) {
         glh_symbols_code(symbols, sample->module, sample->instruction);
         ask_data(symbols, sample->target, sample->owner, sample->offset);
+        if (sample->target == GLH_TARGET_BLOCK &&
+            glh_symbols_allocation(symbols, sample->owner)->is_pool)
+            glh_symbols_accessed(symbols, sample);
     }
     GLH_EACH_POINTER (struct glh_count_table, table, recording->tables)
         ask_table(symbols, table);

@@ -1,6 +1,7 @@
 #include "report/trace/names.h"
 
 #include "format/sim_ids.h"
+#include "report/symbols/naming/route.h"
 #include "util/error.h"
 
 struct module {
@@ -97,12 +98,15 @@ const char *glh_trace_function_at(glh_trace_code *code, uint64_t place)
 
 const char *glh_trace_site_name(glh_trace_code *code, const uint64_t *calls)
 {
-    const struct glh_location *site = NULL;
-    for (const uint64_t *call = calls; *call && !site; call++) {
+    struct glh_binary_address stack[GLH_MAX_DEPTH];
+    size_t depth = 0;
+    for (const uint64_t *call = calls; *call && depth < GLH_MAX_DEPTH; call++) {
         const struct module *module = module_numbered(code, glh_instruction_module(*call));
         if (module)
-            site = glh_binary_site(module->binary, glh_instruction_address(*call) - module->bias);
+            stack[depth++] = (struct glh_binary_address){
+                module->binary, glh_instruction_address(*call) - module->bias};
     }
+    const struct glh_location *site = glh_allocation_site(stack, depth);
     site = site ? site : location_at(code, calls[0]);
     if (!site || !site->file)
         return glh_trace_word(site ? site->function : "unknown");

@@ -11,7 +11,7 @@ from harness import build, glheap, named, need, preloaded, record, report, run
 from made import glh
 from test_names import wrong_names
 
-SOURCE = "names/receivers.c"
+SOURCE = "names/destinations.c"
 
 
 def unpacked(program):
@@ -36,7 +36,7 @@ def test_debug_link_is_followed_only_to_the_same_build(build_id):
     split(program, debug_file)
     run("objcopy", f"--add-gnu-debuglink={debug_file}", program)
     recording = unpacked(program)
-    assert wrong_names(report(recording), "receivers.c") == {}
+    assert wrong_names(report(recording), "destinations.c") == {}
     split(build(SOURCE, flags, "-O1", name="other"), debug_file)
     assert "no debug information" in warnings_of(report(recording))
 
@@ -50,7 +50,7 @@ def test_build_id_folder_and_dwz(monkeypatch):
     recording = unpacked(program)
     assert "stripped" in warnings_of(report(recording))
     monkeypatch.setenv("GLHEAP_DEBUG_PATH", "nowhere:store")
-    assert wrong_names(report(recording), "receivers.c") == {}
+    assert wrong_names(report(recording), "destinations.c") == {}
 
 
 @pytest.mark.parametrize("flags", ["-g0 -O0", "-g1", "-s", "-s -O0"])
@@ -82,7 +82,7 @@ def test_missing_binary_is_named_and_a_copy_beside_the_recording_serves():
     os.mkdir("elsewhere")
     shutil.move(program, "elsewhere")
     assert f"Not found, so shown by offset only: {program}" in warnings_of(report(recording))
-    assert wrong_names(report(shutil.move(recording, "elsewhere")), "receivers.c") == {}
+    assert wrong_names(report(shutil.move(recording, "elsewhere")), "destinations.c") == {}
 
 
 def test_packed_recording_needs_no_binary():
@@ -102,7 +102,7 @@ def test_damaged_packed_names_are_read_again_from_the_binary():
                         if chunk.kind == glh.NAMES else chunk for chunk in recording.chunks]
     profile = report(recording.write("damaged.glh"))
     assert "damaged" in warnings_of(profile)
-    assert wrong_names(profile, "receivers.c") == {}
+    assert wrong_names(profile, "destinations.c") == {}
 
 
 def debug_sections(data):

@@ -166,7 +166,7 @@ def test_a_debug_file_that_is_installed_after_packing_gives_its_names(monkeypatc
     monkeypatch.setenv("GLHEAP_DEBUG_PATH", "store")
     for _ in "with the files", "from the recording alone":
         profile = report(recording)
-        assert table_of(profile) == TABLE and wrong_names(profile, "receivers.c") == {}
+        assert table_of(profile) == TABLE and wrong_names(profile, "destinations.c") == {}
         assert not re.search("libtable|receivers", warnings_of(profile))
         glheap("pack", recording)
         shutil.rmtree("store", ignore_errors=True)

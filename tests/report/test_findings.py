@@ -40,7 +40,7 @@ def simulated(*command, options=()):
     ("hot-fields", "accounts", "Move balance and daily_rate (16 bytes)"),
     ("layout-walk", "readings", "a stride of 12,000 bytes"),
     ("conflict", "tracks", "for a stride of 16,448"),
-    ("pointer-chase", "order", "the pointer that the one before loaded"),
+    ("pointer-chase", "queues[]", "the pointer that the one before loaded"),
     ("random-access", "prices", "they come from sales"),
     ("false-sharing", "traffic", "traffic.received"),
     ("churn", "items", "by realloc")])

@@ -11,9 +11,8 @@ from simulated import need_simulator
 
 COMPILERS = ["gcc", "clang"]
 LEVELS = ["-O0", "-O2"]
-SOURCES = [("receivers.c", "gcc"), ("receivers.c", "clang"), ("owners.cpp", "gcc"),
+SOURCES = [("destinations.c", "gcc"), ("destinations.c", "clang"), ("owners.cpp", "gcc"),
            ("owners.cpp", "clang"), ("arrays.f90", "gcc")]
-LOSE_ROWS = {("owners.cpp", "gcc", "-O2"), ("owners.cpp", "clang", "-O2")}
 
 
 def copied(source):
@@ -32,21 +31,17 @@ def wrong_names(profile, source):
                        if item["kind"] != "global" and item["site"]
                        and (item["site"]["file"], item["site"]["line"]) == (source, number))
         if ([name for name, _ in found] != mark[1].split(",")
-                or not all(mark[2] in re.findall(r"\w+", kind) for _, kind in found)):
+                or not all(mark[2] in ["-", *re.findall(r"\w+", kind)] for _, kind in found)):
             wrong[mark[1]] = found
     return wrong
 
 
 @pytest.mark.parametrize("level", LEVELS)
 @pytest.mark.parametrize("source, compiler", SOURCES)
-def test_names_and_types_come_from_dwarf_alone(source, compiler, level, request):
+def test_names_and_types_come_from_dwarf_alone(source, compiler, level):
     program = build(copied(source), level, compiler=compiler)
     os.remove(source)
-    wrong = wrong_names(report(record(program)), source)
-    assert wrong.keys() <= {"rows[]"}
-    if (source, compiler, level) in LOSE_ROWS:
-        request.applymarker(pytest.mark.xfail(reason="no trace is left of which vector holds it"))
-    assert wrong == {}
+    assert wrong_names(report(record(program)), source) == {}
 
 
 @pytest.mark.full
@@ -79,7 +74,7 @@ def test_offsets_become_fields(source, compiler, flags):
     recording.samples(glh.Sample(owner=owners[int(size)], block_bytes=int(size), offset=int(offset))
                       for size, offset, _ in probes)
     objects = report(recording.write("probed.glh"))["objects"]
-    found = {(str(item["bytes"]), field["name"]) for item in objects for field in item["fields"]
+    found = {(str(item["largest_block"]), field["name"]) for item in objects for field in item["fields"]
              if field["share"]}
     assert probes and found == {(size, field) for size, _, field in probes}
 

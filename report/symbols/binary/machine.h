@@ -1,65 +1,103 @@
-/* Machine instructions, reduced to how they move pointers and control. */
+/* Machine code as simple steps that do not depend on the processor. */
 #pragma once
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
+#include "report/symbols/binary/symbolizer.h"
 
-/* Registers have their DWARF numbers; the second word of a vector register has one of our own.
- * The last three stand beside them as the base of an address. */
-enum {
-    GLH_RESULT_REGISTER = 0,
-    GLH_FRAME_POINTER = 6,
-    GLH_STACK_POINTER = 7,
-    GLH_REGISTER_COUNT = 64,
-    GLH_NO_REGISTER,
-    GLH_CFA,
-    GLH_ABSOLUTE,
-};
+/* Registers are numbered from 0, as in DWARF where it has a number for them. The last three stand
+ * beside them as the base of a variable's address. */
+enum { GLH_REGISTERS = 66, GLH_NO_REGISTER, GLH_CFA, GLH_ABSOLUTE };
 
-enum { GLH_ARGUMENT_REGISTERS = 6, GLH_LONGEST_INSTRUCTION = 15 };
-extern const uint8_t glh_argument_registers[GLH_ARGUMENT_REGISTERS];
+enum { GLH_STEP_INPUTS = 5, GLH_STEP_OUTPUTS = 3, GLH_STEP_ARGUMENTS = 6, GLH_STEP_RESULTS = 2 };
 
 struct glh_slot {
     uint8_t base;
     int64_t offset;
 };
 
-/* A sum of a register, a constant and perhaps an index; or the word at that address. */
+enum glh_step_kind {
+    GLH_STEP_NOTHING,
+    GLH_STEP_MOVE,
+    GLH_STEP_MOVE_PAIR, /* two words at once, each input to its output */
+    GLH_STEP_ADD,
+    GLH_STEP_SUBTRACT,
+    GLH_STEP_MULTIPLY,
+    GLH_STEP_OTHER, /* its outputs are some function of its inputs */
+    GLH_STEP_PREFETCH,
+    /* The rest change the flow of control. */
+    GLH_STEP_CALL,
+    GLH_STEP_BRANCH,
+    GLH_STEP_JUMP,
+    GLH_STEP_RETURN,
+    GLH_STEP_STOP,
+};
+
+/* The operations of a GLH_STEP_OTHER that keep a pointer. A processor numbers the rest. */
+enum {
+    GLH_OPERATION_SELECT = 1, /* gives its first or its second input */
+    GLH_OPERATION_ALIGN,      /* rounds its first input down */
+    GLH_FIRST_OWN_OPERATION
+};
+
+enum glh_operand_kind {
+    GLH_OPERAND_NONE,
+    GLH_OPERAND_REGISTER,
+    GLH_OPERAND_CONSTANT,
+    GLH_OPERAND_MEMORY,  /* what the step's `memory` holds, from the word with this number */
+    GLH_OPERAND_ADDRESS, /* where it lies */
+};
+
 struct glh_operand {
-    struct glh_slot slot;
-    bool is_memory;
-    bool is_indexed;    /* or rounded: the sum has an unknown part */
-    uint8_t other_base; /* an unscaled index, which may be the pointer; or GLH_NO_REGISTER */
+    uint8_t kind, number;
 };
 
-struct glh_move {
-    struct glh_operand to, from;
-    bool is_conditional;
+/* What a branch tells apart in the difference that was last compared. */
+enum glh_test {
+    GLH_TAKEN_IF_ZERO,
+    GLH_TAKEN_UNLESS_ZERO,
+    GLH_ZERO_WITH_POSITIVE,
+    GLH_ZERO_WITH_NEGATIVE
 };
-
-enum glh_control { GLH_GOES_ON, GLH_CALLS, GLH_BRANCHES, GLH_JUMPS, GLH_RETURNS, GLH_STOPS };
 
 struct glh_step {
-    uint64_t address;
-    uint64_t target; /* of a call, branch or jump; 0 if it is computed */
-    uint8_t bytes, control;
-    bool is_through_slot; /* `target` is where the target is stored */
+    uint64_t address; /* of its instruction, which may have several steps */
+    int64_t constant; /* for a call, branch or jump, the target; 0 if that is computed */
+    struct {
+        struct glh_operand base, index;
+        int64_t displacement;
+        uint16_t bytes; /* 0 if the step accesses no memory */
+        uint8_t scale;
+        bool is_repeated;
+    } memory;
+    struct glh_operand inputs[GLH_STEP_INPUTS], outputs[GLH_STEP_OUTPUTS];
+    uint16_t operation; /* tells one GLH_STEP_OTHER from another */
+    uint8_t kind, test;
+    uint8_t length;
 };
 
-struct glh_effect {
-    struct glh_move moves[2]; /* they happen at once */
-    size_t move_count;
-    uint64_t written_registers; /* with those that a call may change */
-    struct glh_operand memory;  /* the operand in memory, if its is_memory is set */
-    uint64_t written_bytes;     /* of that operand */
+/* A processor and its calling convention. */
+struct glh_machine {
+    uint16_t elf_machine;
+    uint8_t stack, frame, flags;
+    uint8_t arguments[GLH_STEP_ARGUMENTS], results[GLH_STEP_RESULTS];
+    uint64_t kept_by_calls;               /* a bit for each register */
+    uint64_t general;                     /* likewise: those that hold integers and pointers */
+    int return_address_bytes, stub_bytes; /* a stub is an entry of the linkage table */
+    /* The register that holds the second word of a vector register; 0 for none. */
+    uint8_t (*second_word)(uint8_t reg);
+    /* Appends the struct glh_step of some code, by address. */
+    void (*decode)(const struct glh_function_code *code, GArray *steps);
 };
 
-/* `available` bytes can be read at `code`. */
-bool glh_decode_step(const uint8_t *code, size_t available, uint64_t address,
-                     struct glh_step *step);
-void glh_decode_effect(const uint8_t *code, const struct glh_step *step, struct glh_effect *effect);
+/* Defined in the processor's folder. */
+extern const struct glh_machine glh_host_machine;
 
-static inline struct glh_operand glh_in_register(uint8_t reg)
+/* By the binary's ELF machine. NULL if its code is gone, or is for a processor that this build
+ * cannot read. */
+const struct glh_machine *glh_binary_machine(glh_binary *binary);
+
+/* Where a call or jump finds its target, if that is at a fixed address; else 0. */
+static inline uint64_t glh_step_slot(const struct glh_step *step)
 {
-    return (struct glh_operand){.slot = {reg, 0}, .other_base = GLH_NO_REGISTER};
+    return step->memory.bytes && !step->memory.base.kind && !step->memory.index.kind
+               ? step->memory.displacement
+               : 0;
 }

@@ -96,7 +96,8 @@ bool glh_scope_is_system(glh_binary *binary, struct glh_scope *scope)
 struct glh_slot glh_slot_in_frame(glh_binary *binary, uint64_t code, struct glh_slot slot)
 {
     int64_t to_cfa = 0;
-    if ((slot.base == GLH_STACK_POINTER || slot.base == GLH_FRAME_POINTER) &&
+    const struct glh_machine *machine = glh_binary_machine(binary);
+    if (machine && (slot.base == machine->stack || slot.base == machine->frame) &&
         glh_image_cfa(glh_binary_image(binary), code, slot.base, &to_cfa))
         return (struct glh_slot){GLH_CFA, slot.offset - to_cfa};
     return slot;

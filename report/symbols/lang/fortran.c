@@ -34,6 +34,7 @@ const struct glh_language glh_fortran = {
     .any_element = "(:)",
     .is_column_major = true,
     .first_index = 1,
+    .has_line_statements = true,
     .prefetch = "through a bind(C) wrapper of __builtin_prefetch",
     .append_indexes = append_indexes,
     .array_name = array_name,

@@ -35,6 +35,7 @@ struct glh_language {
     bool has_qualified_names;       /* "geometry::point" */
     bool names_functions_by_symbol; /* which says more than the DWARF's name */
     bool hides_library_paths;       /* in the names of types */
+    bool has_line_statements;       /* Fortran's syntax: no semicolons, no case, `allocate(a(n))` */
     const char *prefetch;           /* how to write one, for advice */
 
     /* Appends a subscript. The indexes count from 0, the slowest first. */

@@ -4,9 +4,11 @@
 
 #include "format/sources.h"
 #include "report/symbols/dwarf/variables.h"
-#include "report/symbols/loops/reading.h"
+#include "report/symbols/loops/pattern.h"
 
-enum { KEPT_TRACES = 16, LONGEST_STREAM_STEP = 64, SHORT_LOOP_TURNS = 64, HOT_PATHS = 64 };
+_Static_assert((int)GLH_ACCESS_CALLERS <= GLH_GRAPH_CALLERS, "a graph holds a whole path");
+
+enum { CACHED_DATAFLOWS = 16, LONGEST_STREAM_STEP = 64, SHORT_LOOP_TURNS = 64, HOT_PATHS = 64 };
 
 /* Reading an interpreter's main loop takes a good part of a second, and each of its accesses costs
  * little. An access with 2% of the cost is worth 16 KiB of code. */
@@ -21,14 +23,14 @@ static const double callers_share = 0.01; /* and with less than this, worth read
 static const double major_share = 0.025;
 enum { NODES_FOR_MINOR_ACCESSES = 15000 };
 
-struct kept_trace {
+struct cached_dataflow {
     glh_binary *binary;
-    struct glh_access_path path;    /* from the function's start, with the callers that were read */
-    struct glh_access_trace *trace; /* or NULL */
+    struct glh_access_path path; /* from the function's start, with the callers that were read */
+    struct glh_dataflow *flow;   /* or NULL */
 };
 
 struct glh_access_reader {
-    struct kept_trace kept[KEPT_TRACES];
+    struct cached_dataflow kept[CACHED_DATAFLOWS];
     size_t next;
     size_t nodes_read;
 };
@@ -40,8 +42,8 @@ glh_access_reader *glh_access_reader_new(void)
 
 void glh_access_reader_free(glh_access_reader *reader)
 {
-    for (size_t i = 0; i < KEPT_TRACES; i++)
-        g_clear_pointer(&reader->kept[i].trace, glh_access_trace_free);
+    for (size_t i = 0; i < CACHED_DATAFLOWS; i++)
+        g_clear_pointer(&reader->kept[i].flow, glh_dataflow_free);
     g_free(reader);
 }
 
@@ -57,27 +59,30 @@ static double bytes_to_read(glh_binary *binary, const struct glh_access_path *pa
     return bytes;
 }
 
-static struct glh_access_trace *trace_of(glh_access_reader *reader, glh_binary *binary,
-                                         const struct glh_access_path *whole, size_t callers,
-                                         double share)
+static struct glh_dataflow *dataflow_of(glh_access_reader *reader, glh_binary *binary,
+                                        const struct glh_access_path *whole, size_t callers,
+                                        double share)
 {
     struct glh_function_code code;
     if (!glh_binary_function(binary, whole->instruction, &code))
         return NULL;
     struct glh_access_path path = {code.start};
     memcpy(path.callers, whole->callers, callers * sizeof path.callers[0]);
-    for (struct kept_trace *kept = reader->kept; kept < reader->kept + KEPT_TRACES; kept++)
+    for (struct cached_dataflow *kept = reader->kept; kept < reader->kept + CACHED_DATAFLOWS;
+         kept++)
         if (kept->binary == binary && memcmp(&kept->path, &path, sizeof path) == 0)
-            return kept->trace;
+            return kept->flow;
     if (bytes_to_read(binary, &path) > MAX(ALWAYS_READ_BYTES, share * bytes_for_all_cost) ||
         (share < major_share && reader->nodes_read > NODES_FOR_MINOR_ACCESSES))
         return NULL;
-    struct kept_trace *kept = &reader->kept[reader->next++ % KEPT_TRACES];
-    g_clear_pointer(&kept->trace, glh_access_trace_free);
-    struct glh_access_flow *flow = glh_access_flow_new(binary, &path, callers);
-    reader->nodes_read += flow ? flow->nodes->len : 0;
-    *kept = (struct kept_trace){binary, path, flow ? glh_access_trace_new(flow) : NULL};
-    return kept->trace;
+    struct cached_dataflow *kept = &reader->kept[reader->next++ % CACHED_DATAFLOWS];
+    g_clear_pointer(&kept->flow, glh_dataflow_free);
+    struct glh_graph *graph =
+        glh_graph_new(binary, &(struct glh_graph_request){code.start, path.callers, callers, true});
+    reader->nodes_read += graph ? graph->nodes->len : 0;
+    *kept =
+        (struct cached_dataflow){binary, path, graph ? glh_dataflow_new(graph, NULL, NULL) : NULL};
+    return kept->flow;
 }
 
 /* The callers' loops add nothing to a chase or to a long stream. */
@@ -93,20 +98,21 @@ bool glh_access_read(glh_access_reader *reader, glh_binary *binary,
                      const struct glh_access_path *path, double share,
                      struct glh_access_reading *reading)
 {
-    if (glh_reading_recall(binary, path, true, reading))
+    if (glh_pattern_recall(binary, path, true, reading))
         return true;
-    struct glh_access_trace *trace = trace_of(reader, binary, path, 0, share);
-    if (!trace)
-        return glh_reading_recall(binary, path, false, reading);
-    if (!glh_reading_from_trace(trace, path->instruction, reading))
+    struct glh_dataflow *flow = dataflow_of(reader, binary, path, 0, share);
+    if (!flow)
+        return glh_pattern_recall(binary, path, false, reading);
+    if (!glh_pattern_from_dataflow(flow, path->instruction, reading))
         return false;
     bool wants_callers = share >= callers_share && !is_whole_story(reading);
     for (size_t callers = wants_callers ? GLH_ACCESS_CALLERS : 0; callers; callers--) {
-        trace = path->callers[callers - 1] ? trace_of(reader, binary, path, callers, share) : NULL;
-        if (trace && glh_reading_from_trace(trace, path->instruction, reading))
+        flow =
+            path->callers[callers - 1] ? dataflow_of(reader, binary, path, callers, share) : NULL;
+        if (flow && glh_pattern_from_dataflow(flow, path->instruction, reading))
             break;
     }
-    glh_reading_remember(binary, path, reading);
+    glh_pattern_remember(binary, path, reading);
     return true;
 }
 

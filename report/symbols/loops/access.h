@@ -14,14 +14,14 @@ struct glh_access_path {
     uint64_t callers[GLH_ACCESS_CALLERS]; /* innermost first; 0 past the last */
 };
 
-/* How an address changes from one turn of a loop to the next. Stored: add to the end only. */
+/* How an address changes from one iteration of a loop to the next. Stored: add to the end only. */
 enum glh_motion {
     GLH_MOVES_BY_CONSTANT,
     GLH_MOVES_BY_VARIABLE, /* by an amount that the loop does not change */
-    GLH_MOVES_UNEVENLY,    /* by constants, but not in every turn: a filter or a merge */
+    GLH_MOVES_UNEVENLY,    /* by constants, but not in every iteration: a filter or a merge */
     GLH_MOVES_COMPUTED,    /* by other arithmetic, such as a hash */
-    GLH_MOVES_LOADED,      /* to an index or pointer that the turn loads */
-    GLH_MOVES_CHASED,      /* to where the previous turn's load says */
+    GLH_MOVES_LOADED,      /* to an index or pointer that the iteration loads */
+    GLH_MOVES_CHASED,      /* to where the previous iteration's load says */
     GLH_MOTION_COUNT
 };
 
@@ -32,7 +32,7 @@ struct glh_access_loop {
     uint64_t factor; /* its stride over the innermost loop's, if that is a whole number; else 0 */
 };
 
-/* Bytes that a turn touches, from the address of the access that was asked about. */
+/* Bytes that an iteration touches, from the address of the access that was asked about. */
 struct glh_access_span {
     int64_t offset;
     uint64_t bytes;
@@ -55,7 +55,7 @@ struct glh_access_reading {
     uint64_t loop_start; /* tells the first of them from other loops; 0 if there is none */
     struct glh_access_span spans[GLH_ACCESS_SPANS]; /* by offset */
     size_t span_count;
-    bool is_wide;           /* it is such a short loop's, and offsets are from its first turn */
+    bool is_wide; /* it is such a short loop's, and offsets are from its first iteration */
     bool spans_are_partial; /* there are too many, or the pointer goes to code that was not read */
     bool is_prefetched;     /* the code nearby prefetches irregular addresses */
     int64_t displacement;   /* from the pointer, if the address is just that sum; else -1 */

@@ -2,7 +2,7 @@
  * hold these, so members may be added but never changed. */
 #include <jansson.h>
 
-#include "report/symbols/loops/reading.h"
+#include "report/symbols/loops/pattern.h"
 
 #define NOTE_FORMAT "{s:o,s:o,s:o,s:b,s:b,s:b,s:I,s:I,s:[I,b,I,I]}"
 #define LOOP_FORMAT "[i,I,I,I]"
@@ -70,7 +70,7 @@ static size_t callers_in_common(const json_t *answer, const struct glh_access_pa
     return count;
 }
 
-bool glh_reading_recall(glh_binary *binary, const struct glh_access_path *path, bool exactly,
+bool glh_pattern_recall(glh_binary *binary, const struct glh_access_path *path, bool exactly,
                         struct glh_access_reading *reading)
 {
     const json_t *note = glh_binary_recall(binary, path->instruction);
@@ -107,7 +107,7 @@ static json_t *pack(const struct glh_access_path *path, const struct glh_access_
                      (json_int_t)origin->global, (json_int_t)origin->allocation);
 }
 
-void glh_reading_remember(glh_binary *binary, const struct glh_access_path *path,
+void glh_pattern_remember(glh_binary *binary, const struct glh_access_path *path,
                           const struct glh_access_reading *reading)
 {
     json_t *note = json_array();

@@ -1,336 +1,480 @@
 #include "report/symbols/naming/origin.h"
 
-#include "report/symbols/dwarf/lines.h"
 #include <string.h>
 
-enum { MAX_VISITS = 600, MAX_WAYS_IN = 6, MAX_LOADS = 4 };
+#include "report/symbols/flow/callee.h"
+#include "report/symbols/naming/spelling.h"
+
+enum { MAX_VISITS = 200, MAX_DEPTH = 14, MOST_INPUTS = 4 };
 
 struct search {
-    const struct glh_inquiry *inquiry;
-    glh_binary *binary;
-    GHashTable *seen;
-    GArray *live;
-    uint64_t start; /* the instruction that was asked about */
-    int loads;
+    const struct glh_viewpoint *from;
+    struct glh_function *function;
+    const struct glh_unknown *stack[MAX_DEPTH];
+    size_t depth, visits;
 };
 
-static bool address_of(struct search *search, const struct glh_step *step,
-                       struct glh_operand operand, struct glh_place *place);
+/* The best of the ways to describe one address: by its name, and by its type. */
+struct choice {
+    struct glh_provenance named, typed;
+    uint64_t name_rank, type_rank;
+};
 
-/* The variable lies at a slot of the frame, or where a register points. */
-static bool lies_at(const struct glh_binding *binding, uint64_t code, struct glh_slot slot,
-                    struct glh_place *place)
+static bool describe(struct search *search, const struct glh_sum *address, int64_t offset,
+                     struct glh_provenance *origin);
+
+static bool is_inside(const struct glh_path *path, const struct glh_type *type)
 {
-    if (binding->storage != GLH_IN_MEMORY)
-        return false;
-    struct glh_slot own = binding->slot;
-    if (own.base != slot.base && slot.base == GLH_CFA)
-        own = glh_slot_in_frame(place->binary, code, own);
-    Dwarf_Die variable = binding->variable;
-    return own.base == slot.base && (uint64_t)(slot.offset - own.offset) < MAX(binding->bytes, 1) &&
-           glh_place_in_variable(place, &variable,
-                                 binding->piece_offset + slot.offset - own.offset);
+    return path->offset >= 0 && ((uint64_t)path->offset < type->bytes || type->is_open_ended);
 }
 
-static bool points_to_variable(const struct glh_binding *binding, struct glh_place *place,
-                               int64_t offset)
+/* A pointer in a local is only a copy; where it was loaded from, or is kept, says more. */
+static uint64_t name_rank(const struct glh_path *path)
 {
-    Dwarf_Die variable = binding->variable;
-    return glh_place_in_variable(place, &variable, (int64_t)binding->piece_offset + offset);
+    const struct glh_type *type = glh_path_type(path);
+    bool is_copy = path->root == GLH_ROOT_LOCAL && glh_path_is_indirect(path);
+    uint64_t root = !path->root ? 0 : is_copy ? 1 : 2;
+    return 1 + ((root && !path->is_in_library) << 10 | root << 8 |
+                (!type || is_inside(path, type)) << 7 | (root ? GLH_PATH_STEPS - path->count : 0));
 }
 
-bool glh_binding_explains(const struct glh_binding *binding, uint64_t code,
-                          struct glh_operand holder, struct glh_place *place)
+/* `closeness`: 2 for a variable that holds the value now, 1 for one that did on the way here. */
+static uint64_t type_rank(const struct glh_path *path, unsigned closeness)
 {
-    if (holder.is_memory && binding->storage == GLH_BY_POINTER) {
-        struct glh_slot own = glh_slot_in_frame(place->binary, code, binding->slot);
-        return own.base == holder.slot.base && own.offset == holder.slot.offset &&
-               points_to_variable(binding, place, 0);
+    const struct glh_type *type = glh_path_type(path);
+    if (!type || path->is_ambiguous || (type->bytes <= 1 && !type->member_count))
+        return 0;
+    bool fits = is_inside(path, type) || (!type->member_count && type->kind != GLH_TYPE_POINTER);
+    return 1 + ((uint64_t)(closeness > 0) << 52 | (uint64_t)fits << 51 |
+                (uint64_t)(fits && type->member_count) << 50 | (uint64_t)closeness << 48 |
+                MIN(type->bytes, UINT32_MAX));
+}
+
+static void offer(struct choice *choice, const struct glh_provenance *origin, unsigned closeness)
+{
+    uint64_t by_name = name_rank(&origin->path), by_type = type_rank(&origin->path, closeness);
+    if (by_name > choice->name_rank) {
+        choice->named = *origin;
+        choice->name_rank = by_name;
     }
-    if (holder.is_memory)
-        return lies_at(binding, code, holder.slot, place) && glh_place_load(place);
-    if (binding->slot.base != holder.slot.base)
-        return false;
-    if (binding->storage == GLH_IN_MEMORY && binding->slot.base != GLH_FRAME_POINTER)
-        return points_to_variable(binding, place, -binding->slot.offset);
-    if (binding->storage == GLH_IN_MEMORY)
-        return !binding->slot.offset && points_to_variable(binding, place, 0);
-    if (binding->storage != GLH_AS_VALUE || !points_to_variable(binding, place, 0) ||
-        !glh_place_load(place))
-        return false;
-    place->offset -= binding->slot.offset;
+    if (closeness && by_type > choice->type_rank) {
+        choice->typed = *origin;
+        choice->type_rank = by_type;
+    }
+}
+
+static bool decide(const struct search *search, const struct choice *choice,
+                   struct glh_provenance *origin)
+{
+    const struct glh_path *named = &choice->named.path, *typed = &choice->typed.path;
+    if (!search->from->scope || !choice->name_rank ||
+        (choice->type_rank && !named->root && !glh_path_last_member(named) &&
+         !choice->named.root_value)) {
+        if (choice->type_rank)
+            *origin = choice->typed;
+        return choice->type_rank;
+    }
+    *origin = choice->named;
+    /* A cast tells what a void * or a pointer to a base points to. */
+    const struct glh_type *type = glh_path_type(named);
+    if (choice->type_rank && named->count && named->offset == typed->offset &&
+        named->steps[named->count - 1].kind == GLH_POINTEE && !named->is_in_library &&
+        (!type || type->bytes < glh_path_type(typed)->bytes))
+        origin->path.type = typed->type;
     return true;
 }
 
-/* 0 for a variable that should be passed over. */
-static uint64_t worth(const struct search *search, struct glh_scope *scope, struct glh_place *place)
+static unsigned closeness_of(const struct search *search, const struct glh_holder *holder)
 {
-    struct glh_scope *home = search->inquiry->home;
-    Dwarf_Die type;
-    if (!place->type.addr || !glh_die_peel(&place->type, &type))
-        return 0;
-    uint64_t bytes = glh_die_bytes(&type);
-    bool is_record = glh_die_is_record(&type);
-    if (!home)
-        return place->is_doubtful || (bytes == 1 && !is_record) ? 0 : 1 + 2 * bytes + is_record;
-    if (!*place->text || glh_scope_is_system(search->binary, scope) || (bytes == 1 && !is_record))
-        return 0;
-    return scope->function == home->function ? 2 : 1;
+    const struct glh_node_values *nodes = search->function->flow->nodes;
+    uint32_t node = search->from->node;
+    if (glh_holder_is_live(search->function, holder, node, search->from->scope))
+        return 2;
+    return nodes[holder->node].block == nodes[node].block ||
+           glh_block_descends_from(nodes[node].block, nodes[holder->node].block);
 }
 
-static bool best_variable(struct search *search, const struct glh_step *step,
-                          struct glh_operand operand, bool as_holder, struct glh_place *place)
+static void offer_holder(struct search *search, const struct glh_holder *holder, int64_t offset,
+                         struct choice *choice)
 {
-    uint64_t best = 0;
-    struct glh_place candidate = *place;
-    glh_scope_live(search->binary, step->address, search->inquiry->home, search->live);
-    GLH_EACH (struct glh_live, live, search->live) {
-        if (as_holder ? !glh_binding_explains(live->binding, step->address, operand, &candidate)
-                      : !lies_at(live->binding, step->address, operand.slot, &candidate))
-            continue;
-        uint64_t value = worth(search, live->scope, &candidate);
-        if (value > best && !glh_is_declared_later(search->binary, search->start, live)) {
-            best = value;
-            *place = candidate;
-            place->is_borrowed =
-                search->inquiry->home && live->scope->function != search->inquiry->home->function;
-        }
+    struct glh_scope *scope = search->from->scope;
+    struct glh_provenance origin = {.root_value = holder->value};
+    bool is_own = scope && holder->scope->function == scope->function;
+    bool is_in_frame = glh_is_frame_address(search->function, holder->value);
+    uint64_t bytes = holder->binding->bytes;
+    if (holder->is_address &&
+        (offset < 0 || (bytes ? (uint64_t)offset >= bytes : is_in_frame && offset)))
+        return;
+    unsigned closeness = closeness_of(search, holder);
+    if ((is_in_frame && closeness < 2) ||
+        !glh_path_at_variable(search->function->binary, &holder->binding->variable, holder->offset,
+                              &origin.path) ||
+        (!holder->is_address && !glh_path_load(&origin.path)))
+        return;
+    if (!is_own && origin.path.root != GLH_ROOT_GLOBAL) {
+        glh_path_forget_root(&origin.path);
+        origin.root_value = NULL;
+    } else if (!holder->is_address && origin.path.count > 1) {
+        origin.root_value = NULL; /* it is a member's value */
     }
-    return best;
+    origin.path.offset += offset;
+    offer(choice, &origin, closeness);
 }
 
-static bool value_of(struct search *search, const struct glh_step *step, struct glh_operand holder,
-                     struct glh_place *place);
+static void offer_holders(struct search *search, const struct glh_sum *value, int64_t constant,
+                          struct choice *choice)
+{
+    const GArray *indexes = glh_function_holders(search->function, value);
+    const struct glh_holder *previous = NULL;
+    if (indexes)
+        GLH_EACH (size_t, index, indexes) {
+            const struct glh_holder *holder =
+                &g_array_index(search->function->holders, struct glh_holder, *index);
+            if (!previous || previous->binding != holder->binding ||
+                previous->value != holder->value)
+                offer_holder(search, holder,
+                             (int64_t)((uint64_t)constant - (uint64_t)holder->value->constant),
+                             choice);
+            previous = holder;
+        }
+}
 
 /* Code in a shared library reaches a global through a slot that the dynamic linker fills. */
-static bool imported_global(struct search *search, uint64_t slot, struct glh_place *place)
+static bool imported_global(glh_binary *binary, uint64_t slot, struct glh_path *path)
 {
-    const char *name = glh_image_import(&search->binary->image, slot);
+    const char *name = glh_image_import(&binary->image, slot);
     if (name)
-        GLH_EACH (struct glh_symbol, symbol, search->binary->image.symbols)
+        GLH_EACH (struct glh_symbol, symbol, binary->image.symbols)
             if (!strcmp(symbol->name, name))
-                return glh_place_in_global(place, symbol->range.start);
+                return glh_path_at_global(binary, symbol->range.start, path);
     return false;
 }
 
-static bool is_in_frame(struct glh_slot slot)
+static bool loaded_from(struct search *search, const struct glh_sum *address,
+                        struct glh_provenance *origin)
 {
-    return slot.base == GLH_CFA || slot.base == GLH_STACK_POINTER;
-}
-
-static bool source_of(struct search *search, const struct glh_step *step, struct glh_operand from,
-                      struct glh_place *place)
-{
-    if (!from.is_memory)
-        return address_of(search, step, from, place);
-    struct glh_operand spilled = from;
-    spilled.slot = glh_slot_in_frame(search->binary, step->address, from.slot);
-    if (is_in_frame(spilled.slot) && !from.is_indexed)
-        return value_of(search, step, spilled, place);
-    if (from.slot.base == GLH_ABSOLUTE && imported_global(search, from.slot.offset, place))
+    origin->root_value = NULL;
+    if (!address->count &&
+        imported_global(search->function->binary, address->constant, &origin->path))
         return true;
-    bool found = search->loads++ < MAX_LOADS && address_of(search, step, from, place) &&
-                 glh_place_load(place) && place->type.addr;
-    search->loads--;
-    return found;
-}
-
-static bool result_of(struct search *search, const struct glh_step *call, struct glh_place *place)
-{
-    struct glh_scope *callee =
-        call->is_through_slot ? NULL : glh_scope_at(search->binary, call->target);
-    while (callee && callee->parent)
-        callee = callee->parent;
-    if (!callee || !glh_place_in_variable(place, &callee->die, 0))
+    if (!describe(search, address, 0, origin) || !glh_path_load(&origin->path))
         return false;
-    *place->text = '\0';
-    if (!glh_place_load(place))
-        return false;
-    /* Unoptimised code calls operator[], get() and the like on the container that it means. */
-    struct glh_place owner = *place;
-    if (search->inquiry->home && glh_scope_is_system(search->binary, callee) &&
-        address_of(search, call, glh_in_register(glh_argument_registers[0]), &owner) &&
-        glh_place_descend(&owner, GLH_TO_CONTAINER)) {
-        memcpy(place->text, owner.text, sizeof place->text);
-        place->is_in_library = true;
-        place->is_indexed =
-            !strstr(glh_debug_name(search->binary->debug, &callee->die) ?: "", "_ptr");
-        place->is_by_reference = false;
-    }
-    return place->type.addr;
-}
-
-static bool is_same(struct search *search, const struct glh_step *step, struct glh_operand operand,
-                    struct glh_operand holder)
-{
-    if (operand.is_memory != holder.is_memory || operand.is_indexed)
-        return false;
-    struct glh_slot slot = operand.is_memory
-                               ? glh_slot_in_frame(search->binary, step->address, operand.slot)
-                               : operand.slot;
-    return slot.base == holder.slot.base && slot.offset == holder.slot.offset;
-}
-
-/* The holder is stored to a member or global, whose name and type it can then share. */
-static bool is_saved(struct search *search, const struct glh_step *step,
-                     const struct glh_move *move, struct glh_operand holder)
-{
-    return move->to.is_memory && is_same(search, step, move->from, holder) &&
-           !is_in_frame(glh_slot_in_frame(search->binary, step->address, move->to.slot));
-}
-
-/* Where `holder` points just after `step`. */
-static bool value_after(struct search *search, const struct glh_step *step,
-                        struct glh_operand holder, struct glh_place *place)
-{
-    struct glh_effect effect;
-    glh_listing_effect(search->inquiry->listing, step, &effect);
-    bool is_changed = !holder.is_memory && effect.written_registers >> holder.slot.base & 1;
-    for (const struct glh_move *move = effect.moves; move < effect.moves + effect.move_count;
-         move++) {
-        if (is_saved(search, step, move, holder) && source_of(search, step, move->to, place))
-            return true;
-        if (!is_same(search, step, move->to, holder))
-            continue;
-        if (source_of(search, step, move->from, place)) {
-            place->is_indexed |= move > effect.moves && move->is_conditional;
-            return true;
-        }
-        is_changed = !move->is_conditional || effect.move_count > 1;
-    }
-    if (is_changed)
-        return step->control == GLH_CALLS && holder.slot.base == GLH_RESULT_REGISTER &&
-               result_of(search, step, place);
-    return value_of(search, step, holder, place);
-}
-
-/* Where a register, or a slot of the frame, points just before `step`. Any path will do, since all
- * must give the code the same type. */
-static bool value_of(struct search *search, const struct glh_step *step, struct glh_operand holder,
-                     struct glh_place *place)
-{
-    uint64_t state =
-        step->address ^ (uint64_t)holder.slot.base << 56 ^ (uint64_t)holder.slot.offset << 36;
-    if ((!holder.is_memory && holder.slot.base >= GLH_REGISTER_COUNT) ||
-        g_hash_table_size(search->seen) > MAX_VISITS ||
-        !g_hash_table_add(search->seen, GSIZE_TO_POINTER(state)))
-        return false;
-    if (best_variable(search, step, holder, true, place))
-        return true;
-    const struct glh_step *before[MAX_WAYS_IN];
-    size_t count = glh_listing_before(search->inquiry->listing, step, before, MAX_WAYS_IN);
-    for (size_t i = 0; i < count; i++)
-        if (value_after(search, before[i], holder, place))
-            return true;
-    return false;
-}
-
-static bool from_register(struct search *search, const struct glh_step *step, uint8_t reg,
-                          int64_t offset, struct glh_place *place)
-{
-    if (!value_of(search, step, glh_in_register(reg), place))
-        return false;
-    place->offset += offset;
+    if (origin->path.count == 1 && origin->path.root == GLH_ROOT_LOCAL)
+        origin->root_value = NULL; /* that was the pointer's own address */
     return true;
 }
 
-static bool address_of(struct search *search, const struct glh_step *step,
-                       struct glh_operand operand, struct glh_place *place)
+/* Unoptimised code calls operator[], get() and the like on the container that it means. */
+static bool element_of_argument(struct search *search, const struct glh_unknown *result,
+                                Dwarf_Die *callee, struct glh_provenance *origin)
 {
-    struct glh_slot slot = operand.slot;
-    operand.slot = glh_slot_in_frame(search->binary, step->address, slot);
-    bool found = false;
-    if (slot.base == GLH_ABSOLUTE)
-        found = glh_place_in_global(place, slot.offset);
-    else if (is_in_frame(operand.slot) || slot.base == GLH_FRAME_POINTER)
-        found = best_variable(search, step, operand, false, place);
-    if (!found && !is_in_frame(operand.slot))
-        found = from_register(search, step, slot.base, slot.offset, place) ||
-                from_register(search, step, operand.other_base, slot.offset, place);
-    place->is_indexed |= found && operand.is_indexed;
+    glh_binary *binary = search->function->binary;
+    const char *name = dwarf_diename(callee) ?: "";
+    bool is_subscript = g_strv_contains(GLH_NAMES("operator[]", "at", "back", "front"), name);
+    Dwarf_Die self, class, type = origin->path.type;
+    struct glh_provenance owner;
+    if (!(is_subscript || g_strv_contains(GLH_NAMES("operator->", "operator*", "get"), name)) ||
+        !glh_die_follow(callee, DW_AT_object_pointer, &self) || !glh_die_bare_type(&self, &self) ||
+        !glh_die_follow(&self, DW_AT_type, &class))
+        return false;
+    struct glh_goal goal = glh_goal_of(binary, &class);
+    if (!describe(search, result->operands[0], 0, &owner) ||
+        !glh_path_descend(&owner.path, &goal) ||
+        !(is_subscript ? glh_path_index : glh_path_arrow)(&owner.path))
+        return false;
+    *origin = owner;
+    origin->path.type = type;
+    origin->path.offset = 0;
+    return true;
+}
+
+static bool returned_by(struct search *search, const struct glh_unknown *result,
+                        struct glh_provenance *origin)
+{
+    glh_binary *binary = search->function->binary;
+    Dwarf_Die *callee = glh_callee_die(binary, glh_function_step(search->function, result->node));
+    origin->root_value = NULL;
+    if (!callee || result->tag % GLH_STEP_RESULTS ||
+        !glh_path_at_variable(binary, callee, 0, &origin->path) || !glh_path_load(&origin->path))
+        return false;
+    if (search->from->scope && !element_of_argument(search, result, callee, origin))
+        origin->root_value = result->value;
+    return true;
+}
+
+/* A new object that is stored in a member or global is known by that. */
+static void offer_stores(struct search *search, const struct glh_unknown *result, int64_t offset,
+                         struct choice *choice)
+{
+    struct glh_provenance origin;
+    GLH_EACH (struct glh_store, store, search->function->stores) {
+        if (store->value != result->value ||
+            (glh_is_frame_address(search->function, store->address) &&
+             store->address->count == 1) ||
+            !loaded_from(search, store->address, &origin))
+            continue;
+        origin.path.offset += offset;
+        offer(choice, &origin, 1);
+    }
+}
+
+/* Whether a value is an unknown moved on, or something that was reached from it. */
+static bool comes_from(const struct glh_sum *value, const struct glh_unknown *start, int depth)
+{
+    GLH_EACH_TERM(term, value)
+    {
+        const struct glh_unknown *unknown = term->unknown;
+        if (unknown == start)
+            return true;
+        if (term->times != 1 || !depth || unknown->kind == GLH_UNKNOWN_RESULT)
+            continue;
+        bool from_all = unknown->inputs->len > 0 && unknown->inputs->len <= MOST_INPUTS;
+        for (size_t i = 0; from_all && i < unknown->inputs->len; i++) {
+            const struct glh_sum *input = unknown->inputs->pdata[i];
+            from_all = (!input->count && unknown->inputs->len > 1) ||
+                       comes_from(input, start, depth - 1) ||
+                       (unknown->kind == GLH_UNKNOWN_CARRIED && i &&
+                        comes_from(input, unknown, depth - 1)) ||
+                       (unknown->kind == GLH_UNKNOWN_OTHER && i > 1);
+        }
+        if (from_all)
+            return true;
+    }
+    return false;
+}
+
+static bool merged_from(struct search *search, const struct glh_unknown *merge, int64_t offset,
+                        struct glh_provenance *origin)
+{
+    enum { WALK_DEPTH = 4 };
+    size_t count =
+        merge->kind == GLH_UNKNOWN_OTHER ? MIN(merge->inputs->len, 2) : merge->inputs->len;
+    bool found = false, agrees = true, is_moved = false;
+    struct glh_provenance other;
+    for (size_t i = 0;
+         i < count && (search->from->scope || !found || merge->kind == GLH_UNKNOWN_CARRIED); i++) {
+        const struct glh_sum *input = merge->inputs->pdata[i];
+        if (glh_sum_is_zero(input))
+            continue;
+        if (comes_from(input, merge, WALK_DEPTH))
+            is_moved |= input != merge->value && comes_from(input, merge, 0);
+        else if (!describe(search, input, offset, found ? &other : origin))
+            agrees = false;
+        else if (found)
+            agrees &= glh_paths_equal(&origin->path, &other.path);
+        else
+            found = true;
+    }
+    if (found && !agrees) {
+        glh_path_forget_root(&origin->path);
+        origin->path.steps[0] = (struct glh_path_step){GLH_POINTEE};
+        origin->path.count = 1;
+        origin->root_value = NULL;
+    }
+    if (found)
+        origin->path.is_indexed |= is_moved;
     return found;
 }
 
-static bool seek(const struct glh_inquiry *inquiry, const struct glh_step *step,
-                 struct glh_operand operand, bool is_loaded, struct glh_place *place)
+/* A function that returns a record builds it where its first argument points. */
+static bool result_slot(struct search *search, const struct glh_unknown *entry,
+                        struct glh_provenance *origin)
 {
-    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-    g_autoptr(GArray) live = g_array_new(FALSE, FALSE, sizeof(struct glh_live));
-    struct search search = {inquiry, inquiry->listing->binary, seen, live,
-                            step ? step->address : 0};
-    *place = (struct glh_place){.binary = search.binary, .home_class = inquiry->home_class};
-    return step && (is_loaded ? source_of : address_of)(&search, step, operand, place);
+    struct glh_function *function = search->function;
+    Dwarf_Die type;
+    if (glh_function_argument(function, entry->value) || !function->scope ||
+        !glh_die_bare_type(&function->scope->die, &type) || !glh_die_is_record(&type))
+        return false;
+    /* A small record comes back in registers, and the first argument is then a parameter. */
+    const GArray *indexes = glh_function_holders(function, entry->value);
+    if (indexes)
+        GLH_EACH (size_t, index, indexes) {
+            struct glh_holder *holder =
+                &g_array_index(function->holders, struct glh_holder, *index);
+            if (holder->scope == function->scope &&
+                dwarf_tag(&holder->binding->variable) == DW_TAG_formal_parameter)
+                return false;
+        }
+    origin->root_value = entry->value;
+    return glh_path_at_variable(function->binary, &function->scope->die, 0, &origin->path);
 }
 
-bool glh_origin_of(const struct glh_inquiry *inquiry, const struct glh_step *step,
-                   struct glh_operand operand, struct glh_place *place)
+static bool derive(struct search *search, const struct glh_unknown *unknown, int64_t offset,
+                   struct glh_provenance *origin)
 {
-    return seek(inquiry, step, operand, false, place);
+    bool found = false;
+    if (unknown->kind == GLH_UNKNOWN_CHOICE || unknown->kind == GLH_UNKNOWN_CARRIED ||
+        glh_is_operation(unknown, GLH_OPERATION_SELECT))
+        return merged_from(search, unknown, offset, origin);
+    if (unknown->kind == GLH_UNKNOWN_LOAD)
+        found = loaded_from(search, unknown->operands[0], origin);
+    else if (unknown->kind == GLH_UNKNOWN_RESULT)
+        found = returned_by(search, unknown, origin);
+    else if (unknown->kind == GLH_UNKNOWN_ENTRY)
+        found = result_slot(search, unknown, origin);
+    if (found)
+        origin->path.offset += offset;
+    return found;
 }
 
-bool glh_origin_of_variable(const struct glh_inquiry *inquiry, const struct glh_step *step,
-                            const struct glh_binding *binding, struct glh_place *place)
+static bool describe_unknown(struct search *search, const struct glh_unknown *unknown,
+                             int64_t offset, struct glh_provenance *origin)
 {
-    const struct glh_listing *listing = inquiry->listing;
-    if (binding->storage == GLH_AS_ALIAS) {
-        Dwarf_Die alias = binding->alias;
-        *place = (struct glh_place){.binary = listing->binary, .home_class = inquiry->home_class};
-        return glh_place_in_variable(place, &alias, binding->slot.offset);
-    }
-    if (binding->storage == GLH_AS_ARGUMENT)
-        step = glh_listing_step(listing, listing->code.start);
-    else if (!glh_interval_holds(binding->range, step->address))
-        step = glh_listing_step(listing, binding->range.start);
-    struct glh_operand value = {.slot = binding->slot,
-                                .is_memory = binding->storage == GLH_IN_MEMORY,
-                                .other_base = GLH_NO_REGISTER};
-    return binding->storage != GLH_BY_POINTER && seek(inquiry, step, value, true, place);
+    for (size_t i = 0; i < search->depth; i++)
+        if (search->stack[i] == unknown)
+            return false;
+    if (search->depth == MAX_DEPTH || ++search->visits > MAX_VISITS)
+        return false;
+    struct choice choice;
+    choice.name_rank = choice.type_rank = 0;
+    search->stack[search->depth++] = unknown;
+    offer_holders(search, unknown->value, offset, &choice);
+    if (derive(search, unknown, offset, origin))
+        offer(&choice, origin, 1);
+    if (unknown->kind == GLH_UNKNOWN_RESULT)
+        offer_stores(search, unknown, offset, &choice);
+    search->depth--;
+    return decide(search, &choice, origin);
 }
 
-bool glh_origin_in_frame(const struct glh_listing *listing, const struct glh_step *step,
-                         uint8_t reg, struct glh_slot *slot)
+static bool describe(struct search *search, const struct glh_sum *address, int64_t offset,
+                     struct glh_provenance *origin)
 {
-    enum { MOST_STEPS = 64 };
-    for (int i = 0; i < MOST_STEPS && glh_listing_before(listing, step, &step, 1); i++) {
-        struct glh_effect effect;
-        glh_listing_effect(listing, step, &effect);
-        if (!(effect.written_registers >> reg & 1))
+    int64_t constant = (int64_t)((uint64_t)address->constant + (uint64_t)offset);
+    const struct glh_unknown *base = glh_sum_base(address);
+    if (base)
+        return describe_unknown(search, base, constant, origin);
+    struct choice choice;
+    choice.name_rank = choice.type_rank = 0;
+    bool has_base = false;
+    if (address->count)
+        offer_holders(search, address, constant, &choice);
+    GLH_EACH_TERM(term, address)
+    {
+        has_base |= term->times == 1;
+        if (term->times != 1 || !describe_unknown(search, term->unknown, constant, origin))
             continue;
-        struct glh_operand from = effect.moves[0].from;
-        if (effect.move_count != 1 || from.is_memory || from.is_indexed)
-            return false;
-        *slot = glh_slot_in_frame(listing->binary, step->address, from.slot);
-        if (is_in_frame(*slot))
-            return true;
-        if (from.slot.offset || from.slot.base >= GLH_REGISTER_COUNT)
-            return false;
-        reg = from.slot.base;
+        origin->path.is_indexed = true;
+        offer(&choice, origin, 1);
     }
+    if (!has_base && glh_path_at_global(search->function->binary, constant, &origin->path)) {
+        origin->path.is_indexed = address->count;
+        origin->root_value = NULL;
+        offer(&choice, origin, 1);
+    }
+    return decide(search, &choice, origin);
+}
+
+static bool reach_goal(struct glh_path *path, const struct glh_goal *goal)
+{
+    struct glh_path whole = *path;
+    if (glh_path_descend(path, goal))
+        return true;
+    /* The callee sees the object as another type: a derived class, or the argument was a void *. */
+    *path = whole;
+    return goal->kind == GLH_TO_TYPE && !path->offset && !path->is_in_library;
+}
+
+bool glh_origin_of(const struct glh_viewpoint *from, const struct glh_sum *address,
+                   const struct glh_goal *goal, struct glh_provenance *origin)
+{
+    struct search search = {from, from->function};
+    return from->node && address && describe(&search, address, 0, origin) &&
+           reach_goal(&origin->path, goal);
+}
+
+static bool is_variable(struct glh_binding *binding, Dwarf_Die *variable)
+{
+    return glh_die_declaration(&binding->variable).addr == glh_die_declaration(variable).addr;
+}
+
+const struct glh_sum *glh_variable_value(const struct glh_viewpoint *from, struct glh_scope *scope,
+                                         Dwarf_Die *variable)
+{
+    const struct glh_sum *value = NULL;
+    if (!from->node)
+        return NULL;
+    uint64_t now = glh_function_order(from->function, from->node);
+    Dwarf_Die type;
+    bool is_pointer = glh_die_bare_type(variable, &type) && glh_die_is_pointer(&type);
+    GLH_EACH (struct glh_holder, holder, from->function->holders)
+        if (holder->scope->function == scope->function && holder->is_address != is_pointer &&
+            !holder->offset && is_variable(holder->binding, variable) &&
+            (!value || glh_function_order(from->function, holder->node) <= now))
+            value = holder->value;
+    return value;
+}
+
+bool glh_origin_of_parameter(const struct glh_viewpoint *from, struct glh_scope *callee,
+                             Dwarf_Die *parameter, const struct glh_goal *goal,
+                             struct glh_provenance *origin)
+{
+    if (glh_origin_of(from, glh_variable_value(from, callee, parameter), goal, origin) &&
+        (origin->path.root || glh_path_last_member(&origin->path)))
+        return true;
+    origin->root_value = NULL;
+    if (from->function)
+        GLH_EACH (struct glh_binding, binding, glh_scope_bindings(callee->function))
+            if (binding->storage == GLH_AS_ALIAS && is_variable(binding, parameter) &&
+                glh_path_at_variable(from->function->binary, &binding->alias, binding->slot.offset,
+                                     &origin->path) &&
+                origin->path.root && reach_goal(&origin->path, goal))
+                return true;
     return false;
+}
+
+/* The pointer or container that an address comes from, in the words of the innermost function of
+ * the user's that has any for it. */
+static const struct glh_variable *accessed_through(struct glh_viewpoint from,
+                                                   const struct glh_sum *address)
+{
+    glh_binary *binary = from.function->binary;
+    from.scope = glh_scope_at(binary, glh_function_step(from.function, from.node)->address);
+    for (; from.scope; from.scope = from.scope->function->parent) {
+        struct search search = {&from, from.function};
+        struct glh_provenance origin;
+        struct glh_path *path = &origin.path;
+        if (glh_scope_is_system(binary, from.scope) || !describe(&search, address, 0, &origin))
+            continue;
+        path->count -= path->count && path->steps[path->count - 1].kind != GLH_MEMBER;
+        const struct glh_path_step *member = glh_path_last_member(path);
+        if (!path->root && !member)
+            continue;
+        struct glh_variable variable = {member ? glh_path_member_key(path, member - path->steps)
+                                               : glh_path_key(path),
+                                        glh_path_name(path) ?: path->name, true};
+        if (path->root && path->variable.addr)
+            variable.declared = (struct glh_location){
+                glh_debug_name(binary->debug, &from.scope->function->die),
+                glh_debug_file(binary->debug, &path->variable, DW_AT_decl_file),
+                glh_die_number(&path->variable, DW_AT_decl_line, 0), .module = binary->path};
+        return glh_keep(binary->symbolizer, &variable, sizeof variable);
+    }
+    return NULL;
 }
 
 static const struct glh_typed_access *find_typed_access(glh_binary *binary, uint64_t instruction)
 {
     if (!glh_scope_at(binary, instruction))
         return NULL;
-    struct glh_inquiry inquiry = {glh_listing_at(binary, instruction)};
-    const struct glh_step *step = glh_listing_step(inquiry.listing, instruction);
-    struct glh_effect effect;
-    struct glh_place place;
-    if (!step)
+    glh_functions_trim(binary);
+    struct glh_viewpoint from = {glh_function_at(binary, instruction)};
+    from.node = glh_function_node(from.function, instruction);
+    const struct glh_sum *address =
+        from.node ? from.function->flow->nodes[from.node].address : NULL;
+    struct search search = {&from, from.function};
+    struct glh_provenance origin;
+    if (!address || !describe(&search, address, 0, &origin) || origin.path.is_ambiguous)
         return NULL;
-    glh_listing_effect(inquiry.listing, step, &effect);
-    if (!effect.memory.is_memory || !glh_origin_of(&inquiry, step, effect.memory, &place) ||
-        place.is_doubtful)
-        return NULL;
-    struct glh_typed_access access = {glh_place_type(&place), place.offset, place.is_indexed};
+    struct glh_typed_access access = {glh_path_type(&origin.path), origin.path.offset,
+                                      origin.path.is_indexed, accessed_through(from, address)};
     return access.type && access.type->bytes ? glh_keep(binary->symbolizer, &access, sizeof access)
                                              : NULL;
 }
 
 const struct glh_typed_access *glh_typed_access_at(glh_binary *binary, uint64_t instruction)
 {
-    GHashTable *accesses = glh_binary_cache(binary, "accesses", NULL);
+    GHashTable *accesses = glh_binary_cache(binary, "typed accesses", NULL);
     void *access = NULL;
     if (!g_hash_table_lookup_extended(accesses, GSIZE_TO_POINTER(instruction), NULL, &access)) {
         access = (void *)find_typed_access(binary, instruction);

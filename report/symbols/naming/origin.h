@@ -1,37 +1,35 @@
-/* Works backwards from an instruction to the variable that an address came from. */
+/* From a value in a function's dataflow back to the path that it points to. */
 #pragma once
-#include "report/symbols/naming/listing.h"
-#include "report/symbols/naming/place.h"
+#include "report/symbols/naming/allocation.h"
+#include "report/symbols/naming/function.h"
+#include "report/symbols/naming/path.h"
 
-struct glh_inquiry {
-    const struct glh_listing *listing;
-    /* Whose variables are preferred as names. With none, the most telling type is sought. */
-    struct glh_scope *home;
-    const char *home_class;
+struct glh_viewpoint {
+    struct glh_function *function;
+    uint32_t node;
+    /* The block of the function, perhaps an inlined one, whose variables may be roots. With none,
+     * the most specific type is sought. */
+    struct glh_scope *scope;
 };
 
-/* Where an operand points just before `step`; for one in memory, where it lies. */
-bool glh_origin_of(const struct glh_inquiry *inquiry, const struct glh_step *step,
-                   struct glh_operand operand, struct glh_place *place);
-
-/* Where a pointer variable points at the start of one of its bindings, or at `step` if in it. */
-bool glh_origin_of_variable(const struct glh_inquiry *inquiry, const struct glh_step *step,
-                            const struct glh_binding *binding, struct glh_place *place);
-
-/* The slot of the frame whose address the code just before `step` put in a register. */
-bool glh_origin_in_frame(const struct glh_listing *listing, const struct glh_step *step,
-                         uint8_t reg, struct glh_slot *slot);
-
-/* What a variable says of the value of a register or slot at `code`: where that points. */
-bool glh_binding_explains(const struct glh_binding *binding, uint64_t code,
-                          struct glh_operand holder, struct glh_place *place);
-
-/* An instruction accesses memory `offset` bytes into a `type`, or into an array of them. */
-struct glh_typed_access {
-    const struct glh_type *type;
-    int64_t offset;
-    bool is_indexed;
+struct glh_provenance {
+    struct glh_path path;
+    /* What the root points to, or else where it lies; NULL if unknown. */
+    const struct glh_sum *root_value;
 };
 
-/* NULL if no typed pointer is found. */
+/* The object at an address. A path has a root only if all the ways to the node agree on it. */
+bool glh_origin_of(const struct glh_viewpoint *from, const struct glh_sum *address,
+                   const struct glh_goal *goal, struct glh_provenance *origin);
+
+/* The same for what a parameter of an inlined function points to. */
+bool glh_origin_of_parameter(const struct glh_viewpoint *from, struct glh_scope *callee,
+                             Dwarf_Die *parameter, const struct glh_goal *goal,
+                             struct glh_provenance *origin);
+
+/* The value that a variable of `scope` has at the viewpoint, or had first; NULL if unknown. */
+const struct glh_sum *glh_variable_value(const struct glh_viewpoint *from, struct glh_scope *scope,
+                                         Dwarf_Die *variable);
+
+/* NULL if the instruction's address comes from no typed pointer. The binary keeps the result. */
 const struct glh_typed_access *glh_typed_access_at(glh_binary *binary, uint64_t instruction);

@@ -1,240 +1,346 @@
-/* Finds a block's receiver when the optimiser has left no trace of it: by what is declared at the
- * call, and failing that by the text of the line. */
+#include "report/symbols/naming/statement.h"
+
+#include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
-#include "report/symbols/naming/receiver.h"
+#include "report/symbols/naming/tokens.h"
 
-typedef bool visitor(Dwarf_Die *variable, void *data);
+typedef const struct glh_token *token;
 
-static bool visit_children(Dwarf_Die *scope, visitor *visit, void *data)
-{
-    GLH_EACH_CHILD (child, scope) {
-        int tag = dwarf_tag(&child);
-        if ((tag == DW_TAG_variable || tag == DW_TAG_formal_parameter) && visit(&child, data))
-            return true;
-    }
-    return false;
-}
-
-/* Innermost first. An inlined copy may lack the variables that its original lists. */
-static bool visit_variables(struct glh_scope *scope, visitor *visit, void *data)
-{
-    for (struct glh_scope *end = scope->function->parent; scope != end; scope = scope->parent) {
-        Dwarf_Die origin;
-        if (visit_children(&scope->die, visit, data) ||
-            (glh_die_follow(&scope->die, DW_AT_abstract_origin, &origin) &&
-             visit_children(&origin, visit, data)))
-            return true;
-    }
-    return false;
-}
-
-struct declaration {
-    const struct glh_location *site;
-    struct glh_place *place;
-    uint64_t column;
-    bool is_found, is_ambiguous;
+struct reader {
+    glh_binary *binary;
+    const struct glh_call_level *level;
+    const struct glh_language *language;
+    struct glh_tokens all;
+    const char *callee, *class;
 };
 
-static bool can_own(struct glh_place place)
+const char *glh_base_name(const char *function, const char **class)
+{
+    const char *start = function, *previous = "";
+    int depth = 0;
+    for (const char *at = function; *at && !g_str_has_prefix(start, "operator"); at++) {
+        depth += (*at == '<') - (*at == '>');
+        if (!depth && !strncmp(at, "::", 2)) {
+            previous = start;
+            start = at + 2;
+        }
+    }
+    if (class)
+        *class = glh_intern("%.*s", (int)strcspn(previous, "<:"), previous);
+    size_t symbol = g_str_has_prefix(start, "operator<") ? strlen("operator<<") : 0;
+    return glh_intern("%.*s", (int)(symbol ? MIN(symbol, strlen(start)) : strcspn(start, "<")),
+                      start);
+}
+
+static bool is_one_of(token at, const char *const *texts)
+{
+    return g_strv_contains(texts, at->text);
+}
+
+static bool is_selector(token at)
+{
+    return is_one_of(at, GLH_NAMES(".", "->", "%", "::"));
+}
+
+static bool is_subscript(const struct reader *reader, token at, const char *ends)
+{
+    return !at->text[1] && *at->text == ends[reader->language->has_line_statements];
+}
+
+/* The first token of the path that ends just before `end`, or NULL. */
+static token start_of_path(const struct reader *reader, token end)
+{
+    for (token at = end - 1; at && at >= reader->all.first; at--) {
+        if (is_subscript(reader, at, "])")) {
+            at = glh_token_partner(reader->all, at);
+            if (!at)
+                return NULL;
+        } else if (!glh_token_is_word(at)) {
+            return NULL;
+        } else if (!is_selector(--at) ||
+                   (glh_token_is(at, "::") && reader->language->has_line_statements)) {
+            return at + 1;
+        }
+    }
+    return NULL;
+}
+
+static bool through_reference(struct glh_path *path)
 {
     Dwarf_Die type;
-    return *place.text && glh_die_peel(&place.type, &type) &&
-           (glh_die_is_pointer(&type) || glh_die_is_descriptor(&type) ||
-            (glh_place_descend(&place, GLH_TO_CONTAINER) && !strstr(place.text, "::")));
+    if (!path->type.addr || !glh_die_peel(&path->type, &type) || !glh_die_is_pointer(&type))
+        return true;
+    return dwarf_tag(&type) == DW_TAG_pointer_type || glh_path_load(path);
 }
 
-static bool weigh_declaration(Dwarf_Die *variable, void *data)
+static token resolve_root(const struct reader *reader, token at, token end, struct glh_path *path)
 {
-    struct declaration *best = data;
-    struct glh_place place = *best->place;
-    uint64_t column = glh_die_number(variable, DW_AT_decl_column, 0);
-    if (dwarf_tag(variable) != DW_TAG_variable ||
-        glh_die_number(variable, DW_AT_decl_line, 0) != best->site->line || column < best->column ||
-        !glh_place_in_variable(&place, variable, 0) || !can_own(place))
-        return false;
-    if (best->site->column && column > best->site->column)
-        return false;
-    best->is_ambiguous |=
-        best->is_found && strcmp(place.text, best->place->text) != 0 &&
-        (!column || !best->site->column || glh_die_language(variable) == GLH_FORTRAN);
-    best->is_found = true;
-    best->column = column;
-    *best->place = place;
-    return false;
+    g_autoptr(GString) name = g_string_new(at->text);
+    for (at++; at + 1 < end && glh_token_is(at, "::"); at += 2)
+        g_string_append_printf(name, "::%s", at[1].text);
+    return glh_lookup_name(reader->binary, reader->level, name->str, path) && path->root ? at
+                                                                                         : NULL;
 }
 
-bool glh_receiver_declared(const struct glh_level *level, struct glh_place *place)
+/* Fortran follows a pointer to a derived type without a word. */
+static bool select_member(struct glh_path *path, token selector)
 {
-    struct declaration best = {level->location, place};
-    if (level->location->line)
-        visit_variables(level->scope, weigh_declaration, &best);
-    return best.is_found && !best.is_ambiguous;
-}
-
-/* NULL if the file is gone, or was changed after the build. */
-static const char *source_line(glh_binary *binary, const struct glh_location *location)
-{
-    enum { MAX_SOURCE_BYTES = 32 << 20 };
-    struct stat status;
-    if (!location->file || !location->line || stat(location->file, &status) ||
-        !S_ISREG(status.st_mode) || status.st_size > MAX_SOURCE_BYTES ||
-        status.st_mtim.tv_sec * UINT64_C(1000000000) + status.st_mtim.tv_nsec > binary->built_ns)
-        return NULL;
-    GPtrArray *lines = g_hash_table_lookup(binary->symbolizer->sources, location->file);
-    g_autofree char *text = NULL;
-    if (!lines && g_file_get_contents(location->file, &text, NULL, NULL)) {
-        g_autofree char **split = g_strsplit(text, "\n", 0);
-        lines = g_ptr_array_new_with_free_func(g_free);
-        for (char **line = split; *line; line++)
-            g_ptr_array_add(lines, *line);
-        g_hash_table_insert(binary->symbolizer->sources, (char *)location->file, lines);
+    struct glh_path direct = *path;
+    if (!glh_token_is(selector, "->") && glh_path_select(&direct, selector[1].text)) {
+        *path = direct;
+        return true;
     }
-    return lines && location->line <= lines->len ? lines->pdata[location->line - 1] : NULL;
+    return !glh_token_is(selector, ".") && glh_path_arrow(path) &&
+           glh_path_select(path, selector[1].text);
 }
 
-#define BRACKETS "(?:\\[[^][]*(?:\\[[^][]*\\][^][]*)*\\])*"
-#define C_PATH "[A-Za-z_]\\w*" BRACKETS "(?:(?:\\.|->)[A-Za-z_]\\w*" BRACKETS ")*"
-#define PARENTHESES "\\([^()]*(?:\\([^()]*\\)[^()]*)*\\)"
-#define FORTRAN_PATH "[a-z]\\w*(?:(?:" PARENTHESES ")?%[a-z]\\w*)*"
-
-/* The first group of each match that starts before `end`. */
-static GPtrArray *matches(const char *pattern, const char *text, size_t end)
+static bool resolve(const struct reader *reader, token at, token end, struct glh_path *path)
 {
-    GPtrArray *found = g_ptr_array_new_with_free_func(g_free);
-    g_autoptr(GRegex) expression = g_regex_new(pattern, G_REGEX_RAW, 0, NULL);
-    g_autoptr(GMatchInfo) match = NULL;
-    int start = 0;
-    for (g_regex_match(expression, text, 0, &match); g_match_info_matches(match);
-         g_match_info_next(match, NULL))
-        if (g_match_info_fetch_pos(match, 1, &start, NULL) && (size_t)start < end)
-            g_ptr_array_add(found, g_match_info_fetch(match, 1));
-    return found;
-}
-
-static char *without_indexes(const char *path, const char *pattern, const char *mark)
-{
-    g_autoptr(GRegex) index = g_regex_new(pattern, G_REGEX_RAW, 0, NULL);
-    return g_regex_replace_literal(index, path, -1, 0, mark, 0, NULL);
-}
-
-/* What is assigned to, or has a method called, in the statement round a column. */
-static char *receiver_in_c(const char *line, uint32_t column)
-{
-    size_t end = column ? MIN(column, strlen(line)) : strlen(line), start = column ? end : 0;
-    while (start && !strchr(";{}", line[start - 1]))
-        start--;
-    g_autoptr(GPtrArray) paths =
-        matches("(" C_PATH ")(?:\\s*\\+?=(?!=)|(?:\\.|->)(?:resize|reserve|assign|insert|append|"
-                "reset|push\\w*|\\w*emplace\\w*)\\()",
-                line + start, end - start);
-    if (!paths->len || (!column && paths->len > 1))
-        return NULL;
-    char *path = paths->pdata[paths->len - 1];
-    /* A call inside the path is a map's operator[]. */
-    const char *last = g_strrstr_len(line, (gssize)(end + strlen(path)), path);
-    if (column && last && end <= last - line + strlen(path))
-        path[strcspn(path, "[")] = '\0';
-    return without_indexes(path, "\\[[^][]*(?:\\[[^][]*\\][^][]*)*\\]", "[]");
-}
-
-/* Fortran's columns do not tell the arrays of one statement apart, but its calls are in order. */
-static size_t calls_on_line(const struct glh_call *call, const struct glh_location *site,
-                            size_t *earlier)
-{
-    size_t count = 0;
-    GLH_EACH (struct glh_step, step, call->listing->steps) {
-        const char *callee =
-            step->control == GLH_CALLS ? glh_callee_symbol(call->binary, step) : "";
-        if (!g_str_has_suffix(callee, "alloc") ||
-            glh_binary_code(call->binary, step->address)->line != site->line)
-            continue;
-        *earlier += step < call->step;
-        count++;
-    }
-    return count;
-}
-
-static char *receiver_in_fortran(const char *line, const struct glh_call *call,
-                                 const struct glh_location *site)
-{
-    g_autofree char *text = g_ascii_strdown(line, (gssize)strcspn(line, "!"));
-    g_autoptr(GPtrArray) lists = matches("\\ballocate\\s*\\((?:[^:]*::)?(.*)\\)", text, SIZE_MAX);
-    g_autoptr(GPtrArray) paths =
-        lists->len ? matches("\\G\\s*(" FORTRAN_PATH ")\\s*(?:" PARENTHESES ")?\\s*(?:,|$)",
-                             lists->pdata[0], SIZE_MAX)
-                   : matches("^\\s*(" FORTRAN_PATH ")\\s*=(?![=>])", text, SIZE_MAX);
-    size_t index = 0;
-    if (!paths->len ||
-        (paths->len > 1 && (!call->step || calls_on_line(call, site, &index) != paths->len)))
-        return NULL;
-    return without_indexes(paths->pdata[index], PARENTHESES, "(:)");
-}
-
-struct lookup {
-    const char *name;
-    struct glh_place *place;
-};
-
-static bool is_named(Dwarf_Die *variable, void *data)
-{
-    struct lookup *lookup = data;
-    return !g_strcmp0(dwarf_diename(variable), lookup->name) &&
-           glh_place_in_variable(lookup->place, variable, 0);
-}
-
-static bool find_root(struct glh_scope *scope, const char *name, struct glh_place *place)
-{
-    Dwarf_Die unit;
-    return visit_variables(scope, is_named, &(struct lookup){name, place}) ||
-           (visit_variables(scope, is_named, &(struct lookup){"this", place}) &&
-            glh_place_load(place) && glh_place_select(place, name)) ||
-           (dwarf_diecu(&scope->die, &unit, NULL, NULL) &&
-            visit_children(&unit, is_named, &(struct lookup){name, place}));
-}
-
-static bool take_index(struct glh_place *place)
-{
-    Dwarf_Die type;
-    if (glh_die_peel(&place->type, &type) && dwarf_tag(&type) == DW_TAG_array_type &&
-        !glh_die_is_descriptor(&type))
-        return glh_die_follow(&type, DW_AT_type, &place->type);
-    return glh_place_load(place) && place->type.addr;
-}
-
-/* Gives a path from the source its type. */
-static bool resolve(struct glh_scope *scope, const char *path, struct glh_place *place)
-{
-    g_autoptr(GPtrArray) words = matches("(\\w+|->|\\[\\]|\\(:\\))", path, SIZE_MAX);
-    if (!words->len || !find_root(scope, words->pdata[0], place))
+    if (!at || at >= end || !glh_token_is_word(at) || !(at = resolve_root(reader, at, end, path)))
         return false;
-    for (size_t i = 1; i < words->len; i++) {
-        const char *word = words->pdata[i];
-        if (!(strchr("-[(", *word) ? take_index(place) : glh_place_select(place, word)))
+    while (through_reference(path) && at < end) {
+        if (is_subscript(reader, at, "[(") && glh_path_index(path) &&
+            (at = glh_token_partner(reader->all, at)))
+            at++;
+        else if (at && at + 1 < end && is_selector(at) && select_member(path, at))
+            at += 2;
+        else
             return false;
     }
-    place->is_pointee = false;
-    return true;
+    return at == end;
 }
 
-bool glh_receiver_in_source(const struct glh_call *call, const struct glh_level *level,
-                            struct glh_place *place)
+/* The parenthesis that opens the arguments of a call of the word at a token, or NULL. */
+static token arguments_of(const struct reader *reader, token name)
 {
-    const struct glh_location *site = level->location;
-    const char *line = source_line(call->binary, site);
-    if (!line)
+    token next = name + 1;
+    if (glh_token_is(next, "<") && (next = glh_token_partner(reader->all, next)))
+        next++;
+    return next && glh_token_is_word(name) && glh_token_is(next, "(") ? next : NULL;
+}
+
+static bool is_cast(token name)
+{
+    return g_str_has_suffix(name->text, "_cast");
+}
+
+static uint64_t distance_from_site(const struct reader *reader, token at)
+{
+    const struct glh_location *site = reader->level->location;
+    return llabs((int64_t)at->line - site->line) << 16 | llabs((int64_t)at->column - site->column);
+}
+
+/* The word that names the callee. A statement's only call is taken for it even by another name:
+ * that is a macro or a pointer, or the compiler has turned malloc into calloc. */
+static token find_call(const struct reader *reader, bool by_any_name)
+{
+    const char *wanted = g_str_has_prefix(reader->callee, "operator new") ? "new" : reader->callee;
+    token best = NULL, only = NULL;
+    size_t named = 0, calls = 0;
+    for (token at = reader->all.first; at < reader->all.end; at++) {
+        bool is_call =
+            arguments_of(reader, at) && !is_cast(at) &&
+            !is_one_of(at, GLH_NAMES("sizeof", "if", "while", "for", "return", "strlen"));
+        calls += is_call;
+        only = is_call ? at : only;
+        if (!glh_token_is(at, wanted) || !(is_call || glh_token_is(at, "new")))
+            continue;
+        named++;
+        if (!best || distance_from_site(reader, at) < distance_from_site(reader, best))
+            best = at;
+    }
+    if (named > 1 && !reader->level->location->column)
+        return NULL;
+    return best ?: by_any_name && calls == 1 ? only : NULL;
+}
+
+static bool start_reading(struct reader *reader, glh_binary *binary,
+                          const struct glh_call_level *level)
+{
+    *reader = (struct reader){binary, level,
+                              glh_debug_language(binary->debug, &level->scope->function->die)};
+    reader->callee = glh_base_name(level->callee, &reader->class);
+    return glh_statement_at(binary, level->location, reader->language, &reader->all);
+}
+
+/* The item at an index of a list in parentheses; false past the last. */
+static bool item_of(const struct reader *reader, token open, size_t index, struct glh_tokens *item)
+{
+    token close = open ? glh_token_partner(reader->all, open) : NULL;
+    item->first = open + (open != NULL);
+    for (token at = item->first; close && at && at <= close; at++) {
+        if (at < close && is_one_of(at, GLH_NAMES("(", "[")))
+            at = glh_token_partner(reader->all, at) ?: close - 1;
+        else if ((at == close || glh_token_is(at, ",")) && !index--)
+            return (item->end = at) > item->first;
+        else if (glh_token_is(at, ",") ||
+                 (glh_token_is(at, "::") && reader->language->has_line_statements))
+            item->first = at + 1;
+    }
+    return false;
+}
+
+/* Columns do not tell the arrays of one `allocate` apart, but its calls are in their order. */
+static enum glh_source_verdict allocated_array(const struct reader *reader,
+                                               struct glh_ordinal ordinal, struct glh_path *path)
+{
+    struct glh_tokens item, chosen = {0};
+    size_t count = 0;
+    for (token at = reader->all.first; at < reader->all.end; at++)
+        for (size_t i = 0;
+             glh_token_is(at, "allocate") && item_of(reader, arguments_of(reader, at), i, &item);
+             i++)
+            if (!glh_token_is(item.first + 1, "=") && (!count++ || count == ordinal.index + 1))
+                chosen = item;
+    if (!count)
+        return GLH_NO_SOURCE;
+    if (glh_token_is(chosen.end - 1, ")"))
+        chosen.end = glh_token_partner(reader->all, chosen.end - 1);
+    return (count == 1 || count == ordinal.count) && chosen.end &&
+                   resolve(reader, chosen.first, chosen.end, path)
+               ? GLH_SOURCE_NAMES
+               : GLH_SOURCE_SILENT;
+}
+
+/* Moves left over what leaves a pointer as it is: casts and parentheses. */
+static token skip_casts(const struct reader *reader, token start)
+{
+    while (start && start > reader->all.first) {
+        token before = start - 1, partner = glh_token_partner(reader->all, before);
+        if (glh_token_is(before, ")") && partner &&
+            (!glh_token_is_word(partner - 1) || glh_token_is(partner - 1, "return")))
+            start = partner;
+        else if (glh_token_is(before, ">") && glh_token_is(start, "(") && partner &&
+                 is_cast(partner - 1))
+            start = partner - 1;
+        else if (glh_token_is(before, "(") && before > reader->all.first &&
+                 glh_token_is(before - 1, ">") &&
+                 (partner = glh_token_partner(reader->all, before - 1)) && is_cast(partner - 1))
+            start = before;
+        else if (glh_token_is(before, "(") &&
+                 (!glh_token_is_word(before - 1) || glh_token_is(before - 1, "return")) &&
+                 !glh_token_is(before - 1, ">"))
+            start = before;
+        else
+            break;
+    }
+    return start;
+}
+
+/* `*out = ...` has no type before its star, and `int *p = ...` has. */
+static bool assigned_path(const struct reader *reader, token equals, struct glh_path *path)
+{
+    token start = start_of_path(reader, equals);
+    if (!start || glh_token_is(start - 1, "=") || !resolve(reader, start, equals, path))
         return false;
-    g_autofree char *path = glh_die_language(&level->scope->die) == GLH_FORTRAN
-                                ? receiver_in_fortran(line, call, site)
-                                : receiver_in_c(line, site->column);
-    if (!path)
+    bool is_dereferenced =
+        glh_token_is(start - 1, "*") &&
+        (start - 1 == reader->all.first || is_one_of(start - 2, GLH_NAMES("(", ")", "else")));
+    return !is_dereferenced || glh_path_arrow(path);
+}
+
+/* `name(` initialises a variable or member, and `path.reset(` fills a smart pointer. */
+static bool initialised_path(const struct reader *reader, token open, struct glh_path *path)
+{
+    token name = open - 1;
+    if (glh_token_is(name, "reset") && glh_token_is(name - 1, "."))
+        return resolve(reader, start_of_path(reader, name - 1), name - 1, path);
+    return name > reader->all.first &&
+           (is_one_of(name - 1, GLH_NAMES(":", ",", ">", "*")) || glh_token_is_word(name - 1)) &&
+           resolve(reader, name, open, path);
+}
+
+enum glh_source_verdict glh_source_result(glh_binary *binary, const struct glh_call_level *level,
+                                          struct glh_ordinal ordinal, struct glh_path *path)
+{
+    struct reader reader;
+    if (!start_reading(&reader, binary, level))
+        return GLH_NO_SOURCE;
+    if (reader.language->has_line_statements)
+        return allocated_array(&reader, ordinal, path);
+    token name = find_call(&reader, true);
+    if (!name)
+        return GLH_NO_SOURCE;
+    token open = arguments_of(&reader, name),
+          close = open ? glh_token_partner(reader.all, open) : NULL;
+    token start = skip_casts(&reader, start_of_path(&reader, name + 1));
+    if (!start || (close && (is_selector(close + 1) || glh_token_is(close + 1, "["))))
+        return GLH_SOURCE_SILENT;
+    if (glh_token_is(start - 1, "return"))
+        return GLH_SOURCE_RETURNS;
+    return (glh_token_is(start - 1, "=") && assigned_path(&reader, start - 1, path)) ||
+                   (glh_token_is(start - 1, "(") && initialised_path(&reader, start - 1, path))
+               ? GLH_SOURCE_NAMES
+               : GLH_SOURCE_SILENT;
+}
+
+static bool is_of_class(const struct reader *reader, struct glh_path *path)
+{
+    Dwarf_Die type;
+    const char *name =
+        path->type.addr && glh_die_peel(&path->type, &type) ? dwarf_diename(&type) : NULL;
+    return name && glh_base_name(name, NULL) == reader->class;
+}
+
+/* Constructors and operators are not written by name. Their object is the statement's one path of
+ * their class that stands before one of `marks`. */
+static bool implicit_object(const struct reader *reader, const char *const *marks,
+                            struct glh_path *path)
+{
+    struct glh_path candidate;
+    size_t count = 0;
+    for (token at = reader->all.first + 1; at <= reader->all.end; at++) {
+        if (!is_one_of(at, marks) || !resolve(reader, start_of_path(reader, at), at, &candidate) ||
+            !is_of_class(reader, &candidate) || (count && glh_paths_equal(path, &candidate)))
+            continue;
+        *path = candidate;
+        count++;
+    }
+    return count == 1;
+}
+
+static bool called_object(const struct reader *reader, struct glh_path *path)
+{
+    if (reader->callee == reader->class)
+        return implicit_object(reader, GLH_NAMES("(", "{"), path);
+    if (g_str_has_prefix(reader->callee, "operator"))
+        return implicit_object(reader,
+                               GLH_NAMES(g_str_equal(reader->callee, "operator[]")
+                                             ? "["
+                                             : reader->callee + strlen("operator")),
+                               path);
+    token name = find_call(reader, false);
+    if (name && !is_selector(name - 1))
+        return glh_lookup_name(reader->binary, reader->level, "this", path) && glh_path_load(path);
+    return name && resolve(reader, start_of_path(reader, name - 1), name - 1, path) &&
+           (glh_token_is(name - 1, ".") || glh_path_arrow(path));
+}
+
+static bool passed_object(const struct reader *reader, int position, struct glh_path *path)
+{
+    token name = find_call(reader, false);
+    struct glh_tokens item;
+    Dwarf_Die type;
+    if (!name || !item_of(reader, arguments_of(reader, name), position, &item))
         return false;
-    bool is_resolved = resolve(level->scope, path, place);
-    if (!is_resolved)
-        place->type.addr = NULL;
-    if (!is_resolved || !strstr(place->text, "::"))
-        g_strlcpy(place->text, path, sizeof place->text);
-    /* `count = parse(strdup(text))` gives the block to no one. */
-    return !is_resolved || can_own(*place) || strstr(place->text, "::");
+    if (glh_token_is(item.first, "("))
+        item.first = glh_token_partner(reader->all, item.first) + 1;
+    bool is_address = glh_token_is(item.first, "&"), is_pointee = glh_token_is(item.first, "*");
+    if (!resolve(reader, item.first + (is_address || is_pointee), item.end, path))
+        return false;
+    bool is_pointer = glh_die_peel(&path->type, &type) && glh_die_is_pointer(&type);
+    return is_address || !(is_pointer || is_pointee) || glh_path_arrow(path);
+}
+
+enum glh_source_verdict glh_source_argument(glh_binary *binary, const struct glh_call_level *level,
+                                            int position, struct glh_path *path)
+{
+    struct reader reader;
+    if (position == GLH_NO_POSITION || !start_reading(&reader, binary, level))
+        return GLH_NO_SOURCE;
+    return (position == GLH_THIS_POSITION ? called_object(&reader, path)
+                                          : passed_object(&reader, position, path))
+               ? GLH_SOURCE_NAMES
+               : GLH_NO_SOURCE;
 }

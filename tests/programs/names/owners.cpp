@@ -74,7 +74,7 @@ std::vector<Point> points;
 
 static NOINLINE void append_to(std::vector<long> &out)
 {
-    out.push_back((long)count); // @ out long
+    out.push_back((long)count);
 }
 
 static NOINLINE void containers()
@@ -111,7 +111,7 @@ int main()
     Shape *square = new Square;                      // @ square Square
     cache::points.resize(count);                     // @ cache::points Point
     std::vector<long> gathered;
-    append_to(gathered);
+    append_to(gathered); // @ gathered long
     Domain domain;
     domain.build();
     containers();

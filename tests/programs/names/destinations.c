@@ -1,0 +1,144 @@
+/* Each marked line says what its block must be called, and a word of its type or "-". */
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+
+#include "workload.h"
+
+struct cell {
+    double mass, heat;
+};
+
+struct link {
+    struct link *next;
+    long key;
+};
+
+typedef struct {
+    long count;
+    struct cell *cells;
+    int *order;
+    float **rows;
+} Grid;
+
+static volatile size_t count = 1000;
+static Grid world;
+double *totals;
+
+static NOINLINE void *xmalloc(size_t bytes)
+{
+    void *block = malloc(bytes);
+    if (!block)
+        abort();
+    return block;
+}
+
+static inline void *xcalloc(size_t bytes)
+{
+    return memset(xmalloc(bytes), 0, bytes);
+}
+
+static NOINLINE void *forwarded(size_t bytes)
+{
+    return malloc(bytes);
+}
+
+static NOINLINE void *with_header(size_t bytes)
+{
+    size_t *header = malloc(bytes + 2 * sizeof *header);
+    *header = bytes;
+    return header + 2;
+}
+
+static NOINLINE int xalign(size_t bytes, void **out)
+{
+    return posix_memalign(out, 64, bytes);
+}
+
+static NOINLINE struct link *new_link(void)
+{
+    return malloc(sizeof(struct link));
+}
+
+static NOINLINE void *new_handle(void)
+{
+    Grid *handle = malloc(sizeof *handle);
+    handle->order = malloc(count * sizeof(int)); /* @ handle->order int */
+    return handle;
+}
+
+static NOINLINE void fill_grid(Grid *grid)
+{
+    grid->cells = malloc(count * sizeof *grid->cells);
+    grid->order = xmalloc(count * sizeof *grid->order);
+    grid->rows = xcalloc(count * sizeof *grid->rows); /* @ grid->rows float */
+    for (size_t i = 0; i < count; i++)
+        grid->rows[i] = malloc(64); /* @ grid->rows[] float */
+}
+
+static NOINLINE void grow(Grid *list)
+{
+    int *grown = realloc(list->order, 2 * count * sizeof *grown);
+    if (!grown)
+        abort();
+    list->order = grown;
+}
+
+static NOINLINE Grid make_grid(void)
+{
+    Grid made = {0};
+    made.cells = malloc(count * sizeof *made.cells);
+    made.order = malloc(count * sizeof *made.order);
+    return made;
+}
+
+static void *routine(void *argument)
+{
+    long *answer = calloc(count, sizeof *answer); /* @ answer long */
+    *answer = argument != NULL;
+    return answer;
+}
+
+static NOINLINE void through_wrappers(void)
+{
+    struct cell *checked = xmalloc(count * sizeof *checked);     /* @ checked cell */
+    short *zeroed = xcalloc(count * sizeof *zeroed);             /* @ zeroed short */
+    float *passed = forwarded(count * sizeof *passed);           /* @ passed float */
+    struct link *shifted = with_header(count * sizeof *shifted); /* @ shifted link */
+    void *opaque = new_handle();                                 /* @ opaque Grid */
+    double *lined = NULL, *wrapped = NULL;
+    USE(posix_memalign((void **)&lined, 64, count)); /* @ lined double */
+    USE(xalign(count, (void **)&wrapped));           /* @ wrapped double */
+    USE(checked);
+    USE(zeroed);
+    USE(passed);
+    USE(shifted);
+    USE(opaque);
+    USE(lined);
+    USE(wrapped);
+}
+
+int main(int argc, char **argv)
+{
+    int *left = malloc(count), *right = malloc(2 * count); /* @ left,right int */
+    char *copy = strdup(argv[argc - 1]);                   /* @ copy char */
+    long *mapped =
+        mmap(NULL, 1 << 20, PROT_READ, MAP_PRIVATE | MAP_ANON, -1, 0); /* @ mapped long */
+    totals = calloc(count, sizeof *totals);                            /* @ totals double */
+    world.cells = calloc(count, sizeof *world.cells);                  /* @ world.cells cell */
+    USE(left);
+    USE(right);
+    USE(copy);
+    USE(mapped);
+    USE(&world);
+    USE(new_link());                  /* @ main link */
+    Grid first = make_grid(), second; /* @ first.cells,first.order - */
+    fill_grid(&second);               /* @ second.cells cell */
+    grow(&second);                    /* @ second.order int */
+    USE(&first);
+    through_wrappers();
+    pthread_t thread;
+    pthread_create(&thread, NULL, routine, NULL);
+    return pthread_join(thread, NULL);
+}
