@@ -6,7 +6,7 @@ PYTHON ?= /usr/bin/python3
 MESON_OPTIONS ?=
 export BUILD
 
-.PHONY: all demo test test-full test-lab lint fuzz bench install uninstall deb portable clean
+.PHONY: all demo test test-full test-lab lint fuzz stress bench install uninstall deb portable clean
 
 all: $(BUILD)/build.ninja
 	@ninja -C $(BUILD)
@@ -47,6 +47,10 @@ lint: all
 
 fuzz:
 	tests/fuzz/run
+
+stress: all
+	STRESS_SEEDS=$${STRESS_SEEDS:-1-300} STRESS_STEPS=$${STRESS_STEPS:-2000} \
+		$(PYTHON) -m pytest tests/record/test_stress.py
 
 bench: all
 	@for benchmark in $$(grep -l __main__ bench/*.py); do $(PYTHON) $$benchmark || exit; done

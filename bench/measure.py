@@ -4,6 +4,7 @@ import statistics
 import subprocess
 import tempfile
 import time
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Mapping, Optional, Sequence, Union
@@ -57,6 +58,22 @@ def medians(commands: Mapping[str, Command], rounds: int = ROUNDS,
     return {name: Cost(statistics.median(run[name].cpu_seconds for run in runs),
                        statistics.median(run[name].wall_seconds for run in runs),
                        statistics.median(run[name].peak_mib for run in runs))
+            for name in commands}
+
+
+def side_by_side(commands: Mapping[str, Command], rounds: int = ROUNDS) -> dict[str, Cost]:
+    """As medians, for programs of one thread. They share one CPU at the same time, so that even
+    noise that changes within a second falls on all alike. Wall times mean nothing."""
+    allowed = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, {max(allowed)})
+    with ThreadPoolExecutor(len(commands)) as pool:
+        runs = [dict(zip(commands, pool.map(cost_of, commands.values()))) for _ in range(rounds)]
+    os.sched_setaffinity(0, allowed)
+    first = next(iter(commands))
+    scale = statistics.median(run[first].cpu_seconds for run in runs)
+    return {name: Cost(scale * statistics.median(run[name].cpu_seconds / run[first].cpu_seconds
+                                                 for run in runs),
+                       0, statistics.median(run[name].peak_mib for run in runs))
             for name in commands}
 
 

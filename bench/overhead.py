@@ -1,19 +1,27 @@
-"""What the preloaded library costs, beside heaptrack and DHAT. Arguments choose the works."""
+"""What the preloaded library costs, beside heaptrack. Arguments choose the works."""
 import shutil
+import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
-from measure import (BENCH, LIBRARY, Command, Cost, Word, compile_program, cost_of, medians,
-                     print_table)
+from measure import (BENCH, LIBRARY, Command, Cost, Word, compile_program, cost_of, print_table,
+                     side_by_side)
 
 WORKLOADS = BENCH / "workloads"
 SETTINGS = {"PYTHONMALLOC": "malloc"}
 PRELOADED = {**SETTINGS, "LD_PRELOAD": str(LIBRARY)}
-PEERS: dict[str, list[Word]] = {
-    "heaptrack": ["heaptrack", "-o", "trace"],
-    "DHAT": ["valgrind", "--tool=dhat", "--dhat-out-file=trace"],
-}
+LIGHT = {**PRELOADED, "GLHEAP_LIGHT": "1"}
+JEMALLOC = sorted(Path("/usr/lib").glob("*/libjemalloc.so.2"))
+
+
+def compiler_work(folder: Path) -> list[Word]:
+    if not shutil.which("g++"):
+        return ["cc1plus"]
+    source = folder / "patterns.ii"
+    subprocess.run(["g++", "-E", WORKLOADS / "patterns.cpp", "-o", source], check=True)
+    compiler = subprocess.check_output(["g++", "-print-prog-name=cc1plus"], text=True).strip()
+    return [compiler, "-quiet", "-O1", "-fpreprocessed", source, "-o", "patterns.s"]
 
 
 def works(folder: Path) -> dict[str, list[Word]]:
@@ -23,32 +31,38 @@ def works(folder: Path) -> dict[str, list[Word]]:
         "SQLite": ["sqlite3", ":memory:", f".read {WORKLOADS}/orders.sql"],
         "Python": ["/usr/bin/python3", WORKLOADS / "tables.py", "50000"],
         "Lua": ["lua5.4", WORKLOADS / "trees.lua", "14"],
+        "cc1plus": compiler_work(folder),
     }
     return {name: words for name, words in found.items()
             if shutil.which(words[0]) and name in (sys.argv[1:] or found)}
 
 
-def row(name: str, words: list[Word], peers: dict[str, list[Word]]) -> list[str]:
-    costs = medians({"native": Command(words, SETTINGS), "glheap": Command(words, PRELOADED),
-                     "min-block": Command(words, {**PRELOADED, "GLHEAP_MIN_BLOCK": "4K"})})
-    # The peers are slow enough for one run to place them.
-    costs |= {peer: cost_of(Command([*start, *words], SETTINGS)) for peer, start in peers.items()}
+def row(name: str, words: list[Word], allocator: str = "") -> list[str]:
+    modes = {"native": SETTINGS, "glheap": PRELOADED, "light": LIGHT}
+    costs = side_by_side({
+        mode: Command(words, {**env, "LD_PRELOAD": f"{env.get('LD_PRELOAD', '')} {allocator}"})
+        for mode, env in modes.items()})
     native = costs.pop("native")
 
     def ratios(cost: Cost) -> str:
-        return f"{cost.cpu_seconds / native.cpu_seconds:.2f}×, {cost.peak_mib:.0f} MiB"
+        return (f"{cost.cpu_seconds / native.cpu_seconds:.2f}×, "
+                f"{cost.peak_mib / native.peak_mib:.2f}×")
 
+    # It is slow enough for one run to place it.
+    has_peer = shutil.which("heaptrack") and not sys.argv[1:] and not allocator
+    peer = Command(["heaptrack", "-o", "trace", *words], SETTINGS)
     return [name, f"{native.cpu_seconds:.2f} s, {native.peak_mib:.0f} MiB",
-            *map(ratios, costs.values())]
+            *map(ratios, costs.values()), ratios(cost_of(peer)) if has_peer else ""]
 
 
 def main() -> None:
-    peers = {name: start for name, start in PEERS.items()
-             if shutil.which(start[0]) and not sys.argv[1:]}
-    print("CPU time against the native run, and peak memory")
+    print("CPU time and peak memory, against the native run")
     with tempfile.TemporaryDirectory() as folder:
-        print_table(["Work", "Native", "glheap", "with --min-block=4K", *peers],
-                    [row(name, words, peers) for name, words in works(Path(folder)).items()])
+        rows = [row(name, words) for name, words in works(Path(folder)).items()]
+        if JEMALLOC and "tiny" in (sys.argv[1:] or ["tiny"]):
+            tiny = compile_program(BENCH / "programs/tiny.c", Path(folder))
+            rows.append(row("16-byte blocks on jemalloc", [tiny], str(JEMALLOC[0])))
+        print_table(["Work", "Native", "glheap", "--light", "heaptrack"], rows)
 
 
 if __name__ == "__main__":

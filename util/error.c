@@ -1,6 +1,10 @@
 #include "util/error.h"
 
+#include <errno.h>
+#include <signal.h>
 #include <stdio.h>
+#include <string.h>
+#include <unistd.h>
 
 #include "util/progress.h"
 
@@ -23,6 +27,41 @@ void glh_say(const char *format, ...)
     g_autofree char *line = glh_printable(message);
     glh_progress_end();
     fprintf(stderr, "glheap: %s\n", line);
+}
+
+int glh_status_without_memory = 2;
+
+static _Noreturn void end_without_memory(void)
+{
+    static const char line[] = "glheap: out of memory; allow it more (see ulimit -v and -d), or "
+                               "read fewer recordings at once\n";
+    (void)!write(STDERR_FILENO, line, sizeof line - 1);
+    _exit(glh_status_without_memory);
+}
+
+static void on_glib_error(const char *domain, GLogLevelFlags level, const char *message, void *data)
+{
+    if (strstr(message, "failed to allocate"))
+        end_without_memory();
+    g_log_default_handler(domain, level, message, data);
+}
+
+/* Some of GLib's allocators, and libiberty's, abort with no log. */
+static void on_abort(int number)
+{
+    (void)number;
+    if (errno == ENOMEM)
+        end_without_memory();
+}
+
+__attribute__((constructor)) static void watch_for_lack_of_memory(void)
+{
+    g_log_set_handler("GLib", G_LOG_LEVEL_ERROR | G_LOG_FLAG_FATAL | G_LOG_FLAG_RECURSION,
+                      on_glib_error, NULL);
+    struct sigaction action;
+    if (sigaction(SIGABRT, NULL, &action) == 0 && action.sa_handler == SIG_DFL)
+        sigaction(SIGABRT, &(struct sigaction){.sa_handler = on_abort, .sa_flags = SA_RESETHAND},
+                  NULL);
 }
 
 /* Besides the controls: what ends a line elsewhere, and what reorders the text around it. */

@@ -1,3 +1,5 @@
+#include <sys/wait.h>
+
 #include "cli/commands.h"
 #include "cli/commands/leaks.h"
 #include "cli/launch/counters.h"
@@ -31,6 +33,8 @@ static bool run(glh_launch *launch, GError **error)
         return false;
     glh_launch_wait(launch, NULL, NULL);
     add_counters(launch, glh_counters_finish(counters));
+    int status = launch->wait_status; /* the recording is whole even if it cannot be packed */
+    glh_status_without_memory = WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
     glh_launch_pack(launch);
     return true;
 }

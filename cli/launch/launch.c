@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <stdio.h>
+#include <string.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
@@ -161,12 +162,14 @@ bool glh_launch_start(glh_launch *launch, char **wrapper, GError **error)
     if (!launch->pid && !glh_launch_fork(launch, wrapper, error))
         return false;
     int cause = 0;
+    launch->watcher = glh_watcher_start(launch->pid);
     send(launch->gate, "", 1, MSG_NOSIGNAL);
     bool failed = recv(launch->gate, &cause, sizeof cause, MSG_WAITALL) == sizeof cause;
     close(launch->gate);
     launch->gate = -1;
     if (!failed)
         return true;
+    glh_watcher_stop(launch->watcher);
     waitpid(launch->pid, NULL, 0);
     restore_signals(launch);
     return glh_fail(error, "cannot run %s: %s", wrapper ? wrapper[0] : launch->command[0],
@@ -177,6 +180,9 @@ bool glh_launch_start(glh_launch *launch, char **wrapper, GError **error)
 static bool is_for_program(const glh_launch *launch, const siginfo_t *signal)
 {
     if (signal->si_signo == SIGCHLD)
+        return false;
+    if (glh_watcher_has_signal(launch->watcher, signal->si_signo) &&
+        getpgid(launch->pid) == getpgrp())
         return false;
     /* A terminal signals the whole group, but tells only the session's leader of a hang-up. */
     if (signal->si_code == SI_KERNEL)
@@ -196,6 +202,7 @@ void glh_launch_wait(glh_launch *launch, void (*tick)(void *data), void *data)
         if (tick)
             tick(data);
     }
+    glh_watcher_stop(launch->watcher);
     /* The signal that ended the program may be waiting for us too. */
     while (sigtimedwait(&watched, NULL, &no_time) > 0)
         continue;
@@ -216,4 +223,70 @@ int glh_launch_pass_status(const glh_launch *launch)
     sigprocmask(SIG_SETMASK, &none, NULL);
     raise(number);
     return 128 + number;
+}
+
+/* A service manager signals the processes one after the other. */
+static const struct timespec patience = {.tv_nsec = 20000000};
+
+static void close_all_but(int kept)
+{
+    GDir *folder = g_dir_open("/proc/self/fd", 0, NULL);
+    int last = STDERR_FILENO;
+    for (const char *name; folder && (name = g_dir_read_name(folder));)
+        last = MAX(last, (int)g_ascii_strtoll(name, NULL, 10));
+    for (int descriptor = 0; descriptor <= last; descriptor++)
+        if (descriptor != kept)
+            close(descriptor);
+}
+
+static _Noreturn void watch(int socket, pid_t program)
+{
+    sigset_t set;
+    sigfillset(&set);
+    sigprocmask(SIG_SETMASK, &set, NULL);
+    close_all_but(socket);
+    /* Whoever signals "glheap" by name means the launcher alone. */
+    prctl(PR_SET_NAME, "watcher");
+    memset(program_invocation_name, '-', strlen(program_invocation_name));
+    for (int number; recv(socket, &number, sizeof number, MSG_WAITALL) == sizeof number;) {
+        sigemptyset(&set);
+        sigaddset(&set, number);
+        bool has_signal = sigtimedwait(&set, NULL, &patience) == number;
+        send(socket, &has_signal, sizeof has_signal, MSG_NOSIGNAL);
+    }
+    kill(program, SIGKILL);
+    _exit(0);
+}
+
+struct glh_watcher glh_watcher_start(pid_t program)
+{
+    int ends[2];
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
+        return (struct glh_watcher){0};
+    pid_t pid = fork();
+    if (pid == 0) {
+        close(ends[0]);
+        watch(ends[1], program);
+    }
+    close(ends[1]);
+    if (pid < 0)
+        close(ends[0]);
+    return (struct glh_watcher){MAX(pid, 0), ends[0]};
+}
+
+bool glh_watcher_has_signal(struct glh_watcher watcher, int number)
+{
+    bool has_signal = false;
+    if (watcher.pid && send(watcher.socket, &number, sizeof number, MSG_NOSIGNAL) == sizeof number)
+        recv(watcher.socket, &has_signal, sizeof has_signal, 0);
+    return has_signal;
+}
+
+void glh_watcher_stop(struct glh_watcher watcher)
+{
+    if (!watcher.pid)
+        return;
+    kill(watcher.pid, SIGKILL);
+    waitpid(watcher.pid, NULL, 0);
+    close(watcher.socket);
 }

@@ -15,6 +15,7 @@
 #include <stdbool.h>
 #include <sys/resource.h>
 
+#include "cli/launch/watcher.h"
 #include "format/settings.h"
 
 typedef struct glh_launch {
@@ -44,6 +45,7 @@ typedef struct glh_launch {
     /* Private. */
     GPtrArray *given;
     int gate;
+    struct glh_watcher watcher;
     sigset_t old_mask;
     struct sigaction old_child_action;
 } glh_launch;
@@ -80,8 +82,8 @@ bool glh_launch_fork(glh_launch *launch, char **wrapper, GError **error);
  * signals that would end us are blocked. */
 bool glh_launch_start(glh_launch *launch, char **wrapper, GError **error);
 
-/* Waits for the program and passes on the signals that are sent to us; Ctrl-C reaches the program
- * alone. Calls `tick`, if any, ten times a second. Then finds the run's files. */
+/* Waits for the program and passes on the signals that are sent to us alone, and not to
+ * our process group. Calls `tick`, if any, ten times a second. Then finds the run's files. */
 void glh_launch_wait(glh_launch *launch, void (*tick)(void *data), void *data);
 
 /* Packs the run's files whose writers have ended, and says so of any that cannot be packed. */

@@ -10,7 +10,7 @@ enum {
     STACKLESS_CONTEXTS = 16
 };
 
-static struct glh_link contexts[1 << 14];
+static struct glh_link stackless;
 static struct glh_sparse by_id;
 static uint32_t last_context, inherited;
 
@@ -56,9 +56,9 @@ static uint32_t take_id(const struct glh_stack_node *stack)
 static struct glh_context *find_or_add(struct glh_stack_node *stack, struct glh_name *name,
                                        enum glh_origin origin)
 {
-    struct glh_link *bucket = GLH_BUCKET(contexts, (uintptr_t)stack ^ (uintptr_t)name << 17);
+    struct glh_link *bucket = stack ? &stack->contexts : &stackless;
     GLH_EACH_LINKED (struct glh_context, context, bucket)
-        if (context->stack == stack && context->name == name && context->origin == origin &&
+        if (context->name == name && context->origin == origin &&
             context->made_in == glh_process.generation)
             return context;
     uint32_t id = take_id(stack);

@@ -12,7 +12,7 @@ enum {
     WIDEST_SWING = 16 * 1024,
     SWING_BYTES_A_TURN = 4,
     TICKS_BETWEEN_CLOCKS = 1 << 21, /* about a millisecond */
-    NS_PER_COUNTERS = 25000,        /* between snapshots: keeps their cost under 1% */
+    NS_PER_COUNTERS = 50000,        /* between snapshots: keeps their cost under 1% */
 };
 
 static const uint64_t first_interval_ns = 10 * GLH_MILLISECOND;

@@ -81,13 +81,19 @@ GLH_INLINE struct glh_hook glh_before_free(const struct glh_hook_frame *call, co
 }
 
 /* A reallocation is a free and an allocation, unless it fails. `old` is from glh_untag. */
+GLH_INLINE void glh_free_or_restore(struct glh_thread_state *thread, struct glh_live_block old,
+                                    bool is_freed)
+{
+    if (GLH_LIKELY(is_freed))
+        glh_count_free(thread, old);
+    else if (old.context && glh_blocks_add(&glh_process.heap, old))
+        glh_announce_block(old, GLH_LAYER_HEAP);
+}
+
 GLH_INLINE void *glh_after_reallocation(const struct glh_hook *hook, struct glh_live_block old,
                                         void *start, uint64_t bytes)
 {
-    if (GLH_LIKELY(start || !bytes))
-        glh_count_free(hook->thread, old);
-    else if (old.context && glh_blocks_add(&glh_process.heap, old))
-        glh_announce_block(old, GLH_LAYER_HEAP);
+    glh_free_or_restore(hook->thread, old, start || !bytes);
     return glh_after_allocation(hook, start, bytes);
 }
 

@@ -61,9 +61,24 @@ GENERAL void *realloc_of_nothing(size_t bytes)
                     any_realloc(NULL, bytes));
 }
 
+GLH_INLINE void *move(void *block, size_t bytes)
+{
+    struct glh_live_block old = glh_untag(block);
+    void *moved = glh_next.realloc(block, bytes);
+    glh_free_or_restore(glh_self, old, moved || !bytes);
+    return moved;
+}
+
+GENERAL void *realloc_of_block(void *block, size_t bytes)
+{
+    if (GLH_UNLIKELY(glh_is_bootstrap_block(block)))
+        return any_realloc(block, bytes);
+    GLH_RETURN_FAST(GLH_FROM_REALLOC, bytes, move(block, bytes), any_realloc(block, bytes));
+}
+
 GLH_EXPORT void *realloc(void *block, size_t bytes)
 {
-    return block ? any_realloc(block, bytes) : realloc_of_nothing(bytes);
+    return block ? realloc_of_block(block, bytes) : realloc_of_nothing(bytes);
 }
 
 GLH_EXPORT void free(void *block)

@@ -6,18 +6,33 @@
 
 enum { FILE_BYTES_A_FRAME = 80, MAX_FRAMES = 1 << 22 };
 
-static struct glh_link nodes[1 << 15];
+/* The first frames go in a small table, so that a small program touches little memory. */
+enum { EARLY_FRAMES = 1 << 15 };
+static struct glh_link early_nodes[1 << 14];
+static struct late {
+    struct glh_link nodes[1 << 17];
+} * late;
 static uint32_t last_node;
 
-static struct glh_link *bucket_of(const struct glh_stack_node *inner, uintptr_t pc)
+static uint64_t key_of(const struct glh_stack_node *inner, uintptr_t pc)
 {
-    return GLH_BUCKET(nodes, pc ^ (uintptr_t)inner << 17);
+    return pc ^ (uintptr_t)inner << 17;
 }
 
 static bool is_frame(const struct glh_stack_node *node, const struct glh_stack_node *inner,
                      uintptr_t pc)
 {
-    return node->pc == pc && node->inner == inner && !node->rule->module->unloaded;
+    return node->pc == pc && node->inner == inner &&
+           !(GLH_PEEK(glh_module_unloads) && node->rule->module->unloaded);
+}
+
+static struct glh_stack_node *find_in(const struct glh_link *bucket,
+                                      const struct glh_stack_node *inner, uintptr_t pc)
+{
+    GLH_EACH_LINKED (struct glh_stack_node, node, bucket)
+        if (is_frame(node, inner, pc))
+            return node;
+    return NULL;
 }
 
 struct glh_stack_node *glh_node_find(const struct glh_stack_node *inner, uintptr_t pc)
@@ -25,10 +40,11 @@ struct glh_stack_node *glh_node_find(const struct glh_stack_node *inner, uintptr
     struct glh_stack_node *first = inner ? GLH_LOAD(inner->first_outer) : NULL;
     if (inner && (!first || is_frame(first, inner, pc)))
         return first;
-    GLH_EACH_LINKED (struct glh_stack_node, node, bucket_of(inner, pc))
-        if (is_frame(node, inner, pc))
-            return node;
-    return NULL;
+    struct late *table = GLH_LOAD(late);
+    struct glh_stack_node *node = NULL;
+    if (!inner || inner->id <= EARLY_FRAMES || !table)
+        node = find_in(GLH_BUCKET(early_nodes, key_of(inner, pc)), inner, pc);
+    return node || !table ? node : find_in(GLH_BUCKET(table->nodes, key_of(inner, pc)), inner, pc);
 }
 
 struct glh_stack_node *glh_node_add(struct glh_stack_node *inner, const struct glh_rule *rule,
@@ -42,14 +58,19 @@ struct glh_stack_node *glh_node_add(struct glh_stack_node *inner, const struct g
     uint32_t depth = inner ? inner->depth + 1U : 1;
     uint32_t id =
         glh_next_id(&last_node, for_sample ? limit / 8 * 5 : glh_share_for_depth(limit, depth));
-    struct glh_stack_node *node = id ? glh_allocate(sizeof *node) : NULL;
+    bool is_late = id > EARLY_FRAMES;
+    if (!id || (is_late && !glh_allocate_once((void **)&late, sizeof *late)))
+        return NULL;
+    struct glh_stack_node *node = glh_allocate(sizeof *node);
     if (!node)
         return NULL;
     *node = (struct glh_stack_node){
         .pc = rule->pc, .inner = inner, .rule = rule, .id = id, .depth = depth};
     struct glh_stack_node *none = NULL;
     if (!inner || !GLH_SWAP_IF(inner->first_outer, &none, node))
-        glh_push(bucket_of(inner, node->pc), &node->link);
+        glh_push(is_late ? GLH_BUCKET(late->nodes, key_of(inner, node->pc))
+                         : GLH_BUCKET(early_nodes, key_of(inner, node->pc)),
+                 &node->link);
     return node;
 }
 

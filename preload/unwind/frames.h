@@ -10,6 +10,7 @@ struct glh_stack_node {
         *first_outer; /* most frames have one caller, which then needs no hashing */
     const struct glh_rule *rule;
     struct glh_signature *signature; /* any whose stack begins with this one */
+    struct glh_link contexts;        /* whose stack this is */
     uint32_t id : 24, depth : 8;
     uint32_t written_in; /* the generation */
 };

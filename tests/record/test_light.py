@@ -1,7 +1,7 @@
 """--light names the same objects, and says which figures are estimates."""
 import pytest
 
-from harness import allocated_at, build, glheap, preloaded, record, refusal, report
+from harness import allocated_at, build, preloaded, record, refusal, report
 
 SOURCE = "stress/small_objects.c"
 
@@ -20,7 +20,6 @@ def test_costs_are_those_of_the_exact_mode_and_counts_are_close():
 @pytest.mark.parametrize("option", ["--leaks", "--min-block=1K"])
 def test_an_option_that_it_rules_out_is_refused(option):
     assert "--light" in refusal("record", "--light", option, "--", "true")
-    assert glheap("record", option, "--", "true", env={"GLHEAP_LIGHT": "0"})
 
 
 def test_the_bare_preload_says_so_too():

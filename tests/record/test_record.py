@@ -146,6 +146,29 @@ def test_a_signal_to_the_launcher_reaches_the_program(name):
     assert recordings()
 
 
+def test_a_signal_to_the_group_reaches_the_program_once():
+    program = program_of("""#include <signal.h>
+        #include <unistd.h>
+        static volatile int count;
+        static void tally(int number) { count++; }
+        int main(void) { signal(SIGRTMIN, tally); alarm(60); write(1, "", 1);
+            while (!count) usleep(1000);
+            usleep(300000); return 10 + count; }""", "-w")
+    with subprocess.Popen([GLHEAP, "record", program], stdout=subprocess.PIPE,
+                          start_new_session=True) as launcher:
+        launcher.stdout.read(1)
+        os.killpg(launcher.pid, signal.SIGRTMIN)
+        assert launcher.wait() == 11
+
+
+def test_killing_the_launcher_kills_the_program():
+    with subprocess.Popen([GLHEAP, "record", "sh", "-c", "echo; exec sleep 100"],
+                          stdout=subprocess.PIPE) as launcher:
+        launcher.stdout.read(1)
+        launcher.kill()
+        assert launcher.communicate(timeout=30)[0] == b""
+
+
 def test_ctrl_c_reaches_the_program_once():
     program = program_of("""#include <signal.h>
         #include <unistd.h>

@@ -21,9 +21,25 @@ json_t *glh_json_real(double number)
     return isfinite(number) ? json_real(number) : json_null();
 }
 
+/* Jansson leaves DEL and the C1 controls as they are, and a terminal would obey them. It never
+ * splits a character between two calls. */
+static int print_escaped(const char *text, size_t bytes, void *unused)
+{
+    (void)unused;
+    for (const unsigned char *at = (const unsigned char *)text, *end = at + bytes; at < end; at++) {
+        bool is_c1 = at[0] == 0xc2 && at + 1 < end && at[1] < 0xa0;
+        at += is_c1;
+        if (is_c1 || *at == 0x7f)
+            printf("\\u%04x", *at);
+        else
+            putchar_unlocked(*at);
+    }
+    return 0;
+}
+
 void glh_json_print(json_t *value)
 {
-    json_dumpf(value, stdout, JSON_INDENT(1) | JSON_REAL_PRECISION(15));
+    json_dump_callback(value, print_escaped, NULL, JSON_INDENT(1) | JSON_REAL_PRECISION(15));
     putchar('\n');
     json_decref(value);
 }

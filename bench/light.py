@@ -1,0 +1,45 @@
+"""Whether --light gives the top five objects the exact mode's shares. Arguments choose works."""
+import json
+import math
+import subprocess
+import tempfile
+from pathlib import Path
+from typing import Any
+
+from measure import GLHEAP, Command, Word, cost_of, print_table
+from overhead import SETTINGS, works
+
+
+def objects_of(words: list[Word], *options: str) -> dict[str, Any]:
+    with tempfile.TemporaryDirectory() as folder:
+        recording = Path(folder, "run.glh")
+        cost_of(Command([GLHEAP, "record", *options, "-o", recording, "--", *words], SETTINGS))
+        found = json.loads(subprocess.check_output([GLHEAP, "report", "--json", recording]))
+    # The library's own time is what --light changes, so shares are of the rest.
+    objects = [item for item in found["objects"] if item["kind"] != "glheap"]
+    rest = 1 - sum(item["share"] for item in found["objects"] if item["kind"] == "glheap")
+    return {f"{item['name']} {item['site']}":
+            (item["name"], item["share"] / rest, item["margin"] / rest)
+            for item in objects if item["share"]}
+
+
+def rows_of(work: str, words: list[Word]) -> list[list[str]]:
+    exact, light = objects_of(words), objects_of(words, "--light")
+    rows = []
+    for key, (name, share, margin) in list(exact.items())[:5]:
+        _, other, other_margin = light.get(key, (name, 0, 0))
+        agrees = abs(share - other) <= math.hypot(margin, other_margin)
+        rows.append([work, name[:50], f"{share:.1%} ± {margin:.1%}",
+                     f"{other:.1%} ± {other_margin:.1%}", "yes" if agrees else "no"])
+    return rows
+
+
+def main() -> None:
+    print("Shares of the five costliest objects; at 95%, one in twenty differs by chance")
+    with tempfile.TemporaryDirectory() as folder:
+        print_table(["Work", "Object", "Exact", "--light", "Within the margins"],
+                    [row for work in works(Path(folder)).items() for row in rows_of(*work)])
+
+
+if __name__ == "__main__":
+    main()
