@@ -36,6 +36,7 @@ report_sources += files(
   'lang/language.c',
   'lang/rust.c',
   'loops/access.c',
+  'loops/irregular.c',
   'loops/notes.c',
   'loops/pattern.c',
   'loops/strides.c',

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from pytest import approx
 
-from harness import GLHEAP, build, glheap, named, need, refusal
+from harness import GLHEAP, build, glheap, named, need, refusal, report
 from made import Made, glh, simulated
 
 CACHES = ["--l1=32K,8,64", "--l2=256K,8,64", "--l3=2M,16,64"]
@@ -104,3 +104,5 @@ def test_real_runs_match_by_site_and_get_their_reasons():
     assert stream["measured"]["site"] == stream["simulated"]["site"]
     assert stream["simulated"]["levels"]["dram"] > 0 and stream["measured"]["samples"] > 0
     assert (stream["reason"], counters["reason"]) == ("prefetched", "contention")
+    pattern = named(report(*Path().glob("*.measured.glh")), "stream")["usage"]["loops"][0]["text"]
+    assert f"Its pattern is {pattern.split('.')[0].lower()}," in stream["explanation"]

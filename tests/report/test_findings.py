@@ -3,7 +3,7 @@ import re
 
 import pytest
 
-from harness import ROOT, build, glheap, record, report, run
+from harness import ROOT, build, glheap, named, need, record, report, run
 from made import Made
 from simulated import simulate
 
@@ -36,18 +36,24 @@ def simulated(*command, options=()):
     return simulate(*command, options=[*SMALL_CACHES, *options])
 
 
-@pytest.mark.parametrize("kind, name, words", [
+@pytest.mark.parametrize("example, name, words", [
     ("hot-fields", "accounts", "Move balance and daily_rate (16 bytes)"),
     ("layout-walk", "readings", "a stride of 12,000 bytes"),
     ("conflict", "tracks", "for a stride of 16,448"),
     ("pointer-chase", "queues[]", "the pointer that the one before loaded"),
     ("random-access", "prices", "they come from sales"),
     ("false-sharing", "traffic", "traffic.received"),
-    ("churn", "items", "by realloc")])
-def test_an_example_has_its_finding_until_it_is_mended(kind, name, words):
+    ("churn", "items", "grow by doubling"),
+    ("churn-temporaries", "", "Reuse the blocks"),
+    ("false-sharing-array", "workers", "Pad each element of workers from 16 to 64 bytes"),
+    ("pointer-chase-hash", "arena", "flat (open-addressed) hash table"),
+    ("short-runs", "edges", "which comes from first"),
+    ("binary-search", "accounts", "Search a smaller index")])
+def test_an_example_has_its_finding_until_it_is_mended(example, name, words):
+    kind = re.sub("-(temporaries|array|hash)$", "", example)
     outputs, profiles = {}, {}
     for stage in "before", "after":
-        program = build(ROOT / "examples" / kind / f"{stage}.c", "-lm")
+        program = build(ROOT / "examples" / example / f"{stage}.c", "-lm")
         outputs[stage] = glheap("record", "-o", f"{stage}.glh", "--", program).stdout
         program.unlink()
         profiles[stage] = report(f"{stage}.glh")
@@ -116,7 +122,7 @@ def test_other_compilers_change_nothing(built, shape, compiler, level):
     ("wide_vector", "-O0", ["hot-fields"]), ("nested_vectors", "-O0", ["layout-walk"]),
     ("large_map", "-O2", ["pointer-chase"]), ("shuffled_pointers", "-O2", ["pointer-chase"]),
     ("growing_vector", "-O2", ["churn"]), ("sorting", "-O2", []),
-    ("binary_search", "-O2", [])])
+    ("binary_search", "-O2", ["binary-search"]), ("binary_search", "-O0", ["binary-search"])])
 def test_cxx_containers(built, shape, level, wanted):
     assert kinds(report(record(built("containers.cpp", level), shape))) == wanted
 
@@ -164,3 +170,60 @@ def test_with_no_finding_the_report_says_what_was_sought_and_where_to_look():
     text = report(path)["no_findings"]
     assert "pointer-chase" in text and "index, with 75.0%: `glheap report --object=index`" in text
     assert text in " ".join(glheap("report", path).stdout.split())
+
+
+IRREGULAR = {
+    "runs_at_computed_places": ("runs", ["short-runs"], "Prefetch the next runs"),
+    "long_rows_at_random": ("runs", [], ""),
+    "runs_in_order": ("stream", [], ""),
+    "branchless_search": ("search", ["binary-search"], "Eytzinger"),
+    "small_search": ("search", [], ""),
+    "eytzinger_search": ("chase", [], ""),
+    "shuffled_pool": ("chase", ["pointer-chase"], "Lay the nodes out"),
+    "growing_table": ("random", ["random-access"], "Work out the index"),
+}
+
+
+@pytest.mark.parametrize("compiler", ["gcc", pytest.param("clang", marks=pytest.mark.full)])
+@pytest.mark.parametrize("shape", IRREGULAR)
+def test_irregular_accesses_get_only_what_the_samples_support(built, shape, compiler):
+    profile = report(record(built("irregular.c", compiler=compiler), shape))
+    pattern, wanted, words = IRREGULAR[shape]
+    loop = named(profile, "subject")["usage"]["loops"][0]
+    assert (loop["pattern"], loop["index_from"], kinds(profile)) == (pattern, None, wanted)
+    assert all(words in finding["change"] for finding in profile["findings"])
+
+
+@pytest.mark.parametrize("compiler", ["gcc", "clang"])
+def test_no_index_is_taken_from_a_branch_that_never_ran(built, compiler):
+    profile = report(record(built("irregular.c", compiler=compiler), "keys_from_an_unused_branch"))
+    loop = named(profile, "subject")["usage"]["loops"][0]
+    assert (loop["pattern"], loop["index_from"]) == ("random", None)
+    assert "by an index" not in loop["text"]
+
+
+def test_temporaries_are_to_be_reused_and_the_thresholds_given_work(built):
+    command = built("irregular.c"), "temporaries_of_many_sizes"
+    change = only_finding(report(record(*command)))["change"]
+    assert change.startswith("Reuse the blocks") and "Reserve" not in change
+    thresholds = dict(re.findall(r"(MALLOC_\w+)=(\d+)", change))
+    assert len(thresholds) == 2 and "churn" not in kinds(report(record(*command, env=thresholds)))
+
+
+def test_straddling_elements_are_pointed_out(built):
+    usage = named(report(record(built("irregular.c"), "straddling_elements")), "subject")["usage"]
+    assert usage["straddling_share"] == pytest.approx(0.5)
+    assert "50% of the elements straddle 2 lines" in usage["text"]
+
+
+def test_estimates_are_rounded():
+    program = build(ROOT / "examples/layout-walk/before.c")
+    evidence = report(record(program))["findings"][0]["evidence"]
+    assert re.search(r"about \d,\d00 cache lines", evidence)
+
+
+@pytest.mark.full
+def test_the_hash_chains_of_mawk_are_a_pointer_chase():
+    need("mawk")
+    script = 'BEGIN { for (i = 0; i < 3000000; i++) counts["k" int(rand() * 3000000)]++ }'
+    assert "pointer-chase" in kinds(report(record("mawk", script)))

@@ -4,8 +4,8 @@
 enum {
     SMALL_BLOCK_BYTES = 1024,
     BEYOND_CACHES_BYTES = 48 << 20,
-    /* An ordered pass over less can be so quick that the timer's samples look scattered. */
-    TIMER_ORDER_BYTES = 12 << 20,
+    SHORT_RUN_BYTES = 2048,
+    BEYOND_L2_BYTES = 4 << 20,
 };
 
 void glh_finding_add_uses(struct glh_finding *finding, bool (*shows)(const struct glh_use *use))
@@ -33,23 +33,30 @@ bool glh_use_waits_for_dram(const struct glh_use *use)
 
 static bool waits_on_scattered_lines(const struct glh_use *use)
 {
-    bool is_probed = use->far_part < 0;
-    return use->order == GLH_SCATTERED && use->read_part >= 0.5 && !use->reading.is_prefetched &&
-           !glh_use_crosses_rows(use) && (!is_probed || use->footprint >= TIMER_ORDER_BYTES);
+    return glh_use_is_scattered(use) && use->read_part >= 0.5 && !use->reading.is_prefetched &&
+           !glh_use_crosses_rows(use);
 }
 
+/* In larger blocks, only the code can tell the links of a pool's nodes from other dependence. */
 static bool chases_pointers(const struct glh_use *use)
 {
-    bool is_dependent = use->pattern == GLH_PATTERN_CHASE ||
-                        (use->pattern == GLH_PATTERN_RANDOM && use->reading.origin.is_pointer);
-    return is_dependent && use->block_bytes && use->block_bytes <= SMALL_BLOCK_BYTES &&
-           waits_on_scattered_lines(use) &&
-           (use->dram_part < 0 || MAX(use->far_part, use->dram_part) >= 0.5);
+    bool is_small = use->block_bytes && use->block_bytes <= SMALL_BLOCK_BYTES;
+    bool is_chase = use->pattern == GLH_PATTERN_CHASE;
+    bool is_through_pointers = use->pattern == GLH_PATTERN_RANDOM && use->reading.origin.is_pointer;
+    if (!waits_on_scattered_lines(use))
+        return false;
+    if (is_small)
+        return (is_chase || is_through_pointers) &&
+               (use->dram_part < 0 || MAX(use->far_part, use->dram_part) >= 0.5);
+    return is_chase && use->reading.chase != GLH_CHASE_OTHER &&
+           (glh_use_waits_for_dram(use) ||
+            (use->footprint >= BEYOND_CACHES_BYTES && use->dram_part >= 0.25));
 }
 
 static void find_pointer_chase(G_GNUC_UNUSED glh_profile *profile, struct glh_finding *finding)
 {
     glh_finding_add_uses(finding, chases_pointers);
+    finding->is_pooled = finding->use && finding->use->block_bytes > SMALL_BLOCK_BYTES;
 }
 
 static bool reads_at_random(const struct glh_use *use)
@@ -87,12 +94,41 @@ static void find_remote_memory(glh_profile *profile, struct glh_finding *finding
     finding->share = numa->uncached_cost / profile->total.cost;
 }
 
+/* A long run soon hides its first miss, and its samples then gather where its lines start. */
+static bool reads_short_runs(const struct glh_use *use)
+{
+    bool is_short = use->run_bytes ? use->run_bytes <= SHORT_RUN_BYTES
+                                   : use->reading.start_unit > 0 && use->line_start_part < 0.75;
+    return use->pattern == GLH_PATTERN_RUNS && is_short && waits_on_scattered_lines(use) &&
+           glh_use_waits_for_dram(use);
+}
+
+static void find_short_runs(G_GNUC_UNUSED glh_profile *profile, struct glh_finding *finding)
+{
+    glh_finding_add_uses(finding, reads_short_runs);
+}
+
+static bool searches_large_table(const struct glh_use *use)
+{
+    return use->pattern == GLH_PATTERN_SEARCH && use->order != GLH_IN_ORDER &&
+           !use->reading.is_prefetched &&
+           (use->far_part < 0 ? MIN(use->footprint, use->block_bytes) >= BEYOND_L2_BYTES
+                              : use->far_part >= 0.5);
+}
+
+static void find_binary_search(G_GNUC_UNUSED glh_profile *profile, struct glh_finding *finding)
+{
+    glh_finding_add_uses(finding, searches_large_table);
+}
+
 static void (*const rules[GLH_FINDING_KIND_COUNT])(glh_profile *, struct glh_finding *) = {
     [GLH_FINDING_HOT_FIELDS] = glh_find_hot_fields,
     [GLH_FINDING_LAYOUT_WALK] = glh_find_layout_walk,
     [GLH_FINDING_CONFLICT] = glh_find_conflict,
     [GLH_FINDING_POINTER_CHASE] = find_pointer_chase,
     [GLH_FINDING_RANDOM_ACCESS] = find_random_access,
+    [GLH_FINDING_SHORT_RUNS] = find_short_runs,
+    [GLH_FINDING_BINARY_SEARCH] = find_binary_search,
     [GLH_FINDING_FALSE_SHARING] = glh_find_false_sharing,
     [GLH_FINDING_CHURN] = glh_find_churn,
     [GLH_FINDING_REMOTE_MEMORY] = find_remote_memory,

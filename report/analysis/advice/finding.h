@@ -10,6 +10,8 @@ enum glh_finding_kind {
     GLH_FINDING_CONFLICT,
     GLH_FINDING_POINTER_CHASE,
     GLH_FINDING_RANDOM_ACCESS,
+    GLH_FINDING_SHORT_RUNS,
+    GLH_FINDING_BINARY_SEARCH,
     GLH_FINDING_FALSE_SHARING,
     GLH_FINDING_CHURN,
     GLH_FINDING_REMOTE_MEMORY,
@@ -47,6 +49,7 @@ struct glh_finding {
         bool order_helps; /* some loop would touch fewer lines */
         bool can_split;   /* else each block is one element, and only the order can help */
     } hot_fields;
+    bool is_pooled; /* a chase's nodes lie within larger blocks */
     uint64_t lines; /* that a walk touches before it uses one again; 0 if unknown */
     struct {
         uint64_t padding; /* bytes; 0 if no stride is to blame */

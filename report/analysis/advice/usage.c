@@ -164,9 +164,9 @@ static uint64_t median_block_bytes(GPtrArray *samples)
 
 static void weigh_samples(struct glh_use *use, GPtrArray *samples)
 {
-    double reads = 0, told = 0, missed = 0, cost = 0, far = 0, dram = 0;
+    double reads = 0, told = 0, missed = 0, cost = 0, far = 0, dram = 0, line_starts = 0;
     GLH_EACH_POINTER (struct glh_resolved_sample, sample, samples) {
-
+        line_starts += sample->address % use->line_bytes < MAX(sample->width, sizeof(double));
         reads += (sample->access & GLH_READ) != 0;
         if (sample->level == GLH_LEVEL_UNKNOWN)
             continue;
@@ -180,6 +180,7 @@ static void weigh_samples(struct glh_use *use, GPtrArray *samples)
     }
     use->samples = samples->len;
     use->block_bytes = median_block_bytes(samples);
+    use->line_start_part = line_starts / samples->len;
     use->read_part = reads / samples->len;
     use->missed_part = told > 0 ? missed / told : -1;
     use->far_part = cost > 0 ? far / cost : -1;
@@ -202,29 +203,46 @@ static bool is_copy_of(const struct glh_location *code, const struct glh_locatio
            code->line == load->line && code->column == load->column;
 }
 
+static const glh_object *sampled_source(const glh_profile *profile, const glh_object *own,
+                                        const struct glh_location *load)
+{
+    GLH_EACH_POINTER (struct glh_access_row, row, profile->access_rows)
+        if (glh_object_is_data(row->object) &&
+            (row->code == load || (is_copy_of(row->code, load) && row->object != own &&
+                                   row->object->kind != GLH_OBJECT_STACK)))
+            return row->object;
+    return NULL;
+}
+
 static void name_index_source(const glh_profile *profile, const glh_object *own,
                               const struct draft *draft)
 {
     struct glh_use *use = draft->use;
-    const struct glh_access_origin *origin = &use->reading.origin;
+    struct glh_access_origin *origin = &use->reading.origin;
     if (!origin->instruction)
         return;
     const struct glh_location *load = glh_binary_code(draft->binary, origin->instruction);
+    const glh_object *source = sampled_source(profile, own, load);
+    if (!source && origin->is_conditional) { /* nothing shows that its branch ever ran */
+        *origin = (struct glh_access_origin){0};
+        return;
+    }
     if (!glh_location_of_user(load)->is_system)
         use->index_load = glh_location_of_user(load);
-    GLH_EACH_POINTER (struct glh_access_row, access_row, profile->access_rows)
-        if (!use->index_source && glh_object_is_data(access_row->object) &&
-            (access_row->code == load ||
-             (is_copy_of(access_row->code, load) && access_row->object != own &&
-              access_row->object->kind != GLH_OBJECT_STACK)))
-            use->index_source = access_row->object->name;
     GLH_EACH_POINTER (glh_object, object, profile->objects)
-        if (!use->index_source && origin->allocation &&
+        if (!source && origin->allocation &&
             was_allocated_by(object, load->module, origin->allocation))
-            use->index_source = object->name;
-    if (!use->index_source && origin->global &&
-        glh_binary_global(draft->binary, origin->global)->is_named)
+            source = object;
+    if (source)
+        use->index_source = source->name;
+    else if (origin->global && glh_binary_global(draft->binary, origin->global)->is_named)
         use->index_source = glh_binary_global(draft->binary, origin->global)->name;
+    /* An array of starts, as in compressed sparse rows, has an entry for each run. */
+    uint64_t starts =
+        source ? source->size / MAX(source->type ? source->type->bytes : 0, sizeof(int)) : 0;
+    if (use->pattern == GLH_PATTERN_RUNS && !use->run_bytes && starts &&
+        use->reading.start_unit > 0)
+        use->run_bytes = MAX(use->footprint / starts, 1);
 }
 
 static void finish_use(struct analysis *analysis, const struct draft *draft, double sampled_cost)

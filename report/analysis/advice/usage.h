@@ -9,11 +9,16 @@ enum glh_pattern {
     GLH_PATTERN_STRIDE,
     GLH_PATTERN_RANDOM,
     GLH_PATTERN_CHASE,
+    GLH_PATTERN_RUNS,   /* streams that each start at a random place */
+    GLH_PATTERN_SEARCH, /* binary */
 };
 
 /* What successive samples say of the order of the addresses. A pass that is much shorter than the
  * time between samples looks scattered, whatever it is. */
 enum glh_order { GLH_ORDER_UNTOLD, GLH_IN_ORDER, GLH_SCATTERED };
+
+/* An ordered pass over less can be so quick that the timer's samples look scattered. */
+enum { GLH_TIMER_ORDER_BYTES = 12 << 20 };
 
 /* A member, by its path from the element. */
 struct glh_flat_member {
@@ -34,6 +39,8 @@ struct glh_use {
     /* The loop of `reading`, round the innermost, that moves along a cache line; or NULL. */
     const struct glh_access_loop *column_loop;
     uint64_t column_step;     /* bytes */
+    uint64_t run_bytes;       /* roughly, for runs; 0 if unknown */
+    double line_start_part;   /* of its samples, those at the first access to a line in a stream */
     const char *index_source; /* the object that its index or pointer was loaded from; or NULL */
     const struct glh_location *index_load; /* or NULL */
 
@@ -59,6 +66,12 @@ struct glh_usage {
     double straddling_part; /* of the elements, those that lie on a line more than they need */
     uint64_t element_lines; /* cache lines; 0 if the type is unknown */
 };
+
+static inline bool glh_use_is_scattered(const struct glh_use *use)
+{
+    bool is_timed = use->far_part < 0;
+    return use->order == GLH_SCATTERED && (!is_timed || use->footprint >= GLH_TIMER_ORDER_BYTES);
+}
 
 /* The pattern in a few words, the same in every view: "a stride of 256 bytes". A new string. */
 char *glh_pattern_text(const struct glh_use *use);

@@ -92,6 +92,27 @@ static bool is_chase(const struct glh_access_reading *reading)
             reading->loops[1].motion == GLH_MOVES_CHASED);
 }
 
+static uint64_t run_bytes_of(const struct glh_use *use)
+{
+    const struct glh_access_reading *reading = &use->reading;
+    if (reading->loops[0].turns)
+        return MIN(reading->loops[0].turns, GLH_ACCESS_MAX_BYTES / use->line_bytes) *
+               llabs(reading->loops[0].stride);
+    if (reading->origin.is_pointer && use->footprint / 2 >= use->block_bytes)
+        return use->block_bytes;
+    return reading->start_unit > (int64_t)use->line_bytes ? reading->start_unit : 0;
+}
+
+static void find_runs(struct glh_use *use)
+{
+    if (!use->reading.start_unit || !glh_use_is_scattered(use) ||
+        llabs(use->reading.loops[0].stride) > (int64_t)use->line_bytes)
+        return;
+    use->pattern = GLH_PATTERN_RUNS;
+    use->stride = 0;
+    use->run_bytes = run_bytes_of(use);
+}
+
 void glh_use_find_pattern(struct glh_use *use, const struct glh_type *type,
                           const glh_addresses *series)
 {
@@ -100,13 +121,19 @@ void glh_use_find_pattern(struct glh_use *use, const struct glh_type *type,
         use->pattern = GLH_PATTERN_UNKNOWN;
     else if (loop->stride)
         set_stride(use, type, llabs(loop->stride));
+    else if (use->reading.chase == GLH_CHASE_BISECTION)
+        use->pattern = GLH_PATTERN_SEARCH;
     else if (is_chase(&use->reading))
         use->pattern = GLH_PATTERN_CHASE;
     else if (loop->motion == GLH_MOVES_BY_VARIABLE || use->order == GLH_IN_ORDER)
         set_stride_from_samples(use, type, series);
     else
         use->pattern = GLH_PATTERN_RANDOM;
-    find_column_loop(use, series);
+    find_runs(use);
+    if (use->reading.start_unit && use->pattern != GLH_PATTERN_RUNS)
+        use->reading.origin = (struct glh_access_origin){0}; /* the runs follow one another */
+    if (use->pattern != GLH_PATTERN_RUNS)
+        find_column_loop(use, series);
 }
 
 char *glh_pattern_text(const struct glh_use *use)
@@ -124,11 +151,15 @@ char *glh_pattern_text(const struct glh_use *use)
     case GLH_PATTERN_RANDOM:
         return g_strdup(use->order == GLH_SCATTERED
                             ? "random"
-                            : "irregular, with too few samples to tell the order");
+                            : "irregular (too few samples to tell the order)");
     case GLH_PATTERN_CHASE:
         return g_strdup(use->order == GLH_IN_ORDER
                             ? "a dependent chase, in the order of the addresses"
                             : "a dependent chase");
+    case GLH_PATTERN_RUNS:
+        return g_strdup("runs that each start at a random place");
+    case GLH_PATTERN_SEARCH:
+        return g_strdup("a binary search");
     default:
         return g_strdup("no loop moves its address");
     }

@@ -133,6 +133,8 @@ static double coherence(const glh_addresses *series, uint64_t circle)
         const struct place *place = &places[i];
         if (!place->gap || place->gap > LONGEST_GAP || (!circle && place->starts_window))
             continue;
+        if (!circle && place->sample->address == place[-1].sample->address)
+            continue; /* standing still is no walk */
         double turns = circle ? (double)(move_to(place) % (int64_t)circle) / (double)circle
                               : place->rank - place[-1].rank;
         sums[place->gap] += cexp(2 * G_PI * I * turns);

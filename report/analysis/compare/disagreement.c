@@ -101,7 +101,7 @@ static struct verdict why_dearer(const struct evidence *it)
                        "It was found in DRAM %.0f%% of the time, but fits the simulated caches. "
                        "The real L3 is shared with other work; try a smaller --l3.",
                        100 * it->measured_dram);
-    if (it->pattern == GLH_PATTERN_CHASE)
+    if (it->pattern == GLH_PATTERN_CHASE || it->pattern == GLH_PATTERN_SEARCH)
         return VERDICT("dependent",
                        "Its pattern is %s. Each load waits for the one before and pays the whole "
                        "latency, while the processor overlaps other objects' accesses.",
@@ -135,7 +135,8 @@ static struct verdict why_cheaper(const struct evidence *it)
                        "The model serves %.0f%% of its accesses from DRAM, but it was found there "
                        "%.0f%% of the time. The real caches hold more of it; check --l3.",
                        100 * it->dram_accesses, 100 * it->measured_dram);
-    if (it->pattern == GLH_PATTERN_RANDOM || it->pattern == GLH_PATTERN_STRIDE)
+    if (it->pattern == GLH_PATTERN_RANDOM || it->pattern == GLH_PATTERN_RUNS ||
+        it->pattern == GLH_PATTERN_STRIDE)
         return VERDICT(
             "overlapped",
             "Its pattern is %s. The misses do not depend on one another, so the processor "

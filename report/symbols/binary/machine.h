@@ -30,10 +30,11 @@ enum glh_step_kind {
     GLH_STEP_STOP,
 };
 
-/* The operations of a GLH_STEP_OTHER that keep a pointer. A processor numbers the rest. */
+/* The operations of a GLH_STEP_OTHER that analyses know. A processor numbers the rest. */
 enum {
     GLH_OPERATION_SELECT = 1, /* gives its first or its second input */
     GLH_OPERATION_ALIGN,      /* rounds its first input down */
+    GLH_OPERATION_HALVE,      /* shifts its first input right by one */
     GLH_FIRST_OWN_OPERATION
 };
 

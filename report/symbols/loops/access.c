@@ -18,6 +18,7 @@ static const double bytes_for_all_cost = 800 << 10;
 /* A path with less of the samples is too cool to be worth reading. */
 static const double hot_share = 0.002;
 static const double callers_share = 0.01; /* and with less than this, worth reading its callers */
+static const double start_share = 0.05;   /* or worth reading them for a stream */
 
 /* Lesser accesses are read only while the report is still quick. */
 static const double major_share = 0.025;
@@ -85,13 +86,14 @@ static struct glh_dataflow *dataflow_of(glh_access_reader *reader, glh_binary *b
     return kept->flow;
 }
 
-/* The callers' loops add nothing to a chase or to a long stream. */
-static bool is_whole_story(const struct glh_access_reading *reading)
+/* The callers' loops add nothing to a chase. Of a stream they tell only where it starts. */
+static bool is_whole_story(const struct glh_access_reading *reading, double share)
 {
     const struct glh_access_loop *loop = &reading->loops[0];
     bool is_stream = loop->stride && llabs(loop->stride) < LONGEST_STREAM_STEP &&
                      (!loop->turns || loop->turns > SHORT_LOOP_TURNS);
-    return reading->loop_count && (loop->motion == GLH_MOVES_CHASED || is_stream);
+    bool wants_start = reading->loop_count == 1 && share >= start_share;
+    return reading->loop_count && (loop->motion == GLH_MOVES_CHASED || (is_stream && !wants_start));
 }
 
 bool glh_access_read(glh_access_reader *reader, glh_binary *binary,
@@ -105,7 +107,7 @@ bool glh_access_read(glh_access_reader *reader, glh_binary *binary,
         return glh_pattern_recall(binary, path, false, reading);
     if (!glh_pattern_from_dataflow(flow, path->instruction, reading))
         return false;
-    bool wants_callers = share >= callers_share && !is_whole_story(reading);
+    bool wants_callers = share >= callers_share && !is_whole_story(reading, share);
     for (size_t callers = wants_callers ? GLH_ACCESS_CALLERS : 0; callers; callers--) {
         flow =
             path->callers[callers - 1] ? dataflow_of(reader, binary, path, callers, share) : NULL;

@@ -25,6 +25,17 @@ enum glh_motion {
     GLH_MOTION_COUNT
 };
 
+/* What the innermost loop follows. Stored: add to the end only. */
+enum glh_chase {
+    GLH_CHASE_OTHER,     /* or nothing, or not known */
+    GLH_CHASE_WALK,      /* links, to their end */
+    GLH_CHASE_LOOKUP,    /* links, but it chooses among them or stops early: a tree, a hash chain */
+    GLH_CHASE_BISECTION, /* the middle of a range that it halves */
+    GLH_CHASE_COUNT
+};
+
+enum { GLH_VARIABLE_UNIT = -1 };
+
 struct glh_access_loop {
     enum glh_motion motion;
     int64_t stride;  /* bytes, with unrolling undone; 0 unless constant or uneven */
@@ -43,6 +54,7 @@ struct glh_access_span {
 struct glh_access_origin {
     uint64_t instruction;
     bool is_pointer;
+    bool is_conditional; /* on some branch the index comes from elsewhere */
     uint64_t global;     /* it reads this global, or what this global points to */
     uint64_t allocation; /* it reads what the call with this last byte returned */
 };
@@ -60,6 +72,10 @@ struct glh_access_reading {
     bool is_prefetched;     /* the code nearby prefetches irregular addresses */
     int64_t displacement;   /* from the pointer, if the address is just that sum; else -1 */
     struct glh_access_origin origin;
+    enum glh_chase chase;
+    /* Where the first loop has a stride and the second has none, the second chooses where each run
+     * starts, in units of these bytes or GLH_VARIABLE_UNIT; and `origin` is the start's. Else 0. */
+    int64_t start_unit;
 };
 
 /* An unrolled loop spreads its cost over many instructions, so near ones are weighed together. */

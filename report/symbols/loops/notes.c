@@ -57,7 +57,12 @@ static bool unpack(json_t *answer, struct glh_access_reading *reading)
                                            .is_prefetched = is_prefetched,
                                            .displacement = displacement,
                                            .origin = {instruction, is_pointer, global, allocation}};
-    return is_sane(displacement) && unpack_loops(loops, reading) && unpack_spans(spans, reading);
+    json_int_t chase = json_integer_value(json_object_get(answer, "chase"));
+    reading->chase = chase > 0 && chase < GLH_CHASE_COUNT ? chase : GLH_CHASE_OTHER;
+    reading->start_unit = json_integer_value(json_object_get(answer, "start_unit"));
+    reading->origin.is_conditional = json_is_true(json_object_get(answer, "conditional"));
+    return is_sane(displacement) && is_sane(reading->start_unit) && unpack_loops(loops, reading) &&
+           unpack_spans(spans, reading);
 }
 
 static size_t callers_in_common(const json_t *answer, const struct glh_access_path *path)
@@ -99,12 +104,16 @@ static json_t *pack(const struct glh_access_path *path, const struct glh_access_
                                                (json_int_t)span->bytes, span->is_indexed));
     }
     const struct glh_access_origin *origin = &reading->origin;
-    return json_pack(NOTE_FORMAT, "callers", callers, "loops", loops, "spans", spans, "wide",
-                     reading->is_wide, "partial", reading->spans_are_partial, "prefetched",
-                     reading->is_prefetched, "start", (json_int_t)reading->loop_start,
-                     "displacement", (json_int_t)reading->displacement, "origin",
-                     (json_int_t)origin->instruction, origin->is_pointer,
-                     (json_int_t)origin->global, (json_int_t)origin->allocation);
+    json_t *answer =
+        json_pack(NOTE_FORMAT, "callers", callers, "loops", loops, "spans", spans, "wide",
+                  reading->is_wide, "partial", reading->spans_are_partial, "prefetched",
+                  reading->is_prefetched, "start", (json_int_t)reading->loop_start, "displacement",
+                  (json_int_t)reading->displacement, "origin", (json_int_t)origin->instruction,
+                  origin->is_pointer, (json_int_t)origin->global, (json_int_t)origin->allocation);
+    json_object_update_new(answer, json_pack("{s:i,s:I,s:b}", "chase", (int)reading->chase,
+                                             "start_unit", (json_int_t)reading->start_unit,
+                                             "conditional", origin->is_conditional));
+    return answer;
 }
 
 void glh_pattern_remember(glh_binary *binary, const struct glh_access_path *path,

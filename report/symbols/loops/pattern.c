@@ -3,7 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "report/symbols/loops/strides.h"
+#include "report/symbols/loops/irregular.h"
 
 enum {
     SHORT_LOOP_BYTES = 256, /* a loop over no more is over one element's array member */
@@ -279,17 +279,35 @@ static void find_base(struct glh_dataflow *flow, const struct glh_sum *address,
         origin->global = address->constant;
 }
 
-static struct glh_access_origin origin_of(const struct subject *subject)
+static struct glh_access_origin origin_of(const struct subject *subject,
+                                          const struct glh_loop *loop)
 {
     const struct glh_graph *graph = subject->flow->graph;
-    const struct glh_unknown *load =
-        glh_nearest_load(subject->flow, subject->address, subject->loop);
+    const struct glh_unknown *load = glh_nearest_load(subject->flow, subject->address, loop);
     const struct glh_step *step = glh_node_at(graph, load->node)->step;
-    struct glh_access_origin origin = {.instruction = step->address,
-                                       .is_pointer = has_term(subject->address, load) &&
-                                                     step->memory.bytes == sizeof(void *)};
+    struct glh_access_origin origin = {
+        .instruction = step->address,
+        .is_conditional = !glh_always_comes_from(subject->address, load),
+        .is_pointer = has_term(subject->address, load) && step->memory.bytes == sizeof(void *)};
     find_base(subject->flow, load->operands[0], &origin, MAX_JOINS);
     return origin;
+}
+
+static void read_irregular(const struct subject *subject, struct glh_access_reading *reading)
+{
+    const struct glh_loop *loop = subject->loop;
+    enum glh_motion motion = reading->loops[0].motion;
+    if (motion >= GLH_MOVES_COMPUTED) {
+        reading->chase =
+            glh_chase_kind(subject->flow, subject->address, loop, motion == GLH_MOVES_CHASED);
+    } else if (reading->loops[0].stride && reading->loop_count > 1 &&
+               reading->loops[1].motion >= GLH_MOVES_COMPUTED) {
+        loop = moving_loop(subject, loop->outer);
+        motion = reading->loops[1].motion;
+        reading->start_unit = glh_start_unit(subject->flow, subject->address, loop);
+    }
+    if (motion == GLH_MOVES_LOADED)
+        reading->origin = origin_of(subject, loop);
 }
 
 static bool find_subject(struct subject *subject, uint64_t instruction)
@@ -343,7 +361,7 @@ bool glh_pattern_from_dataflow(struct glh_dataflow *flow, uint64_t instruction,
         read_outer_loops(&subject, spans, reading);
         reading->is_prefetched = is_prefetched(&subject);
     }
-    if (first->motion == GLH_MOVES_LOADED)
-        reading->origin = origin_of(&subject);
+    if (subject.loop)
+        read_irregular(&subject, reading);
     return true;
 }

@@ -255,14 +255,14 @@ static bool only_steps(struct search *search, const struct glh_unknown *unknown)
 }
 
 /* What a chase passes on its way from an address to the next. */
-enum { A_LOAD = 1, A_BACK_EDGE = 2 };
+enum { A_LOAD = 1, A_BACK_EDGE = 2, A_CONDITION = 4 };
 
 static bool leads_back(struct search *search, const struct glh_unknown *unknown, unsigned passed);
 
 static bool value_leads_back(struct search *search, const struct glh_sum *value, unsigned passed)
 {
     GLH_EACH_TERM(term, value)
-    if ((passed == (A_LOAD | A_BACK_EDGE) && term->unknown == search->goal) ||
+    if ((passed & A_LOAD && passed & A_BACK_EDGE && term->unknown == search->goal) ||
         leads_back(search, term->unknown, passed))
         return true;
     return false;
@@ -284,7 +284,7 @@ static bool exit_leads_back(struct search *search, const struct glh_loop *loop, 
     GLH_EACH_POINTER (struct glh_basic_block, block, search->flow->graph->blocks) {
         const struct glh_sum *condition = search->flow->nodes[block->end - 1].condition;
         if (block->loop == loop && condition && leaves(block, loop) &&
-            value_leads_back(search, condition, passed))
+            value_leads_back(search, condition, passed | A_CONDITION))
             return true;
     }
     return false;
@@ -295,10 +295,13 @@ static bool leads_back(struct search *search, const struct glh_unknown *unknown,
     if (!varies(search->flow, unknown, search->loop) ||
         !g_hash_table_add(search->seen, (char *)unknown + passed))
         return false;
+    /* A comparison depends on its argument; a function such as random() has none. */
+    if (unknown->kind == GLH_UNKNOWN_RESULT && !(passed & A_CONDITION))
+        return false;
     bool is_own = unknown->kind == GLH_UNKNOWN_CARRIED && unknown->block->loop == search->loop;
     passed |= (unknown->kind == GLH_UNKNOWN_LOAD ? A_LOAD : 0) | (is_own ? A_BACK_EDGE : 0);
     return any_leads_back(search, unknown->inputs, passed) ||
-           any_leads_back(search, unknown->conditions, passed) ||
+           any_leads_back(search, unknown->conditions, passed | A_CONDITION) ||
            (unknown->kind == GLH_UNKNOWN_CARRIED && !is_own &&
             exit_leads_back(search, unknown->block->loop, passed));
 }

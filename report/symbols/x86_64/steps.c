@@ -194,6 +194,10 @@ static void recognise_arithmetic(const struct glh_instruction *instruction, stru
         compute_with(step, GLH_STEP_MULTIPLY, -1);
     else if (meaning == MASK && with_constant && step->constant < 0)
         step->operation = GLH_OPERATION_ALIGN;
+    else if ((instruction->info.mnemonic == ZYDIS_MNEMONIC_SHR ||
+              instruction->info.mnemonic == ZYDIS_MNEMONIC_SAR) &&
+             with_constant && step->constant == 1)
+        step->operation = GLH_OPERATION_HALVE;
     else if (instruction->info.meta.category == ZYDIS_CATEGORY_CMOV)
         step->operation = GLH_OPERATION_SELECT;
 }

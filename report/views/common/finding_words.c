@@ -41,7 +41,7 @@ static void say_where_it_lies(const struct wording *w)
     else
         say(w->evidence, "; too few probes were taken to tell where it lay");
     g_autofree char *straddling = glh_describe_straddling(w->object);
-    say(w->evidence, ".%s", straddling);
+    say(w->evidence, ".%s", use->members->len > 1 ? straddling : "");
 }
 
 static void advise_on_members(const struct wording *w, const char *used)
@@ -143,18 +143,67 @@ static void word_conflict(const struct wording *w)
 
 static void word_pointer_chase(const struct wording *w)
 {
-    bool is_chain = w->use->pattern == GLH_PATTERN_CHASE;
-    say(w->title, "the small blocks of %s are scattered, and are reached through pointers",
-        w->object->label);
-    say(w->evidence, "Each access waits for %s%s. Its %s blocks of about %s are visited in no order of their addresses.",
+    const struct glh_use *use = w->use;
+    bool is_chain = use->pattern == GLH_PATTERN_CHASE, is_pooled = w->finding->is_pooled;
+    say(w->title, "the %s %s are scattered, and are reached through pointers",
+        is_pooled ? "nodes in" : "small blocks of", w->object->label);
+    say(w->evidence, "Each access waits for %s%s. ",
         is_chain ? "the pointer that the one before loaded" : "a pointer from ",
-        is_chain ? "" : w->use->index_source ?: "memory",
-        glh_count((double)w->object->heap.allocations).text, glh_size((double)w->use->block_bytes).text);
+        is_chain ? "" : use->index_source ?: "memory");
+    if (is_pooled)
+        say(w->evidence, "The nodes lie in blocks of about %s, and",
+            glh_size((double)use->block_bytes).text);
+    else
+        say(w->evidence, "Its %s blocks of about %s",
+            glh_count((double)w->object->heap.allocations).text,
+            glh_size((double)use->block_bytes).text);
+    say(w->evidence, " are visited in no order of their addresses.");
+    say_where_it_lies(w);
+    if (use->reading.chase == GLH_CHASE_LOOKUP)
+        say(w->change,
+            "The loop searches, so follow fewer links: use a flat (open-addressed) hash table, or "
+            "a "
+            "B-tree if order matters. If these are hash chains, more buckets shorten them.");
+    else if (is_pooled)
+        say(w->change, "Lay the nodes out in the order in which they are visited, or walk an array "
+                       "of them in place of the links.");
+    else
+        say(w->change,
+            "Keep the elements in one array, or take them from an arena, in the order in which "
+            "they "
+            "are visited.%s",
+            is_chain && use->reading.chase != GLH_CHASE_WALK
+                ? " For look-ups, use a flat hash table or a B-tree."
+                : "");
+}
+
+static void word_short_runs(const struct wording *w)
+{
+    const struct glh_use *use = w->use;
+    say(w->title, "%s is read in short runs, each from a random place", w->object->label);
+    say(w->evidence, "The inner loop streams, but each run starts at a scattered address");
+    if (use->index_source)
+        say(w->evidence, ", which comes from %s", use->index_source);
+    say(w->evidence, ", so the hardware cannot prefetch its first lines.");
+    if (use->run_bytes)
+        say(w->evidence, " A run has about %s bytes.", roughly(use->run_bytes).text);
     say_where_it_lies(w);
     say(w->change,
-        "Keep the elements in one array, or take them from an arena, in the order in which they "
-        "are visited.%s",
-        is_chain ? " For look-ups, use a flat hash table or a B-tree." : "");
+        "Prefetch the next runs: in the outer loop, find where the run about 8 ahead starts, "
+        "and prefetch its first two cache lines (%s).",
+        glh_type_language(w->object->type)->prefetch);
+}
+
+static void word_binary_search(const struct wording *w)
+{
+    say(w->title, "%s is too large for a binary search", w->object->label);
+    say(w->evidence,
+        "The loop halves a range, so each step waits for a cache line far from the last.");
+    say_where_it_lies(w);
+    say(w->change,
+        "Search a smaller index first, such as every 32nd key in an array of its own, and then "
+        "only that "
+        "part of the table. Or store the keys in a search layout (Eytzinger order, or a B-tree).");
 }
 
 static void word_random_access(const struct wording *w)
@@ -344,6 +393,8 @@ static const struct {
     [GLH_FINDING_CONFLICT] = {"conflict", word_conflict},
     [GLH_FINDING_POINTER_CHASE] = {"pointer-chase", word_pointer_chase},
     [GLH_FINDING_RANDOM_ACCESS] = {"random-access", word_random_access},
+    [GLH_FINDING_SHORT_RUNS] = {"short-runs", word_short_runs},
+    [GLH_FINDING_BINARY_SEARCH] = {"binary-search", word_binary_search},
     [GLH_FINDING_FALSE_SHARING] = {"false-sharing", word_false_sharing},
     [GLH_FINDING_CHURN] = {"churn", word_churn},
     [GLH_FINDING_REMOTE_MEMORY] = {"remote-memory", word_remote_memory},

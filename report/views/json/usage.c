@@ -5,7 +5,8 @@
 static const char *const pattern_keys[] = {
     [GLH_PATTERN_UNKNOWN] = "unknown", [GLH_PATTERN_STREAM] = "stream",
     [GLH_PATTERN_STRIDE] = "stride",   [GLH_PATTERN_RANDOM] = "random",
-    [GLH_PATTERN_CHASE] = "chase",
+    [GLH_PATTERN_CHASE] = "chase",     [GLH_PATTERN_RUNS] = "runs",
+    [GLH_PATTERN_SEARCH] = "search",
 };
 
 json_t *glh_json_members(const GPtrArray *members)

@@ -1,0 +1,37 @@
+/* Each element is padded to a cache line, and the array starts on one. */
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+enum { WORKERS = 2, REQUESTS = 25000000 };
+
+struct worker {
+    _Alignas(64) atomic_long requests;
+    atomic_long bytes;
+};
+
+static void *serve(void *argument)
+{
+    struct worker *own = argument;
+    for (long i = 0; i < REQUESTS; i++) {
+        atomic_fetch_add(&own->requests, 1);
+        atomic_fetch_add(&own->bytes, i % 1000);
+    }
+    return NULL;
+}
+
+int main(void)
+{
+    struct worker *workers = aligned_alloc(64, WORKERS * sizeof *workers);
+    pthread_t threads[WORKERS];
+    for (int i = 0; i < WORKERS; i++) {
+        workers[i] = (struct worker){0};
+        pthread_create(&threads[i], NULL, serve, &workers[i]);
+    }
+    for (int i = 0; i < WORKERS; i++) {
+        pthread_join(threads[i], NULL);
+        printf("%ld requests, %ld bytes\n", workers[i].requests, workers[i].bytes);
+    }
+    free(workers);
+}
