@@ -16,9 +16,9 @@ LAYERS = {
     "preload": "core < unwind < heap < sample < leak < . < hooks",
     "report": "read < symbols < analysis < views trace",
     "report/symbols": "binary < lang < dwarf < flow < loops naming < .",
-    "report/analysis": "profile < build < sim numa < advice < compare whatif .",
+    "report/analysis": "profile < build < sim numa check < advice < compare whatif .",
     "report/views": "common < text json < export html",
-    "sim": "model < count < whatif < tool .",
+    "sim": "model < count < whatif < tool openmp .",
 }
 # All that one folder may see of another, where that is less than the layers allow.
 VISIBLE = {

@@ -88,12 +88,15 @@ static void announce(const struct glh_trace_stream *stream)
 int glh_trace_command(int argc, char **argv, GError **error)
 {
     g_autofree char *path = NULL, *function = NULL;
-    const GOptionEntry entries[] = {{"output", 'o', 0, G_OPTION_ARG_FILENAME, &path,
-                                     "Write FILE, compressed if it ends in .zst; - is stdout",
-                                     "FILE"},
-                                    {"function", 0, 0, G_OPTION_ARG_FILENAME, &function,
-                                     "Write only the accesses that this function makes", "NAME"},
-                                    {0}};
+    gboolean members = false;
+    const GOptionEntry entries[] = {
+        {"output", 'o', 0, G_OPTION_ARG_FILENAME, &path,
+         "Write FILE, compressed if it ends in .zst; - is stdout", "FILE"},
+        {"function", 0, 0, G_OPTION_ARG_FILENAME, &function,
+         "Write only the accesses that this function makes", "NAME"},
+        {"members", 0, 0, G_OPTION_ARG_NONE, &members,
+         "Give heap accesses their element and member, not their offset"},
+        {0}};
     g_autoptr(GOptionContext) context = g_option_context_new("-- PROGRAM [ARGUMENT...]");
     g_option_context_set_summary(
         context,
@@ -113,7 +116,7 @@ int glh_trace_command(int argc, char **argv, GError **error)
         return GLH_EXIT_ERROR;
     g_autofree char *program = g_path_get_basename(command[0]);
     path = path ? path : g_strdup_printf("glheap.%.100s.%d.trace", program, launch->pid);
-    struct glh_trace_stream stream = {.path = path, .function = function};
+    struct glh_trace_stream stream = {.path = path, .function = function, .names_members = members};
     if (!run(launch, wrapper, &place, &stream, error))
         return GLH_EXIT_ERROR;
     announce(&stream);

@@ -76,7 +76,8 @@ static struct process *start_process(struct reader *reader, uint32_t pid,
     g_clear_pointer(&process->view, glh_trace_view_free);
     if (!g_hash_table_steal_extended(reader->forks, fork_key(start->holder, start->base), NULL,
                                      (void **)&process->view))
-        process->view = glh_trace_view_new(reader->symbolizer, stream->function);
+        process->view =
+            glh_trace_view_new(reader->symbolizer, stream->function, stream->names_members);
     return process;
 }
 

@@ -10,6 +10,7 @@ struct glh_trace_stream {
     const char *path;     /* of the first process's trace; the others lie beside it */
     glh_trace_file *file; /* that trace, which is taken over */
     const char *function; /* or NULL for all */
+    bool names_members;
 
     /* The results. */
     uint64_t accesses;

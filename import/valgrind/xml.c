@@ -250,7 +250,7 @@ static void skip(glh_xml_reader *reader, size_t bytes)
 /* Skips a banner. A child that shared its parent's file leaves elements after the root's end. */
 static bool start_document(glh_xml_reader *reader)
 {
-    static const char *const starts[] = {"<?xml", "<!DOCTYPE", "<" ROOT, "<status>", "<error>"};
+    static const char *const starts[] = {"<?xml", "<!DOCTYPE", ("<" ROOT), "<status>", "<error>"};
     const char *text = reader->pending->str, *first = NULL;
     bool is_rest = false;
     for (size_t i = 0; i < (reader->log ? G_N_ELEMENTS(starts) : 3); i++) {

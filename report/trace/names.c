@@ -1,13 +1,14 @@
 #include "report/trace/names.h"
 
 #include "format/sim_ids.h"
+#include "report/analysis/profile/blocks.h"
 #include "report/symbols/naming/route.h"
 #include "util/error.h"
 
 struct module {
     glh_binary *binary;
     uint64_t bias;
-    const char *soname;
+    const char *soname, *path;
 };
 
 struct glh_trace_code {
@@ -56,7 +57,7 @@ void glh_trace_code_add_module(glh_trace_code *code, uint32_t number, uint64_t b
     g_array_set_size(code->modules, MAX(code->modules->len, number + 1));
     g_array_index(code->modules, struct module, number) =
         (struct module){glh_symbolizer_open(code->symbolizer, path), bias,
-                        is_library ? glh_trace_word(name) : "NONE"};
+                        is_library ? glh_trace_word(name) : "NONE", g_intern_string(path)};
 }
 
 static const struct module *module_numbered(const glh_trace_code *code, uint64_t number)
@@ -115,6 +116,28 @@ const char *glh_trace_site_name(glh_trace_code *code, const uint64_t *calls)
     return glh_trace_word(name);
 }
 
+const struct glh_allocation *glh_trace_allocation(glh_trace_code *code, const uint64_t *calls)
+{
+    struct glh_code_address stack[GLH_MAX_DEPTH];
+    size_t depth = 0;
+    for (; *calls && depth < GLH_MAX_DEPTH; calls++) {
+        const struct module *module = module_numbered(code, glh_instruction_module(*calls));
+        if (module)
+            stack[depth++] = (struct glh_code_address){
+                module->path, glh_instruction_address(*calls) - module->bias};
+    }
+    g_autoptr(glh_block_namer) namer = glh_block_namer_new(code->symbolizer, 1);
+    return glh_block_namer_find(namer, glh_block_namer_add(namer, stack, depth, 0, 0));
+}
+
+void glh_trace_append_path(const struct glh_type *type, uint64_t offset, GString *text)
+{
+    size_t start = text->len;
+    glh_type_append_path(type, offset, text);
+    for (char *at = text->str + start; *at; at++)
+        *at = (unsigned char)*at <= ' ' ? '_' : *at;
+}
+
 static const struct glh_variable *variable_of(const glh_trace_code *code,
                                               const struct glh_trace_event *access, int64_t offset)
 {
@@ -155,9 +178,6 @@ void glh_trace_append_variable(glh_trace_code *code, const struct glh_trace_even
     g_string_append(text, access->target == GLH_TARGET_STACK ? " L" : " G");
     g_string_append(text, is_aggregate ? "S " : "V ");
     g_string_append(text, word_for(code, variable));
-    size_t path_start = text->len;
     if (is_aggregate)
-        glh_type_append_path(type, (uint64_t)(offset - variable->start), text);
-    for (char *at = text->str + path_start; *at; at++)
-        *at = (unsigned char)*at <= ' ' ? '_' : *at;
+        glh_trace_append_path(type, (uint64_t)(offset - variable->start), text);
 }

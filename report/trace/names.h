@@ -21,6 +21,12 @@ const char *glh_trace_function_at(glh_trace_code *code, uint64_t place);
 /* "main_c_42". `calls` is places, innermost first, and ends with 0. */
 const char *glh_trace_site_name(glh_trace_code *code, const uint64_t *calls);
 
+/* What such blocks are, by their declaration alone. */
+const struct glh_allocation *glh_trace_allocation(glh_trace_code *code, const uint64_t *calls);
+
+/* Appends a path that is a single word. */
+void glh_trace_append_path(const struct glh_type *type, uint64_t offset, GString *text);
+
 /* Appends " GS grid[3].y" or the like, if the access is to a variable that has a name. */
 void glh_trace_append_variable(glh_trace_code *code, const struct glh_trace_event *access,
                                GString *text);

@@ -1,9 +1,10 @@
 #include "report/trace/trace.h"
 
 #include "format/sim_ids.h"
+#include "report/symbols/lang/language.h"
 #include "report/trace/names.h"
 
-enum { ADDRESS_DIGITS = 9 };
+enum { ADDRESS_DIGITS = 9, MOST_TYPE_BYTES = 64 << 10, MOST_MEMBERS = 1000 };
 
 /* Names are interned. */
 struct block {
@@ -14,6 +15,7 @@ struct block {
 struct owner {
     const char *name;
     enum glh_layer layer;
+    const struct glh_allocation *allocation; /* NULL unless its type is known */
 };
 
 struct glh_trace_view {
@@ -21,6 +23,7 @@ struct glh_trace_view {
     GHashTable *owners;    /* struct owner, by id */
     GHashTable *blocks;    /* struct block, by block_key */
     GHashTable *instances; /* how many blocks have had each name */
+    bool names_members;
 };
 
 static glh_trace_view *view_with(glh_trace_code *code)
@@ -32,9 +35,12 @@ static glh_trace_view *view_with(glh_trace_code *code)
     return view;
 }
 
-glh_trace_view *glh_trace_view_new(glh_symbolizer *symbolizer, const char *function)
+glh_trace_view *glh_trace_view_new(glh_symbolizer *symbolizer, const char *function,
+                                   bool names_members)
 {
-    return view_with(glh_trace_code_new(symbolizer, function));
+    glh_trace_view *view = view_with(glh_trace_code_new(symbolizer, function));
+    view->names_members = names_members;
+    return view;
 }
 
 /* Values of no size are numbers. */
@@ -49,6 +55,7 @@ static void copy_table(GHashTable *to, GHashTable *from, size_t value_bytes)
 glh_trace_view *glh_trace_view_copy(const glh_trace_view *parent)
 {
     glh_trace_view *view = view_with(glh_trace_code_copy(parent->code));
+    view->names_members = parent->names_members;
     copy_table(view->owners, parent->owners, sizeof(struct owner));
     copy_table(view->blocks, parent->blocks, sizeof(struct block));
     copy_table(view->instances, parent->instances, 0);
@@ -91,6 +98,23 @@ static void append_block(const glh_trace_view *view, const struct glh_trace_even
     append_number(text, event->address - event->base, 10, 1);
 }
 
+static bool append_element(const struct glh_trace_event *event, const struct owner *owner,
+                           GString *text)
+{
+    const struct glh_allocation *allocation = owner->allocation;
+    int64_t offset = (int64_t)(event->address - event->base);
+    int64_t inside = allocation ? glh_allocation_offset(allocation, offset) : -1;
+    if (inside < 0)
+        return false;
+    g_string_append(text, " HS ");
+    g_string_append(text, owner->name);
+    uint64_t index =
+        (uint64_t)(offset - allocation->first_element - inside) / allocation->type->bytes;
+    glh_type_language(allocation->type)->append_indexes(text, &index, 1);
+    glh_trace_append_path(allocation->type, (uint64_t)inside, text);
+    return true;
+}
+
 static char segment_of(enum glh_target target, const struct owner *owner)
 {
     switch (target) {
@@ -126,15 +150,46 @@ static bool add_access(glh_trace_view *view, const struct glh_trace_event *event
     const char segment[] = {' ', segment_of(event->target, owner), ' '};
     g_string_append_len(text, segment, sizeof segment);
     g_string_append(text, function);
-    if (owner)
-        append_block(view, event, owner, text);
-    else
+    if (!owner)
         glh_trace_append_variable(view->code, event, text);
+    else if (!view->names_members || !append_element(event, owner, text))
+        append_block(view, event, owner, text);
     g_string_append_c(text, '\n');
     return true;
 }
 
-static void add_owner(glh_trace_view *view, const struct glh_trace_event *event)
+static void add_members(const struct owner *owner, GString *text)
+{
+    const struct glh_allocation *allocation = owner->allocation;
+    const struct glh_type *type = allocation->type;
+    uint64_t stride = allocation->is_header || type->is_open_ended ? 0 : type->bytes;
+    uint64_t end = type->member_count ? MIN(type->bytes, MOST_TYPE_BYTES) : 0;
+    struct glh_field field, next;
+    for (uint64_t start = 0, count = 0, at; start < end && count < MOST_MEMBERS; start = at) {
+        at = start + 1;
+        if (!glh_type_field(type, start, &field))
+            continue;
+        while (at < end && glh_type_field(type, at, &next) && g_str_equal(next.name, field.name))
+            at++;
+        g_string_append_printf(text, "X MEMBER %s %lu %lu %lu %s\n", owner->name,
+                               allocation->first_element + start, at - start, stride,
+                               glh_trace_word(field.name));
+        count++;
+    }
+}
+
+static void find_type(glh_trace_view *view, struct owner *owner, const uint64_t *calls,
+                      GString *text)
+{
+    const struct glh_allocation *allocation = glh_trace_allocation(view->code, calls);
+    if (!allocation->type || !allocation->type->bytes || allocation->first_element < 0)
+        return;
+    owner->allocation = allocation;
+    if (!g_hash_table_contains(view->instances, owner->name))
+        add_members(owner, text);
+}
+
+static void add_owner(glh_trace_view *view, const struct glh_trace_event *event, GString *text)
 {
     struct owner *owner = g_new0(struct owner, 1);
     if (event->access)
@@ -143,6 +198,8 @@ static void add_owner(glh_trace_view *view, const struct glh_trace_event *event)
         owner->name = "mmap_block";
     else
         owner->name = glh_trace_site_name(view->code, (const uint64_t *)(event + 1));
+    if (!event->access && event->target != GLH_LAYER_MAPPING)
+        find_type(view, owner, (const uint64_t *)(event + 1), text);
     owner->layer = event->target;
     g_hash_table_insert(view->owners, (void *)event->holder, owner);
 }
@@ -206,7 +263,7 @@ bool glh_trace_view_add(glh_trace_view *view, uint32_t pid, const struct glh_tra
         glh_trace_code_add_module(view->code, (uint32_t)event->holder, event->base, extra);
         break;
     case GLH_TRACE_OWNER:
-        add_owner(view, event);
+        add_owner(view, event, text);
         break;
     case GLH_TRACE_ADD:
         add_block(view, event, text);

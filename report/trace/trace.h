@@ -5,8 +5,10 @@
 
 typedef struct glh_trace_view glh_trace_view;
 
-/* Borrows the symbolizer. With a `function`, only that one's accesses are written. */
-glh_trace_view *glh_trace_view_new(glh_symbolizer *symbolizer, const char *function);
+/* Borrows the symbolizer. With a `function`, only that one's accesses are written. With
+ * `names_members`, an access to a heap block has its path in place of its offset. */
+glh_trace_view *glh_trace_view_new(glh_symbolizer *symbolizer, const char *function,
+                                   bool names_members);
 
 /* For a forked child, which inherits the modules and the blocks. */
 glh_trace_view *glh_trace_view_copy(const glh_trace_view *parent);

@@ -90,7 +90,7 @@ static void remove_our_variables(void)
 
 void glh_loading_start(void)
 {
-    int ends[2];
+    int ends[2] = {-1, -1};
     program_entry = auxiliary_value(AT_ENTRY);
     if (!auxiliary_value(AT_BASE) || GLH_SYSCALL(__NR_pipe2, ends, 0) < 0)
         return;

@@ -83,3 +83,16 @@ def test_a_trace_does_not_replace_a_recording():
     kept = Path(Made().write("run.glh")).read_bytes()
     assert "is a recording" in refusal("trace", "-o", "run.glh", "--", "true")
     assert Path("run.glh").read_bytes() == kept
+
+
+@pytest.mark.parametrize("options", [[], ["--members"]])
+def test_members_come_through_a_trace_and_its_replay(options):
+    path = trace(build("sim/members.c"), options=options)
+    text = path.read_text()
+    assert re.search(r"^X MEMBER members_c_\d+ 8 8 16 price$", text, re.M)
+    assert re.search(r" HS members_c_\d+\[3\]\.price$" if options else r" H-0 members_c_\d+\.56$",
+                     text, re.M)
+    profile = json.loads(glheap("replay", "--json", path).stdout)
+    fields = {re.sub(r"_\d+", "", item["name"]): [field["name"] for field in item["fields"]]
+              for item in profile["objects"]}
+    assert (fields["members_c"], fields["shelves"]) == (["price"], ["row[].quantity"])

@@ -20,7 +20,7 @@ struct glh_sort_event {
 const struct glh_sort_event *glh_sort_event_named(const glh_profile *profile, const char *name,
                                                   GError **error);
 
-uint64_t glh_event_count(const struct glh_sort_event *event, const struct glh_events *events);
+uint64_t glh_event_count(const struct glh_sort_event *event, const struct glh_events *counts);
 uint64_t glh_event_count_in(const struct glh_sort_event *event, const struct glh_costs *costs);
 
 /* Sorts the simulation's lines, functions, calls and threads and, for an event of data, the objects

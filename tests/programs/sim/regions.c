@@ -9,14 +9,14 @@ volatile int before[1000], inside[1000], after[1000];
 static jmp_buf way_out;
 static pthread_mutex_t gate = PTHREAD_MUTEX_INITIALIZER;
 
-__attribute__((noipa)) static void fill(volatile int *values, int passes)
+__attribute__((noinline)) void fill(volatile int *values, int passes)
 {
     for (int pass = 0; pass < passes; pass++)
         for (int i = 0; i < 1000; i++)
             values[i] = i;
 }
 
-__attribute__((noipa)) static void solve(int depth, int escapes)
+__attribute__((noinline)) void solve(int depth, int escapes)
 {
     if (depth)
         solve(depth - 1, escapes);
@@ -25,7 +25,7 @@ __attribute__((noipa)) static void solve(int depth, int escapes)
         longjmp(way_out, 1);
 }
 
-__attribute__((noipa)) static unsigned spin(unsigned state)
+__attribute__((noinline)) unsigned spin(unsigned state)
 {
     for (int i = 0; i < 200000; i++) {
         state = state * 1103515245 + 12345; /* spins */
@@ -55,7 +55,7 @@ static void run_named_thread(void)
 int main(int argc, char **argv)
 {
     char mode[16] = "";
-    strncat(mode, argc > 1 ? argv[1] : "", sizeof mode - 1);
+    strncat(mode, argc > 1 ? argv[1] : "", sizeof mode / 2);
     fill(before, 5);
     fill(inside, 1);
     if (*mode == 'z')
