@@ -27,6 +27,7 @@ cli_sources = files(
   'launch/launch.c',
   'launch/options.c',
   'launch/output.c',
+  'launch/outside.c',
   'launch/own_files.c',
   'launch/planner.c',
   'launch/program.c',

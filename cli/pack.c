@@ -44,7 +44,7 @@ static GBytes *pack(const struct packer *packer, const char *path, glh_cursor *c
     return glh_repack(cursor, metadata, names);
 }
 
-static bool check_replaceable(const char *path, GError **error)
+bool glh_check_replaceable(const char *path, GError **error)
 {
     struct stat status;
     if (lstat(path, &status) != 0)
@@ -88,7 +88,7 @@ static bool pack_file(const struct packer *packer, const char *path, const GArra
     g_autoptr(glh_cursor) cursor = glh_cursor_open(path, error);
     if (cursor && cursor->being_written && !packer->by_hand)
         return true;
-    if (!cursor || !check_replaceable(path, error))
+    if (!cursor || !glh_check_replaceable(path, error))
         return false;
     g_autoptr(GBytes) packed = pack(packer, path, cursor, metadata, error);
     if (!packed || !replace(path, cursor, packed, error))
@@ -156,7 +156,7 @@ bool glh_pack_to(const char *path, GBytes *recording, const GArray *metadata, GE
     g_autoptr(glh_cursor) cursor = glh_cursor_over(path, recording, error);
     g_autoptr(GBytes) packed =
         cursor ? pack(&(struct packer){symbolizer}, path, cursor, metadata, error) : NULL;
-    return packed && check_replaceable(path, error) && save(path, packed, error);
+    return packed && glh_check_replaceable(path, error) && save(path, packed, error);
 }
 
 int glh_pack_command(int argc, char **argv, GError **error)

@@ -167,6 +167,7 @@ enum glh_target {
     GLH_TARGET_ALLOCATOR,    /* the owner of the block being allocated or freed, or 0 */
     GLH_TARGET_GLHEAP,       /* our own cost */
     GLH_TARGET_UNKNOWN,      /* an address in nothing that we know */
+    GLH_TARGET_UNTAGGED,     /* heap memory that was sampled from outside, so with no block */
 };
 
 /* How the address was found. */

@@ -2,6 +2,13 @@ import_needs = [util, dependency('expat'), libdw, zstd, sim_model]
 import_code = declare_dependency(
   link_with: static_library(
     'import', files(
+      'attach/attach.c',
+      'attach/frames.c',
+      'attach/recorder.c',
+      'attach/space.c',
+      'attach/status.c',
+      'attach/watch.c',
+      'definitions.c',
       'output.c',
       'perf/binary.c',
       'perf/file.c',
@@ -21,7 +28,7 @@ import_code = declare_dependency(
     ),
     include_directories: root,
     dependencies: import_needs,
-    link_with: format_library,
+    link_with: [format_library, sampler_library],
   ),
   dependencies: import_needs,
 )

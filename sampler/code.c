@@ -35,8 +35,12 @@ static void narrow_to_function(struct glh_code *code, const struct dl_find_objec
     code->end = MIN(code->end, start + fde.function_bytes);
 }
 
+const struct glh_other_process *glh_other_process;
+
 struct glh_code glh_code_around(uint64_t address)
 {
+    if (glh_other_process)
+        return glh_other_process->code_around(glh_other_process->context, address);
     uint64_t page = glh_page_down(address), page_end = page + glh_page_bytes();
     if (!glh_is_readable(page, 1))
         return (struct glh_code){0};

@@ -5,9 +5,17 @@
 
 struct glh_code {
     uint64_t start, end; /* readable, and at most a few pages; empty if the instruction is not */
+    uint64_t shift;      /* its bytes lie this far from its addresses, if it is another process's */
     bool starts_function;
     bool in_module; /* or else generated, and liable to change at any time */
 };
 
 /* `address` is running, or ran a moment ago in this thread, so that nobody may unmap it. */
 struct glh_code glh_code_around(uint64_t address);
+
+/* Set while a sample of another process is examined. It is always NULL in the library. */
+extern const struct glh_other_process {
+    void *context;
+    struct glh_code (*code_around)(void *context, uint64_t address);
+    bool (*read)(void *context, uint64_t address, unsigned bytes, uint64_t *value);
+} * glh_other_process;

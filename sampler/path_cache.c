@@ -59,9 +59,9 @@ static void remember(struct key key, const struct glh_path *path)
 /* Code that is going to be decoded again may have been unmapped or protected since. */
 static bool recall(struct key key, struct glh_path *path)
 {
-    return look_up(key, path) &&
-           (!path->access || path->mode.is_valid ||
-            glh_is_readable(path->code.start, path->code.end - path->code.start));
+    return look_up(key, path) && (!path->access || path->mode.is_valid ||
+                                  glh_is_readable(path->code.start + path->code.shift,
+                                                  path->code.end - path->code.start));
 }
 
 struct glh_path glh_cached_path_to(uint64_t interrupted, uint64_t flags)

@@ -9,7 +9,10 @@ enum {
     GLH_ADDRESS_BITS = 47,        /* of what the kernel maps unless asked for more */
     GLH_WIDEST_ADDRESS_BITS = 56, /* of any user address */
     GLH_RED_ZONE = 128,
+    GLH_LINE_BYTES = 64,
 };
+
+#define GLH_MACHINE "x86_64"
 
 /* DWARF's numbers for the registers below. */
 enum { GLH_DWARF_FP = 6, GLH_DWARF_SP = 7, GLH_DWARF_PC = 16 };
@@ -90,3 +93,13 @@ uintptr_t glh_signal_frame_bytes(void);
 
 /* The restorer of a handler that is installed without libc. */
 void glh_return_from_signal(void);
+
+/* Stores the registers from 0 to GLH_DWARF_PC, by DWARF's numbers. */
+static inline void glh_dwarf_registers(const ucontext_t *context, uint64_t *values)
+{
+    static const uint8_t places[] = {REG_RAX, REG_RDX, REG_RCX, REG_RBX, REG_RSI, REG_RDI,
+                                     REG_RBP, REG_RSP, REG_R8,  REG_R9,  REG_R10, REG_R11,
+                                     REG_R12, REG_R13, REG_R14, REG_R15, REG_RIP};
+    for (unsigned i = 0; i < sizeof places; i++)
+        values[i] = (uint64_t)context->uc_mcontext.gregs[places[i]];
+}

@@ -5,6 +5,7 @@
 #include "format/facts.h"
 #include "format/perf_data_source.h"
 #include "format/settings.h"
+#include "import/definitions.h"
 #include "import/perf/file.h"
 #include "import/perf/processor.h"
 #include "import/perf/spaces.h"
@@ -12,15 +13,11 @@
 
 struct importer {
     glh_output *output;
-    struct glh_writer *writer;
+    glh_definitions *definitions;
     struct glh_perf_header header;
     glh_perf_spaces *spaces;
     struct glh_perf_summary summary;
-    GHashTable *tallies; /* a mapping's name to its struct glh_tally, in the recording */
-    GHashTable *frames;  /* GBytes of a struct glh_frame with no id, to its id */
-    GHashTable *threads;
     GHashTable *missing; /* paths of binaries */
-    uint32_t modules;
     uint64_t first_ns, last_ns, rate;
     uint64_t most_samples; /* of any process; its program names the recording */
     const char *program;
@@ -28,18 +25,11 @@ struct importer {
     uint64_t unwritten;
 };
 
-/* Modules, owners and threads are written when a sample first needs them. */
 static uint32_t module_id(struct importer *importer, struct glh_perf_module *module)
 {
-    if (!module || module->record.id)
-        return module ? module->record.id : 0;
-    module->record.id = ++importer->modules;
-    module->record.path = glh_write_string(importer->writer, module->path);
-    if (!module->at_hand)
+    if (module && !module->at_hand)
         g_hash_table_add(importer->missing, module->path);
-    if (!glh_write(importer->writer, GLH_CHUNK_MODULES, &module->record))
-        module->record.id = 0;
-    return module->record.id;
+    return module ? glh_define_module(importer->definitions, &module->record, module->path) : 0;
 }
 
 static char *name_of(const struct glh_perf_mapping *mapping)
@@ -47,36 +37,6 @@ static char *name_of(const struct glh_perf_mapping *mapping)
     if (g_str_equal(mapping->name, GLH_PERF_ANONYMOUS))
         return g_strdup_printf("[anonymous 0x%" PRIx64 "]", mapping->origin);
     return mapping->name[0] == '[' ? g_strdup(mapping->name) : g_path_get_basename(mapping->name);
-}
-
-static struct glh_tally *add_owner(struct importer *importer, const char *name)
-{
-    if (!glh_writer_has_room(importer->writer))
-        return NULL;
-    struct glh_owner owner = {.id = g_hash_table_size(importer->tallies) + 1,
-                              .name = glh_write_string(importer->writer, name),
-                              .origin = g_str_has_prefix(name, "[stack") ? GLH_FROM_STACK
-                                                                         : GLH_FROM_MMAP};
-    glh_write(importer->writer, GLH_CHUNK_OWNERS, &owner);
-    struct glh_tally *tally = glh_write(importer->writer, GLH_CHUNK_TALLIES,
-                                        &(struct glh_tally){owner.id, .allocations = 1});
-    g_hash_table_insert(importer->tallies, g_strdup(name), tally);
-    return tally;
-}
-
-static void attribute_to_mapping(struct importer *importer, const struct glh_perf_mapping *mapping,
-                                 struct glh_sample *sample)
-{
-    g_autofree char *name = name_of(mapping);
-    struct glh_tally *tally =
-        g_hash_table_lookup(importer->tallies, name) ?: add_owner(importer, name);
-    if (!tally)
-        return;
-    tally->bytes = tally->most_bytes = tally->largest_block = MAX(tally->bytes, mapping->bytes);
-    sample->target = GLH_TARGET_BLOCK;
-    sample->owner = tally->owner;
-    sample->block_bytes = mapping->bytes;
-    sample->offset = (int64_t)(sample->address - mapping->origin);
 }
 
 static void attribute(struct importer *importer, const struct glh_perf_space *space,
@@ -90,23 +50,9 @@ static void attribute(struct importer *importer, const struct glh_perf_space *sp
         sample->owner = module->record.id;
         sample->offset = (int64_t)(sample->address - module->record.bias);
     } else if (mapping) {
-        attribute_to_mapping(importer, mapping, sample);
+        g_autofree char *name = name_of(mapping);
+        glh_define_mapping(importer->definitions, name, mapping->origin, mapping->bytes, sample);
     }
-}
-
-/* Returns the frame's id, or `frame.inner` if there is no room for it. */
-static uint32_t frame_id(struct importer *importer, struct glh_frame frame)
-{
-    g_autoptr(GBytes) key = g_bytes_new(&frame, sizeof frame);
-    frame.id = GPOINTER_TO_UINT(g_hash_table_lookup(importer->frames, key));
-    if (frame.id)
-        return frame.id;
-    frame.id = g_hash_table_size(importer->frames) + 1;
-    if (!glh_writer_has_room(importer->writer) ||
-        !glh_write(importer->writer, GLH_CHUNK_FRAMES, &frame))
-        return frame.inner;
-    g_hash_table_insert(importer->frames, g_steal_pointer(&key), GUINT_TO_POINTER(frame.id));
-    return frame.id;
 }
 
 /* A chain has markers, the kernel's frames and the sampled instruction before the callers. */
@@ -120,19 +66,10 @@ static uint32_t stack_id(struct importer *importer, const struct glh_perf_space 
         if ((int64_t)address <= 0 || (depth++ == 0 && taken->in_user_mode))
             continue;
         uint32_t module = module_id(importer, glh_perf_module_at(space, address - 1));
-        stack = frame_id(importer, (struct glh_frame){0, stack, address, module});
+        stack =
+            glh_define_frame(importer->definitions, (struct glh_frame){0, stack, address, module});
     }
     return stack;
-}
-
-static void note_thread(struct importer *importer, uint32_t tid)
-{
-    if (!g_hash_table_add(importer->threads, GUINT_TO_POINTER(tid)) ||
-        !glh_writer_has_room(importer->writer))
-        return;
-    struct glh_thread thread = {.tid = tid};
-    g_strlcpy(thread.name, glh_perf_thread_name(importer->spaces, tid) ?: "", sizeof thread.name);
-    glh_write(importer->writer, GLH_CHUNK_THREADS, &thread);
 }
 
 /* GLH_SOURCE_AUTO for a sample of no memory access. */
@@ -188,7 +125,8 @@ static void add_sample(struct importer *importer, const struct perf_event_attr *
         sample.address = taken->address;
         attribute(importer, space, &sample);
     }
-    note_thread(importer, sample.tid);
+    glh_define_thread(importer->definitions, sample.tid,
+                      glh_perf_thread_name(importer->spaces, sample.tid) ?: "");
     count_sample(importer, space, event, &sample);
     importer->unwritten += !glh_output_add_sample(importer->output, &sample);
 }
@@ -215,10 +153,7 @@ static void visit(void *context, const struct perf_event_attr *event,
 
 static void write_facts(const struct importer *importer)
 {
-    const struct {
-        const char *key, *text;
-        uint64_t number;
-    } facts[] = {
+    const struct glh_definition facts[] = {
         {GLH_FACT_SOURCE, glh_source_name(importer->summary.source)},
         {GLH_FACT_PROGRAM, importer->program},
         {GLH_FACT_HOST, importer->header.host},
@@ -230,10 +165,7 @@ static void write_facts(const struct importer *importer)
          "Imported from perf, which does not see allocations: heap blocks appear only as the "
          "mappings that hold them. `glheap record` tells them apart."},
     };
-    for (size_t i = 0; i < G_N_ELEMENTS(facts); i++) {
-        if (facts[i].text || facts[i].number)
-            glh_write_fact(importer->writer, facts[i].key, facts[i].text, facts[i].number);
-    }
+    glh_define_metadata(importer->definitions, facts, G_N_ELEMENTS(facts));
 }
 
 static bool check_content(const struct importer *importer, GError **error)
@@ -254,13 +186,9 @@ static bool check_content(const struct importer *importer, GError **error)
 bool glh_perf_import(GBytes *perf_data, int64_t written_ns, glh_output *output,
                      struct glh_perf_summary *summary, GError **error)
 {
-    g_autoptr(GHashTable) tallies = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    g_autoptr(GHashTable) frames =
-        g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL);
-    g_autoptr(GHashTable) threads = g_hash_table_new(NULL, NULL);
+    g_autoptr(glh_definitions) definitions = glh_definitions_new(&output->writer);
     g_autoptr(GHashTable) missing = g_hash_table_new(g_str_hash, g_str_equal);
-    struct importer importer = {output,           &output->writer,    .tallies = tallies,
-                                .frames = frames, .threads = threads, .missing = missing};
+    struct importer importer = {output, definitions, .missing = missing};
     glh_perf_header_init(&importer.header);
     importer.spaces = glh_perf_spaces_new(&importer.header, written_ns);
     bool imported = glh_perf_read(perf_data, &importer.header, visit, &importer, error) &&

@@ -115,6 +115,9 @@ static void write_first_facts(void)
     glh_output_fact(GLH_FACT_PROGRAM, glh_environment.program, 0);
     glh_output_fact(GLH_FACT_HOST, glh_environment.host, 0);
     glh_output_fact(GLH_FACT_PAGE_BYTES, NULL, glh_page_bytes());
+    glh_output_fact(GLH_FACT_MACHINE, GLH_MACHINE, 0);
+    glh_output_fact(GLH_FACT_PAGE_BYTES, NULL, glh_page_bytes());
+    glh_output_fact(GLH_FACT_LINE_BYTES, NULL, GLH_LINE_BYTES);
     glh_output_fact(GLH_FACT_PID, NULL, (uint64_t)glh_process.pid);
     glh_output_fact(GLH_FACT_START_NS, NULL, glh_clock_ns(CLOCK_REALTIME));
     glh_output_fact(GLH_FACT_DEPTH, NULL, settings->depth);

@@ -224,7 +224,7 @@ static void keep_known_samples(GArray *samples)
 {
     uint32_t kept = 0;
     GLH_EACH (struct glh_sample, sample, samples) {
-        if (sample->target > GLH_TARGET_UNKNOWN)
+        if (sample->target > GLH_TARGET_UNTAGGED)
             sample->target = GLH_TARGET_UNKNOWN;
         if (sample->recovery >= GLH_RECOVERY_COUNT)
             sample->recovery = GLH_LOST_NO_ADDRESS;

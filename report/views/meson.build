@@ -78,6 +78,7 @@ page_files = files(
   'html/page/levels.js',
   'html/page/main.js',
   'html/page/misses.js',
+  'html/page/numa.js',
   'html/page/object.js',
   'html/page/overview.js',
   'html/page/served.js',

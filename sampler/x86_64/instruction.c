@@ -12,12 +12,13 @@ enum {
 bool glh_decode(const struct glh_code *code, uint64_t address, struct glh_instruction *instruction)
 {
     return address >= code->start && address < code->end &&
-           glh_x86_decode((const void *)address, code->end - address, address, instruction);
+           glh_x86_decode((const void *)(address + code->shift), code->end - address, address,
+                          instruction);
 }
 
 /* The bytes before an instruction, and the lengths of those decoded so far. */
 struct sweeps {
-    uint64_t start;
+    const uint8_t *start;
     unsigned bytes;
     uint8_t lengths[SWEEP_BYTES];
 };
@@ -26,8 +27,7 @@ static unsigned length_at(struct sweeps *sweeps, unsigned offset)
 {
     if (!sweeps->lengths[offset])
         sweeps->lengths[offset] =
-            glh_x86_length((const void *)(sweeps->start + offset), sweeps->bytes - offset)
-                ?: UNDECODABLE;
+            glh_x86_length(sweeps->start + offset, sweeps->bytes - offset) ?: UNDECODABLE;
     return sweeps->lengths[offset];
 }
 
@@ -58,8 +58,8 @@ bool glh_decode_before(const struct glh_code *code, uint64_t end,
     if (end <= code->start || end > code->end)
         return false;
     struct sweeps sweeps = {.bytes = MIN(end - code->start, SWEEP_BYTES)};
-    sweeps.start = end - sweeps.bytes;
-    bool in_step = code->starts_function && sweeps.start == code->start;
+    sweeps.start = (const uint8_t *)(end - sweeps.bytes + code->shift);
+    bool in_step = code->starts_function && end - sweeps.bytes == code->start;
     unsigned length = in_step ? sweep(&sweeps, 0) : vote(&sweeps);
     return length && glh_decode(code, end - length, instruction);
 }
@@ -67,7 +67,7 @@ bool glh_decode_before(const struct glh_code *code, uint64_t end,
 /* Whether the bytes before `end` look like a jump by `distance`. */
 static bool may_end_jump(const struct glh_code *code, uint64_t end, int64_t distance)
 {
-    const uint8_t *bytes = (const uint8_t *)end;
+    const uint8_t *bytes = (const uint8_t *)(end + code->shift);
     if (distance == (int8_t)bytes[-1] && (bytes[-2] >> 4 == 7 || bytes[-2] == 0xeb))
         return true;
     int32_t written = 0;
@@ -86,9 +86,10 @@ static uint64_t next_candidate(const struct glh_code *code, uint64_t target, uin
         uint64_t run = MIN((distance & 0xff) + 1, code->end + 1 - end);
         if (end < target)
             run = MIN(run, distance - INT8_MAX);
-        const uint8_t *found = memchr((const void *)(end - 3), (uint8_t)(distance >> 8), run);
+        const uint8_t *found =
+            memchr((const void *)(end - 3 + code->shift), (uint8_t)(distance >> 8), run);
         if (found)
-            return (uint64_t)found + 3;
+            return (uint64_t)found + 3 - code->shift;
         end += run;
     }
     return end;

@@ -106,6 +106,8 @@ static bool read_memory(const ucontext_t *context, const ZydisDecodedOperand *op
         return true;
     if (saved && address + RED_ZONE - saved->stack.start < FRAME_BYTES && !frame_is_live(saved))
         return false;
+    if (glh_other_process)
+        return glh_other_process->read(glh_other_process->context, address, bytes, value);
     return cannot_be_unmapped(context, &operand->mem, address)
                ? glh_read_steady(address, bytes, value)
                : glh_read_anywhere(address, bytes, value);

@@ -32,7 +32,10 @@ def test_the_page_holds_the_reports_json(recordings, kind):
         else:
             assert part == whole
 
-    check(held, report(getattr(recordings, kind)))
+    printed = report(getattr(recordings, kind))
+    for item in printed.get("simulation", {}).get("misses", []):
+        del item["set_misses"]
+    check(held, printed)
 
 
 def test_source_can_be_left_out(recordings):

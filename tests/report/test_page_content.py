@@ -4,6 +4,7 @@ import re
 import pytest
 
 from harness import TESTS, build, record, report
+from made import Made
 from pages import NAMES, driver_fixture, show_fixture  # noqa: F401 (pytest finds them here)
 from screens import screen
 from shop import recordings_fixture  # noqa: F401
@@ -61,10 +62,20 @@ def test_loads_have_latencies_that_sort_and_stores_stand_apart(show, recordings)
         ("log", "100%")]
     page.sort("Latency by object", "p95")
     assert page.table("Latency by object") == [
-        {"Object": "near", "Mean": "55", "p95": "500"},
-        {"Object": "far", "Mean": "300", "p95": "300"}]
+        {"Object": "near", "Mean": "55", "p95": "500", "L1": "5", "DRAM": "500"},
+        {"Object": "far", "Mean": "300", "p95": "300", "L1": "", "DRAM": "300"}]
     page.sort("Latency by object", "Mean")
     assert page.rows("Latency by object")[0][0] == "far"
+
+
+def test_remote_memory_is_shown_by_object_and_by_node(show):
+    made = Made()
+    for page_node, count in (1, 100), (2, 300):
+        made.spend("table", count, cpu_node=1, page_node=page_node, address=1 << 32)
+    page = show(made.write("run.glh"))
+    assert page.rows("NUMA")[0][:2] == ["table", "75.0%"]
+    page.click(NAMES, "table")
+    assert page.rows("NUMA") == [["0", "1", "75.0%", "300"], ["0", "0", "25.0%", "100"]]
 
 
 def test_leaks_have_a_total_and_indirect_ones_are_marked(show, recordings):

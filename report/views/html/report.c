@@ -81,6 +81,9 @@ json_t *glh_html_report(const glh_profile *profile, glh_sources *sources)
     json_t *report = glh_json_profile_with(profile, objects);
     json_t *kept = objects_that_fit(profile, objects, json_object_get(report, "objects"), sources);
     json_object_del(report, "objects");
+    json_t *misses = json_object_get(json_object_get(report, "simulation"), "misses");
+    for (size_t i = 0; i < json_array_size(misses); i++) /* the chart of the sets has these */
+        json_object_del(json_array_get(misses, i), "set_misses");
     size_t most = MOST_ROWS;
     do
         glh_html_trim(report, most);

@@ -13,20 +13,33 @@ function functionsCard({ functions = [], functions_left_out: leftOut, total }) {
   ], functions, { rows: 15, leftOut });
 }
 
+/* `of(row)` are a row's events. */
+function codeColumns(of) {
+  const mispredicted = (row) => of(row).branches_mispredicted + of(row).indirect_mispredicted;
+  return [numberColumn("Instructions", (row) => of(row).instructions, exact),
+    numberColumn("I1 misses", (row) => of(row).i1_misses, count, "spare"),
+    numberColumn("Branches", (row) => of(row).branches, count),
+    numberColumn("Taken", (row) => ratio(of(row).branches_taken, of(row).branches), percent),
+    numberColumn("Mispredicted", mispredicted, count)];
+}
+
 function instructionsCard({ lines, lines_left_out: leftOut, total }) {
   return tableCard("Instructions and conditional branches", [
-    siteColumn("Line", (row) => row.site, "code"),
-    numberColumn("Instructions", ({ own }) => own.instructions, exact),
-    numberColumn("I1 misses", ({ own }) => own.i1_misses, count, "spare"),
-    numberColumn("Branches", ({ own }) => own.branches, count),
-    numberColumn("Taken", ({ own }) => ratio(own.branches_taken, own.branches), percent),
+    siteColumn("Line", (row) => row.site, "code"), ...codeColumns((row) => row.own),
     numberColumn("Reads", ({ own }) => sum(own.reads), count, "spare"),
     numberColumn("Writes", ({ own }) => sum(own.writes), count, "spare"),
   ], [{ site: { function: "(all)" }, own: total }, ...lines], { rows: 15, leftOut });
 }
 
+function threadsCard({ threads = [], threads_left_out: leftOut }) {
+  return threads.length > 1 && tableCard("Instructions by thread", [
+    textColumn("Thread", (row) => row.name), textColumn("ID", (row) => `${row.tid}`, "dim"),
+    ...codeColumns((row) => row),
+  ], threads, { rows: 15, leftOut });
+}
+
 function callsView({ simulation }) {
-  return [functionsCard(simulation), instructionsCard(simulation),
+  return [functionsCard(simulation), instructionsCard(simulation), threadsCard(simulation),
     tableCard("Valgrind's operations", [textColumn("Operand", (row) => row.type),
       numberColumn("Loads", (row) => row.loads, exact),
       numberColumn("Stores", (row) => row.stores, exact),

@@ -1,7 +1,7 @@
 /* exported objectView */
 /* global el, card, note, figureList, objectAddress, findingCard, layoutCard, sourceCard */
 /* global tableCard, textColumn, siteColumn, numberColumn, dramColumn, margin, stackCards */
-/* global servedCards, leakFigures, leakStacksCard, missCards */
+/* global servedCards, leakFigures, leakStacksCard, missCards, nodesCard */
 /* global chart, colour, bytesAxis, timeAxis, levelColour, levelList, levelName, inLevelOrder */
 /* global size, count, exact, plural, percent, cost, time, place, ratio */
 /* Everything about one object. */
@@ -118,7 +118,7 @@ function objectView(profile, object) {
   return [
     el("div.row.steps", el("a", { href: `#${profile.role}/${profile.tab}` }, "← Back"),
       step(-1, "‹ Previous"), step(1, "Next ›")),
-    summaryCard(profile, object), sharingCard(object),
+    summaryCard(profile, object), sharingCard(object), nodesCard(object),
     profile.leaks && leakStacksCard(profile, object),
     object.map ? [pair(layoutCard(profile, object), mapCard(profile, object)), usageCard(object),
       sourceCard(object), linesCards(profile, object), stackCards(profile, object)]

@@ -1,7 +1,7 @@
 /* exported overviewView, findingCard, warningsCard */
 /* global el, card, note, prose, figureList, objectLink, tableCard, objectColumn, costColumns */
 /* global textColumn, siteColumn, numberColumn, dramColumn, levelBar, levelLegend, leakedBytes */
-/* global size, count, exact, seconds, percent, cost, place, sum */
+/* global numaCard, size, count, exact, seconds, percent, cost, place, sum */
 /* What the page opens on: warnings, findings, the table of objects, and the run. */
 "use strict";
 
@@ -123,5 +123,6 @@ function notesCard(profile) {
 
 function overviewView(profile) {
   return [warningsCard(profile), findingsCard(profile), objectsCard(profile),
-    imbalanceCard(profile), runCard(profile), processesCard(profile), notesCard(profile)];
+    numaCard(profile), imbalanceCard(profile), runCard(profile), processesCard(profile),
+    notesCard(profile)];
 }

@@ -32,7 +32,7 @@ function hardwareCards(suffix, nameColumn, all) {
       numberColumn("HITM", ofLoads("hitm"), percent, "spare"),
     ], loads, { rows: 15, sort: "Share", above: note("The part that each level served.") }),
     tableCard(`Latency${suffix}`, [nameColumn, ...overall,
-      ...levelColumns(loads, (row) => row.latency.by_level || {},
+      ...levelColumns(loads, (row) => row.latency.by_level,
         (head, key) => numberColumn(head, key, exact)),
     ], loads, { rows: 15, above: note("Cycles a load: of all, and the mean at each level.") }),
     tableCard(`Stores${suffix}`, [nameColumn, numberColumn("Samples", (row) => row.writes, count),
