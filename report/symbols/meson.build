@@ -2,6 +2,7 @@ report_sources += files(
   'detail.c',
   'names_read.c',
   'names_write.c',
+  'lookup.c',
   'symbols.c',
   'warnings.c',
   'binary/binary.c',
