@@ -13,4 +13,4 @@ typedef int glh_command(int argc, char **argv, GError **error);
 glh_command glh_record_command, glh_report_command, glh_annotate_command, glh_heap_command,
     glh_diff_command, glh_sim_command, glh_compare_command, glh_whatif_command, glh_trace_command,
     glh_replay_command, glh_import_command, glh_html_command, glh_export_command, glh_pack_command,
-    glh_doctor_command;
+    glh_doctor_command, glh_check_command;

@@ -15,7 +15,7 @@ _glheap_value() {
     --source) _glheap_offer 'auto pebs ibs timer faults' ;;
     --by) _glheap_offer 'object type field line function thread phase rank' ;;
     --format) _glheap_offer 'callgrind cachegrind massif pprof folded csv' ;;
-    -o | --output | --suppressions) _filedir ;;
+    -o | --output | --suppressions | --from) _filedir ;;
     -I | --source-dir) _filedir -d ;;
     *) "$split" ;;
     esac
@@ -23,7 +23,7 @@ _glheap_value() {
 
 _glheap_operand() {
     case ${words[1]} in
-    record | sim | whatif | trace) mapfile -t COMPREPLY < <(compgen -c -- "$cur") && compopt -o filenames ;;
+    record | sim | whatif | check | trace) mapfile -t COMPREPLY < <(compgen -c -- "$cur") && compopt -o filenames ;;
     import | replay) _filedir ;;
     doctor) ;;
     *) _filedir glh ;;
