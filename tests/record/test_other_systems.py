@@ -20,6 +20,7 @@ def test_without_the_decoder_the_program_runs_and_its_heap_is_recorded():
     profile = report()
     table = allocated_at(profile, CHASE, "table")
     assert (table["allocations"], table["samples"]) == (1, 0) and profile["samples"] > 20
+    assert any("libZydis" in warning["text"] for warning in profile["warnings"])
 
 
 def test_on_a_kernel_without_newer_calls():
