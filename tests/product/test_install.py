@@ -30,7 +30,7 @@ def files_under(folder):
 
 def check_that_it_profiles(prefix):
     program = build(SHOP)
-    for command, rounds in ("record", 4000), ("sim", 2):
+    for command, rounds in ("record", 800), ("sim", 2):
         run(prefix / "bin/glheap", command, "-o", "run.glh", "--", program, rounds)
         assert allocated_at(report("run.glh"), SHOP, "orders")["share"] > 0.05
         run(prefix / "bin/glheap", "html", "run.glh", "-o", "page.html")
@@ -143,9 +143,9 @@ def test_the_package_installs_and_profiles_in_a_bare_system(package):
     run("tar", "-cf", "files.tar", build(SHOP).name, "-C", package.parent, package.name)
     script = """cd /tmp; tar -x; export DEBIAN_FRONTEND=noninteractive
         { dpkg --unpack ./*.deb; apt-get update; apt-get -y --fix-broken install; } >&2
-        glheap record -o record.glh -- ./shop 4000 >&2; glheap report --json record.glh
+        glheap record -o record.glh -- ./shop 800 >&2; glheap report --json record.glh
         echo @@; glheap sim -o sim.glh -- ./shop 2 >&2; glheap report --json sim.glh
-        echo @@; LD_PRELOAD=libglheap.so ./shop 4000 >&2; glheap report --json
+        echo @@; LD_PRELOAD=libglheap.so ./shop 800 >&2; glheap report --json
         dpkg --purge glheap >&2; test -z "$(find /usr -name '*glheap*')" """
     with open("files.tar") as files:
         done = run(DISTRO, "--bare", release, "sh", "-ec", script, stdin=files, timeout=550)

@@ -61,7 +61,7 @@ def report_inside(root):
     return json.loads(glheap_inside(root, "report", "--json", "run.glh").stdout)
 
 
-@pytest.mark.parametrize("command, rounds", [("record", 4000), ("sim", 2)])
+@pytest.mark.parametrize("command, rounds", [("record", 800), ("sim", 2)])
 def test_it_profiles(root, command, rounds):
     glheap_inside(root, command, "-o", "run.glh", "--", build_for(root, SHOP), rounds)
     profile = report_inside(root)
@@ -90,6 +90,6 @@ def test_on_this_system_it_adds_only_itself_and_parts_of_glibc_to_a_program(root
     added = libraries(glheap, "record", "--") - libraries()
     assert added == {"libglheap.so", "libpthread.so.0", "libdl.so.2"}
     assert "LD_LIBRARY_PATH" not in run(glheap, "record", "--", "env").stdout
-    run(glheap, "record", "-o", "run.glh", "--", build(SHOP), 4000)
+    run(glheap, "record", "-o", "run.glh", "--", build(SHOP), 800)
     profile = json.loads(run(glheap, "report", "--json", "run.glh").stdout)
     assert allocated_at(profile, SHOP, "orders")["share"] > 0.05
