@@ -7,6 +7,7 @@
 #include "format/settings.h"
 #include "report/analysis/build/prescan.h"
 #include "report/read/runs.h"
+#include "report/symbols/binary/search.h"
 #include "util/error.h"
 #include "util/progress.h"
 #include "util/words.h"
@@ -32,6 +33,23 @@ static gboolean take_phase(const char *option, const char *value, void *data, GE
     return true;
 }
 
+static gboolean take_sysroot(const char *option, const char *folder, void *unused G_GNUC_UNUSED,
+                             GError **error)
+{
+    glh_search_under(folder);
+    return g_file_test(folder, G_FILE_TEST_IS_DIR) ||
+           glh_fail(error, "%s needs a folder, and %s is none", option, folder);
+}
+
+void glh_add_sysroot_option(GOptionContext *context)
+{
+    static const GOptionEntry entries[] = {
+        {"sysroot", 0, G_OPTION_FLAG_FILENAME, G_OPTION_ARG_CALLBACK, take_sysroot,
+         "Also seek binaries and debug files under DIR, such as a container's root", "DIR"},
+        {NULL}};
+    g_option_context_add_main_entries(context, entries, NULL);
+}
+
 void glh_load_add_options(glh_load *load, GOptionContext *context)
 {
     const GOptionEntry entries[] = {
@@ -49,6 +67,7 @@ void glh_load_add_options(glh_load *load, GOptionContext *context)
         "part", "The part of the run:", "Show how to choose a part of the run", load, NULL);
     g_option_group_add_entries(group, entries);
     g_option_context_add_group(context, group);
+    glh_add_sysroot_option(context);
 }
 
 static bool parse_time(const char *option, const char *text, uint64_t *ns, GError **error)

@@ -22,8 +22,9 @@ typedef struct glh_load {
 void glh_load_clear(glh_load *load);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(glh_load, glh_load_clear)
 
-/* Offers --from, --to, --phase and --alone. */
+/* Offers --from, --to, --phase, --alone and --sysroot. */
 void glh_load_add_options(glh_load *load, GOptionContext *context);
+void glh_add_sysroot_option(GOptionContext *context);
 
 /* `files` ends with NULL, and may start with "--". With none it takes the newest run here. `load`
  * may be NULL, for the whole run. Shows progress on a terminal. */

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "cli/commands.h"
+#include "cli/load.h"
 #include "cli/options.h"
 #include "cli/output_file.h"
 #include "report/read/repack.h"
@@ -168,6 +169,7 @@ int glh_pack_command(int argc, char **argv, GError **error)
     g_option_context_set_description(
         context, "It packs in place, with the other processes of each run. With no FILE it takes\n"
                  "the newest run here. `record` and `sim` pack when they end.");
+    glh_add_sysroot_option(context);
     char **files = glh_parse_options(context, argc, argv, error);
     g_auto(GStrv) newest = files && !files[0] ? glh_newest_run(error) : NULL;
     if (*error)

@@ -8,7 +8,7 @@ import threading
 from pathlib import Path
 
 import pytest
-from harness import PROGRAMS, build, glheap, named, need, preloaded, record, report, run
+from harness import PROGRAMS, build, glheap, named, need, preloaded, record, refusal, report, run
 from test_debug_files import SOURCE, split, unpacked, warnings_of
 from test_names import wrong_names
 
@@ -121,6 +121,22 @@ def test_a_library_that_was_loaded_under_another_name_and_deleted():
     shutil.copy("libtable.so", "bundle/unpacked-17.so")
     recording = unpacked_run(build("names/plugin_host.c"), "now", "bundle/unpacked-17.so")
     shutil.rmtree("bundle")
+    assert table_of(report(recording)) == TABLE
+
+
+def test_a_sysroot_or_a_debug_folder_has_the_binary_and_its_debug_file(monkeypatch):
+    os.mkdir("opt")
+    program = table_program(name="opt/prog")
+    recording, identity = unpacked(program), build_id(program)
+    split(program, Path("root/usr/lib/debug/.build-id", identity[:2], f"{identity[2:]}.debug"))
+    os.renames(program, f"root{program}")
+    assert "Not found" in warnings_of(report(recording))
+    assert "needs a folder" in refusal("report", "--sysroot=absent", recording)
+    assert table_of(report("--sysroot=root", recording)) == TABLE
+    with monkeypatch.context() as patch:
+        patch.setenv("GLHEAP_DEBUG_PATH", "root:root/usr/lib/debug")
+        assert table_of(report(recording)) == TABLE
+    glheap("pack", "--sysroot=root", recording)
     assert table_of(report(recording)) == TABLE
 
 
