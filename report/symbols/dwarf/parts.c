@@ -48,9 +48,7 @@ static void link_supplement(struct glh_dwarf_parts *parts)
         return;
     }
     g_hash_table_add(parts->missing, (char *)g_intern_string(name));
-    Elf_Data *link = glh_elf_data(parts->file.elf, ".gnu_debugaltlink");
-    if (link)
-        link->d_size = 0;
+    memset((char *)name, '/', strlen(name)); /* so that libdw finds no file either */
 }
 
 static uint64_t first_code_address(Elf *elf)

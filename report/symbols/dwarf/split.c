@@ -156,19 +156,22 @@ static bool open_dwo(const struct glh_dwarf_parts *parts, Dwarf_Die *root, const
 /* For this one call, the skeleton's name for its .dwo file reads as the descriptor's path. */
 static void join(Elf *elf, Dwarf_CU *skeleton, const char *name, int descriptor, Dwarf_Die *split)
 {
-    Elf_Data *strings = glh_elf_data(elf, ".debug_str") ?: glh_elf_data(elf, ".zdebug_str");
+    Elf_Scn *section = glh_elf_section(elf, ".debug_str") ?: glh_elf_section(elf, ".zdebug_str");
+    /* Releases of libdw differ in which of these they read. */
+    Elf_Data *strings = elf_getdata(section, NULL), *raw = elf_rawdata(section, NULL);
     size_t offset = strings ? (uintptr_t)name - (uintptr_t)strings->d_buf : 0;
-    if (descriptor < 0 || !strings || offset >= strings->d_size) {
+    if (descriptor < 0 || !strings || !raw || offset >= strings->d_size) {
         dwarf_cu_info(skeleton, NULL, NULL, NULL, split, NULL, NULL, NULL);
         return;
     }
     enum { PATH_BYTES = 32 };
-    char *real = strings->d_buf;
+    void *real = strings->d_buf, *real_raw = raw->d_buf;
     g_autofree char *changed = g_malloc0(strings->d_size + PATH_BYTES);
     g_snprintf(changed + offset, PATH_BYTES, "/proc/self/fd/%d", descriptor);
-    strings->d_buf = changed;
+    strings->d_buf = raw->d_buf = changed;
     dwarf_cu_info(skeleton, NULL, NULL, NULL, split, NULL, NULL, NULL);
     strings->d_buf = real;
+    raw->d_buf = real_raw;
 }
 
 bool glh_split_unit(struct glh_dwarf_parts *parts, Dwarf_CU *skeleton, Dwarf_Die *split)
