@@ -9,6 +9,8 @@ from typing import Any
 from measure import GLHEAP, Command, Word, cost_of, print_table
 from overhead import SETTINGS, works
 
+OURS = "glheap itself"
+
 
 def objects_of(words: list[Word], *options: str) -> dict[str, Any]:
     with tempfile.TemporaryDirectory() as folder:
@@ -16,8 +18,8 @@ def objects_of(words: list[Word], *options: str) -> dict[str, Any]:
         cost_of(Command([GLHEAP, "record", *options, "-o", recording, "--", *words], SETTINGS))
         found = json.loads(subprocess.check_output([GLHEAP, "report", "--json", recording]))
     # The library's own time is what --light changes, so shares are of the rest.
-    objects = [item for item in found["objects"] if item["kind"] != "glheap"]
-    rest = 1 - sum(item["share"] for item in found["objects"] if item["kind"] == "glheap")
+    objects = [item for item in found["objects"] if item["name"] != OURS]
+    rest = 1 - sum(item["share"] for item in found["objects"] if item["name"] == OURS)
     return {f"{item['name']} {item['site']}":
             (item["name"], item["share"] / rest, item["margin"] / rest)
             for item in objects if item["share"]}

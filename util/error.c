@@ -46,22 +46,24 @@ static void on_glib_error(const char *domain, GLogLevelFlags level, const char *
     g_log_default_handler(domain, level, message, data);
 }
 
-/* Some of GLib's allocators, and libiberty's, abort with no log. */
-static void on_abort(int number)
+/* Some of GLib's allocators abort with no log, and other libraries use the null pointer. */
+static void on_crash(int number)
 {
-    (void)number;
     if (errno == ENOMEM)
         end_without_memory();
+    raise(number);
 }
 
 __attribute__((constructor)) static void watch_for_lack_of_memory(void)
 {
     g_log_set_handler("GLib", G_LOG_LEVEL_ERROR | G_LOG_FLAG_FATAL | G_LOG_FLAG_RECURSION,
                       on_glib_error, NULL);
-    struct sigaction action;
-    if (sigaction(SIGABRT, NULL, &action) == 0 && action.sa_handler == SIG_DFL)
-        sigaction(SIGABRT, &(struct sigaction){.sa_handler = on_abort, .sa_flags = SA_RESETHAND},
-                  NULL);
+    static const int numbers[] = {SIGABRT, SIGSEGV};
+    const struct sigaction ours = {.sa_handler = on_crash, .sa_flags = SA_RESETHAND};
+    struct sigaction found;
+    for (size_t i = 0; i < G_N_ELEMENTS(numbers); i++)
+        if (sigaction(numbers[i], NULL, &found) == 0 && found.sa_handler == SIG_DFL)
+            sigaction(numbers[i], &ours, NULL);
 }
 
 /* Besides the controls: what ends a line elsewhere, and what reorders the text around it. */

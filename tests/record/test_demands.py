@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from harness import (LIBRARY, ROOT, allocated_at, build, glheap, need, preloaded, record, refusal,
-                     report, run)
+from harness import (GLHEAP, LIBRARY, ROOT, allocated_at, build, glheap, need, preloaded, record,
+                     refusal, report, run)
 
 SOURCE = "stress/demands.c"
 KILL, FAIL = 0x80000000, 0x00050000 + 38  # seccomp's actions; 38 is ENOSYS
@@ -33,13 +33,14 @@ def need_root():
 
 def test_a_fibers_stack_shrinks(program):
     profile = report(record(program, "a_fibers_stack_shrinks"))
-    assert sum(item["allocations"] for item in profile["objects"] if item["largest_block"] == 4321) == 16
+    assert sum(item["allocations"] for item in profile["objects"]
+               if item["largest_block"] == 4321) == 16
 
 
 @pytest.mark.parametrize("limit", ["-v", "-d"])
 def test_a_limit_on_memory_is_left_to_the_program(program, limit):
-    script = f"ulimit {limit} 524288; LD_PRELOAD={LIBRARY} exec {program} threads_under_a_memory_limit"
-    run("bash", "-c", script)
+    run("bash", "-c", f"ulimit {limit} 524288; "
+        f"LD_PRELOAD={LIBRARY} exec {program} threads_under_a_memory_limit")
     profile = report()
     assert counted(profile, "fill") == 330 and 500 < profile["lost"]["threads"] < 600
 
@@ -62,7 +63,8 @@ def kibibytes(program, scenario, allocator=""):
 def test_scattered_mappings_take_no_memory(program):
     native, profiled = kibibytes(program, "scattered_mappings")
     assert profiled - native < 8192
-    assert sum(item["allocations"] for item in report()["objects"] if item["kind"] == "mmap") == 20000
+    assert sum(item["allocations"] for item in report()["objects"]
+               if item["kind"] == "mmap") == 20000
 
 
 @pytest.mark.full
@@ -85,7 +87,8 @@ def test_the_peak_of_a_thread_pool(program):
     assert peak == pytest.approx(32 * 56 * 16384, rel=0.02)
 
 
-@pytest.mark.parametrize("threads, paths", [(256, 1000), pytest.param(4500, 1, marks=pytest.mark.full)])
+@pytest.mark.parametrize("threads, paths",
+                         [(256, 1000), pytest.param(4500, 1, marks=pytest.mark.full)])
 def test_many_threads_are_all_counted(program, threads, paths):
     profile = report(record(program, "many_threads", threads, paths, options=["--max-size=8M"]))
     assert counted(profile, "branch") == threads * paths and "blocks" not in profile["lost"]
@@ -111,11 +114,13 @@ def test_thousands_of_plugins(program):
 def test_a_plugin_is_not_named_after_the_one_before(program):
     build_plugins()
     profile = report(record(program, "plugins_unloaded_past_dlclose"))
-    assert [allocated_at(profile, "stress/plugin.c", mark)["bytes"] for mark in ("plugin", "other")] == [10, 20]
+    assert [allocated_at(profile, "stress/plugin.c", mark)["bytes"]
+            for mark in ("plugin", "other")] == [10, 20]
 
 
 def test_free_sized(program):
-    allocator = build("stress/sized_allocator.c", "-shared", "-fPIC", "-fno-builtin", name="sized.so")
+    allocator = build("stress/sized_allocator.c", "-shared", "-fPIC", "-fno-builtin",
+                      name="sized.so")
     linked = build(SOURCE, "-ldl", "-Wl,--no-as-needed", allocator)
     item = allocated_at(report(record(linked, "sized_frees")), SOURCE, "sized")
     assert (item["allocations"], item["live_bytes"]) == (100, 0)
@@ -147,6 +152,14 @@ def test_the_file_is_truncated(program, length, has_handler):
     done = preloaded(program, "the_file_is_truncated", "out.glh", length, has_handler,
                      env={"GLHEAP_OUTPUT": "out.glh"})
     assert done.stdout == "alive\n" and "was truncated" in done.stderr
+
+
+def test_a_reader_without_memory_says_so(program):
+    recording = record(program, "many_threads", 4, 16000)
+    ends = [run("bash", "-c", f"ulimit -d {kib}; exec {GLHEAP} report {recording}", status=None)
+            for kib in range(2000, 20000, 3000)]
+    assert all(done.returncode >= 0 for done in ends)
+    assert any(done.returncode == 2 and "out of memory" in done.stderr for done in ends)
 
 
 def call_numbers(names):

@@ -8,7 +8,8 @@ SOURCE = "stress/small_objects.c"
 
 def test_costs_are_those_of_the_exact_mode_and_counts_are_close():
     profile = report(record(build(SOURCE), options=["--light"]))
-    hot, cold, rare, large = (allocated_at(profile, SOURCE, mark) for mark in ("hot", "cold", "rare", "large"))
+    hot, cold, rare, large = (allocated_at(profile, SOURCE, mark)
+                              for mark in ("hot", "cold", "rare", "large"))
     assert hot["cost"] > 0.15 and cold["cost"] < hot["cost"] / 3
     assert [hot["allocations"], cold["allocations"]] == pytest.approx([400000, 400000], rel=0.1)
     assert hot["largest_block"] == 48 and hot["live_bytes"] == pytest.approx(400000 * 48, rel=0.1)
@@ -23,4 +24,5 @@ def test_an_option_that_it_rules_out_is_refused(option):
 
 
 def test_the_bare_preload_says_so_too():
-    assert "exact counts" in preloaded("true", env={"GLHEAP_LIGHT": "1", "GLHEAP_LEAKS": "1"}).stderr
+    done = preloaded("true", env={"GLHEAP_LIGHT": "1", "GLHEAP_LEAKS": "1"})
+    assert "exact counts" in done.stderr

@@ -11,7 +11,8 @@ from harness import build, glheap, line_of, report, run
 
 FIRST, LAST = map(int, os.environ.get("STRESS_SEEDS", "1-8").split("-"))
 STEPS = os.environ.get("STRESS_STEPS", "400")
-ALLOCATORS = [""] + [str(path) for name in ("jemalloc.so.2", "tcmalloc_minimal.so.4", "mimalloc.so.2")
+OTHERS = ("jemalloc.so.2", "tcmalloc_minimal.so.4", "mimalloc.so.2")
+ALLOCATORS = [""] + [str(path) for name in OTHERS
                      for path in sorted(Path("/usr/lib").glob(f"*/lib{name}"))[:1]]
 SETTINGS = [[], ["--light"], ["--depth=3"], ["--rate=20"], ["--max-size=16M", "--depth=40"]]
 ESTIMATED = {"small", "zeroed", "grown"}
@@ -40,7 +41,8 @@ def test_mix(mix, seed):
     allocator = ALLOCATORS[seed // 2 % len(ALLOCATORS)] if seed % 2 else ""
     options = SETTINGS[seed % len(SETTINGS)]
     native = run(*command, env={"LD_PRELOAD": allocator})
-    profiled = glheap("record", *options, "-o", "run.glh", "--", *command, env={"LD_PRELOAD": allocator})
+    profiled = glheap("record", *options, "-o", "run.glh", "--", *command,
+                      env={"LD_PRELOAD": allocator})
     assert profiled.stdout == native.stdout
     profile = report("run.glh")
     assert set(profile["lost"]) <= {"threads", "stacks", "samples"}
@@ -49,5 +51,6 @@ def test_mix(mix, seed):
         if "--light" in options and mark in ESTIMATED:
             # Six deviations, with one block in 128 counted.
             margin = 6 * (128 * int(count)) ** 0.5
-            expected[:2] = pytest.approx(int(count), abs=margin), pytest.approx(int(size), abs=margin * 300)
+            expected[0] = pytest.approx(int(count), abs=margin)
+            expected[1] = pytest.approx(int(size), abs=margin * 300)
         assert totals_at(profile, mark) == expected, mark

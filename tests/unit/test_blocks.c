@@ -127,12 +127,65 @@ static void blocks_at_any_address(void **state)
     agree(1, 1);
 }
 
+enum { RACERS = 4, RANGES = 200 };
+
+static struct glh_ranges mappings = {.is_scattered = true};
+
+/* Each thread has ranges of its own, which lie between those of the others. */
+static void *race(void *number)
+{
+    GRand *random = g_rand_new_with_seed(GPOINTER_TO_UINT(number));
+    uint32_t contexts[RANGES] = {0};
+    size_t faults = 0;
+    for (uint32_t step = 1; step <= STEPS; step++) {
+        int index = g_rand_int_range(random, 0, RANGES);
+        uintptr_t start = (uintptr_t)(1 + index * RACERS + GPOINTER_TO_INT(number)) << 30;
+        faults += glh_ranges_find(&mappings, start + 99, start + 100).context != contexts[index];
+        if (g_rand_boolean(random)) {
+            faults += glh_ranges_take(&mappings, start).context != contexts[index];
+            contexts[index] = 0;
+        } else {
+            faults += !glh_ranges_add(&mappings, (struct glh_live_block){start, 100, step});
+            contexts[index] = step;
+        }
+    }
+    g_rand_free(random);
+    return GSIZE_TO_POINTER(faults);
+}
+
+static void threads_share_the_tree(void **state)
+{
+    (void)state;
+    GThread *threads[RACERS];
+    for (int i = 0; i < RACERS; i++)
+        threads[i] = g_thread_new(NULL, race, GINT_TO_POINTER(i));
+    for (int i = 0; i < RACERS; i++)
+        assert_null(g_thread_join(threads[i]));
+}
+
+static void tags_outgrow_the_palette(void **state)
+{
+    (void)state;
+    static struct glh_blocks map;
+    enum { COUNT = 2 << GLH_CODE_BITS };
+    for (int pass = 0; pass < 2; pass++) {
+        for (uint32_t i = 1; i <= COUNT; i++) {
+            struct glh_live_block block = {(uintptr_t)i * 48, 1 + i % 40, i};
+            if (pass == 0)
+                assert_true(glh_blocks_add(&map, block));
+            assert_same(pass ? glh_blocks_take(&map, block.start)
+                             : glh_blocks_find(&map, block.start),
+                        block);
+        }
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(blocks_as_glibc_lays_them),
-        cmocka_unit_test(blocks_eight_bytes_apart),
-        cmocka_unit_test(blocks_at_any_address),
+        cmocka_unit_test(blocks_as_glibc_lays_them), cmocka_unit_test(blocks_eight_bytes_apart),
+        cmocka_unit_test(blocks_at_any_address),     cmocka_unit_test(threads_share_the_tree),
+        cmocka_unit_test(tags_outgrow_the_palette),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -218,8 +218,7 @@ SCENARIO(a_late_site)
 {
     for (long path = 0; path < 1 << 14; path++)
         branch(path, 14);
-    kept = malloc(777); /* @late */
-    USE(kept);
+    USE(malloc(777)); /* @late */
 }
 
 static void *load_and_serve(const char *path, size_t bytes)

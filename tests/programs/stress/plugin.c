@@ -1,14 +1,16 @@
 #include <stdlib.h>
 
-void *volatile kept;
-
 #ifdef OTHER
+void *volatile other;
+
 void serve(size_t bytes)
 {
-    free(kept = malloc(bytes)); /* @other */
-    kept = NULL;
+    free(other = malloc(bytes)); /* @other */
+    other = NULL;
 }
 #else
+void *volatile kept;
+
 void serve(size_t bytes)
 {
     free(kept = malloc(bytes)); /* @plugin */

@@ -10,14 +10,14 @@ struct node {
     long values[5];
 };
 
-static struct node *nodes[COUNT];
+static struct node *nodes[COUNT], *earlier[COUNT];
 
 int main(void)
 {
     for (int i = 0; i < COUNT; i++)
-        nodes[i] = calloc(1, sizeof **nodes); /* @cold */
+        earlier[i] = calloc(1, sizeof **nodes); /* @cold */
     for (int i = 0; i < COUNT; i++)
-        free(nodes[i]);
+        free(earlier[i]);
     for (int i = 0; i < COUNT; i++)
         nodes[i] = malloc(sizeof **nodes); /* @hot */
     for (int i = 0; i < 20; i++)
