@@ -35,8 +35,7 @@ struct __attribute__((may_alias)) thread {
     uintptr_t thread_pointer;
     struct glh_timer timer;
     uint64_t random;
-    /* Written often, and so kept off the cache lines that other threads read. */
-    _Alignas(128) uint32_t next_listed;
+    uint32_t next_listed; /* written often, so it lies far from `positions`, which others read */
 };
 
 _Static_assert(sizeof(struct thread) <= sizeof(struct glh_sampler), "the caller holds it");
