@@ -19,6 +19,7 @@ static const struct command {
     {"sim", glh_sim_command, "run a program on an exact cache simulation"},
     {"compare", glh_compare_command, "set a measurement beside a simulation"},
     {"whatif", glh_whatif_command, "predict what a change of layout would gain"},
+    {"check", glh_check_command, "list Memcheck's or Helgrind's errors by object and member"},
     {"trace", glh_trace_command, "write every load and store with its variable"},
     {"replay", glh_replay_command, "simulate a Gleipnir, Lackey or Dinero trace"},
     {"import", glh_import_command, "turn perf mem's or perf c2c's perf.data into a recording"},

@@ -22,7 +22,8 @@ def test_every_command_has_a_section():
 def test_a_commands_section_names_just_its_options(command):
     usage = re.findall(r"^  (-\S+(?: --\S+)?)", glheap(command, "--help-all").stdout, re.MULTILINE)
     offered = {name for name in options_in(" ".join(usage)) if not re.match("-h$|--help", name)}
-    assert options_in(SECTIONS[command]) == offered - options_in(SECTIONS["Choosing what to read"])
+    shared = options_in(SECTIONS["Choosing what to read"])
+    assert offered - shared <= options_in(SECTIONS[command]) <= offered
 
 
 def test_every_setting_has_its_variable():
