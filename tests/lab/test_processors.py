@@ -48,8 +48,9 @@ def test_shares_levels_and_total_latency(boot):
     for table, counts in true_levels.items():
         level, levels = counts.most_common(1)[0][0], heap_object(profile, table)["levels"]
         assert fractions(levels)[level] == pytest.approx(fractions(counts)[level], abs=0.03)
-    followed = PEBS_FOLLOWS_ONE_LOAD_IN if boot.source == "pebs" else 1
-    assert followed * sum(costs.values()) == pytest.approx(true_costs.total(), rel=0.1)
+    # IBS has fewer samples here, and reads a few percent high: see Boot.record.
+    followed, margin = (PEBS_FOLLOWS_ONE_LOAD_IN, 0.1) if boot.source == "pebs" else (1, 0.15)
+    assert followed * sum(costs.values()) == pytest.approx(true_costs.total(), rel=margin)
 
 
 def test_callers(boot):
