@@ -1,9 +1,10 @@
 """Blocks and stacks are found however a program loads its code and gets its memory."""
 import os
+import shutil
 from pathlib import Path
 
 import pytest
-from harness import allocated_at, build, named, need, preloaded, record, report
+from harness import allocated_at, build, named, need, preloaded, record, report, run
 
 JEMALLOC = Path("/usr/lib/x86_64-linux-gnu/libjemalloc.so.2")
 
@@ -86,3 +87,19 @@ def test_stacks_without_unwind_tables(compiler, flags):
     block, = [item for item in report(record(program))["objects"] if item.get("bytes") == 5555]
     assert [frame.split()[0] for frame in block["stacks"][0]["frames"][:5]] == [
         "checked", "looping", "growing", "aligned", "main"]
+
+
+@pytest.mark.parametrize("mount", ["--bind 'the image' app",
+                                   "-t overlay -o lowerdir=$PWD/empty:$PWD/image none app"])
+def test_binaries_in_another_mount_namespace(mount):
+    need("unshare")
+    for folder in "image/lib", "app", "empty":
+        os.makedirs(folder)
+    build("names/plugin_host.c", name="image/host")
+    library("names/table.c", "image/lib/libtable.so")
+    shutil.copytree("image", "the image")
+    command = ["unshare", "-rm", "sh", "-c",
+               f"mount {mount} && exec app/host now app/lib/libtable.so"]
+    if run(*command, status=None).returncode:
+        pytest.skip("such a mount namespace cannot be made here")
+    assert table_of(report(record(*command))) == ("cells", "struct cell", 1)

@@ -23,6 +23,7 @@ const struct glh_language glh_cxx = {
     .member_by_pointer = "->",
     .any_element = "[]",
     .has_qualified_names = true,
+    .self = "this",
     .prefetch = "__builtin_prefetch",
     .append_indexes = glh_c_append_indexes,
     .array_name = glh_c_array_name,

@@ -20,6 +20,7 @@ enum glh_name_kind {
     GLH_LIBRARY_NAME,  /* a qualified name from the standard library, beyond GLH_STANDARD_NAME */
     GLH_TRANSPARENT,   /* a qualified template that is laid out as its first argument */
     GLH_COUNTED_BLOCK, /* a qualified template of a reference count and its first argument */
+    GLH_ELEMENT_ALLOCATOR, /* a function that allocates its first template argument */
     GLH_NAME_KINDS
 };
 
@@ -35,8 +36,10 @@ struct glh_language {
     bool has_qualified_names;       /* "geometry::point" */
     bool names_functions_by_symbol; /* which says more than the DWARF's name */
     bool hides_library_paths;       /* in the names of types */
-    bool has_line_statements;       /* Fortran's syntax: no semicolons, no case, `allocate(a(n))` */
-    const char *prefetch;           /* how to write one, for advice */
+    bool has_let;             /* Rust's syntax: `let x = ...`, whose variable is not yet in scope */
+    const char *self;         /* a method's own object */
+    bool has_line_statements; /* Fortran's syntax: no semicolons, no case, `allocate(a(n))` */
+    const char *prefetch;     /* how to write one, for advice */
 
     /* Appends a subscript. The indexes count from 0, the slowest first. */
     void (*append_indexes)(GString *path, const uint64_t *indexes, size_t rank);

@@ -28,6 +28,8 @@ const struct glh_language glh_rust = {
     .has_qualified_names = true,
     .names_functions_by_symbol = true,
     .hides_library_paths = true,
+    .has_let = true,
+    .self = "self",
     .prefetch = "with std::arch",
     .append_indexes = glh_c_append_indexes,
     .array_name = array_name,
@@ -44,6 +46,9 @@ const struct glh_language glh_rust = {
     .names[GLH_DEFAULT_ARGUMENT] = GLH_NAMES("alloc::alloc::Global", "std::*::RandomState"),
     .names[GLH_LIBRARY_NAME] = GLH_NAMES("alloc::*", "core::*", "hashbrown::*", "<alloc::*",
                                          "<core::*", "<std::*", "<hashbrown::*", "<* as alloc::*"),
+    .names[GLH_ELEMENT_ALLOCATOR] =
+        GLH_NAMES("alloc::raw_vec::RawVec<*", "<alloc::raw_vec::RawVec<*",
+                  "alloc::boxed::Box<T>::new", "<alloc::boxed::Box<*>>::new"),
     .names[GLH_TRANSPARENT] =
         GLH_NAMES("core::mem::*::Maybe*", "core::mem::*::ManuallyDrop<*", "core::cell::Cell<*",
                   "core::cell::UnsafeCell<*", "core::num::wrapping::Wrapping<*"),

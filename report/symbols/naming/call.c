@@ -55,12 +55,15 @@ static const struct glh_type *element_of(glh_binary *binary, const struct glh_ca
     }
     if (name && !strcmp(name, "allocate") && returns_pointer(function, &type))
         return glh_type_element(glh_type_of(binary, &type));
-    if (!name || !g_str_has_prefix(name, "make_unique") || !level->location->is_system)
+    if (!name || !level->location->is_system ||
+        !(g_str_has_prefix(name, "make_unique") ||
+          glh_name_is(GLH_ELEMENT_ALLOCATOR, level->location->function)))
         return NULL;
-    Dwarf_Die origin = *function;
+    Dwarf_Die origin = *function, declaration = glh_die_declaration(function);
     glh_die_follow(function, DW_AT_abstract_origin, &origin);
-    return glh_template_argument(&origin, &type) ? glh_type_element(glh_type_read(binary, &type))
-                                                 : NULL;
+    return glh_template_argument(&origin, &type) || glh_template_argument(&declaration, &type)
+               ? glh_type_element(glh_type_read(binary, &type))
+               : NULL;
 }
 
 /* With -g1 a function has lines, but neither a type nor variables. */

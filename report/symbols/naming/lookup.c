@@ -41,7 +41,7 @@ static bool is_named(Dwarf_Die *variable, void *data)
 
 bool glh_lookup_this(struct glh_scope *function, Dwarf_Die *self)
 {
-    struct by_name search = {"this"};
+    struct by_name search = {glh_language(glh_die_language(&function->die))->self ?: "this"};
     bool found = visit_variables(function->function, is_named, &search);
     *self = search.found;
     return found;
@@ -98,6 +98,31 @@ bool glh_lookup_name(glh_binary *binary, const struct glh_call_level *level, con
     return find_symbol(binary, name, path);
 }
 
+/* Not in the functions that are inlined into it. */
+static bool find_in_blocks(Dwarf_Die *block, const char *name, uint32_t line, Dwarf_Die *found,
+                           int depth)
+{
+    GLH_EACH_CHILD (child, block) {
+        *found = child;
+        if (dwarf_tag(&child) == DW_TAG_lexical_block
+                ? depth < GLH_MAX_NESTING && find_in_blocks(&child, name, line, found, depth + 1)
+                : dwarf_tag(&child) == DW_TAG_variable && !g_strcmp0(dwarf_diename(&child), name) &&
+                      glh_die_number(&child, DW_AT_decl_line, 0) == line)
+            return true;
+    }
+    return false;
+}
+
+bool glh_lookup_binding(glh_binary *binary, const struct glh_call_level *level, const char *name,
+                        uint32_t line, struct glh_path *path)
+{
+    Dwarf_Die *function = &level->scope->function->die, origin, found;
+    return (find_in_blocks(function, name, line, &found, 0) ||
+            (glh_die_follow(function, DW_AT_abstract_origin, &origin) &&
+             find_in_blocks(&origin, name, line, &found, 0))) &&
+           glh_path_at_variable(binary, &found, 0, path);
+}
+
 struct by_line {
     glh_binary *binary;
     const struct glh_location *site;
@@ -149,7 +174,8 @@ int glh_parameter_position(struct glh_scope *function, const struct glh_path *pa
     glh_die_follow(&origin, DW_AT_abstract_origin, &origin);
     GLH_EACH_CHILD (child, &origin) {
         if (dwarf_tag(&child) != DW_TAG_formal_parameter ||
-            dwarf_hasattr_integrate(&child, DW_AT_artificial))
+            dwarf_hasattr_integrate(&child, DW_AT_artificial) ||
+            (path->language->self && !g_strcmp0(dwarf_diename(&child), path->language->self)))
             continue;
         if (!g_strcmp0(dwarf_diename(&child), path->name))
             return position;

@@ -7,6 +7,10 @@
 bool glh_lookup_name(glh_binary *binary, const struct glh_call_level *level, const char *name,
                      struct glh_path *path);
 
+/* The local of this name that is declared on a line, even if its scope begins after the call. */
+bool glh_lookup_binding(glh_binary *binary, const struct glh_call_level *level, const char *name,
+                        uint32_t line, struct glh_path *path);
+
 /* The one local that is declared on the call's line, nearest before its column, and that
  * `accepts`. */
 typedef bool glh_path_filter(const struct glh_path *path, void *data);

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "report/symbols/naming/tokens.h"
+#include "report/symbols/naming/rust_statement.h"
 
 typedef const struct glh_token *token;
 
@@ -91,8 +91,9 @@ static bool select_member(struct glh_path *path, token selector)
         *path = direct;
         return true;
     }
-    return !glh_token_is(selector, ".") && glh_path_arrow(path) &&
-           glh_path_select(path, selector[1].text);
+    return (!glh_token_is(selector, ".") ||
+            glh_token_is(selector, path->language->member_by_pointer)) &&
+           glh_path_arrow(path) && glh_path_select(path, selector[1].text);
 }
 
 static bool resolve(const struct reader *reader, token at, token end, struct glh_path *path)
@@ -251,6 +252,16 @@ static bool initialised_path(const struct reader *reader, token open, struct glh
            resolve(reader, name, open, path);
 }
 
+static enum glh_source_verdict rust_result(struct reader *reader, struct glh_path *path)
+{
+    enum glh_rust_target target =
+        glh_rust_target(reader->binary, reader->level, reader->callee, path, &reader->all);
+    if (target == GLH_RUST_FOUND ||
+        (target == GLH_RUST_ASSIGNED && resolve(reader, reader->all.first, reader->all.end, path)))
+        return GLH_SOURCE_NAMES;
+    return target == GLH_RUST_NO_CALL ? GLH_NO_SOURCE : GLH_SOURCE_SILENT;
+}
+
 enum glh_source_verdict glh_source_result(glh_binary *binary, const struct glh_call_level *level,
                                           struct glh_ordinal ordinal, struct glh_path *path)
 {
@@ -259,6 +270,8 @@ enum glh_source_verdict glh_source_result(glh_binary *binary, const struct glh_c
         return GLH_NO_SOURCE;
     if (reader.language->has_line_statements)
         return allocated_array(&reader, ordinal, path);
+    if (reader.language->has_let)
+        return rust_result(&reader, path);
     token name = find_call(&reader, true);
     if (!name)
         return GLH_NO_SOURCE;
@@ -313,8 +326,13 @@ static bool called_object(const struct reader *reader, struct glh_path *path)
     token name = find_call(reader, false);
     if (name && !is_selector(name - 1))
         return glh_lookup_name(reader->binary, reader->level, "this", path) && glh_path_load(path);
-    return name && resolve(reader, start_of_path(reader, name - 1), name - 1, path) &&
-           (glh_token_is(name - 1, ".") || glh_path_arrow(path));
+    Dwarf_Die type;
+    if (!name || !resolve(reader, start_of_path(reader, name - 1), name - 1, path))
+        return false;
+    /* Rust follows a reference without a word. */
+    bool is_reference =
+        reader->language->has_let && glh_die_peel(&path->type, &type) && glh_die_is_pointer(&type);
+    return (glh_token_is(name - 1, ".") && !is_reference) || glh_path_arrow(path);
 }
 
 static bool passed_object(const struct reader *reader, int position, struct glh_path *path)

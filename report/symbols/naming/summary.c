@@ -656,6 +656,7 @@ static void summarise(struct summariser *work)
     const glh_uses *uses = work->frame.uses;
     summary->returned_offset = uses ? uses->returned_offset : GLH_INEXACT;
     summary->allocator_offset = glh_allocator_offset(&work->frame);
+    summary->rounding = uses ? glh_uses_rounding(uses) : (struct glh_rounding){0};
     summary->is_used = uses && uses->is_used;
     summary->is_lost = !work->frame.node || (uses && uses->is_lost);
     for (work->level = call->levels; work->level <= real; work->level++) {

@@ -24,6 +24,7 @@ struct glh_summary {
     bool extends;            /* `out` carries the root of the last hop's path */
     int64_t returned_offset; /* of the function's result from the call's */
     int64_t allocator_offset;
+    struct glh_rounding rounding;
     bool is_used, is_lost; /* as in glh_uses */
     size_t hop_count;
     struct glh_hop hops[]; /* innermost first */

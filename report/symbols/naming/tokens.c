@@ -188,6 +188,19 @@ static const struct glh_token *token_after(const GArray *tokens, uint32_t line, 
     return &g_array_index(tokens, struct glh_token, low);
 }
 
+const struct glh_token *glh_token_at(glh_binary *binary, const struct glh_location *location,
+                                     const struct glh_language *language, struct glh_tokens *file)
+{
+    const GArray *tokens =
+        location->file && location->column ? tokens_of(binary, location->file, language) : NULL;
+    if (!tokens || !tokens->len)
+        return NULL;
+    const struct glh_token *all = &g_array_index(tokens, struct glh_token, 0);
+    const struct glh_token *found = token_after(tokens, location->line, location->column) - 1;
+    *file = (struct glh_tokens){all + 1, all + tokens->len - 1};
+    return found > all && found->line == location->line ? found : NULL;
+}
+
 bool glh_statement_at(glh_binary *binary, const struct glh_location *location,
                       const struct glh_language *language, struct glh_tokens *statement)
 {
@@ -210,7 +223,7 @@ bool glh_statement_at(glh_binary *binary, const struct glh_location *location,
 
 const struct glh_token *glh_token_partner(struct glh_tokens within, const struct glh_token *bracket)
 {
-    static const char brackets[] = "()[]<>";
+    static const char brackets[] = "()[]<>{}";
     const char *own = bracket->text[1] ? NULL : strchr(brackets, *bracket->text);
     if (!own)
         return NULL;

@@ -19,6 +19,10 @@ struct glh_tokens {
 bool glh_statement_at(glh_binary *binary, const struct glh_location *location,
                       const struct glh_language *language, struct glh_tokens *statement);
 
+/* The token at a location's column, or NULL; and all the tokens of its file. */
+const struct glh_token *glh_token_at(glh_binary *binary, const struct glh_location *location,
+                                     const struct glh_language *language, struct glh_tokens *file);
+
 static inline bool glh_token_is(const struct glh_token *token, const char *text)
 {
     return g_str_equal(token->text, text);
@@ -29,6 +33,6 @@ static inline bool glh_token_is_word(const struct glh_token *token)
     return g_ascii_isalpha(*token->text) || *token->text == '_';
 }
 
-/* The bracket that pairs with one of ()[]<>, or NULL. */
+/* The bracket that pairs with one of ()[]<>{}, or NULL. */
 const struct glh_token *glh_token_partner(struct glh_tokens within,
                                           const struct glh_token *bracket);

@@ -209,3 +209,40 @@ void glh_uses_free(glh_uses *uses)
     g_hash_table_unref(uses->copies);
     g_free(uses);
 }
+
+static void note_kept(const struct glh_unknown *rounded, const struct glh_sum *value,
+                      int64_t *least)
+{
+    if (value && glh_sum_base(value) == rounded && value->constant >= 0)
+        *least = MIN(*least, value->constant);
+}
+
+/* The least constant that is added to a rounded pointer in what is stored, passed or returned. */
+static int64_t least_kept(const struct glh_function *function, const struct glh_unknown *rounded)
+{
+    int64_t least = INT64_MAX;
+    GLH_EACH (struct glh_store, store, function->stores)
+        note_kept(rounded, store->value, &least);
+    GLH_EACH (struct glh_holder, holder, function->holders)
+        note_kept(rounded, holder->is_address ? NULL : holder->value, &least);
+    for (uint32_t node = 1; node < function->flow->graph->nodes->len; node++)
+        if (glh_function_step(function, node)->kind == GLH_STEP_RETURN)
+            note_kept(rounded, function->flow->nodes[node].outputs[0], &least);
+    return least;
+}
+
+struct glh_rounding glh_uses_rounding(const glh_uses *uses)
+{
+    struct glh_copy copy;
+    GLH_EACH_POINTER (const struct glh_unknown, unknown,
+                      glh_sums_unknowns(uses->function->flow->values)) {
+        const struct glh_sum *mask = unknown->operands[1];
+        if (!glh_is_operation(unknown, GLH_OPERATION_ALIGN) || !mask || mask->count ||
+            !glh_uses_find(uses, unknown->operands[0], &copy) || copy.offset == GLH_INEXACT)
+            continue;
+        int64_t after = least_kept(uses->function, unknown);
+        if (after != INT64_MAX)
+            return (struct glh_rounding){copy.offset, after, -(uint64_t)mask->constant};
+    }
+    return (struct glh_rounding){0};
+}

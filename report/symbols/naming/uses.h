@@ -17,6 +17,12 @@ struct glh_copy {
     bool is_carried; /* and from an earlier iteration of a loop */
 };
 
+/* Code that aligns a block by hand keeps ((pointer + before) & -alignment) + after. */
+struct glh_rounding {
+    int64_t before, after;
+    uint64_t alignment; /* 0 if there is no such code */
+};
+
 typedef struct glh_uses {
     struct glh_function *function;
     const struct glh_unknown *pointer;
@@ -42,5 +48,7 @@ glh_uses *glh_uses_in_callee(const glh_uses *uses, uint32_t node, size_t argumen
 
 /* The first argument of the call at a node that is the pointer, or -1. */
 int glh_uses_argument(const glh_uses *uses, uint32_t node, struct glh_copy *copy);
+
+struct glh_rounding glh_uses_rounding(const glh_uses *uses);
 
 bool glh_returns_pointer(Dwarf_Die *function);
