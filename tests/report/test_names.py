@@ -113,3 +113,37 @@ def test_an_allocatable_and_its_descriptor_have_different_names():
     profile = report("run.glh")
     assert named(profile, "pressure")["kind"] == "heap"
     assert named(profile, "descriptor of pressure")["kind"] == "global"
+
+
+@pytest.mark.parametrize("compiler", COMPILERS)
+def test_blocks_are_followed_into_containers_and_pools(compiler):
+    need_simulator()
+    glheap("sim", "-o", "run.glh", "--", build("names/containers.c", compiler=compiler))
+    profile = report("run.glh")
+    counts = {item["name"].replace("store.", "store->"): item["allocations"]
+              for item in profile["objects"] if item["kind"] == "heap"}
+    assert {"store->users->buckets": 1, "store->users->buckets[]": 300,
+            "store->groups->buckets[]": 100}.items() <= counts.items()
+    assert not {"entry", "fresh", "made", "points[]", "labels[]", "page_ranks"} & counts.keys()
+    assert hottest_field(named(profile, "towers[]")) == "level[].span"
+
+    pool = next(item for item in profile["objects"]
+                if (item["name"], item["kind"]) == ("arena_next", "heap"))
+    assert pool["type"].startswith("pool of")
+    assert {"struct point", "struct label"} <= {kind["name"] for kind in pool["types"]}
+    assert {"point.y", "label.uses"} <= {field["name"] for field in pool["fields"]}
+    assert "struct label" in [row["name"] for row in profile["by"]["type"]]
+
+    # The function that works on a block names it; the caller's name for it still selects it.
+    assert "page_ranks" in named(profile, "scores")["naming"]["aliases"]
+    assert "scores" in glheap("report", "--object=page_ranks", "run.glh").stdout
+
+
+def test_a_name_says_how_sure_it_is():
+    program = build(copied("destinations.c"))
+    with_source = report(record(program))
+    os.remove("destinations.c")
+    assert named(with_source, "totals")["naming"]["confidence"] == "certain"
+    assert named(report(record(program)), "totals")["naming"]["confidence"] == "likely"
+    unkept = next(item for item in with_source["objects"] if item["bytes"] == 16)
+    assert unkept["name"].startswith("main (") and unkept["naming"]["confidence"] == "neutral"

@@ -92,15 +92,30 @@ static const glh_object *own_row(const glh_object *object)
     return glh_object_is_data(object) ? NULL : object;
 }
 
-static void add_by_type(struct glh_builder *builder, const struct glh_access_row *access_row)
+static const struct glh_type *type_of(const struct glh_access_row *access_row)
 {
-    const glh_object *object = access_row->object;
-    struct glh_group *group =
-        group_in(builder, builder->groups[GLH_BY_TYPE], GLH_KEY(object->type, own_row(object)));
-    if (!group->name)
-        group->name = object->type ? object->type->name : untyped_name(builder->profile, object);
-    group->type = object->type;
-    add_access_row(builder, group, access_row);
+    return access_row->object->is_pool ? access_row->type_in_pool : access_row->object->type;
+}
+
+static void add_by_type(struct glh_builder *builder, glh_index *of_objects,
+                        const struct glh_access_row *access_row)
+{
+    glh_object *object = (glh_object *)access_row->object;
+    const struct glh_type *type = type_of(access_row);
+    struct glh_group *all =
+        group_in(builder, builder->groups[GLH_BY_TYPE], GLH_KEY(type, own_row(object)));
+    if (!all->name)
+        all->name = type ? type->name : untyped_name(builder->profile, object);
+    all->type = type;
+    add_access_row(builder, all, access_row);
+    if (!object->is_pool)
+        return;
+    struct glh_group *own = group_in(builder, of_objects, GLH_KEY(GLH_BY_TYPE, object, type));
+    if (!own->name)
+        glh_builder_add_pointer(builder, &object->types, own);
+    own->name = all->name;
+    own->type = type;
+    add_access_row(builder, own, access_row);
 }
 
 static const char *field_name(const struct glh_access_row *access_row)
@@ -112,7 +127,7 @@ static const char *field_name(const struct glh_access_row *access_row)
 
 static const char *typed_field_name(glh_profile *profile, const struct glh_access_row *access_row)
 {
-    const struct glh_type *type = access_row->object->type;
+    const struct glh_type *type = type_of(access_row);
     if (!type && access_row->field)
         return glh_profile_text(profile, "%s.%s", access_row->object->name,
                                 access_row->field->name);
@@ -131,23 +146,24 @@ static void add_by_field(struct glh_builder *builder, glh_index *of_objects,
                          const struct glh_access_row *access_row)
 {
     glh_object *object = (glh_object *)access_row->object;
-    struct glh_group *group =
+    const struct glh_type *type = type_of(access_row);
+    struct glh_group *all =
         group_in(builder, builder->groups[GLH_BY_FIELD],
-                 GLH_KEY(object->type, own_row(object), access_row->field, access_row->is_padding));
-    if (!group->name)
-        group->name = typed_field_name(builder->profile, access_row);
-    group->type = object->type;
-    group->field = object->type ? access_row->field : NULL;
-    add_access_row(builder, group, access_row);
-    if (object->type ? object->type->member_count == 0 : !access_row->field)
+                 GLH_KEY(type, own_row(object), access_row->field, access_row->is_padding));
+    if (!all->name)
+        all->name = typed_field_name(builder->profile, access_row);
+    all->type = type;
+    all->field = type ? access_row->field : NULL;
+    add_access_row(builder, all, access_row);
+    if (!object->is_pool && (type ? type->member_count == 0 : !access_row->field))
         return;
-    group = group_in(builder, of_objects,
-                     GLH_KEY(GLH_BY_FIELD, object, access_row->field, access_row->is_padding));
+    struct glh_group *group = group_in(builder, of_objects, GLH_KEY(GLH_BY_FIELD, object, all));
     if (!group->name)
         glh_builder_add_pointer(builder, &object->fields, group);
-    group->name = field_name(access_row);
+    /* A pool's fields are of several types, so they have no place in its layout. */
+    group->name = object->is_pool ? all->name : field_name(access_row);
     group->type = object->type;
-    group->field = object->type ? access_row->field : NULL;
+    group->field = object->is_pool ? NULL : all->field;
     add_access_row(builder, group, access_row);
 }
 
@@ -226,7 +242,7 @@ void glh_groups_finish(struct glh_builder *builder)
     glh_profile *profile = builder->profile;
     glh_index *of_objects = glh_profile_index(profile, sizeof(struct glh_group));
     GLH_EACH_POINTER (const struct glh_access_row, access_row, profile->access_rows) {
-        add_by_type(builder, access_row);
+        add_by_type(builder, of_objects, access_row);
         add_by_field(builder, of_objects, access_row);
         add_by_line(builder, of_objects, access_row);
         add_by_function(builder, access_row);
@@ -235,6 +251,7 @@ void glh_groups_finish(struct glh_builder *builder)
     finish_groups(profile, of_objects->records);
     GLH_EACH_POINTER (glh_object, object, profile->objects) {
         g_ptr_array_sort(object->fields, compare_costs);
+        g_ptr_array_sort(object->types, compare_costs);
         g_ptr_array_sort(object->lines, compare_costs);
     }
     for (enum glh_grouping by = 0; by < GLH_GROUPING_COUNT; by++) {

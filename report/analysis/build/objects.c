@@ -38,7 +38,7 @@ static glh_object *object_like(struct glh_builder *builder, const glh_object *li
         *object = *like;
         object->index = UINT32_MAX;
         object->label = object->name;
-        object->access_rows = object->fields = object->lines = object->samples =
+        object->access_rows = object->fields = object->types = object->lines = object->samples =
             builder->no_pointers;
         object->stacks = object->sharing.conflicts = builder->empty;
     }
@@ -69,6 +69,8 @@ struct glh_part_owner *glh_part_owner(struct glh_part *part, uint32_t id)
     owner->object = object_like(part->builder, &(glh_object){.key = allocation->key,
                                                              .name = allocation->name,
                                                              .is_named = allocation->is_named,
+                                                             .naming = allocation->naming,
+                                                             .is_pool = allocation->is_pool,
                                                              .kind = kind_of_origin[owner->origin],
                                                              .site = allocation->site,
                                                              .type = allocation->type});
@@ -184,22 +186,39 @@ static const char *label_with_site(glh_profile *profile, const glh_object *objec
                : object->name;
 }
 
-/* The costliest object of a name keeps it bare, unless another of that name matters too. */
+static int compare_keys(const void *left, const void *right)
+{
+    return strcmp((*(glh_object *const *)left)->key, (*(glh_object *const *)right)->key);
+}
+
+static unsigned count_use(GHashTable *uses, const char *text)
+{
+    unsigned count = GPOINTER_TO_UINT(g_hash_table_lookup(uses, text)) + 1;
+    g_hash_table_insert(uses, (char *)text, GUINT_TO_POINTER(count));
+    return count;
+}
+
+/* Namesakes are told apart by site, and then by number. Cost has no say, so that a label holds from
+ * run to run; nor does a variable, which is there only if it was sampled, change a block's label.
+ */
 static void label_objects(glh_profile *profile)
 {
-    g_autoptr(GHashTable) costliest = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GHashTable) all = g_hash_table_new(g_str_hash, g_str_equal),
+                          blocks = g_hash_table_new(g_str_hash, g_str_equal),
+                          labels = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GPtrArray) by_key = g_ptr_array_new();
     GLH_EACH_POINTER (glh_object, object, profile->objects) {
-        glh_object *first = g_hash_table_lookup(costliest, object->name);
-        object->label = first ? label_with_site(profile, object) : object->name;
-        if (!first)
-            g_hash_table_insert(costliest, (char *)object->name, object);
-        else if (object->costs.share >= 0.01)
-            first->label = label_with_site(profile, first);
+        g_ptr_array_add(by_key, object);
+        count_use(all, object->name);
+        if (!object->variable)
+            count_use(blocks, object->name);
     }
-    g_autoptr(GHashTable) uses = g_hash_table_new(g_str_hash, g_str_equal);
-    GLH_EACH_POINTER (glh_object, object, profile->objects) {
-        unsigned count = GPOINTER_TO_UINT(g_hash_table_lookup(uses, object->label)) + 1;
-        g_hash_table_insert(uses, (char *)object->label, GUINT_TO_POINTER(count));
+    g_ptr_array_sort(by_key, compare_keys);
+    GLH_EACH_POINTER (glh_object, object, by_key) {
+        bool is_shared = GPOINTER_TO_UINT(g_hash_table_lookup(object->variable ? all : blocks,
+                                                              object->name)) > 1;
+        object->label = is_shared ? label_with_site(profile, object) : object->name;
+        unsigned count = count_use(labels, object->label);
         if (count > 1)
             object->label = glh_profile_text(profile, "%s#%u", object->label, count);
     }

@@ -95,6 +95,15 @@ static GHashTable *read_members(const glh_recording *recording)
     return members;
 }
 
+static void find_in_pool(struct glh_part *part, const struct glh_sample *raw,
+                         struct glh_access_row *access_row)
+{
+    const struct glh_typed_access *access = glh_symbols_accessed(part->symbols, raw);
+    int64_t offset = access ? glh_typed_access_offset(access) : -1;
+    access_row->type_in_pool = access ? access->type : NULL;
+    access_row->field = offset >= 0 ? field_at(part, access->type, offset) : NULL;
+}
+
 static void find_in_block(struct glh_part *part, const struct glh_sample *raw,
                           struct glh_resolved_sample *sample, struct glh_access_row *access_row)
 {
@@ -108,6 +117,8 @@ static void find_in_block(struct glh_part *part, const struct glh_sample *raw,
         find_field(part, sample, access_row, owner->allocation->type,
                    glh_allocation_offset(owner->allocation, raw->offset));
     }
+    if (owner->object->is_pool)
+        find_in_pool(part, raw, access_row);
     if (part->members)
         access_row->field = named_member(part, raw, owner->object);
 }
@@ -157,6 +168,7 @@ struct glh_access_row *glh_builder_access_row(struct glh_builder *builder,
                                       like->field ? (uintptr_t)like->field : like->is_padding));
     if (!access_row->object)
         *access_row = (struct glh_access_row){.object = like->object,
+                                              .type_in_pool = like->type_in_pool,
                                               .field = like->field,
                                               .code = like->code,
                                               .binary = like->binary,
@@ -170,6 +182,7 @@ static struct glh_access_row *find_access_row(struct glh_part *part, const struc
                                               struct glh_resolved_sample *sample)
 {
     struct glh_access_row like; /* not zeroed whole: its costs are large, and are not read */
+    like.type_in_pool = NULL;
     like.field = NULL;
     like.is_padding = false;
     like.width = raw->width;

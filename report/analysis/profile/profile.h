@@ -60,6 +60,7 @@ void glh_stack_expand(const struct glh_location *leaf, const struct glh_stack *s
 /* One instruction's accesses to one field of one object. These rows partition the cost. */
 struct glh_access_row {
     const glh_object *object;
+    const struct glh_type *type_in_pool; /* what it accesses, if its object is a pool; or NULL */
     const struct glh_field *field;   /* one pointer for each field of a type; NULL if the offset is
                                       * unknown or in padding, or the type has no members */
     const struct glh_location *code; /* the instruction; `address` is in the binary's file */
@@ -186,6 +187,8 @@ struct glh_object {
     const char *name;
     const char *label; /* for where no site is shown: `name`, or "name@prog.c:12" among namesakes */
     bool is_named;     /* false when `name` only says where */
+    struct glh_naming naming; /* of a heap object or mapping */
+    bool is_pool;             /* as in struct glh_allocation */
     enum glh_object_kind kind;
     const struct glh_location *site;     /* allocated or declared there; or NULL */
     const struct glh_type *type;         /* of an element; or NULL */
@@ -203,6 +206,7 @@ struct glh_object {
 
     GPtrArray *access_rows; /* struct glh_access_row */
     GPtrArray *fields;      /* struct glh_group; empty if the type is unknown or has no members */
+    GPtrArray *types;       /* struct glh_group; empty unless it is a pool */
     GPtrArray *lines;       /* struct glh_group */
     GArray *stacks;         /* struct glh_allocation_stack, by cost and then by bytes */
     GPtrArray *samples;     /* struct glh_resolved_sample, by time */

@@ -32,6 +32,19 @@ static bool has_site(const glh_object *object, const char *wanted)
     return g_str_has_suffix(site, tail);
 }
 
+/* A name that the blocks had on their way, perhaps with a site after it, or another of their sites.
+ */
+static bool has_alias(const glh_object *object, const char *wanted)
+{
+    g_auto(GStrv) aliases = g_strsplit(object->naming.aliases ?: "", "\n", 0);
+    g_autofree char *name = g_strndup(wanted, strcspn(wanted, "@"));
+    g_autofree char *tail = g_strconcat("/", wanted, NULL);
+    for (char **alias = aliases; *alias; alias++)
+        if (**alias && (g_str_equal(*alias, name) || g_str_has_suffix(*alias, tail)))
+            return true;
+    return false;
+}
+
 static bool has_name_in_any_case(const glh_object *object, const char *wanted)
 {
     return g_ascii_strcasecmp(object->name, wanted) == 0;
@@ -64,7 +77,8 @@ static char **names_of(const GPtrArray *objects)
 
 GPtrArray *glh_select_objects(const glh_profile *profile, const char *wanted, GError **error)
 {
-    static matcher *const exact[] = {has_name, has_label, has_site, has_name_in_any_case};
+    static matcher *const exact[] = {has_name, has_label, has_site, has_alias,
+                                     has_name_in_any_case};
     for (size_t i = 0; i < G_N_ELEMENTS(exact); i++) {
         g_autoptr(GPtrArray) found = matching(profile, exact[i], wanted);
         if (found->len)

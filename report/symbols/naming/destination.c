@@ -115,6 +115,8 @@ static enum store_rank rank_of(const struct glh_destination *store, bool is_inde
     bool is_in_place = true;
     for (size_t i = 0; i < path->count; i++)
         is_in_place &= path->steps[i].kind == GLH_MEMBER || path->steps[i].kind == GLH_ELEMENT;
+    if (!path->root && path->is_ambiguous && !store->is_new_node)
+        return NO_DESTINATION;
     if (!path->root && !member)
         return store->origin.root_value && path->is_in_library ? IN_LOCAL_OBJECT : NO_DESTINATION;
     if (store->is_merged || store->offset == GLH_INEXACT ||
@@ -156,23 +158,6 @@ static bool read_store(const struct glh_viewpoint *from, const struct glh_store 
            glh_function_argument(function, store->address) >= 0;
 }
 
-/* The head, the tail and the links of a list are all ways into the one list. */
-static void name_for_list(struct glh_destination *store)
-{
-    struct glh_path *path = &store->origin.path;
-    if (path->count && path->steps[path->count - 1].kind == GLH_MEMBER)
-        path->steps[path->count - 1].is_list_end = true;
-}
-
-static bool links_to_itself(const struct glh_type *type)
-{
-    g_autofree char *pointer = type ? g_strconcat(type->name, " *", NULL) : NULL;
-    for (size_t i = 0; type && i < type->member_count; i++)
-        if (g_str_has_suffix(type->members[i].type->name, pointer))
-            return true;
-    return false;
-}
-
 bool glh_find_store(const struct glh_viewpoint *from, const struct glh_location *site,
                     const glh_uses *uses, const struct glh_destination *local,
                     struct glh_destination *found)
@@ -192,8 +177,8 @@ bool glh_find_store(const struct glh_viewpoint *from, const struct glh_location 
                                                           candidate.origin.path.is_indexed));
         bool is_grown = site && is_resized(from, store->address);
         /* The optimiser moves a store out of an inlined function's code. */
-        bool is_own = line || (!local && (candidate.origin.path.root == GLH_ROOT_THIS ||
-                                          candidate.origin.path.root == GLH_ROOT_PARAMETER));
+        bool is_own = line || candidate.origin.path.root == GLH_ROOT_THIS ||
+                      candidate.origin.path.root == GLH_ROOT_PARAMETER;
         candidate.is_certain =
             is_grown || (site && line == site->line && !(local && local->is_certain));
         is_linked |= rank == LINK;
@@ -209,9 +194,8 @@ bool glh_find_store(const struct glh_viewpoint *from, const struct glh_location 
             *found = candidate;
         }
     }
-    const struct glh_path_step *member = best ? glh_path_last_member(&found->origin.path) : NULL;
-    if (member && !member->is_link && is_linked && links_to_itself(found->type))
-        name_for_list(found);
+    if (best && is_linked)
+        glh_path_mark_list_end(&found->origin.path);
     return best;
 }
 

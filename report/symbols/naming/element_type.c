@@ -259,8 +259,9 @@ void glh_type_object(glh_symbols *symbols, const struct glh_heap_object *heap_ob
         verdict = fit_as(&object, declared->type, -1);
     else if (!declared || !has_other_types(&object, declared))
         verdict = weigh(&object, declared);
+    bool is_typed = declared && !declared->type->member_count && !glh_type_is_byte(declared->type);
     const struct glh_type *pool =
-        !verdict.type || glh_type_is_byte(verdict.type) || is_chunk
+        is_chunk || (!is_typed && (!verdict.type || glh_type_is_byte(verdict.type)))
             ? glh_pool_type(symbols->symbolizer, observations, is_chunk,
                             verdict.type && !is_disputed(verdict.misplaced, verdict.placed))
             : NULL;

@@ -92,9 +92,12 @@ static void evaluate(struct glh_function *function, struct cursor *cursor, uint3
         (int64_t)binding->piece_offset,
         node,
         binding->storage == GLH_IN_MEMORY || binding->storage == GLH_BY_POINTER};
-    add_holder(function, holder);
-    if (binding->storage == GLH_IN_MEMORY && binding->range.start &&
-        binding->bytes == sizeof(uint64_t)) { /* a spill slot, which was written earlier */
+    /* A word that was spilled, or that gcc finds in the member that it was just stored to. */
+    bool is_copy = binding->storage == GLH_IN_MEMORY && binding->range.start &&
+                   binding->bytes == sizeof(uint64_t);
+    if (!is_copy || glh_is_frame_address(function, holder.value))
+        add_holder(function, holder);
+    if (is_copy) {
         holder.value = glh_state_memory(state, holder.value);
         holder.is_address = false;
         add_holder(function, holder);
@@ -210,22 +213,36 @@ static void hold_stored(struct glh_function *function, const struct glh_store *s
     }
 }
 
-/* The compiler may have merged the stores of two branches into one, with a choice of address. */
+/* The compiler may have merged the stores of two branches into one, with a choice of the address or
+ * of its offset. */
 static void add_store(struct glh_function *function, struct glh_store store)
 {
     enum { MOST_BRANCHES = 3 };
-    const struct glh_unknown *base = glh_sum_base(store.address);
-    size_t count = !base ? 0
-                   : base->kind == GLH_UNKNOWN_CHOICE
-                       ? base->inputs->len
-                       : 2 * glh_is_operation(base, GLH_OPERATION_SELECT);
-    int64_t offset = store.address->constant;
-    g_array_append_val(function->stores, store);
-    for (size_t i = 0; count <= MOST_BRANCHES && i < MIN(count, base ? base->inputs->len : 0);
-         i++) {
-        store.address = plus(function->flow, base->inputs->pdata[i], offset);
-        g_array_append_val(function->stores, store);
+    glh_sums *sums = function->flow->values;
+    const struct glh_sum *address = store.address;
+    bool has_chosen_offset = false;
+    GLH_EACH_TERM(term, address)
+    {
+        const struct glh_unknown *merge = term->unknown;
+        size_t count = merge->kind == GLH_UNKNOWN_CHOICE               ? merge->inputs->len
+                       : glh_is_operation(merge, GLH_OPERATION_SELECT) ? MIN(merge->inputs->len, 2)
+                                                                       : 0;
+        bool is_offset = count && address->count > 1;
+        for (size_t i = 0; i < count; i++)
+            is_offset &= !((const struct glh_sum *)merge->inputs->pdata[i])->count;
+        if (count > MOST_BRANCHES || !(is_offset || glh_sum_base(address)))
+            continue;
+        has_chosen_offset |= is_offset;
+        const struct glh_sum *rest = glh_sum_add(sums, address, -term->times, merge->value);
+        for (size_t i = 0; i < count; i++) {
+            struct glh_store branch = {
+                glh_sum_add(sums, rest, term->times, merge->inputs->pdata[i]), store.value,
+                store.node};
+            g_array_append_val(function->stores, branch);
+        }
     }
+    if (!has_chosen_offset)
+        g_array_append_val(function->stores, store);
 }
 
 static void gather_stores(struct glh_function *function)

@@ -207,11 +207,17 @@ static void offer_stores(struct search *search, const struct glh_unknown *result
                          struct choice *choice)
 {
     struct glh_provenance origin;
+    size_t count = 0;
     GLH_EACH (struct glh_store, store, search->function->stores) {
         if (store->value != result->value ||
             (glh_is_frame_address(search->function, store->address) &&
              store->address->count == 1) ||
-            !loaded_from(search, store->address, &origin))
+            !describe(search, store->address, 0, &origin) ||
+            !glh_path_descend(&origin.path, &(struct glh_goal){GLH_TO_POINTER}))
+            continue;
+        if (count++)
+            glh_path_mark_list_end(&origin.path);
+        if (!glh_path_load(&origin.path))
             continue;
         origin.path.offset += offset;
         offer(choice, &origin, 1);

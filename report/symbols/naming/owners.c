@@ -140,7 +140,8 @@ static void make_keys(const GPtrArray *candidates)
         if (!stop)
             candidate->allocation.key =
                 glh_intern("%s %s", site_key(candidate->route.site), candidate->route.neutral_name);
-        else if (own_type(candidate) && g_hash_table_contains(mixed, stop->key))
+        else if (own_type(candidate) &&
+                 (stop->is_untyped || g_hash_table_contains(mixed, stop->key)))
             candidate->allocation.key =
                 glh_intern("%s as %s", stop->key, own_type(candidate)->name);
         else
@@ -154,9 +155,9 @@ static GHashTable *keys_by_local(const GPtrArray *candidates)
     GLH_EACH_POINTER (struct glh_candidate, candidate, candidates)
         GLH_EACH (struct glh_stop, local, candidate->route.locals) {
             void *key = (char *)candidate->allocation.key;
-            g_hash_table_lookup_extended(keys, local->key, NULL, &key);
-            g_hash_table_insert(keys, (char *)local->key,
-                                key == candidate->allocation.key ? key : NULL);
+            bool is_shared = g_hash_table_contains(keys, local->key) &&
+                             g_hash_table_lookup(keys, local->key) != key;
+            g_hash_table_insert(keys, (char *)local->key, is_shared ? NULL : key);
         }
     return keys;
 }

@@ -445,6 +445,18 @@ bool glh_path_arrow(struct glh_path *path)
     return apply(path, "operator->", GLH_POINTEE);
 }
 
+void glh_path_mark_list_end(struct glh_path *path)
+{
+    struct glh_path_step *last = last_step(path);
+    Dwarf_Die node;
+    if (!last || last->kind != GLH_MEMBER || last->is_link ||
+        !bare_type(path->binary, &path->type, &node) || !glh_die_follow(&node, DW_AT_type, &node) ||
+        !bare_type(path->binary, &node, &node) || !glh_die_is_record(&node))
+        return;
+    GLH_EACH_CHILD (member, &node)
+        last->is_list_end |= dwarf_tag(&member) == DW_TAG_member && links_to(&member, &node);
+}
+
 void glh_path_append(struct glh_path *path, const struct glh_path *inner, size_t first)
 {
     for (size_t i = first; i < inner->count; i++) {

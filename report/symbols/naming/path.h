@@ -85,6 +85,9 @@ bool glh_path_select_only_storage(struct glh_path *path); /* if that is a pointe
 bool glh_path_index(struct glh_path *path);               /* as a subscript does */
 bool glh_path_arrow(struct glh_path *path);               /* as `->` does */
 
+/* For a path to a pointer that is one of several ways into linked nodes, such as a head or tail. */
+void glh_path_mark_list_end(struct glh_path *path);
+
 /* Appends the steps of `inner` from `first` on. The type is then unknown. */
 void glh_path_append(struct glh_path *path, const struct glh_path *inner, size_t first);
 

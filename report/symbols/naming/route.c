@@ -48,6 +48,16 @@ static bool is_in_place(const struct glh_path *path, size_t from)
     return true;
 }
 
+/* Whether the way to a member is worth showing: it has no void * but just below its
+ * root. */
+static bool is_sure(const struct glh_path *path, size_t index)
+{
+    for (size_t i = 0; i < index; i++)
+        if (path->steps[i].is_untyped && (i != 1 || path->steps[0].kind != GLH_POINTEE))
+            return false;
+    return true;
+}
+
 static struct glh_stop member_stop(const struct glh_path *path, size_t index,
                                    const struct glh_hop *hop)
 {
@@ -57,17 +67,28 @@ static struct glh_stop member_stop(const struct glh_path *path, size_t index,
     bool is_plain = !member->is_container && path->root;
     return (struct glh_stop){
         glh_path_member_key(path, index),
-        is_plain ? glh_path_name(path) : general,
+        is_plain && is_sure(path, index) ? glh_path_name(path) : general,
         general,
         hop->level->location,
         hop->evidence,
+        .is_untyped = member->is_untyped,
         .is_embedded = is_in_place(path, index + 1),
-        .is_generic = member->is_internal || glh_is_in_template(member) || member->is_link ||
+        .is_generic = member->is_internal || member->is_list_end || glh_is_in_template(member) ||
+                      member->is_link ||
                       (member->owning_members == 1 && is_of_parameter && !member->is_container),
         .is_nameless = member->is_internal && glh_is_in_template(member),
         .is_in_container =
             member->owning_members <= (member->is_container ? 1 : MOST_OWNING_IN_CONTAINER),
         .is_by_parameter = is_of_parameter && is_plain && path->root == GLH_ROOT_PARAMETER};
+}
+
+static bool is_scratch(const struct glh_path *path)
+{
+    Dwarf_Die type = path->type, bare;
+    return !glh_path_last_member(path) && type.addr && !path->is_in_library &&
+           glh_die_peel(&type, &bare) &&
+           (glh_die_is_void_pointer(&bare) ||
+            (glh_die_is_pointer(&bare) && dwarf_tag(&type) == DW_TAG_volatile_type));
 }
 
 static struct glh_stop variable_stop(const struct glh_path *path, const struct glh_hop *hop)
@@ -76,6 +97,10 @@ static struct glh_stop variable_stop(const struct glh_path *path, const struct g
     const char *name = glh_path_name(path), *key = glh_path_key(path);
     bool is_copy = path->root == GLH_ROOT_PARAMETER ||
                    (path->root == GLH_ROOT_LOCAL && glh_path_is_indirect(path));
+    /* A void * says nothing of what it gets, so the blocks of two lines are not taken for one
+     * object. */
+    if (is_scratch(path))
+        key = glh_intern("%s at %s:%u:%u", key, site->file ?: "", site->line, site->column);
     /* Each instance of a template has locals of its own. */
     return (struct glh_stop){
         path->root == GLH_ROOT_GLOBAL ? key : glh_intern("%s in %s", key, site->function),
@@ -95,7 +120,8 @@ static void add_member_stops(struct builder *builder, const struct glh_path *pat
         if (path->steps[i].kind != GLH_MEMBER || ++members <= builder->members_seen)
             continue;
         /* Which object a void * deep in another points to is anyone's guess. */
-        builder->is_cut |= path->steps[i].is_untyped && members > 1 && i > 1;
+        builder->is_cut |= (path->steps[i].is_untyped && members > 1 &&
+                            (i > 1 || path->steps[0].kind != GLH_POINTEE));
         if (builder->is_cut)
             break;
         struct glh_stop stop = member_stop(path, i, hop);
@@ -157,6 +183,8 @@ static void add_hop(struct builder *builder, const struct glh_hop *hop)
             add_alias(route, where(route->site));
         return;
     }
+    if (route->site->file && !is_placed)
+        add_alias(route, glh_intern("%s:%u", route->site->file, route->site->line));
     struct glh_path *path = &builder->last;
     *path = *hop->path;
     if (builder->is_by_argument)
@@ -219,7 +247,10 @@ static void add_last_variable(struct builder *builder, bool is_open)
     struct glh_route *route = builder->route;
     const struct glh_hop *hop = builder->last_hop;
     const struct glh_path *path = &builder->last;
-    if (!hop || builder->is_cut || !path->root || path->root == GLH_ROOT_THIS ||
+    /* `*link` and `*out` are on the way to a name, and are none. */
+    bool is_cursor = path->count == 1 && path->steps[0].kind == GLH_POINTEE &&
+                     path->root != GLH_ROOT_GLOBAL && glh_path_pointee_type(path);
+    if (!hop || builder->is_cut || is_cursor || !path->root || path->root == GLH_ROOT_THIS ||
         (hop->is_returned && !(is_open && hop->level->location == route->site)))
         return;
     struct glh_stop stop = variable_stop(path, hop);

@@ -15,6 +15,7 @@ struct glh_stop {
     bool is_generic;      /* the only storage of its record, or a link: it says nothing by itself */
     bool is_nameless;     /* that storage in a template, which is a wrapper like std::vector */
     bool is_in_container; /* its record has few members that own anything */
+    bool is_untyped;      /* it is a void *, which may get blocks of any type */
     bool is_by_parameter; /* `name` starts with a parameter */
 };
 

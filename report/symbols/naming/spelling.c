@@ -26,8 +26,8 @@ static const char *spell(const struct glh_path *path, const char *start, size_t 
     for (size_t i = first; i < end; i++) {
         const struct glh_path_step *step = &path->steps[i];
         bool is_by_pointer = i > first && step[-1].kind == GLH_POINTEE;
-        if (step->is_list_end && i + 1 == end)
-            g_string_append(text, " nodes");
+        if (step->is_list_end)
+            g_string_append(text, i + 1 == end ? " nodes" : language->any_element);
         else if (step->kind == GLH_MEMBER && (!step->is_internal || is_by_pointer))
             g_string_append_printf(text, "%s%s",
                                    is_by_pointer ? language->member_by_pointer : language->member,

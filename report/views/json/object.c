@@ -124,6 +124,30 @@ static json_t *imbalance_of(const struct glh_imbalance *imbalance)
                      glh_json_count(imbalance->heaviest->number));
 }
 
+static json_t *naming_of(const struct glh_naming *naming)
+{
+    static const char *const grades[] = {
+        [GLH_NEUTRAL] = "neutral", [GLH_LIKELY] = "likely", [GLH_CERTAIN] = "certain"};
+    g_auto(GStrv) names = g_strsplit(naming->aliases ?: "", "\n", 0);
+    json_t *aliases = json_array();
+    for (char **name = names; *name && **name; name++)
+        json_array_append_new(aliases, glh_json_text(*name));
+    return json_pack("{ss so so}", "confidence", grades[naming->confidence], "reason",
+                     glh_json_text(naming->reason), "aliases", aliases);
+}
+
+static json_t *types_of(const glh_object *pool)
+{
+    json_t *types = json_array();
+    GLH_EACH_POINTER (const struct glh_group, group, pool->types)
+        json_array_append_new(
+            types, json_pack("{so so so so}", "name", glh_json_text(group->name), "share",
+                             glh_json_real(glh_ratio(group->costs.cost, pool->costs.cost)), "cost",
+                             glh_json_real(group->costs.cost), "samples",
+                             glh_json_count(group->costs.samples)));
+    return types;
+}
+
 static json_t *identity_of(const glh_object *object)
 {
     const struct glh_type *type = object->type;
@@ -160,6 +184,10 @@ json_t *glh_json_object(const glh_profile *profile, const glh_object *object)
                        fields_of(profile, object), "lines", lines_of(profile, object), "sharing",
                        glh_sharing_name(object->sharing.kind)));
     glh_json_set_allocation_stacks(row, object);
+    if (object->naming.confidence)
+        json_object_set_new(row, "naming", naming_of(&object->naming));
+    if (object->is_pool)
+        json_object_set_new(row, "types", types_of(object));
     if (object->costs.cost > 0 && object->type && object->type->member_count)
         json_object_set_new(row, "layout", layout_of(profile, object));
     if (object->numa)
