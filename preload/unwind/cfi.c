@@ -220,7 +220,7 @@ static bool run(struct machine *machine, struct glh_cfi_input in)
 /* The CIE or FDE at an address, after its length. */
 static struct glh_cfi_input entry_at(const struct glh_loaded_module *module, uintptr_t address)
 {
-    if (!glh_module_holds(module, address))
+    if (!address || !glh_module_holds(module, address))
         return (struct glh_cfi_input){.failed = true};
     struct glh_cfi_input in = {address, module->record.end};
     return glh_cfi_take(&in, glh_cfi_unsigned(&in, 4));

@@ -16,12 +16,12 @@ static void check_against_dladdr(const void *address)
 {
     Dl_info info;
     struct link_map *map;
-    struct dl_find_object found;
+    struct dl_find_object found = {0};
     assert_true(dladdr1(address, &info, (void **)&map, RTLD_DL_LINKMAP));
     assert_true(glh_find_object((uintptr_t)address, &found));
     assert_ptr_equal(found.dlfo_link_map, map);
     assert_ptr_equal(found.dlfo_map_start, info.dli_fbase);
-    assert_int_equal(*(const uint8_t *)found.dlfo_eh_frame, 1);
+    assert_true(found.dlfo_eh_frame && *(const uint8_t *)found.dlfo_eh_frame == 1);
 }
 
 static void modules_are_found_and_nothing_else(G_GNUC_UNUSED void **state)
