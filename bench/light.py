@@ -1,8 +1,10 @@
 """Whether --light gives the top five objects the exact mode's shares. Arguments choose works."""
 import json
 import math
+import os
 import subprocess
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -26,7 +28,9 @@ def objects_of(words: list[Word], *options: str) -> dict[str, Any]:
 
 
 def rows_of(work: str, words: list[Word]) -> list[list[str]]:
-    exact, light = objects_of(words), objects_of(words, "--light")
+    # At the same time on one CPU, since a neighbour's use of the caches moves the shares too.
+    with ThreadPoolExecutor() as pool:
+        exact, light = pool.map(lambda options: objects_of(words, *options), [[], ["--light"]])
     rows = []
     for key, (name, share, margin) in list(exact.items())[:5]:
         _, other, other_margin = light.get(key, (name, 0, 0))
@@ -37,6 +41,7 @@ def rows_of(work: str, words: list[Word]) -> list[list[str]]:
 
 
 def main() -> None:
+    os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
     print("Shares of the five costliest objects; at 95%, one in twenty differs by chance")
     with tempfile.TemporaryDirectory() as folder:
         print_table(["Work", "Object", "Exact", "--light", "Within the margins"],
