@@ -46,12 +46,15 @@ def compare(name: str, words: list[Word], folder: Path) -> list[str]:
     costs = medians({
         "native": Command(words),
         "sim": Command([GLHEAP, "sim", "--l1=48K,12,64", "-o", "sim.glh", "--", *words]),
+        "timing": Command([GLHEAP, "sim", "--l1=48K,12,64", "--timing", "-o", "timed.glh", "--",
+                           *words]),
         "cachegrind": Command(["valgrind", "--tool=cachegrind", "--cache-sim=yes",
                                "--D1=49152,12,64", "--cachegrind-out-file=peer.out", *words]),
     }, FEW_ROUNDS, folder)
-    native, ours, theirs = costs.values()
+    native, ours, timed, theirs = costs.values()
     return [name, f"{native.cpu_seconds:.2f}", f"{theirs.cpu_seconds:.2f}",
             f"{ours.cpu_seconds:.2f}", f"{ours.cpu_seconds / theirs.cpu_seconds:.2f}×",
+            f"{timed.cpu_seconds / ours.cpu_seconds:.2f}×",
             f"{ours.peak_mib:.0f}", f"{theirs.peak_mib + native.peak_mib / 4:.0f}",
             f"{miss_difference(folder):+.2%}"]
 
@@ -83,8 +86,8 @@ def main() -> None:
         folder = Path(scratch)
         known = workloads(folder)
         chosen = sys.argv[1:] or [*known, "replay"]
-        print_table(["Workload", "Native s", "Cachegrind s", "sim s", "Ratio", "sim MiB",
-                     "Allowed MiB", "L1 misses"],
+        print_table(["Workload", "Native s", "Cachegrind s", "sim s", "Ratio", "--timing",
+                     "sim MiB", "Allowed MiB", "L1 misses"],
                     [compare(name, words, folder) for name, words in known.items()
                      if name in chosen and shutil.which(words[0])])
         if "replay" in chosen:

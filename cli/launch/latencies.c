@@ -17,6 +17,7 @@ enum {
     WARMING_PASSES = 3,
     WARMING_ROUNDS = 12,
     STRIDE_LINES = 5,
+    DRAM_PARTS = 4,
     ALIASING_BYTES = 4096,
     SHORTEST_LIFE_NS = 500000,
     LONGEST_LIFE_NS = 16000000,
@@ -104,15 +105,19 @@ static void warm(const struct bench *bench, uint64_t bytes)
 static uint64_t time_sweeps(struct bench *bench, uint64_t bytes, uint64_t step_lines,
                             enum glh_line_use use)
 {
-    uint64_t step = step_lines * bench->line_bytes, count = MAX(bytes / step, 1);
+    /* A pass over DRAM takes the next part of it, which no prefetch of the last pass has reached.
+     */
+    uint64_t parts = bytes < bench->bytes ? 1 : DRAM_PARTS;
+    uint64_t step = step_lines * bench->line_bytes, count = MAX(bytes / parts / step, 1);
     uint64_t passes = LEAST_SWEPT_LINES / count + 1;
     double tries[TRIES];
     for (int i = 0; i < TRIES; i++) {
         warm(bench, bytes);
         double start = now_ns();
-        for (uint64_t pass = 0; pass < passes; pass++)
-            sweep(bench->memory + bench->passes++ % step_lines * bench->line_bytes, step, count,
-                  use);
+        for (uint64_t pass = 0; pass < passes; pass++, bench->passes++)
+            sweep(bench->memory + bench->passes % parts * count * step +
+                      bench->passes % step_lines * bench->line_bytes,
+                  step, count, use);
         tries[i] = ns_since(start) / bench->ns_per_tick / (double)(passes * count);
     }
     return (uint64_t)typical(tries);

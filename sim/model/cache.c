@@ -45,6 +45,7 @@ SPECIALISED uint64_t oldest_in(const struct glh_way *set, uint32_t ways)
 #pragma GCC unroll 12
     for (uint32_t way = 0; way < ways; way++)
         oldest[way % 4] = least(oldest[way % 4], set[way].used_at + way);
+    __asm__("" : "+r"(oldest[0]), "+r"(oldest[1]), "+r"(oldest[2])); /* or gcc makes one chain */
     return least(least(oldest[0], oldest[1]), least(oldest[2], oldest[3]));
 }
 

@@ -106,6 +106,6 @@ glh_far_prefetch(const struct glh_far_cache *cache, uint64_t line)
     uint32_t ways = cache->layout.ways, groups = glh_far_groups(&cache->layout);
     __builtin_prefetch(cache->groups + set * groups);
     __builtin_prefetch(&cache->groups[set * groups + groups - 1].ages);
-    __builtin_prefetch(cache->lines + set * ways + ways / 2);
+    __builtin_prefetch(cache->lines + set * ways);
     __builtin_prefetch(cache->lines + set * ways + ways - 1);
 }

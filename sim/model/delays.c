@@ -86,6 +86,7 @@ static enum glh_line_order order_of(struct glh_delays *delays, uint64_t address,
     typeof(&delays->streams[0]) stream =
         &delays->streams[spread(page_of(delays, address), GLH_STREAMS)];
     stream->run = distance(line - stream->line) <= NEAR_LINES ? stream->run + 1 : 0;
+    stream->dense = distance(line - stream->line) == 1 ? stream->dense + 1 : 0;
     stream->line = line;
 
     typeof(&delays->strides[0]) stride = &delays->strides[spread(instruction, GLH_STRIDES)];
@@ -97,7 +98,7 @@ static enum glh_line_order order_of(struct glh_delays *delays, uint64_t address,
 
     if (stride->run < TRAINING_RUN)
         return stream->run >= TRAINING_RUN ? GLH_STREAMED : GLH_RANDOM_LINES;
-    if (distance(step) >> shift < NEAR_LINES)
+    if (distance(step) >> shift < NEAR_LINES || stream->dense >= TRAINING_RUN)
         return GLH_STREAMED;
     return step % ALIASING_BYTES ? GLH_STRIDED : GLH_ALIASED;
 }

@@ -23,7 +23,8 @@ struct glh_delays {
         uint64_t line, arrival;
     } recent[GLH_RECENT_LINES];
     struct {
-        uint64_t line, run; /* the last miss in a page, and how many close ones led to it */
+        uint64_t line;       /* the last miss in a page */
+        uint32_t run, dense; /* how many close ones, and how many adjacent ones, led to it */
     } streams[GLH_STREAMS];
     struct {
         uint64_t address, step, run;

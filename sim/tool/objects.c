@@ -43,11 +43,6 @@ uint32_t glh_objects_owner_in(int layer, uint64_t address)
     return glh_ranges_owner(&layers[layer], address);
 }
 
-void glh_objects_prefetch(uint64_t address)
-{
-    glh_ranges_prefetch(&layers[GLH_LAYER_HEAP], address);
-}
-
 static void name_owned(struct glh_object_at *object, enum glh_target target, uint32_t owner)
 {
     object->object_id = glh_object_id_owned(target, owner);

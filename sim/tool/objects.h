@@ -26,8 +26,5 @@ void glh_objects_remove(int layer, uint64_t start, uint64_t bytes);
 
 struct glh_object_at glh_object_at(uint64_t address);
 
-/* Call a little before glh_object_at, which is slow in a large heap of small blocks. */
-void glh_objects_prefetch(uint64_t address);
-
 /* The owner of an address in one layer, or 0. */
 uint32_t glh_objects_owner_in(int layer, uint64_t address);

@@ -4,6 +4,7 @@ import re
 from pathlib import Path
 
 from harness import BUILD, ROOT, named, report, run
+from simulated import need_simulator
 
 
 def headings(text):
@@ -12,6 +13,7 @@ def headings(text):
 
 
 def test_the_tutorial_finds_and_mends_the_demo():
+    need_simulator()
     page = (ROOT / "docs" / "tutorial.md").read_text()
     commands = "".join(re.findall(r"```sh\n(.*?)```", page, re.DOTALL))
     shown = "".join(re.findall(r"```text\n(.*?)```", page, re.DOTALL))
@@ -22,6 +24,7 @@ def test_the_tutorial_finds_and_mends_the_demo():
     assert len(headings(shown)) == 4 and set(headings(output)) <= set(headings(shown))
     assert headings(output)[:2] == headings(shown)[:2]
     assert headings(shown)[2].startswith("random-access")
+    assert "The whole program would run" in output and "struct particle_hot {" in output
     results = re.findall(r"^the dust flew .*", output, re.MULTILINE)
     assert len(results) == 2 and results[0] == results[1]
     for line in re.findall(r"Uses .* together.*", shown):

@@ -3,7 +3,6 @@
 #include <math.h>
 #include <string.h>
 
-#include "report/analysis/compare/disagreement.h"
 #include "report/analysis/profile/costs.h"
 #include "util/error.h"
 
@@ -60,9 +59,13 @@ static GPtrArray *data_of(glh_comparison *comparison, const glh_profile *profile
 }
 
 /* A replayed trace has names and no sites. Other names may stand for many objects. */
-static const char *match_of(const glh_object *object, bool by_name)
+static const char *match_of(glh_comparison *comparison, const glh_object *object, bool by_name)
 {
-    return by_name ? object->name : object->key;
+    /* The loader knows a library by its link, libz.so.1, and the simulator by its file. */
+    g_autoptr(GString) match = g_string_new(by_name ? object->name : object->key);
+    for (char *at = match->str; (at = strstr(at, ".so.")); at++)
+        g_string_erase(match, at + 3 - match->str, (gssize)strspn(at + 3, ".0123456789"));
+    return g_string_chunk_insert_const(comparison->text, match->str);
 }
 
 static void add_row(glh_comparison *comparison, const glh_object *measured,
@@ -95,11 +98,11 @@ static bool match(glh_comparison *comparison)
     g_autoptr(GHashTable) waiting = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GHashTable) taken = g_hash_table_new(NULL, NULL);
     for (size_t i = simulated->len; i-- > 0;)
-        g_hash_table_insert(waiting, (void *)match_of(simulated->pdata[i], by_name),
+        g_hash_table_insert(waiting, (void *)match_of(comparison, simulated->pdata[i], by_name),
                             simulated->pdata[i]);
     GLH_EACH_POINTER (const glh_object, object, measured) {
-        glh_object *twin = g_hash_table_lookup(waiting, match_of(object, by_name));
-        g_hash_table_remove(waiting, match_of(object, by_name));
+        glh_object *twin = g_hash_table_lookup(waiting, match_of(comparison, object, by_name));
+        g_hash_table_remove(waiting, match_of(comparison, object, by_name));
         g_hash_table_add(taken, twin);
         has_common_site |= twin && object->site && object->site->file && !object->site->is_system;
         add_row(comparison, object, twin);

@@ -35,3 +35,7 @@ glh_comparison *glh_compare(const glh_profile *measured, const glh_profile *simu
                             GError **error);
 void glh_comparison_free(glh_comparison *comparison);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(glh_comparison, glh_comparison_free)
+
+/* For glh_compare: gives each row with a large difference the likeliest reason that its evidence
+ * supports. */
+void glh_explain_disagreements(glh_comparison *comparison);

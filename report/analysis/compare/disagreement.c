@@ -1,7 +1,9 @@
-#include "report/analysis/compare/disagreement.h"
+/* Why an object's measured share differs from its simulated one. */
+#include "report/analysis/compare/comparison.h"
 
 #include "report/analysis/advice/usage.h"
 #include "report/analysis/profile/costs.h"
+#include "report/analysis/sim/simulation.h"
 
 struct evidence {
     const glh_object *measured;
@@ -150,7 +152,35 @@ static bool is_dearer(const struct glh_compared *row)
     return row->measured.share > row->simulated.share;
 }
 
-static struct verdict own_reason(const struct glh_compared *row)
+/* The timing model has overlap, prefetching and the rest, so few reasons are left. */
+static struct verdict why_despite_timing(const struct evidence *it, bool is_dearer)
+{
+    if (is_dearer && it->measured->sharing.kind != GLH_SHARING_NOT_SEEN)
+        return VERDICT("contention",
+                       "Contention: threads contend for its cache lines. The model runs "
+                       "them in turns, and only estimates how often a line would move.");
+    if (is_dearer && it->faulted >= 0.3)
+        return VERDICT(
+            "page-faults",
+            "Page faults: %.0f%% of its measured cost follows one, and the model charges "
+            "them to no object.",
+            100 * it->faulted);
+    if (is_dearer && it->measured_dram >= 0.5 && it->modelled_dram < 0.25)
+        return VERDICT(
+            "cache-size",
+            "It was found in DRAM %.0f%% of the time, but fits the simulated caches. Other "
+            "work may have taken more of L3 than when the machine was measured.",
+            100 * it->measured_dram);
+    if (!is_dearer && it->modelled_misses < 0.4)
+        return VERDICT(
+            "hits",
+            "L1 hits make %.0f%% of its simulated cost. Their time hangs on guessed "
+            "branches and on the order of retirement, which the model only approximates.",
+            100 * (1 - it->modelled_misses));
+    return (struct verdict){0};
+}
+
+static struct verdict own_reason(const struct glh_compared *row, bool is_timed)
 {
     struct evidence evidence = evidence_on(row);
     g_autofree char *pattern_text = evidence.use ? glh_pattern_text(evidence.use) : NULL;
@@ -159,6 +189,8 @@ static struct verdict own_reason(const struct glh_compared *row)
         return VERDICT("unmatched",
                        "The simulation never accessed it. The two runs may differ in their input, "
                        "their build, or the code that they chose for the CPU.");
+    if (is_timed)
+        return why_despite_timing(&evidence, is_dearer(row));
     return is_dearer(row) ? why_dearer(&evidence) : why_cheaper(&evidence);
 }
 
@@ -195,16 +227,16 @@ static struct verdict reason_in_another(const struct glh_compared *row, const GP
                        is_dearer(row) ? "lower" : "higher",
                        is_dearer(row) ? "overrates" : "underrates", cause->name);
     return VERDICT("unexplained",
-                   "No evidence singles out a cause. The model adds up fixed latencies, while "
-                   "real ones vary and overlap.");
+                   "No evidence singles out a cause. Real latencies vary more than any model's.");
 }
 
 void glh_explain_disagreements(glh_comparison *comparison)
 {
+    const glh_simulation *simulation = comparison->simulated->simulation;
     g_autoptr(GPtrArray) explained = g_ptr_array_new();
     GLH_EACH (struct glh_compared, row, comparison->rows) {
         if (is_large(row))
-            give(comparison, row, own_reason(row));
+            give(comparison, row, own_reason(row, simulation && simulation->machine.named.mhz));
         if (row->reason)
             g_ptr_array_add(explained, row);
     }

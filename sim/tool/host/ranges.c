@@ -38,13 +38,6 @@ static void recount_after(struct page *page, uint16_t offset, int16_t change)
         page->before[sector] += sector > (int16_t)(offset / SECTOR_BYTES) ? change : 0;
 }
 
-void glh_ranges_prefetch(const struct glh_guest_ranges *ranges, uint64_t address)
-{
-    const struct page *page = page_at(ranges, address);
-    if (page)
-        __builtin_prefetch(page->ranges + page->before[address % PAGE_BYTES / SECTOR_BYTES]);
-}
-
 static void add_small(struct glh_guest_ranges *ranges, struct glh_guest_range range)
 {
     ranges->pages.words = sizeof(struct page) / sizeof(uint64_t);

@@ -55,5 +55,3 @@ static inline uint32_t glh_ranges_owner(const struct glh_guest_ranges *ranges, u
 /* Whether a small range has ever started in this address's page, or a large one starts later in it.
  */
 bool glh_ranges_are_near(const struct glh_guest_ranges *ranges, uint64_t address);
-
-void glh_ranges_prefetch(const struct glh_guest_ranges *ranges, uint64_t address);
