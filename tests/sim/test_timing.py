@@ -55,7 +55,8 @@ def test_the_machine_is_measured_once():
     env = {"XDG_CACHE_HOME": str(Path("cache").resolve())}
     first, second = (simulate("true", options=["--timing"], env=env)["simulation"]["timing"]
                      for _ in range(2))
-    assert first == second and 2 <= first["hit"] < first["chase.random.l2"] < first["chase.random.dram"] / 2
+    assert first == second
+    assert 2 <= first["hit"] < first["chase.random.l2"] < first["chase.random.dram"] / 2
     Path("cache/glheap/latencies").write_text("damaged")
     assert simulate("true", options=["--timing"], env=env)["simulation"]["timing"]["mhz"] > 0
 

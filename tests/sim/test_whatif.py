@@ -19,7 +19,8 @@ def machine_fixture(tmp_path_factory):
 
 
 def whatif(machine, *arguments, **options):
-    return json.loads(glheap("whatif", "--json", *CACHES, *arguments, env=machine, **options).stdout)
+    done = glheap("whatif", "--json", *CACHES, *arguments, env=machine, **options)
+    return json.loads(done.stdout)
 
 
 def misses(levels):
@@ -84,7 +85,8 @@ def test_a_finding_ends_with_a_command_that_works(machine):
     ("global.c", "--reorder=routes:lanes,code",
      "sizeof(Route) == 128 && offsetof(Route, to) == 8 && offsetof(Route, cost) == 120")])
 def test_the_edit_compiles_to_the_layout_that_was_simulated(case, change, check, machine):
-    edit = whatif(machine, change, "--limit=1M", "--", build(f"whatif/{case}"))["changes"][0]["edit"]
+    answer = whatif(machine, change, "--limit=1M", "--", build(f"whatif/{case}"))
+    edit = answer["changes"][0]["edit"]
     Path("edit.c").write_text(f'#include <stddef.h>\n{edit}_Static_assert({check}, "");\n')
     run("gcc", "-c", "edit.c")
     assert re.search(r"\d+", check)[0] + " bytes, for 128 now" in edit
