@@ -2,7 +2,7 @@
 import re
 
 import pytest
-from harness import build, glheap, named, record, report
+from harness import PROGRAMS, build, glheap, named, need, record, report, run
 
 
 def functions_by_size(program):
@@ -25,3 +25,40 @@ def test_a_narrow_column_keeps_the_users_part_of_a_type(columns):
     assert named(report(recording), "invoices")["short_type"] == "…<Invoice>"
     text = glheap("report", "--top=all", recording, env={"COLUMNS": columns}).stdout
     assert re.search(r"invoices .*Invoice", text) and len(re.findall(r"sessions.*Session", text)) == 2
+
+
+def costliest_field(item):
+    return max(item["fields"], key=lambda field: field["cost"])["name"]
+
+
+@pytest.mark.parametrize("compiler", ["gcc", "clang"])
+def test_fields_are_counted_from_after_an_allocators_header(compiler):
+    profile = report(record(build("names/headers.cpp", compiler=compiler)))
+    for name in "with_header", "aligned", "by_hand":
+        assert costliest_field(named(profile, name)) == "hits", name
+
+
+def rust_profile(*flags):
+    need("rustc")
+    run("rustc", *flags, PROGRAMS / "names/world.rs")
+    return report(record("./world"))
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("flags", ["-O", "-O -Csymbol-mangling-version=v0"])
+def test_rust_has_names_types_and_fields(flags):
+    profile = rust_profile("-g", *flags.split())
+    found = {re.split(r"::|\.", item["name"])[-1]: item for item in profile["objects"]
+             if item["kind"] == "heap" and item["bytes"] > 500000}
+    assert found.keys() == {"particles", "index", "log", "ranks", "pairs"}
+    assert [found[name]["type"] for name in ("particles", "log", "ranks", "pairs")] == [
+        "world::Particle", "u16", "u32", "(u64, f64)"]
+    assert costliest_field(found["particles"]) == "mass"
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("flags", ["-O", "-O -Csymbol-mangling-version=v0"])
+def test_rusts_symbols_are_demangled(flags):
+    ranks, = [item for item in rust_profile(*flags.split())["objects"]
+              if item.get("bytes") == 1600000]
+    assert any(frame.split()[0] == "world::make_ranks" for frame in ranks["stacks"][0]["frames"])

@@ -227,6 +227,9 @@ static void name_index_source(const glh_profile *profile, const glh_object *own,
         *origin = (struct glh_access_origin){0};
         return;
     }
+    /* One stray sample must not overrule the code. */
+    if (source && source->kind == GLH_OBJECT_STACK && (origin->allocation || origin->global))
+        source = NULL;
     if (!glh_location_of_user(load)->is_system)
         use->index_load = glh_location_of_user(load);
     GLH_EACH_POINTER (glh_object, object, profile->objects)

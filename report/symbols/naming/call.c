@@ -66,15 +66,22 @@ static const struct glh_type *element_of(glh_binary *binary, const struct glh_ca
                : NULL;
 }
 
-/* With -g1 a function has lines, but neither a type nor variables. */
+static bool has_typed_child(Dwarf_Die *die)
+{
+    GLH_EACH_CHILD (child, die)
+        if (dwarf_tag(&child) == DW_TAG_base_type || dwarf_hasattr_integrate(&child, DW_AT_type))
+            return true;
+    return false;
+}
+
+/* With -g1 a unit has functions and lines, but no types. */
 static bool has_types(struct glh_scope *scope)
 {
+    Dwarf_Die unit;
     while (scope->parent)
         scope = scope->parent;
-    GLH_EACH_CHILD (child, &scope->die)
-        if (dwarf_hasattr_integrate(&child, DW_AT_type))
-            return true;
-    return dwarf_hasattr_integrate(&scope->die, DW_AT_type);
+    return dwarf_hasattr_integrate(&scope->die, DW_AT_type) || has_typed_child(&scope->die) ||
+           (dwarf_diecu(&scope->die, &unit, NULL, NULL) && has_typed_child(&unit));
 }
 
 static enum glh_role role_of(const struct glh_call_level *level)

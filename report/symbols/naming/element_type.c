@@ -195,6 +195,35 @@ static void skip_array_length(struct glh_candidate *candidate)
         route->first_element = (int64_t)(candidate->largest_block % route->type->bytes);
 }
 
+/* Where code aligns a block by hand, its elements start at an offset that depends on its address.
+ * That is known if it is the same for nearly all the samples. */
+static void skip_alignment(const struct glh_heap_object *object, struct glh_candidate *candidate)
+{
+    enum { OTHERS_ONE_IN = 20 };
+    struct glh_route *route = &candidate->route;
+    const struct glh_rounding *rounding = &route->rounding;
+    if (!rounding->alignment || route->first_element >= 0 || route->is_chunk)
+        return;
+    g_autoptr(GHashTable) counts = g_hash_table_new(NULL, NULL);
+    size_t all = 0, most = 0;
+    int64_t commonest = -1;
+    GLH_EACH_POINTER (struct glh_sample, sample, object->samples) {
+        if (sample->recovery != GLH_ADDRESS_EXACT ||
+            g_hash_table_lookup(object->by_owner, GUINT_TO_POINTER(sample->owner)) != candidate)
+            continue;
+        uint64_t block = sample->address - sample->offset;
+        uint64_t first =
+            ((block + rounding->before) & -rounding->alignment) + rounding->after - block;
+        size_t count = GPOINTER_TO_SIZE(g_hash_table_lookup(counts, GSIZE_TO_POINTER(first))) + 1;
+        g_hash_table_insert(counts, GSIZE_TO_POINTER(first), GSIZE_TO_POINTER(count));
+        commonest = count > most ? (int64_t)first : commonest;
+        most = MAX(most, count);
+        all++;
+    }
+    if ((all - most) * OTHERS_ONE_IN <= all)
+        route->first_element = MAX(commonest, -1);
+}
+
 /* A library's node is named for what the program keeps in it. */
 static const struct glh_type *named_for_payload(glh_symbolizer *symbolizer,
                                                 const struct glh_type *type)
@@ -243,6 +272,7 @@ void glh_type_object(glh_symbols *symbols, const struct glh_heap_object *heap_ob
     bool is_chunk = false;
     GLH_EACH_POINTER (struct glh_candidate, candidate, object.candidates) {
         skip_array_length(candidate);
+        skip_alignment(heap_object, candidate);
         is_chunk |= candidate->route.is_chunk;
     }
     const struct glh_route *declared = declared_route(&object);

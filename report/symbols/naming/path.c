@@ -20,7 +20,8 @@ static enum glh_root root_of(Dwarf_Die *variable, const char *name)
     int tag = dwarf_tag(variable);
     if (!name || tag == DW_TAG_subprogram || tag == DW_TAG_inlined_subroutine)
         return GLH_ROOT_UNKNOWN;
-    if (!strcmp(name, "this") || !strcmp(name, "__closure"))
+    if (!strcmp(name, glh_language(glh_die_language(variable))->self ?: "this") ||
+        !strcmp(name, "__closure"))
         return GLH_ROOT_THIS;
     if (*name == '.' || (is_artificial(variable) && *name == '_') || strchr(name, '.'))
         return GLH_ROOT_UNKNOWN;

@@ -206,11 +206,18 @@ static void add_summary(struct builder *builder, const struct glh_summary *summa
 {
     struct glh_route *route = builder->route;
     const struct glh_call_site *call = summary->call;
+    if (summary->rounding.alignment && !route->rounding.alignment &&
+        builder->offset != GLH_INEXACT) {
+        route->rounding = summary->rounding;
+        route->rounding.before += builder->offset;
+    }
     route->is_array_new |= g_str_has_prefix(call->symbol, "_Zna");
-    for (size_t i = 0; i < call->level_count && !route->is_in_container && !summary->in.has_owner &&
-                       !summary->in.is_parameter;
+    for (size_t i = 0; i < call->level_count && !route->is_in_container && !summary->in.has_owner;
          i++) {
-        if (!call->levels[i].element)
+        /* Rust's library passes a new block out through an argument. */
+        if (!call->levels[i].element ||
+            (summary->in.is_parameter &&
+             !glh_name_is(GLH_ELEMENT_ALLOCATOR, call->levels[i].location->function)))
             continue;
         route->type = call->levels[i].element;
         route->first_element = MAX(glh_add_offsets(builder->offset, summary->allocator_offset), -1);

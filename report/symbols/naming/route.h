@@ -27,9 +27,10 @@ struct glh_route {
     const struct glh_location *site; /* of that; NULL with no stack */
     bool is_disputed;
 
-    const struct glh_type *type; /* of the elements, as declared; or NULL */
-    int64_t first_element;       /* negative if unknown */
-    bool is_in_container;        /* of a library, so the type is certain */
+    const struct glh_type *type;  /* of the elements, as declared; or NULL */
+    int64_t first_element;        /* negative if unknown */
+    struct glh_rounding rounding; /* which may be why that is unknown */
+    bool is_in_container;         /* of a library, so the type is certain */
     bool is_array_new, is_chunk;
 };
 

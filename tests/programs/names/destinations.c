@@ -23,7 +23,7 @@ typedef struct {
 } Grid;
 
 static volatile size_t count = 1000;
-static Grid world;
+static Grid world, spare;
 double *totals;
 
 static NOINLINE void *xmalloc(size_t bytes)
@@ -93,6 +93,11 @@ static NOINLINE Grid make_grid(void)
     return made;
 }
 
+static NOINLINE void fill_spare(void)
+{
+    spare.cells = malloc(count); /* @ spare.cells cell */
+}
+
 static void *routine(void *argument)
 {
     long *answer = calloc(count, sizeof *answer); /* @ answer long */
@@ -131,6 +136,8 @@ int main(int argc, char **argv)
     USE(right);
     USE(copy);
     USE(mapped);
+    fill_spare();
+    USE(&spare);
     USE(&world);
     USE(new_link());                  /* @ main link */
     Grid first = make_grid(), second; /* @ first.cells,first.order - */
