@@ -1,7 +1,7 @@
 /* Answers about one access from a flow, and the form in which they are packed. */
 #pragma once
 #include "report/symbols/flow/dataflow.h"
-#include "report/symbols/loops/access.h"
+#include "report/symbols/loops/reading.h"
 
 /* False if no access of the trace's innermost function starts at `instruction`. */
 bool glh_pattern_from_dataflow(struct glh_dataflow *flow, uint64_t instruction,

@@ -1,7 +1,7 @@
 /* How a traced value changes as a loop turns. */
 #pragma once
 #include "report/symbols/flow/dataflow.h"
-#include "report/symbols/loops/access.h"
+#include "report/symbols/loops/reading.h"
 
 /* The value with each variable that a loop steps evenly put in terms of that loop's iteration, so
  * that two pointers into one array differ by a constant. */
