@@ -1,7 +1,8 @@
 /* The sampling signal, which we share with glibc. */
 #pragma once
 #include <signal.h>
-#include <stdint.h>
+
+#include "preload/core/system.h"
 
 /* As the kernel has it: libc's sigaction refuses this signal. */
 struct glh_action {
@@ -12,11 +13,6 @@ struct glh_action {
 };
 
 enum { GLH_HAS_RESTORER = 0x04000000 };
-
-static inline uint64_t glh_signal_bit(int number)
-{
-    return 1ULL << (number - 1);
-}
 
 void glh_signal_set_handler(void (*handler)(int, siginfo_t *, void *));
 

@@ -6,7 +6,6 @@
 #include <time.h>
 
 #include "base/text.h"
-#include "preload/core/signal.h"
 #include "preload/core/state.h"
 
 uint64_t glh_clock_ns(int clock)
@@ -60,7 +59,7 @@ void glh_complain(const char *const parts[])
     uint64_t mask = glh_block_signals();
     long written = GLH_SYSCALL(__NR_write, 2, buffer, line.length + 1);
     if (written == -EPIPE || written == -EFBIG) {
-        uint64_t raised = 1ULL << ((written == -EPIPE ? SIGPIPE : SIGXFSZ) - 1);
+        uint64_t raised = glh_signal_bit(written == -EPIPE ? SIGPIPE : SIGXFSZ);
         GLH_SYSCALL(__NR_rt_sigtimedwait, &raised, NULL, &(struct timespec){0}, sizeof raised);
     }
     glh_restore_signals(mask);

@@ -5,6 +5,11 @@
 uint64_t glh_clock_ns(int clock);
 void glh_sleep_ns(uint64_t nanoseconds);
 
+static inline uint64_t glh_signal_bit(int number)
+{
+    return 1ULL << (number - 1);
+}
+
 /* All but SIGBUS. Returns the mask to restore. libc's own function would leave its internal signals
  * open. */
 uint64_t glh_block_signals(void);
