@@ -26,3 +26,15 @@ foreach name : [
   )
 endforeach
 alias_target('unit-tests', unit_tests)
+
+# fuzz/run builds these, with clang.
+foreach name : ['names', 'perf_data', 'recording', 'trace', 'unwind_table', 'valgrind_xml']
+  executable(
+    'fuzz_' + name, 'fuzz/fuzz_' + name + '.c',
+    include_directories: root,
+    dependencies: [import_code, report_code],
+    link_with: [sampler_library, preload_parts, base_library],
+    link_args: '-fsanitize=fuzzer',
+    build_by_default: false,
+  )
+endforeach
