@@ -14,8 +14,9 @@ from measure import LIBRARY
 
 CACHE = Path(os.environ.get("GLHEAP_BENCH_CACHE") or
              Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache"), "glheap-bench"))
-ARCHIVE = ("deb-src [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] "
-           "http://deb.debian.org/debian bookworm main\n")
+# The Debian archives that apt already uses.
+ARCHIVES = ("apt-get indextargets --format 'deb-src $(REPO_URI) $(RELEASE) main' "
+            "'Identifier: Packages' 'Origin: Debian' 'Component: main' | sort -u")
 COMPILERS = {"gcc": {"CC": "gcc", "CXX": "g++"}, "clang": {"CC": "clang", "CXX": "clang++"}}
 
 Input = Callable[[random.Random], Iterator[str]]
@@ -139,8 +140,7 @@ def fetch(package: str, folder: Path) -> None:
                f"-o Dir::Etc::SourceParts=/dev/null -o Dir::State::Lists={apt}/lists")
     if not any(apt.glob("lists/*Sources*")):
         fresh(apt / "lists/partial")
-        (apt / "sources.list").write_text(ARCHIVE)
-        shell(f"{command} update", apt)
+        shell(f"{ARCHIVES} >sources.list && {command} update", apt)
     shell(f"{command} source --download-only {package} && dpkg-source -x *.dsc tree", folder)
 
 

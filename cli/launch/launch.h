@@ -31,6 +31,7 @@ typedef struct glh_launch {
     char **command;
     char *program;  /* where command[0] was found */
     char *obstacle; /* why it cannot be profiled, with the remedy; or NULL */
+    bool is_static; /* that is the obstacle, so it can be sampled from outside */
     uint64_t run_id;
 
     /* Set by fork or start. */

@@ -95,7 +95,10 @@ static bool pause_for(const sigset_t *stops, uint64_t ns)
 
 static bool check_settings(const struct glh_settings *settings, GError **error)
 {
-    const char *option = settings->leaks ? "--leaks" : settings->min_block ? "--min-block" : NULL;
+    const char *option = settings->leaks       ? "--leaks"
+                         : settings->min_block ? "--min-block"
+                         : settings->light     ? "--light"
+                                               : NULL;
     return !option ||
            glh_fail(error, "%s needs the library inside the process, so it does not go with -p",
                     option);

@@ -67,7 +67,7 @@ static bool has_sanitizer(Elf *elf)
     return false;
 }
 
-static char *elf_obstacle(int descriptor, const char *path)
+static char *elf_obstacle(glh_launch *launch, int descriptor, const char *path)
 {
     elf_version(EV_CURRENT);
     Elf *elf = elf_begin(descriptor, ELF_C_READ_MMAP, NULL);
@@ -78,6 +78,7 @@ static char *elf_obstacle(int descriptor, const char *path)
     bool is_static = is_elf && !has_segment(elf, PT_INTERP) && !strstr(path, "/ld-linux");
     bool sanitized = is_elf && has_sanitizer(elf);
     elf_end(elf);
+    launch->is_static = is_static && !foreign;
     if (foreign)
         return g_strdup_printf("%s is not an x86-64 program, so the library cannot be preloaded; "
                                "build it for x86-64",
@@ -93,14 +94,14 @@ static char *elf_obstacle(int descriptor, const char *path)
     return NULL;
 }
 
-static char *obstacle_in(int descriptor, const char *path)
+static char *obstacle_in(glh_launch *launch, int descriptor, const char *path)
 {
     const char *privilege = privilege_of(path);
     if (privilege)
         return g_strdup_printf("%s %s, so the library cannot be preloaded; profile a plain copy "
                                "of it",
                                path, privilege);
-    return descriptor < 0 ? NULL : elf_obstacle(descriptor, path);
+    return descriptor < 0 ? NULL : elf_obstacle(launch, descriptor, path);
 }
 
 static char *interpreter_in(int descriptor)
@@ -117,7 +118,7 @@ static bool check_file(glh_launch *launch, const char *path, int depth, GError *
     int descriptor = open(path, O_RDONLY | O_CLOEXEC);
     g_autofree char *interpreter = descriptor < 0 ? NULL : interpreter_in(descriptor);
     if (!interpreter)
-        launch->obstacle = obstacle_in(descriptor, path);
+        launch->obstacle = obstacle_in(launch, descriptor, path);
     if (descriptor >= 0)
         close(descriptor);
     if (!interpreter || !*interpreter || depth == MOST_INTERPRETERS)

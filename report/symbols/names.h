@@ -25,7 +25,8 @@ enum glh_names_table {
     GLH_NAMED_SPANS,       /* module space start end variable */
     GLH_NAMED_NOTES,       /* module address json */
     GLH_NAMED_WARNINGS,    /* string */
-    GLH_NAMED_ACCESSES,    /* module address type offset is_indexed through */
+    GLH_NAMED_ACCESSES,    /* module address type offset is_indexed through argument function
+                            * callee */
     GLH_NAMES_TABLES
 };
 

@@ -2,10 +2,12 @@
 #include <string.h>
 #include <zstd.h>
 
+#include "report/symbols/binary/machine.h"
 #include "report/symbols/detail.h"
 #include "report/symbols/dwarf/dies.h"
 #include "report/symbols/names.h"
 #include "report/symbols/naming/allocation.h"
+#include "report/symbols/naming/typed_access.h"
 
 enum { MAX_NAMES_BYTES = 512 << 20, MAX_REFERENCE_DEPTH = 8 * GLH_MAX_NESTING };
 
@@ -220,10 +222,15 @@ static void read_note(struct reader *reader, glh_binary *binary, struct row row)
 
 static void read_access(struct reader *reader, glh_binary *binary, struct row row)
 {
-    struct glh_typed_access access = {item(reader, GLH_NAMED_TYPES, cell(row, 2)), cell(row, 3),
+    struct glh_typed_access access = {item(reader, GLH_NAMED_TYPES, cell(row, 2)),
+                                      cell(row, 3),
                                       cell(row, 4),
-                                      item(reader, GLH_NAMED_VARIABLES, cell(row, 5))};
-    if (access.type)
+                                      item(reader, GLH_NAMED_VARIABLES, cell(row, 5)),
+                                      (int)MIN(cell(row, 6), GLH_STEP_ARGUMENTS),
+                                      text(reader, cell(row, 7)),
+                                      text(reader, cell(row, 8))};
+    bool is_argument = cell(row, 1) >= GPOINTER_TO_SIZE(glh_typed_access_key(0, 1));
+    if (is_argument ? access.callee != NULL : access.type != NULL)
         g_hash_table_insert(glh_packed_accesses(binary), GSIZE_TO_POINTER(cell(row, 1)),
                             glh_keep(binary->symbolizer, &access, sizeof access));
 }

@@ -112,7 +112,8 @@ static void add_module(struct writer *writer, glh_symbols *symbols, uint32_t id,
         const struct glh_typed_access *access = value;
         ADD(writer, GLH_NAMED_ACCESSES, NULL, id, GPOINTER_TO_SIZE(address),
             type(writer, access->type), access->offset, access->is_indexed,
-            access->through ? variable(writer, access->through) : 0);
+            access->through ? variable(writer, access->through) : 0, access->argument,
+            string(writer, access->function), string(writer, access->callee));
     }
     for (g_hash_table_iter_init(&each, binary->notes);
          g_hash_table_iter_next(&each, &address, &value);) {

@@ -6,7 +6,6 @@
 #include "format/tables.h"
 #include "report/symbols/loops/access.h"
 #include "report/symbols/names.h"
-#include "report/symbols/naming/origin.h"
 #include "report/symbols/naming/owners.h"
 
 static void read_labels(glh_symbols *symbols)
@@ -116,20 +115,6 @@ const struct glh_allocation *glh_symbols_allocation(glh_symbols *symbols, uint32
                                  &(struct glh_allocation){name, name, .first_element = -1});
 }
 
-const struct glh_typed_access *glh_symbols_accessed(glh_symbols *symbols,
-                                                    const struct glh_sample *sample)
-{
-    uint64_t address = sample->instruction;
-    glh_binary *binary = glh_symbols_locate(symbols, sample->module, &address);
-    if (!binary)
-        return NULL;
-    GHashTable *packed = glh_packed_accesses(binary);
-    const struct glh_typed_access *access = g_hash_table_lookup(packed, GSIZE_TO_POINTER(address));
-    if (!access && (access = glh_typed_access_at(binary, address)))
-        g_hash_table_insert(packed, GSIZE_TO_POINTER(address), (void *)access);
-    return access;
-}
-
 static const struct glh_variable *unnamed(glh_symbolizer *symbolizer, const char *name)
 {
     const char *text = g_intern_static_string(name);
@@ -206,6 +191,8 @@ GBytes *glh_symbols_pack(glh_symbols *symbols)
         if (sample->target == GLH_TARGET_BLOCK &&
             glh_symbols_allocation(symbols, sample->owner)->is_pool)
             glh_symbols_accessed(symbols, sample);
+        if (sample->target == GLH_TARGET_UNTAGGED)
+            glh_symbols_follow_access(symbols, sample);
     }
     GLH_EACH_POINTER (struct glh_count_table, table, recording->tables)
         ask_table(symbols, table);

@@ -32,6 +32,11 @@ const struct glh_allocation *glh_symbols_allocation(glh_symbols *symbols, uint32
 const struct glh_typed_access *glh_symbols_accessed(glh_symbols *symbols,
                                                     const struct glh_sample *sample);
 
+/* The same, with a parameter followed back to what the sample's callers passed. Any member of the
+ * result may be NULL. */
+struct glh_typed_access glh_symbols_follow_access(glh_symbols *symbols,
+                                                  const struct glh_sample *sample);
+
 /* What holds an address, given as a sample's target (GLH_TARGET_GLOBAL, _THREAD_LOCAL or _STACK),
  * owner and offset. Never NULL. */
 const struct glh_variable *glh_symbols_variable(glh_symbols *symbols, enum glh_target target,

@@ -88,14 +88,6 @@ def assert_runs_unprofiled(*arguments, because):
     assert not recordings()
 
 
-def test_a_static_program_or_interpreter_runs_unprofiled():
-    program = program_of("int main(void) { return 5; }", "-static")
-    assert_runs_unprofiled(program, because="statically linked")
-    Path("job").write_text(f"#!{program}\n")
-    Path("job").chmod(0o755)
-    assert_runs_unprofiled("./job", because=f"{program} is statically linked")
-
-
 def test_a_program_with_address_sanitizer_runs_unprofiled():
     program = program_of("int main(void) { return 5; }", "-fsanitize=address")
     if run(program, status=None).returncode != 5:

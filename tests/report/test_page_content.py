@@ -1,13 +1,15 @@
 """The page in a browser shows all that the report does."""
 import re
+from pathlib import Path
 
 import pytest
 
-from harness import TESTS, build, record, report
+from harness import ROOT, TESTS, build, glheap, record, report
 from made import Made
 from pages import NAMES, driver_fixture, show_fixture  # noqa: F401 (pytest finds them here)
 from screens import screen
 from shop import recordings_fixture  # noqa: F401
+from simulated import need_simulator
 
 pytestmark = pytest.mark.full
 
@@ -76,6 +78,22 @@ def test_remote_memory_is_shown_by_object_and_by_node(show):
     assert page.rows("NUMA")[0][:2] == ["table", "75.0%"]
     page.click(NAMES, "table")
     assert page.rows("NUMA") == [["0", "1", "75.0%", "300"], ["0", "0", "25.0%", "100"]]
+
+
+def test_a_pool_shows_its_types_and_a_name_how_sure_it_is(show):
+    need_simulator()
+    glheap("sim", "-o", "run.glh", "--", build("names/containers.c"))
+    pool = next(item for item in report("run.glh")["objects"] if item.get("types"))
+    page = show(Path("run.glh").resolve(), address=f"#simulated/objects/{pool['index']}")
+    assert [row[0] for row in page.rows("Types in the pool")] == [
+        kind["name"] for kind in pool["types"]]
+    assert any(pool["naming"]["reason"] in text for text in page.texts("p"))
+
+
+def test_a_finding_ends_with_the_command_that_tests_it(show):
+    recording = record(build(ROOT / "examples/hot-fields/before.c"), options=["--rate=1000"])
+    command = report(recording)["findings"][0]["whatif"]
+    assert "whatif --split" in command and command in show(recording).texts(".finding code")
 
 
 def test_leaks_have_a_total_and_indirect_ones_are_marked(show, recordings):

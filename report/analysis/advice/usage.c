@@ -262,8 +262,15 @@ static void finish_use(struct analysis *analysis, const struct draft *draft, dou
     g_autoptr(glh_addresses) series =
         glh_addresses_new(analysis->profile, analysis->ordinals, draft->samples);
     use->order = glh_addresses_order(series);
-    use->footprint =
-        MIN(glh_addresses_extent(series) ?: UINT64_MAX, analysis->object->size ?: use->block_bytes);
+    uint64_t extent = glh_addresses_extent(series),
+             size = analysis->object->size ?: use->block_bytes;
+    use->footprint = extent && size ? MIN(extent, size) : extent + size;
+    /* Sampling from outside knows no blocks, but a loop that follows no pointer stays in one. */
+    bool follows_pointers =
+        use->reading.origin.is_pointer || (use->reading.loops[0].motion == GLH_MOVES_CHASED &&
+                                           use->reading.chase != GLH_CHASE_BISECTION);
+    if (!size && !follows_pointers)
+        use->block_bytes = extent;
     glh_use_find_pattern(use, analysis->object->type, series);
     name_index_source(analysis->profile, analysis->object, draft);
     g_ptr_array_add(analysis->usage->uses, use);

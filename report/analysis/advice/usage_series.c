@@ -118,6 +118,8 @@ static const struct place *middle_of(const glh_addresses *series, size_t *count)
 static int64_t move_to(const struct place *place)
 {
     const struct glh_resolved_sample *from = place[-1].sample, *to = place->sample;
+    if (!from->block_bytes && !to->block_bytes)
+        return (int64_t)(to->address - from->address);
     return from->offset < 0 || to->offset < 0 ? 0 : to->offset - from->offset;
 }
 

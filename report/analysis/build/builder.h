@@ -78,6 +78,10 @@ struct glh_part_owner {
 struct glh_part_owner *glh_part_owner(struct glh_part *part, uint32_t id);
 glh_object *glh_part_variable(struct glh_part *part, enum glh_target target,
                               const struct glh_variable *variable);
+/* Heap memory with no block, which is known only by how it was accessed, from the code at `line`.
+ */
+glh_object *glh_builder_untagged(struct glh_builder *builder, const struct glh_typed_access *access,
+                                 const struct glh_location *line);
 glh_object *glh_builder_row(struct glh_builder *builder, enum glh_object_kind kind);
 
 /* The object of a table's target, owner and offset; never NULL. One that ends with no allocations

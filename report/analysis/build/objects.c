@@ -3,6 +3,7 @@
 
 #include "report/analysis/build/builder.h"
 #include "report/analysis/profile/costs.h"
+#include "report/symbols/binary/binary.h"
 
 static const struct {
     const char *kind, *row;
@@ -108,6 +109,28 @@ glh_object *glh_part_variable(struct glh_part *part, enum glh_target target,
                                     .site = declared->file || declared->function ? declared : NULL,
                                     .type = glh_type_element(variable->type),
                                     .variable = variable});
+}
+
+glh_object *glh_builder_untagged(struct glh_builder *builder, const struct glh_typed_access *access,
+                                 const struct glh_location *line)
+{
+    const struct glh_variable *through = access->through;
+    const char *function = line->function ?: "unknown code";
+    /* One pointer may be cast to several types, and one type has several spellings. */
+    const char *key =
+        glh_intern("untagged %s %" G_GUINT64_FORMAT, through ? through->key : function,
+                   access->type ? access->type->bytes : 0);
+    glh_object like = {.key = key, .kind = GLH_OBJECT_HEAP, .type = access->type};
+    if (through) {
+        like.name = through->name;
+        like.is_named = true;
+        like.site = through->declared.file ? &through->declared : NULL;
+        like.naming = (struct glh_naming){GLH_LIKELY, "the accesses went through it"};
+    } else {
+        like.name = glh_intern("heap used by %s", function);
+        like.naming = (struct glh_naming){GLH_NEUTRAL, "the accesses show no variable"};
+    }
+    return object_like(builder, &like);
 }
 
 glh_object *glh_part_object(struct glh_part *part, enum glh_target target, uint32_t owner,

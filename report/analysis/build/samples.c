@@ -139,6 +139,15 @@ static void find_in_variable(struct glh_part *part, const struct glh_sample *raw
     }
 }
 
+static void find_untagged(struct glh_part *part, const struct glh_sample *raw,
+                          struct glh_resolved_sample *sample, struct glh_access_row *access_row)
+{
+    struct glh_typed_access access = glh_symbols_follow_access(part->symbols, raw);
+    access_row->object = glh_builder_untagged(part->builder, &access, access_row->line);
+    if (access.type && access.offset != GLH_NO_OFFSET)
+        find_field(part, sample, access_row, access.type, glh_typed_access_offset(&access));
+}
+
 static void find_data(struct glh_part *part, const struct glh_sample *raw,
                       struct glh_resolved_sample *sample, struct glh_access_row *access_row)
 {
@@ -147,6 +156,8 @@ static void find_data(struct glh_part *part, const struct glh_sample *raw,
     else if (raw->target == GLH_TARGET_GLOBAL || raw->target == GLH_TARGET_STACK ||
              raw->target == GLH_TARGET_THREAD_LOCAL)
         find_in_variable(part, raw, sample, access_row);
+    else if (raw->target == GLH_TARGET_UNTAGGED)
+        find_untagged(part, raw, sample, access_row);
     else if (raw->target == GLH_TARGET_NONE && raw->recovery == GLH_NO_MEMORY_ACCESS)
         access_row->object = glh_builder_row(part->builder, GLH_OBJECT_NO_ACCESS);
     else

@@ -155,7 +155,8 @@ static double gather_accesses(const glh_recording *recording, GPtrArray *accesse
     double total = 0;
     GLH_EACH (struct glh_sample, sample, recording->samples) {
         total += weight_of(sample);
-        if (sample->target < GLH_TARGET_BLOCK || sample->target > GLH_TARGET_THREAD_LOCAL)
+        if ((sample->target < GLH_TARGET_BLOCK || sample->target > GLH_TARGET_THREAD_LOCAL) &&
+            sample->target != GLH_TARGET_UNTAGGED)
             continue;
         struct hot_access key = {sample->instruction, sample->module, sample->stack};
         struct hot_access *access = g_hash_table_lookup(known, &key);

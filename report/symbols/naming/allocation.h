@@ -44,6 +44,8 @@ const struct glh_allocation *glh_allocation_intern(glh_symbolizer *symbolizer,
 /* The offset in allocation->type of an offset in one of its blocks, or -1. */
 int64_t glh_allocation_offset(const struct glh_allocation *allocation, int64_t offset);
 
+#define GLH_NO_OFFSET INT64_MIN
+
 /* An instruction accesses memory `offset` bytes into a `type`, or into an array of them. */
 struct glh_typed_access {
     const struct glh_type *type;
@@ -52,6 +54,10 @@ struct glh_typed_access {
     /* The pointer or container that it goes through, such as "grid->cells", with its key and the
      * declaration of its root; or NULL. */
     const struct glh_variable *through;
+    int argument; /* if that is only what the function was given: which one, from 1; else 0 */
+    const char *function; /* the symbol of the one that it lies in */
+    const char
+        *callee; /* that of the one that gets the pointer, if it is passed and not accessed */
 };
 
 /* The offset within one element, or -1 if an index hides it. */

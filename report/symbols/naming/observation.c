@@ -4,6 +4,7 @@
 
 #include "report/symbols/binary/compatible.h"
 #include "report/symbols/lang/fields.h"
+#include "report/symbols/naming/typed_access.h"
 
 enum { MOST_EXAMINED = 400, FEWEST_OF_A_TYPE = 3, A_TYPE_IS_ONE_IN = 50, TYPES_NAMED = 3 };
 
@@ -14,7 +15,7 @@ static void examine(glh_symbols *symbols, const struct glh_sample *sample,
     uint64_t instruction = sample->instruction;
     glh_binary *binary = glh_symbols_locate(symbols, sample->module, &instruction);
     const struct glh_typed_access *access =
-        binary ? glh_typed_access_at(binary, instruction) : NULL;
+        binary ? glh_typed_access_at(binary, instruction, 0) : NULL;
     if (!access || glh_type_is_byte(access->type))
         return;
     struct glh_observation seen = {access->type, -1, 0, sample->block_bytes};

@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "report/symbols/flow/callee.h"
-#include "report/symbols/naming/spelling.h"
 
 enum { MAX_VISITS = 200, MAX_DEPTH = 14, MOST_INPUTS = 4 };
 
@@ -386,7 +385,7 @@ bool glh_origin_of(const struct glh_viewpoint *from, const struct glh_sum *addre
 {
     struct search search = {from, from->function};
     return from->node && address && describe(&search, address, 0, origin) &&
-           reach_goal(&origin->path, goal);
+           (!goal || reach_goal(&origin->path, goal));
 }
 
 static bool is_variable(struct glh_binding *binding, Dwarf_Die *variable)
@@ -427,64 +426,4 @@ bool glh_origin_of_parameter(const struct glh_viewpoint *from, struct glh_scope 
                 origin->path.root && reach_goal(&origin->path, goal))
                 return true;
     return false;
-}
-
-/* The pointer or container that an address comes from, in the words of the innermost function of
- * the user's that has any for it. */
-static const struct glh_variable *accessed_through(struct glh_viewpoint from,
-                                                   const struct glh_sum *address)
-{
-    glh_binary *binary = from.function->binary;
-    from.scope = glh_scope_at(binary, glh_function_step(from.function, from.node)->address);
-    for (; from.scope; from.scope = from.scope->function->parent) {
-        struct search search = {&from, from.function};
-        struct glh_provenance origin;
-        struct glh_path *path = &origin.path;
-        if (glh_scope_is_system(binary, from.scope) || !describe(&search, address, 0, &origin))
-            continue;
-        path->count -= path->count && path->steps[path->count - 1].kind != GLH_MEMBER;
-        const struct glh_path_step *member = glh_path_last_member(path);
-        if (!path->root && !member)
-            continue;
-        struct glh_variable variable = {member ? glh_path_member_key(path, member - path->steps)
-                                               : glh_path_key(path),
-                                        glh_path_name(path) ?: path->name, true};
-        if (path->root && path->variable.addr)
-            variable.declared = (struct glh_location){
-                glh_debug_name(binary->debug, &from.scope->function->die),
-                glh_debug_file(binary->debug, &path->variable, DW_AT_decl_file),
-                glh_die_number(&path->variable, DW_AT_decl_line, 0), .module = binary->path};
-        return glh_keep(binary->symbolizer, &variable, sizeof variable);
-    }
-    return NULL;
-}
-
-static const struct glh_typed_access *find_typed_access(glh_binary *binary, uint64_t instruction)
-{
-    if (!glh_scope_at(binary, instruction))
-        return NULL;
-    glh_functions_trim(binary);
-    struct glh_viewpoint from = {glh_function_at(binary, instruction)};
-    from.node = glh_function_node(from.function, instruction);
-    const struct glh_sum *address =
-        from.node ? from.function->flow->nodes[from.node].address : NULL;
-    struct search search = {&from, from.function};
-    struct glh_provenance origin;
-    if (!address || !describe(&search, address, 0, &origin) || origin.path.is_ambiguous)
-        return NULL;
-    struct glh_typed_access access = {glh_path_type(&origin.path), origin.path.offset,
-                                      origin.path.is_indexed, accessed_through(from, address)};
-    return access.type && access.type->bytes ? glh_keep(binary->symbolizer, &access, sizeof access)
-                                             : NULL;
-}
-
-const struct glh_typed_access *glh_typed_access_at(glh_binary *binary, uint64_t instruction)
-{
-    GHashTable *accesses = glh_binary_cache(binary, "typed accesses", NULL);
-    void *access = NULL;
-    if (!g_hash_table_lookup_extended(accesses, GSIZE_TO_POINTER(instruction), NULL, &access)) {
-        access = (void *)find_typed_access(binary, instruction);
-        g_hash_table_insert(accesses, GSIZE_TO_POINTER(instruction), access);
-    }
-    return access;
 }

@@ -1,6 +1,5 @@
 /* From a value in a function's dataflow back to the path that it points to. */
 #pragma once
-#include "report/symbols/naming/allocation.h"
 #include "report/symbols/naming/function.h"
 #include "report/symbols/naming/path.h"
 
@@ -18,7 +17,8 @@ struct glh_provenance {
     const struct glh_sum *root_value;
 };
 
-/* The object at an address. A path has a root only if all the ways to the node agree on it. */
+/* The object at an address. A path has a root only if all the ways to the node agree on it.
+ * With no goal, it ends at the last pointer on the way. */
 bool glh_origin_of(const struct glh_viewpoint *from, const struct glh_sum *address,
                    const struct glh_goal *goal, struct glh_provenance *origin);
 
@@ -30,6 +30,3 @@ bool glh_origin_of_parameter(const struct glh_viewpoint *from, struct glh_scope 
 /* The value that a variable of `scope` has at the viewpoint, or had first; NULL if unknown. */
 const struct glh_sum *glh_variable_value(const struct glh_viewpoint *from, struct glh_scope *scope,
                                          Dwarf_Die *variable);
-
-/* NULL if the instruction's address comes from no typed pointer. The binary keeps the result. */
-const struct glh_typed_access *glh_typed_access_at(glh_binary *binary, uint64_t instruction);

@@ -146,13 +146,18 @@ static void word_pointer_chase(const struct wording *w)
     const struct glh_use *use = w->use;
     bool is_chain = use->pattern == GLH_PATTERN_CHASE, is_pooled = w->finding->is_pooled;
     say(w->title, "the %s %s are scattered, and are reached through pointers",
-        is_pooled ? "nodes in" : "small blocks of", w->object->label);
+        is_pooled          ? "nodes in"
+        : use->block_bytes ? "small blocks of"
+                           : "nodes of",
+        w->object->label);
     say(w->evidence, "Each access waits for %s%s. ",
         is_chain ? "the pointer that the one before loaded" : "a pointer from ",
         is_chain ? "" : use->index_source ?: "memory");
     if (is_pooled)
         say(w->evidence, "The nodes lie in blocks of about %s, and",
             glh_size((double)use->block_bytes).text);
+    else if (!use->block_bytes)
+        say(w->evidence, "They");
     else
         say(w->evidence, "Its %s blocks of about %s",
             glh_count((double)w->object->heap.allocations).text,
@@ -454,7 +459,8 @@ char *glh_word_no_finding(const glh_profile *profile)
                                  "look for a tenth of the cost in: ");
     for (int kind = 0; kind < GLH_FINDING_KIND_COUNT; kind++) {
         bool is_blind = (source->counts_faults && kind != GLH_FINDING_CHURN) ||
-                        (source->is_simulated && kind == GLH_FINDING_FALSE_SHARING);
+                        (source->is_simulated && kind == GLH_FINDING_FALSE_SHARING) ||
+                        (!profile->heap.allocations && kind == GLH_FINDING_CHURN);
         if (!is_blind)
             say(text, "%s, ", kinds[kind].key);
     }

@@ -31,6 +31,18 @@ function objectFigures(profile, object) {
   ]);
 }
 
+function namingNote({ naming }) {
+  return naming && naming.reason && note(`The name is ${naming.confidence}: ${naming.reason}.`,
+    naming.aliases.length > 0 && [" Also known as ", el("code", naming.aliases.join(", ")), "."]);
+}
+
+function typesCard(profile, { types }) {
+  return types && tableCard("Types in the pool", [textColumn("Type", (row) => row.name),
+    numberColumn("Of it", (row) => row.share, percent),
+    numberColumn(profile.traits.heading, (row) => row.cost, (value) => cost(profile, value)),
+  ], types, { rows: 10 });
+}
+
 function summaryCard(profile, object) {
   const { site } = object;
   const verb = object.allocations ? "allocated" : "declared";
@@ -39,7 +51,7 @@ function summaryCard(profile, object) {
   return el("section.card", { "aria-label": "Summary" },
     el("h2.code.name", { id: "name" }, object.name),
     object.kind !== "other" && note(object.kind, " · ", el("code", object.type), where),
-    objectFigures(profile, object), levelList(profile, object),
+    namingNote(object), objectFigures(profile, object), levelList(profile, object),
     profile.findings.filter((finding) => finding.object_index === object.index)
       .map((finding) => findingCard(profile, finding, true)));
 }
@@ -118,7 +130,8 @@ function objectView(profile, object) {
   return [
     el("div.row.steps", el("a", { href: `#${profile.role}/${profile.tab}` }, "← Back"),
       step(-1, "‹ Previous"), step(1, "Next ›")),
-    summaryCard(profile, object), sharingCard(object), nodesCard(object),
+    summaryCard(profile, object), typesCard(profile, object), sharingCard(object),
+    nodesCard(object),
     profile.leaks && leakStacksCard(profile, object),
     object.map ? [pair(layoutCard(profile, object), mapCard(profile, object)), usageCard(object),
       sourceCard(object), linesCards(profile, object), stackCards(profile, object)]

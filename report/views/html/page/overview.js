@@ -12,7 +12,8 @@ function findingCard(profile, finding, isOpen) {
     el("p", objectLink(profile, finding.object_index, finding.object), ": ",
       prose(finding.evidence)),
     el("p", el("strong", "Change: "), prose(finding.change)),
-    finding.command && el("p", el("strong", "To confirm: "), el("code", finding.command)));
+    finding.command && el("p", el("strong", "To confirm: "), el("code", finding.command)),
+    finding.whatif && el("p", el("strong", "To predict the gain: "), el("code", finding.whatif)));
 }
 
 /* Only the first starts open, so that the objects are on the first screen too. */
