@@ -93,6 +93,7 @@ static struct glh_thread_state *unused_record(void)
 
 void glh_thread_release(struct glh_thread_state *thread)
 {
+    thread->stack_bytes = 0;
     if (GLH_SWAP(thread->holds_timer, false))
         GLH_ADD(timer_count, -1);
     GLH_ADD(unused_count, 1);
@@ -196,7 +197,7 @@ static void start_sampling(struct glh_thread_state *thread)
 void glh_thread_begin(struct glh_thread_state *thread)
 {
     thread->hook = NULL;
-    thread->window = thread->handler_window = glh_own_stack_window();
+    thread->window = thread->handler_window = glh_own_stack_window(thread->stack_bytes);
     thread->thread_pointer = glh_thread_pointer();
     thread->programs_alternate_stack = (stack_t){.ss_flags = SS_DISABLE};
     thread->stack_was_armed = thread->stack_is_taken = false;
@@ -232,6 +233,7 @@ void glh_threads_after_fork(void)
         thread->sampler = (struct glh_sampler){0};
         thread->growth = thread->least_growth = thread->most_growth = 0;
         thread->tid = UNUSED;
+        thread->stack_bytes = 0;
         unused_count += thread != glh_self;
         thread->holds_timer = false;
         thread->in_handler = thread->on_work_stack = false;

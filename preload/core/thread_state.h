@@ -38,6 +38,7 @@ struct glh_thread_state {
     size_t yielded_bytes;
     uint32_t is_starting;
     void *routine, *argument; /* for the thread to start with */
+    size_t stack_bytes;       /* if its creator chose them */
     struct glh_sampler sampler;
 
     /* From here on, what a forked child must forget. */

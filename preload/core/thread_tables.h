@@ -8,6 +8,7 @@
 /* Pages of a stack that were found readable. A wrong unwind table would otherwise crash us. */
 struct glh_stack_window {
     uintptr_t low, high;
+    uintptr_t floor; /* a thread's stack may have no guard page, and a fiber's just below it */
 };
 
 /* heap/signatures */

@@ -16,6 +16,15 @@ static struct glh_walk walk_from(struct glh_thread_state *thread, const struct g
                              .saved_fp_slot = (uintptr_t)&call->fp};
 }
 
+/* Few fibers mark their outermost frame, so a walk's last word may come from a neighbour's page.
+ * The cache must not check it, since that page can be unmapped while the fiber lives. */
+static bool may_be_past_fiber(const struct glh_thread_state *thread, uintptr_t inner_slot,
+                              uintptr_t slot)
+{
+    return glh_page_down(slot) != glh_page_down(inner_slot) &&
+           !glh_window_holds(&thread->window, slot);
+}
+
 struct glh_stack_node *glh_stack_of_call(struct glh_thread_state *thread,
                                          const struct glh_hook_frame *call, uint64_t most_frames)
 {
@@ -24,21 +33,31 @@ struct glh_stack_node *glh_stack_of_call(struct glh_thread_state *thread,
     draft->count = 0;
     draft->is_decisive = draft->is_whole = true;
     struct glh_stack_node *stack = NULL;
-    for (uint64_t depth = 0;;) {
+    for (uintptr_t depth = 0, inner_slot = walk.pc_slot;;) {
         struct glh_stack_node *inner = stack;
+        uintptr_t slot = walk.pc_slot;
+        uint32_t inner_checks = draft->count;
         glh_draft_add(draft, call, walk.fp_slot, true, inner);
         glh_draft_add(draft, call, walk.cfa_slot, true, inner);
-        glh_draft_add(draft, call, walk.pc_slot, false, inner);
+        glh_draft_add(draft, call, slot, false, inner);
         const struct glh_rule *rule = glh_stack_extend(&stack, walk.registers.pc, false);
         draft->is_whole &= stack != inner;
         depth += stack != inner;
-        if (!rule || depth == most_frames || rule->cfa.base == GLH_BASE_NONE)
-            return stack;
-        /* A wrong unwind table fails here every time, so the cache may end the stack here too. */
-        if (!glh_walk_step_plainly(&walk, rule) && !glh_walk_step(&walk, rule)) {
+        if (rule && rule->cfa.base != GLH_BASE_NONE) {
+            if (depth == most_frames)
+                return stack;
+            if (glh_walk_step_plainly(&walk, rule) || glh_walk_step(&walk, rule)) {
+                inner_slot = slot;
+                continue;
+            }
+            /* A wrong unwind table fails here every time, so the cache may end the stack too. */
             draft->is_whole = false;
-            return stack;
         }
+        if (!may_be_past_fiber(thread, inner_slot, slot))
+            return stack;
+        draft->count = inner_checks;
+        draft->is_whole = false;
+        return inner;
     }
 }
 

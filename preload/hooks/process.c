@@ -80,6 +80,8 @@ GLH_EXPORT int pthread_create(pthread_t *id, const pthread_attr_t *attributes,
     struct glh_thread_state *thread = prepare_thread((void *)routine, argument);
     if (!thread)
         return GLH_NEXT(pthread_create)(id, attributes, routine, argument);
+    if (attributes)
+        pthread_attr_getstacksize(attributes, &thread->stack_bytes);
     int error = glh_next.pthread_create(id, attributes, begin_pthread, thread);
     finish_creation(thread, error == 0);
     return error;

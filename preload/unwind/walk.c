@@ -6,25 +6,22 @@ enum { FARTHEST_REACH = 2 << 20 };
 
 extern void *__libc_stack_end;
 
-struct glh_stack_window glh_own_stack_window(void)
+struct glh_stack_window glh_own_stack_window(size_t bytes)
 {
     bool is_first = GLH_SYSCALL(__NR_gettid) == GLH_SYSCALL(__NR_getpid);
     uintptr_t page = glh_page_down(is_first ? (uintptr_t)__libc_stack_end : glh_thread_pointer());
-    return (struct glh_stack_window){page, page + glh_page_bytes()};
-}
-
-static bool holds(const struct glh_stack_window *window, uintptr_t address)
-{
-    return address - window->low < window->high - window->low;
+    /* The thread's descriptor, at the top, may reach into the next page. */
+    uintptr_t floor = bytes ? glh_page_up(page + 2 * glh_page_bytes() - bytes) : 0;
+    return (struct glh_stack_window){page, page + glh_page_bytes(), floor};
 }
 
 static bool probe(struct glh_walk *walk, uintptr_t page)
 {
     struct glh_stack_window *own = walk->window;
-    while (page < own->low && own->low - page < FARTHEST_REACH &&
+    while (page >= own->floor && page < own->low && own->low - page < FARTHEST_REACH &&
            glh_can_read(own->low - glh_page_bytes()))
         own->low -= glh_page_bytes();
-    if (holds(own, page))
+    if (glh_window_holds(own, page))
         return true;
     if (!glh_can_read(page))
         return false;
@@ -35,7 +32,7 @@ static bool probe(struct glh_walk *walk, uintptr_t page)
 
 bool glh_walk_can_read(struct glh_walk *walk, uintptr_t address)
 {
-    return GLH_LIKELY(holds(walk->window, address)) || holds(&walk->other, address) ||
+    return GLH_LIKELY(glh_window_holds(walk->window, address)) || glh_window_holds(&walk->other, address) ||
            probe(walk, glh_page_down(address));
 }
 

@@ -4,8 +4,14 @@
 #include "preload/unwind/rules.h"
 #include "sampler/sample.h"
 
-/* The top page of the calling thread's own stack, which stays mapped while the thread lives. */
-struct glh_stack_window glh_own_stack_window(void);
+/* The top page of the calling thread's own stack, which stays mapped while the thread lives.
+ * `bytes` is its size, or 0 if that is not known. */
+struct glh_stack_window glh_own_stack_window(size_t bytes);
+
+GLH_INLINE bool glh_window_holds(const struct glh_stack_window *window, uintptr_t address)
+{
+    return address - window->low < window->high - window->low;
+}
 
 struct glh_walk {
     struct glh_registers registers;

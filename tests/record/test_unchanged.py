@@ -99,6 +99,7 @@ def test_it_exports_only_its_hooks():
 def test_it_imports_nothing_that_allocates_locks_or_does_io():
     harmless = re.compile(r"""(__)?(mem|str)[a-z_]+ | environ | __environ | bcmp | getauxval
         | __(errno_location|libc_stack_end|curbrk|sbrk|stack_chk_fail)
+        | pthread_attr_getstacksize
         | clone | _r_debug | malloc_usable_size | gnu_get_libc_version""", re.VERBOSE)
     at_start_up = {"dlsym", "dlinfo", "dl_iterate_phdr", "__register_atfork", "__cxa_atexit",
                    "__cxa_at_quick_exit"}

@@ -26,6 +26,43 @@ SCENARIO(fibres_come_and_go)
     SHOW(handled);
 }
 
+/* As in many fiber libraries, its unwind table leads on past the top of the new stack. */
+void call_on_stack(void (*function)(void), void *top);
+__asm__(".text\n call_on_stack: .cfi_startproc\n push %rbx\n .cfi_def_cfa_offset 16\n"
+        "mov %rsp, %rbx\n mov %rsi, %rsp\n call *%rdi\n mov %rbx, %rsp\n pop %rbx\n ret\n"
+        ".cfi_endproc\n");
+
+enum { PART_BYTES = 256 * 1024 };
+
+static void *lose_a_neighbour(void *area)
+{
+    char *top = (char *)area + PART_BYTES;
+    for (int round = 0; round < 40; round++) {
+        call_on_stack(on_fibre, top);
+        if (round == 10)
+            mprotect(top, PART_BYTES, PROT_NONE);
+    }
+    return NULL;
+}
+
+SCENARIO(the_memory_above_a_fibre_goes)
+{
+    lose_a_neighbour(fenced(2 * PART_BYTES));
+    SHOW(handled);
+}
+
+SCENARIO(a_fibre_lies_below_a_thread_with_no_guard)
+{
+    char *area = fenced(3 * PART_BYTES);
+    pthread_attr_t attributes;
+    pthread_t thread;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstack(&attributes, area + 2 * PART_BYTES, PART_BYTES);
+    pthread_create(&thread, &attributes, lose_a_neighbour, area);
+    pthread_join(thread, NULL);
+    SHOW(handled);
+}
+
 static void look_at_own_stack(int number)
 {
     stack_t now;
