@@ -11,6 +11,8 @@
 #include "util/error.h"
 #include "util/progress.h"
 
+#define RECORDING_BYTES (1ULL << 30)
+
 static void show_progress(uint64_t lines)
 {
     glh_progress("replayed %s lines", glh_count(lines).text);
@@ -68,12 +70,13 @@ int glh_replay_command(int argc, char **argv, GError **error)
         !glh_cache_options_geometry(&caches, &geometry, error))
         return GLH_EXIT_ERROR;
     show_progress(0);
-    g_autoptr(glh_output) output =
-        glh_replay_trace(trace, &geometry, caches.explain, show_progress, error);
+    g_autoptr(glh_output) output = glh_output_new(RECORDING_BYTES);
+    bool is_whole =
+        glh_replay_trace(trace, &geometry, caches.explain, show_progress, output, error);
     glh_progress_end();
-    g_autoptr(GBytes) bytes = output ? glh_output_finish(output) : NULL;
-    if (!bytes)
+    if (!is_whole)
         return GLH_EXIT_ERROR;
+    g_autoptr(GBytes) bytes = glh_output_finish(output);
     /* A closed pipe must not cost the recording, nor a bad -o the report. */
     bool is_saved = !output_path || glh_pack_to(output_path, bytes, NULL, error);
     return print_report(trace, bytes, as_json, top, is_saved ? error : NULL) && is_saved

@@ -9,8 +9,6 @@
 #include "sim/model/invalidate.h"
 #include "util/error.h"
 
-#define RECORDING_BYTES (1ULL << 30)
-
 enum { LINES_PER_PROGRESS = 1 << 20, QUOTED_BYTES = 60 };
 
 struct replay {
@@ -155,10 +153,9 @@ static void describe(struct replay *replay, const char *path)
     glh_write_fact(writer, GLH_FACT_WALL_NS, NULL, replay->accesses);
 }
 
-glh_output *glh_replay_trace(const char *path, const struct glh_geometry *geometry, bool explain,
-                             void (*progress)(uint64_t lines), GError **error)
+bool glh_replay_trace(const char *path, const struct glh_geometry *geometry, bool explain,
+                      void (*progress)(uint64_t lines), glh_output *output, GError **error)
 {
-    g_autoptr(glh_output) output = glh_output_new(RECORDING_BYTES);
     g_autofree struct replay *replay = g_new0(struct replay, 1);
     glh_simulator_init(&replay->simulator, geometry, explain);
     glh_simulator_attach(&replay->simulator, &output->writer);
@@ -176,5 +173,5 @@ glh_output *glh_replay_trace(const char *path, const struct glh_geometry *geomet
     glh_trace_names_free(replay->names);
     glh_counts_clear(&replay->instruction_costs);
     glh_simulator_destroy(&replay->simulator);
-    return is_whole ? g_steal_pointer(&output) : NULL;
+    return is_whole;
 }

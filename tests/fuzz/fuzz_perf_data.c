@@ -16,6 +16,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t bytes)
     }
     g_autoptr(GBytes) written = glh_output_finish(output);
     g_autoptr(glh_recording) recording = glh_recording_parse("imported", written, &error);
-    g_assert_no_error(error);
+    g_assert(recording && !error);
     return 0;
 }

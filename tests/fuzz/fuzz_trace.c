@@ -16,9 +16,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         {{128, 2, 64}, {256, 4, 64}, {1024, 16, 64}, {8192, 2, 4096}, {128, 2, 64}}};
     g_autoptr(GError) error = NULL;
     bool explain = size % 2;
-    g_autoptr(glh_output) output =
-        glh_replay_trace(input_file(data, size), &tiny, explain, ignore_progress, &error);
-    if (!output) {
+    g_autoptr(glh_output) output = glh_output_new(1 << 20);
+    if (!glh_replay_trace(input_file(data, size), &tiny, explain, ignore_progress, output,
+                          &error)) {
         g_assert(error);
         return 0;
     }
