@@ -13,6 +13,7 @@ enum {
 };
 
 #define GLH_MACHINE "x86_64"
+#define GLH_ELF_MACHINE EM_X86_64
 
 /* DWARF's numbers for the registers below. */
 enum { GLH_DWARF_FP = 6, GLH_DWARF_SP = 7, GLH_DWARF_PC = 16 };

@@ -4,6 +4,7 @@
 #include <sys/prctl.h>
 #include <time.h>
 
+#include "base/page.h"
 #include "format/settings.h"
 #include "include/glheap.h"
 #include "report/views/common/terminal.h"
@@ -13,7 +14,7 @@
 #define LARGE_SHARE 0.75
 #define TOLERANCE 0.12
 
-enum { LARGE_BYTES = 384 << 20, SMALL_BYTES = 8 << 10, PAGE_BYTES = 4096, STEPS = 100000 };
+enum { LARGE_BYTES = 384 << 20, SMALL_BYTES = 8 << 10, STEPS = 100000 };
 
 struct line {
     struct line *next;
@@ -22,7 +23,7 @@ struct line {
 
 static void *new_table(size_t bytes, const char *name)
 {
-    void *table = aligned_alloc(PAGE_BYTES, bytes);
+    void *table = aligned_alloc(glh_page_bytes(), bytes);
     glheap_name(table, name);
     return table;
 }
@@ -57,7 +58,7 @@ static void walk_for(struct line *line, double seconds)
 
 static void touch_pages(volatile char *table, size_t bytes)
 {
-    for (size_t at = 0; at < bytes; at += PAGE_BYTES)
+    for (size_t at = 0; at < bytes; at += glh_page_bytes())
         table[at] = 1;
 }
 

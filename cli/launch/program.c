@@ -8,6 +8,7 @@
 #include <sys/xattr.h>
 #include <unistd.h>
 
+#include "arch_cpu.h"
 #include "cli/launch/private.h"
 #include "util/error.h"
 
@@ -73,15 +74,16 @@ static char *elf_obstacle(glh_launch *launch, int descriptor, const char *path)
     Elf *elf = elf_begin(descriptor, ELF_C_READ_MMAP, NULL);
     GElf_Ehdr header;
     bool is_elf = gelf_getehdr(elf, &header) && has_segment(elf, PT_LOAD);
-    bool foreign = is_elf && (header.e_machine != EM_X86_64 || gelf_getclass(elf) != ELFCLASS64);
+    bool foreign =
+        is_elf && (header.e_machine != GLH_ELF_MACHINE || gelf_getclass(elf) != ELFCLASS64);
     /* The loader has no interpreter either, but honours LD_PRELOAD when it is run by name. */
     bool is_static = is_elf && !has_segment(elf, PT_INTERP) && !strstr(path, "/ld-linux");
     bool sanitized = is_elf && has_sanitizer(elf);
     elf_end(elf);
     launch->is_static = is_static && !foreign;
     if (foreign)
-        return g_strdup_printf("%s is not an x86-64 program, so the library cannot be preloaded; "
-                               "build it for x86-64",
+        return g_strdup_printf("%s is no program for " GLH_MACHINE
+                               ", so the library cannot be preloaded; build it for that",
                                path);
     if (is_static)
         return g_strdup_printf("%s is statically linked, so the library cannot be preloaded; "

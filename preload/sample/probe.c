@@ -15,7 +15,6 @@ enum {
     LEAST_AGE = 64,
     NS_AN_ENTRY = 3900000,
     CALIBRATION_ROUNDS = 33,
-    LINE_BYTES = 64,
     UNREADABLE = -1,
 };
 
@@ -33,7 +32,7 @@ static int64_t ticks_to_read(uintptr_t address)
  * TLB and the system call's own misses out of it. */
 static int64_t extra_ticks(uintptr_t address)
 {
-    uintptr_t line = address & -(uintptr_t)LINE_BYTES, other = line ^ GLH_SMALLEST_PAGE / 2;
+    uintptr_t line = address & -(uintptr_t)GLH_LINE_BYTES, other = line ^ GLH_SMALLEST_PAGE / 2;
     if (ticks_to_read(other) == UNREADABLE)
         return UNREADABLE;
     int64_t before = ticks_to_read(other), timed = ticks_to_read(line),
@@ -50,7 +49,8 @@ static void calibrate(void)
     int64_t sorted[CALIBRATION_ROUNDS];
     page[0] = 1;
     for (int round = 0; round < CALIBRATION_ROUNDS; round++) {
-        uintptr_t line = (uintptr_t)page + (uintptr_t)round * 7 * LINE_BYTES % GLH_SMALLEST_PAGE;
+        uintptr_t line =
+            (uintptr_t)page + (uintptr_t)round * 7 * GLH_LINE_BYTES % GLH_SMALLEST_PAGE;
         glh_evict_line((const void *)line);
         int64_t ticks = extra_ticks(line);
         int at = round;

@@ -1,4 +1,5 @@
 """scripts/lint holds the includes to the layers."""
+import shutil
 from pathlib import Path
 
 import pytest
@@ -41,3 +42,12 @@ def test_a_cycle_is_refused_but_not_a_private_header():
     assert check({"util/a.c": ["util/a_private.h"], "util/a_private.h": ["util/a.h"]}).stdout == ""
     done = check({"util/b.c": ["util/c.h"], "util/c.c": ["util/b.h"]})
     assert done.returncode == 1 and "cycle" in done.stdout and "util/b -> util/c" in done.stdout
+
+
+@pytest.mark.full
+def test_lint_fails_on_a_wrong_include():
+    shutil.copytree(ROOT / "scripts", "scripts")
+    check({"util/error.h": [], "format/writer.c": []})
+    run("scripts/lint", "util/error.h")
+    check({"format/writer.c": ["util/error.h"]})
+    assert "format/writer.c: includes" in run("scripts/lint", "util/error.h", status=1).stdout

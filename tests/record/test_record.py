@@ -109,7 +109,7 @@ def test_a_program_for_another_machine_is_named_as_such():
     with program.open("r+b") as file:
         file.seek(18)
         file.write((183).to_bytes(2, "little"))  # e_machine: AArch64
-    assert "not an x86-64 program" in glheap("record", program, status=None).stderr
+    assert "no program for x86_64" in glheap("record", program, status=None).stderr
 
 
 @pytest.mark.parametrize("output", ["absent/run.glh", ".", "/dev/null/run.glh"])

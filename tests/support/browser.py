@@ -1,4 +1,5 @@
 """Headless Chromium or Firefox on a page in a file."""
+import os
 import shutil
 
 from selenium import webdriver
@@ -15,7 +16,8 @@ def start(name):
         options.binary_location = browser
         options.add_argument("--headless")
         options.set_preference("network.dns.disabled", True)
-        return webdriver.Firefox(service=webdriver.firefox.service.Service(driver), options=options)
+        service = webdriver.firefox.service.Service(driver, log_path=os.devnull)
+        return webdriver.Firefox(service=service, options=options)
     options = webdriver.ChromeOptions()
     options.binary_location = browser
     options.arguments.extend(chromium.FLAGS)
