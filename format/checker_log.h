@@ -64,7 +64,7 @@ struct glh_log_error {
     struct glh_log_address data, second;   /* the second: a copy's source, or the later lock */
     GArray *origin;                        /* of an uninitialised value */
     enum glh_log_region origin_region;
-    uint64_t lost_bytes;
+    uint64_t lost_bytes, indirect_bytes; /* the second are part of the first */
     bool is_possible_leak;
     GArray *notes;           /* struct glh_log_note: those that the members above do not cover */
     const char *suppression; /* with --gen-suppressions */

@@ -148,9 +148,12 @@ static void read_headline(struct glh_log_error *error, const struct glh_log_note
     } else if (matches(headline->text, "(?:size \\d+|lock) at " ADDRESS, &m)) {
         set_address(&error->data, m.groups[0]);
     } else if (matches(headline->text,
-                       "^" NUMBER " (?:\\(.*\\) )?bytes in " NUMBER " (?:\\(.*\\) )?blocks", &m)) {
+                       "^" NUMBER " (?:\\([0-9,]+ direct, " NUMBER
+                       " indirect\\) |\\(.*\\) )?bytes in " NUMBER " (?:\\(.*\\) )?blocks",
+                       &m)) {
         error->lost_bytes = (uint64_t)number(m.groups[0]);
-        error->count = (uint64_t)number(m.groups[1]);
+        error->indirect_bytes = MIN((uint64_t)number(m.groups[1]), error->lost_bytes);
+        error->count = (uint64_t)number(m.groups[2]);
         error->data =
             (struct glh_log_address){.region = GLH_IN_BLOCK, .allocated = headline->stack};
     }

@@ -43,6 +43,13 @@ def test_an_error_has_its_element_count_and_the_blocks_history():
     assert (leak["count"], leak["bytes"]) == (3, 48)
 
 
+def test_a_lost_list_is_its_head_and_what_that_leads_to():
+    program = compiled("list.c")
+    [leak] = check(program)["errors"]
+    assert (leak["count"], leak["bytes"], leak["indirect_bytes"]) == (1, 80, 64)
+    assert "16 bytes in 1 block of head are lost, and 64 more" in leak["text"]
+
+
 def test_a_race_has_both_accesses():
     text = glheap("check", "--races", compiled("locks.c"), status=1).stdout
     assert re.search(r"race: two threads use accounts\[1\]\.balance.*\n"

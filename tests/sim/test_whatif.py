@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import PROGRAMS, build, glheap, need, refusal, run
+from harness import PROGRAMS, build, glheap, line_of, need, refusal, run
 from simulated import need_simulator, pin_machine, simulate, total_levels
 
 CACHES = ["--l1=32K,8,64", "--l2=256K,8,64", "--l3=2M,16,64"]
@@ -47,7 +47,8 @@ def test_the_misses_are_those_of_the_edited_program(case, machine):
 
 def test_one_run_tries_every_change_beside_the_present_layout(machine):
     program = build("whatif/split.c")
-    answer = whatif(machine, "--reorder=particles:id", "--split=split.c:19: x, speed",
+    line = line_of("whatif/split.c", "particles")
+    answer = whatif(machine, "--reorder=particles:id", f"--split=split.c:{line}: x, speed",
                     "--pad=particles:128+64", "--", "sh", "-c", f"cat >>seen; {program}",
                     input="once\n")
     assert Path("seen").read_text() == "once\n"

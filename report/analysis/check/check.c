@@ -156,6 +156,7 @@ static void add_error(struct merger *merger, const struct glh_check_process *pro
     g_hash_table_insert(merger->faults, key, error);
     error->count += logged->count;
     error->lost_bytes += logged->lost_bytes;
+    error->indirect_bytes += logged->indirect_bytes;
     error->processes += g_hash_table_lookup(merger->last_processes, error) != process->log;
     g_hash_table_insert(merger->last_processes, error, (void *)process->log);
 }

@@ -38,9 +38,9 @@ struct glh_check_note {
 /* One fault. Its details are those of its first occurrence. */
 struct glh_check_error {
     enum glh_error_kind kind;
-    const char *text; /* the checker's */
-    uint64_t count;   /* of a leak, its blocks */
-    uint64_t lost_bytes;
+    const char *text;                    /* the checker's */
+    uint64_t count;                      /* of a leak, its blocks */
+    uint64_t lost_bytes, indirect_bytes; /* the second: of those, in blocks that its own lead to */
     uint32_t processes;
     const char *doubt; /* why it may be no fault; or NULL */
     struct glh_check_access access, earlier;

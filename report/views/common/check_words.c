@@ -65,6 +65,19 @@ static char *access_words(const struct glh_check_error *error, const char *data)
     return g_strdup_printf("%s at %s%s", done, data, how);
 }
 
+static char *leak_words(const struct glh_check_error *error, const char *data)
+{
+    GString *words = g_string_new(NULL);
+    g_string_printf(words, "%s bytes in %s block%s of %s %s lost",
+                    glh_exact(error->lost_bytes - error->indirect_bytes).text,
+                    glh_exact(error->count).text, glh_plural(error->count), data,
+                    error->doubt ? "may be" : "are");
+    if (error->indirect_bytes)
+        g_string_append_printf(words, ", and %s more that only they lead to",
+                               glh_exact(error->indirect_bytes).text);
+    return g_string_free(words, false);
+}
+
 char *glh_error_words(const struct glh_check_error *error)
 {
     g_autofree char *data = glh_data_words(&error->data);
@@ -77,7 +90,12 @@ char *glh_error_words(const struct glh_check_error *error)
     case GLH_ERROR_DOUBLE_FREE:
         return g_strdup_printf("%s is freed again", data);
     case GLH_ERROR_BAD_FREE:
-        return g_strdup_printf("%s is freed, but no heap block starts there", data);
+        return g_strdup_printf("%s%s is freed, but no heap block starts there",
+                               !error->data.name ? ""
+                               : error->data.has_offset || error->data.element
+                                   ? "the address of "
+                                   : "an address in the ",
+                               data);
     case GLH_ERROR_MISMATCHED_FREE:
         return g_strdup_printf("%s is not freed in the way that it was allocated", data);
     case GLH_ERROR_RACE:
@@ -87,9 +105,7 @@ char *glh_error_words(const struct glh_check_error *error)
         return g_strdup_printf("%s is locked while %s is held, but elsewhere before it", data,
                                second);
     case GLH_ERROR_LEAK:
-        return g_strdup_printf("%s bytes in %s block%s of %s %s lost",
-                               glh_exact(error->lost_bytes).text, glh_exact(error->count).text,
-                               glh_plural(error->count), data, error->doubt ? "may be" : "are");
+        return leak_words(error, data);
     case GLH_ERROR_CRASH:
         return g_strdup_printf("the program was ended by %s", error->text);
     case GLH_ERROR_OVERLAP:

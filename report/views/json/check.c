@@ -64,7 +64,9 @@ static json_t *error_json(const struct glh_check_error *error)
     if (error->kind == GLH_ERROR_LEAK && error->data.site)
         json_object_set_new(object, "site", glh_json_location(error->data.site));
     if (error->kind == GLH_ERROR_LEAK)
-        json_object_set_new(object, "bytes", glh_json_count(error->lost_bytes));
+        json_object_update_new(object,
+                               json_pack("{so so}", "bytes", glh_json_count(error->lost_bytes),
+                                         "indirect_bytes", glh_json_count(error->indirect_bytes)));
     if (error->earlier.stack)
         json_object_set_new(object, "earlier", access_json(&error->earlier));
     if (error->second.address)

@@ -88,6 +88,18 @@ static void print_access(const struct printer *printer, const char *lead,
     print_stack(printer, text, access->stack);
 }
 
+/* Whether print_data has shown this place already. */
+static bool repeats_data(const struct glh_check_stack *origin, const struct glh_check_data *data)
+{
+    if (!data->site)
+        return false;
+    GLH_EACH_POINTER (const struct glh_location, frame, origin->locations)
+        if (frame->function == data->site->function &&
+            (data->allocated ? frame->line == data->site->line : frame == origin->site))
+            return true;
+    return false;
+}
+
 static void print_error(const struct printer *printer, const struct glh_check_error *error,
                         guint number)
 {
@@ -109,8 +121,7 @@ static void print_error(const struct printer *printer, const struct glh_check_er
     if (error->earlier.stack)
         print_access(printer, "An earlier ", &error->earlier);
     print_data(*printer, error);
-    if (error->origin && !(error->data.site && error->origin->site &&
-                           error->data.site->function == error->origin->site->function))
+    if (error->origin && !repeats_data(error->origin, &error->data))
         print_stack(printer, "The value comes from memory that was allocated", error->origin);
     GLH_EACH (struct glh_check_note, note, error->notes)
         print_stack(printer, note->text, note->stack);

@@ -33,15 +33,15 @@ static NOINLINE void load_unused(const volatile long *word)
 /* The allocator's header for each node lies in the same 16 bytes as the node before it. */
 static NOINLINE void use_small_blocks(void)
 {
-    static volatile struct node *nodes[2 * NODES];
+    static volatile struct node *evens[NODES], *odds[NODES];
     for (int i = 0; i < NODES; i++) {
-        nodes[2 * i] = malloc(sizeof(struct node));     /* @even */
-        nodes[2 * i + 1] = malloc(sizeof(struct node)); /* @odd */
+        evens[i] = malloc(sizeof(struct node)); /* @even */
+        odds[i] = malloc(sizeof(struct node));  /* @odd */
     }
     for (int i = 0; i < 2 * NODES; i++)
-        nodes[i]->spare = i;
+        (i % 2 ? odds : evens)[i / 2]->spare = i;
     for (int i = 0; i < NODES; i++) {
-        free((void *)nodes[2 * i]);
+        free((void *)evens[i]);
         volatile struct node *heir = malloc(sizeof *heir); /* @heir */
         heir->key = heir->spare = 1;
     }

@@ -1,4 +1,4 @@
-/* glheap whatif --transpose=row:1500x400
+/* glheap whatif --transpose=rows[]:1500x400
  * A matrix whose rows are blocks, walked down its columns. */
 #include <stdio.h>
 #include <stdlib.h>

@@ -29,7 +29,7 @@ struct particle {
 
 int main(void)
 {
-    struct particle *particles = aligned_alloc(64, COUNT * sizeof *particles);
+    struct particle *particles = aligned_alloc(64, COUNT * sizeof *particles); /* @particles */
 #ifdef EDITED
     struct motion *motions = aligned_alloc(64, COUNT * sizeof *motions);
 #endif
