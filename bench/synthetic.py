@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Iterable, Iterator, NamedTuple, Optional, Sequence, Union
 
 (STRINGS, FACTS, MODULES, FRAMES, OWNERS, TALLIES, THREADS, SAMPLES, HEAP, TABLES, ROWS,
- NAMES) = range(1, 13)
+ NAMES, MAPPINGS) = range(1, 14)
 ENDED, PACKED, DESCENDANT = 1, 2, 4
 TIMER, PEBS, IBS, FAULTS, SIM = range(1, 6)
 NOWHERE, BLOCK, GLOBAL, STACK, THREAD_LOCAL, ALLOCATOR = range(6)
@@ -19,7 +19,7 @@ LAYOUTS = {FACTS: struct.Struct("<IIQ"), MODULES: struct.Struct("<II4QII32sQQ"),
            FRAMES: struct.Struct("<IIQII"), OWNERS: struct.Struct("<4I"),
            TALLIES: struct.Struct("<II7Q"), THREADS: struct.Struct("<II16s"),
            SAMPLES: struct.Struct("<II5QqQ4IH6B2H4x"), HEAP: struct.Struct("<IIQQ"),
-           TABLES: struct.Struct("<4I")}
+           TABLES: struct.Struct("<4I"), MAPPINGS: struct.Struct("<II7Q")}
 
 
 class Sample(NamedTuple):

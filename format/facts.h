@@ -45,6 +45,11 @@
 #define GLH_FACT_PAUSED_PERIOD "paused_period" /* of samples dropped while paused or delayed */
 #define GLH_FACT_PEAK_BYTES "heap.peak_bytes"
 #define GLH_FACT_PEAK_NS "heap.peak_ns"
+#define GLH_FACT_OWN_BYTES "own_bytes" /* the most of the library's memory that was resident */
+
+/* Processes that the run's limits kept from a file; and 1 in such a one that got it later. */
+#define GLH_FACT_TURNED_AWAY "run.turned_away"
+#define GLH_FACT_LET_IN "run.let_in"
 
 /* Why a recording that is not GLH_ENDED went no further. */
 #define GLH_FACT_END "end"
@@ -57,6 +62,7 @@ enum glh_end { GLH_END_NONE, GLH_END_EXEC, GLH_END_STOPPED };
 #define GLH_FACT_LOST_BLOCKS "lost.blocks"       /* not tagged and not counted */
 #define GLH_FACT_LOST_STACKS "lost.stacks"       /* cut short, because their table was full */
 #define GLH_FACT_LOST_PROCESSES "lost.processes" /* a cause may follow, after a dot */
+#define GLH_FACT_LOST_MAPPINGS "lost.mappings"   /* shared ones; absent if none was looked for */
 #define GLH_FACT_LOST_MODULES "lost.modules"
 #define GLH_FACT_LOST_THREADS "lost.threads" /* not sampled */
 #define GLH_FACT_LOST_NAMES "lost.names"     /* of blocks and phases */

@@ -23,9 +23,10 @@ enum {
 enum glh_series { GLH_SERIES_SAMPLES, GLH_SERIES_HEAP, GLH_SERIES_COUNT };
 
 enum glh_header_flag {
-    GLH_ENDED = 1,     /* the process reached exit; clear after a crash, a kill, _exit or exec */
-    GLH_PACKED = 2,    /* chunks are trimmed, and names follow them */
-    GLH_DESCENDANT = 4 /* not the first process of its run */
+    GLH_ENDED = 1,      /* the process reached exit; clear after a crash, a kill, _exit or exec */
+    GLH_PACKED = 2,     /* chunks are trimmed, and names follow them */
+    GLH_DESCENDANT = 4, /* not the first process of its run */
+    GLH_JOINED = 8      /* it has chunks of GLH_CHUNK_RECORDING */
 };
 
 struct glh_header {
@@ -55,6 +56,9 @@ enum glh_chunk_kind {
     GLH_CHUNK_TABLES,
     GLH_CHUNK_ROWS,
     GLH_CHUNK_NAMES, /* packed files only: bytes that report/symbols/ writes and reads */
+    GLH_CHUNK_MAPPINGS,
+    GLH_CHUNK_RECORDING, /* packed files only: the whole packed file of another process */
+    GLH_CHUNK_KINDS
 };
 
 struct glh_chunk {
@@ -137,6 +141,20 @@ struct glh_tally {
     uint64_t bytes_at_peak;
     uint64_t most_bytes; /* the most it held; the owner's own peak if this is its only tally */
     uint64_t largest_block;
+};
+
+/* For memory that is no file. Its inode is then a random number, or the segment's ID. */
+#define GLH_DEVICE_ANONYMOUS UINT64_MAX
+#define GLH_DEVICE_SYSTEM_V (UINT64_MAX - 1)
+
+/* A mapping that other processes may have too. On one host and at one time, the device, inode and
+ * offset say which memory it is. One that is cut or renamed ends, and new records follow. */
+struct glh_shared_mapping {
+    uint32_t id;
+    uint32_t owner;
+    uint64_t start, bytes;
+    uint64_t device, inode, offset;
+    uint64_t from_ns, to_ns; /* the end is 0 until it is unmapped */
 };
 
 /* Written with a thread's first sample. */
@@ -251,6 +269,7 @@ _Static_assert(sizeof(struct glh_module) == 96, "on-disk layout");
 _Static_assert(sizeof(struct glh_frame) == 24, "on-disk layout");
 _Static_assert(sizeof(struct glh_owner) == 16, "on-disk layout");
 _Static_assert(sizeof(struct glh_tally) == 64, "on-disk layout");
+_Static_assert(sizeof(struct glh_shared_mapping) == 64, "on-disk layout");
 _Static_assert(sizeof(struct glh_thread) == 24, "on-disk layout");
 _Static_assert(sizeof(struct glh_sample) == 96, "on-disk layout");
 _Static_assert(sizeof(struct glh_heap_row) == 24, "on-disk layout");

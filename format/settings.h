@@ -7,7 +7,7 @@
 #include "format/sources.h"
 
 /* What `record` and `sim` tell the library besides the options. */
-#define GLH_RUN_VARIABLE "GLHEAP_RUN"             /* "ID:PID" in hexadecimal: the launcher's PID */
+#define GLH_RUN_VARIABLE "GLHEAP_RUN"             /* "ID:PID:FD" in hexadecimal: see ledger.h */
 #define GLH_PERF_SAFE_VARIABLE "GLHEAP_PERF_SAFE" /* how many seccomp filters it found harmless */
 #define GLH_SYSFS_VARIABLE "GLHEAP_SYSFS"
 
@@ -21,6 +21,7 @@ struct glh_settings {
     uint64_t min_latency; /* 0 for the source's default */
     uint64_t stores;
     uint64_t max_size;
+    uint64_t max_files, max_total; /* of the run */
     uint64_t min_block;
     uint64_t delay_ns;
     uint64_t duration_ns; /* 0 for the whole run */
@@ -28,7 +29,9 @@ struct glh_settings {
     uint64_t light;
 };
 
-#define GLH_DEFAULT_SETTINGS ((struct glh_settings){.depth = 16, .max_size = 64 << 20})
+#define GLH_DEFAULT_SETTINGS                                                                       \
+    ((struct glh_settings){                                                                        \
+        .depth = 16, .max_size = 64 << 20, .max_files = 1000, .max_total = 2ULL << 30})
 
 enum glh_value_kind {
     GLH_VALUE_PATH,

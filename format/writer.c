@@ -23,7 +23,7 @@ enum {
     UNUSED = 0x7f << SERIES_SHIFT, /* claimed by a writer that another overtook */
 };
 
-static const uint32_t record_bytes[GLH_CHUNK_ROWS] = {
+static const uint32_t record_bytes[GLH_CHUNK_KINDS] = {
     [GLH_CHUNK_FACTS] = sizeof(struct glh_fact),
     [GLH_CHUNK_MODULES] = sizeof(struct glh_module),
     [GLH_CHUNK_FRAMES] = sizeof(struct glh_frame),
@@ -33,6 +33,7 @@ static const uint32_t record_bytes[GLH_CHUNK_ROWS] = {
     [GLH_CHUNK_SAMPLES] = sizeof(struct glh_sample),
     [GLH_CHUNK_HEAP] = sizeof(struct glh_heap_row),
     [GLH_CHUNK_TABLES] = sizeof(struct glh_table),
+    [GLH_CHUNK_MAPPINGS] = sizeof(struct glh_shared_mapping),
 };
 
 static struct glh_chunk *chunk_at(const struct glh_writer *writer, uint32_t slot)
@@ -50,7 +51,7 @@ void glh_writer_init(struct glh_writer *writer, void *memory, uint64_t bytes, ui
 {
     *writer = (struct glh_writer){
         .header = memory, .slot_states = slot_states, .slots = (uint32_t)(bytes / GLH_SLOT_BYTES)};
-    for (uint32_t kind = 0; kind < GLH_CHUNK_ROWS; kind++)
+    for (uint32_t kind = 0; kind < GLH_CHUNK_KINDS; kind++)
         writer->streams[kind] = (struct glh_stream){kind, record_bytes[kind], 0};
     for (uint32_t lane = 0; lane < GLH_LANES; lane++) {
         writer->lanes[GLH_SERIES_SAMPLES][lane] = writer->streams[GLH_CHUNK_SAMPLES];
@@ -64,6 +65,18 @@ void glh_writer_init(struct glh_writer *writer, void *memory, uint64_t bytes, ui
     __builtin_memcpy(writer->header->magic, GLH_MAGIC, sizeof writer->header->magic);
 }
 
+static bool pay_for(struct glh_run_budget *run, uint64_t file_bytes)
+{
+    if (!run->used || file_bytes <= LOAD(run->paid))
+        return true;
+    bool is_affordable = ADD(*run->used, GLH_SLOT_BYTES) + GLH_SLOT_BYTES <= run->limit;
+    if (is_affordable)
+        ADD(run->paid, GLH_SLOT_BYTES);
+    else
+        ADD(*run->used, -GLH_SLOT_BYTES);
+    return is_affordable;
+}
+
 /* Returns a slot that has never been used, or 0. */
 static uint32_t claim_fresh(struct glh_writer *writer)
 {
@@ -72,6 +85,10 @@ static uint32_t claim_fresh(struct glh_writer *writer)
         uint32_t slot = (uint32_t)(used / GLH_SLOT_BYTES);
         if (slot >= LOAD(writer->slots))
             return 0;
+        if (!pay_for(&writer->run, used + GLH_SLOT_BYTES)) {
+            STORE(writer->slots, slot);
+            return 0;
+        }
         if (writer->file_backed && glh_populate(chunk_at(writer, slot), GLH_SLOT_BYTES) != 0) {
             writer->disk_full = true;
             STORE(writer->slots, slot);
@@ -185,6 +202,8 @@ static bool advance(struct glh_writer *writer, struct glh_stream *stream, uint32
     if (full && writer->file_backed && stream->kind != GLH_CHUNK_TALLIES &&
         stream->kind != GLH_CHUNK_FACTS)
         GLH_SYSCALL(__NR_madvise, chunk_at(writer, full), GLH_SLOT_BYTES, MADV_DONTNEED);
+    else
+        ADD(writer->resident_slots, 1);
     return true;
 }
 

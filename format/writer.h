@@ -13,17 +13,26 @@ struct glh_stream {
     uint32_t slot;
 };
 
+/* A limit on several files together. With `used` NULL there is none. */
+struct glh_run_budget {
+    uint64_t *used; /* shared with the other writers */
+    uint64_t limit;
+    uint64_t paid; /* this file's part of `used` */
+};
+
 struct glh_writer {
     struct glh_header *header;
     uint32_t *slot_states;
-    uint32_t slots; /* drops to the slots in use when the disk is full */
+    uint32_t slots; /* drops to the slots in use when the disk is full, or the budget spent */
     uint32_t lasting_slots, unused_slots;
+    uint32_t resident_slots; /* that were not dropped from memory */
     uint32_t last_table;
     uint32_t next_reused;
     uint32_t exhausted_at; /* the sum of the thinnings when no slot was left to reuse */
     bool file_backed; /* reserve disk space before each chunk, and drop full ones from memory */
     bool disk_full;
-    struct glh_stream streams[GLH_CHUNK_ROWS];
+    struct glh_run_budget run;
+    struct glh_stream streams[GLH_CHUNK_KINDS];
     struct glh_stream lanes[GLH_SERIES_COUNT][GLH_LANES];
 };
 
@@ -45,8 +54,9 @@ static inline size_t glh_writer_state_bytes(uint64_t recording_bytes)
 void glh_writer_init(struct glh_writer *writer, void *memory, uint64_t bytes, uint32_t *slot_states,
                      uint64_t run_id);
 
-/* Appends a fact, module, frame, owner, tally or thread. These are never thinned, and together
- * take at most 3/4 of the file. Returns the stored record, which may be updated, or NULL. */
+/* Appends a fact, module, frame, owner, tally, mapping or thread. These are never thinned, and
+ * together take at most 3/4 of the file. Returns the stored record, which may be updated, or NULL.
+ */
 void *glh_write(struct glh_writer *writer, enum glh_chunk_kind kind, const void *record);
 
 /* False once a kind that can grow without bound (frames, owners, tallies, threads) should stop, so

@@ -16,9 +16,11 @@
 #include "preload/heap/allocator.h"
 #include "preload/heap/counters.h"
 #include "preload/heap/heap.h"
+#include "preload/heap/shared.h"
 #include "preload/heap/stack_cache.h"
 #include "preload/leak/leaks.h"
 #include "preload/leak/threads.h"
+#include "preload/sample/footprint.h"
 #include "preload/sample/handler.h"
 #include "preload/sample/targets.h"
 #include "preload/thread.h"
@@ -168,6 +170,7 @@ static bool restart_in_child(void)
     if (!begin_recording())
         return false;
     describe_process();
+    glh_shared_write();
     keep_output_for_leaks();
     glh_threads_after_fork();
     if (!(glh_process.extras & GLH_SIMULATED))
@@ -226,6 +229,7 @@ static void flush(void *unused)
     if (glh_output.writer.file_backed) {
         glh_heap_snapshot();
         glh_output_note_times();
+        glh_footprint_note(true);
     }
 }
 
@@ -273,8 +277,7 @@ void glh_process_end(const struct glh_exit_context *exit_context)
         return;
     glh_process_flush();
     __atomic_or_fetch(&glh_output.writer.header->flags, GLH_ENDED, __ATOMIC_RELEASE);
-    if (!glh_leaks_scan(exit_context))
-        glh_output_drop_if_idle();
+    glh_output_end(!glh_leaks_scan(exit_context));
 }
 
 static void end_in_handler(void)
@@ -283,6 +286,13 @@ static void end_in_handler(void)
     glh_save_exit_context(&exit_context, GLH_THIS_CALL());
     exit_context.is_exit_handler = true;
     glh_process_end(&exit_context);
+}
+
+/* A server that only forks may draw no samples, and is often ended by a signal. */
+static void after_fork_in_parent(void)
+{
+    if (GLH_LOAD(glh_liveness.recording) && glh_output.writer.file_backed)
+        glh_output_note_losses();
 }
 
 static void after_fork_in_child(void)
@@ -295,7 +305,7 @@ __attribute__((constructor)) static void at_load(void)
     if (!glh_thread_current())
         return;
     glh_own_work(true);
-    pthread_atfork(NULL, NULL, after_fork_in_child);
+    pthread_atfork(NULL, after_fork_in_parent, after_fork_in_child);
     if (glh_process.settings.leaks)
         at_quick_exit(end_in_handler);
     glh_own_work(false);

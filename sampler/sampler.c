@@ -66,6 +66,11 @@ const struct glh_sampling_status *glh_sampling_status(void)
     return &choice.status;
 }
 
+bool glh_sampling_may_take_risks(void)
+{
+    return glh_may_make_risky_calls();
+}
+
 void glh_sampling_forbid_perf(void)
 {
     perf_forbidden = true;

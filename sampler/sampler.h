@@ -27,6 +27,9 @@ const struct glh_sampling_status *glh_sampling_status(void);
  */
 void glh_sampling_forbid_perf(void);
 
+/* Whether no seccomp filter would kill for the calls that glh_check_risky_calls tries. */
+bool glh_sampling_may_take_risks(void);
+
 /* Code was unloaded, so what was decoded at an address may no longer hold. */
 void glh_sampling_forget_code(void);
 

@@ -4,12 +4,14 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "cli/launch/private.h"
+#include "format/ledger.h"
 #include "report/read/recording.h"
 #include "report/views/common/terminal.h"
 #include "util/error.h"
@@ -71,6 +73,23 @@ static void note_command(glh_launch *launch)
     g_array_append_val(launch->metadata, entry);
 }
 
+/* It stays open for as long as we run. Without one, each new image has limits of its own. */
+static int open_ledger(uint64_t run_id)
+{
+    g_autofree char *name = g_strdup_printf(GLH_LEDGER_NAME "%" PRIx64, run_id);
+    struct rlimit limit = {0}; /* it holds for a memfd too */
+    getrlimit(RLIMIT_FSIZE, &limit);
+    int made = limit.rlim_cur < sizeof(struct glh_ledger)
+                   ? -1
+                   : memfd_create(name, MFD_CLOEXEC | MFD_ALLOW_SEALING);
+    bool is_ready = made >= 0 && fallocate(made, 0, 0, sizeof(struct glh_ledger)) == 0 &&
+                    fcntl(made, F_ADD_SEALS, F_SEAL_SHRINK) == 0;
+    int kept = is_ready ? fcntl(made, F_DUPFD_CLOEXEC, STDERR_FILENO + 1) : 0;
+    if (made >= 0)
+        close(made);
+    return MAX(kept, 0);
+}
+
 bool glh_launch_prepare(glh_launch *launch, char **command, GError **error)
 {
     if (!command[0])
@@ -82,7 +101,8 @@ bool glh_launch_prepare(glh_launch *launch, char **command, GError **error)
     if (!launch->obstacle)
         glh_launch_check_output(launch);
     launch->run_id = (uint64_t)g_random_int() << 32 | g_random_int() | 1;
-    g_autofree char *run = g_strdup_printf("%" PRIx64 ":%x", launch->run_id, getpid());
+    g_autofree char *run =
+        g_strdup_printf("%" PRIx64 ":%x:%x", launch->run_id, getpid(), open_ledger(launch->run_id));
     glh_launch_setenv(launch, GLH_RUN_VARIABLE, run);
     return launch->obstacle || add_library(launch, error);
 }

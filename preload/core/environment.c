@@ -93,10 +93,10 @@ static void find_place_in_run(void)
     const char *run = glh_variable(GLH_RUN_VARIABLE), *rank_variable = own->job.rank_variable;
     long parent = GLH_SYSCALL(__NR_getppid);
     if (run) {
-        uint64_t launcher = 0;
-        if (glh_scan_digits(&run, 16, &own->run_id) && *run++ == ':')
-            glh_scan_digits(&run, 16, &launcher);
-        own->lazy_output = own->descendant = launcher != (uint64_t)parent;
+        if (glh_scan_digits(&run, 16, &own->run_id) && *run++ == ':' &&
+            glh_scan_digits(&run, 16, &own->launcher) && *run++ == ':')
+            glh_scan_digits(&run, 16, &own->ledger_descriptor);
+        own->lazy_output = own->descendant = own->launcher != (uint64_t)parent;
     } else {
         own->run_id = glh_mix(glh_clock_ns(CLOCK_REALTIME)) ^ glh_mix(glh_ticks()) >> 7 ^
                       (uint64_t)GLH_SYSCALL(__NR_getpid) << 40;

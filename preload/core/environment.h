@@ -10,6 +10,7 @@
 
 extern GLH_PRIVATE struct glh_environment {
     uint64_t run_id;
+    uint64_t launcher, ledger_descriptor; /* or 0 */
     struct glh_job job;
     uint32_t harmless_filters;
     bool descendant;  /* not the first process of its run */

@@ -249,3 +249,23 @@ void glh_file_remove(void)
 {
     GLH_SYSCALL(__NR_unlinkat, AT_FDCWD, path_buffer, 0);
 }
+
+void glh_file_trim(struct glh_writer *writer)
+{
+    enum { SPARE_SLOTS = 16 };
+    const struct glh_writer_identity *own = (void *)((char *)writer->header + GLH_WRITER_OFFSET);
+    /* Lasting records may fill only three quarters of a file. */
+    uint64_t slots = writer->header->used_bytes / GLH_SLOT_BYTES * 4 / 3 + SPARE_SLOTS;
+    long file = slots < writer->slots ? GLH_SYSCALL(__NR_openat, AT_FDCWD, path_buffer,
+                                                    O_RDWR | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC)
+                                      : -1;
+    if (file < 0)
+        return;
+    struct stat status = {0};
+    GLH_SYSCALL(__NR_newfstatat, file, "", &status, AT_EMPTY_PATH);
+    if (status.st_ino == own->inode && (uint64_t)status.st_size > slots * GLH_SLOT_BYTES) {
+        GLH_STORE(writer->slots, (uint32_t)slots);
+        GLH_SYSCALL(__NR_ftruncate, file, slots * GLH_SLOT_BYTES);
+    }
+    GLH_SYSCALL(__NR_close, file);
+}

@@ -16,3 +16,6 @@ long glh_file_create(struct glh_writer *writer);
 const char *glh_file_path(void);
 
 void glh_file_remove(void);
+
+/* Cuts the file down to what it holds, and some room for the exit handlers. */
+void glh_file_trim(struct glh_writer *writer);

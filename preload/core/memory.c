@@ -156,3 +156,9 @@ bool glh_is_our_memory(uintptr_t address)
 {
     return address - first_hint < GLH_LOAD(hinted_bytes);
 }
+
+void glh_our_memory(uintptr_t *start, uintptr_t *end)
+{
+    *start = first_hint;
+    *end = first_hint + GLH_LOAD(hinted_bytes);
+}

@@ -35,3 +35,6 @@ enum { GLH_DENSE_BYTES = 32 * 1024 };
 void *glh_allocate_dense(void);
 
 bool glh_is_our_memory(uintptr_t address);
+
+/* The range that holds it, with holes. */
+void glh_our_memory(uintptr_t *start, uintptr_t *end);

@@ -11,6 +11,7 @@
 #include "format/liveness.h"
 #include "preload/core/environment.h"
 #include "preload/core/file.h"
+#include "preload/core/ledger.h"
 #include "preload/core/state.h"
 #include "preload/core/system.h"
 #include "preload/core/thread_state.h"
@@ -28,11 +29,14 @@ static const char *const figure_keys[GLH_FIGURE_COUNT] = {
     [GLH_PAUSED_PERIOD] = GLH_FACT_PAUSED_PERIOD,
     [GLH_PEAK_BYTES] = GLH_FACT_PEAK_BYTES,
     [GLH_PEAK_NS] = GLH_FACT_PEAK_NS,
+    [GLH_OWN_BYTES] = GLH_FACT_OWN_BYTES,
+    [GLH_TURNED_AWAY] = GLH_FACT_TURNED_AWAY,
     [GLH_HUGE_PAGE_CALLS] = GLH_FACT_HUGE_PAGES_ADVISED,
     [GLH_LOST_SAMPLES] = GLH_FACT_LOST_SAMPLES,
     [GLH_LOST_THROTTLED] = GLH_FACT_LOST_THROTTLED,
     [GLH_LOST_BLOCKS] = GLH_FACT_LOST_BLOCKS,
     [GLH_LOST_STACKS] = GLH_FACT_LOST_STACKS,
+    [GLH_LOST_MAPPINGS] = GLH_FACT_LOST_MAPPINGS,
     [GLH_LOST_MODULES] = GLH_FACT_LOST_MODULES,
     [GLH_LOST_THREADS] = GLH_FACT_LOST_THREADS,
     [GLH_LOST_NAMES] = GLH_FACT_LOST_NAMES,
@@ -50,7 +54,7 @@ static const char *const figure_keys[GLH_FIGURE_COUNT] = {
 
 static struct rusage usage_at_start; /* an exec does not reset it */
 static uint32_t noted_source_changes;
-static bool keep_tried;
+static bool keep_tried, was_turned_away;
 static struct glh_fact *disk_full_note;
 static uint32_t disk_full_key;
 
@@ -70,7 +74,7 @@ static bool map_memory(void)
 {
     glh_output.bytes = bytes_under(glh_memory_limit(), LEAST_BYTES);
     glh_output.writer.header = glh_map(glh_output.bytes);
-    return glh_output.writer.header && glh_family_start();
+    return glh_output.writer.header && glh_family_start() && glh_ledger_start();
 }
 
 static bool replace_file(void)
@@ -116,7 +120,6 @@ static void write_first_facts(void)
     glh_output_fact(GLH_FACT_HOST, glh_environment.host, 0);
     glh_output_fact(GLH_FACT_PAGE_BYTES, NULL, glh_page_bytes());
     glh_output_fact(GLH_FACT_MACHINE, GLH_MACHINE, 0);
-    glh_output_fact(GLH_FACT_PAGE_BYTES, NULL, glh_page_bytes());
     glh_output_fact(GLH_FACT_LINE_BYTES, NULL, GLH_LINE_BYTES);
     glh_output_fact(GLH_FACT_PID, NULL, (uint64_t)glh_process.pid);
     glh_output_fact(GLH_FACT_START_NS, NULL, glh_clock_ns(CLOCK_REALTIME));
@@ -145,8 +148,8 @@ bool glh_output_begin(void)
     glh_output.start_ns = glh_clock_ns(CLOCK_MONOTONIC);
     if (!glh_output.run_start_ns)
         glh_output.run_start_ns = glh_output.start_ns;
-    glh_output.sampled = glh_output.is_wanted = glh_output.is_lost = keep_tried = false;
-    glh_output.mapped_bytes = 0;
+    glh_output.is_wanted = glh_output.is_lost = keep_tried = was_turned_away = false;
+    glh_output.mapped_bytes = glh_output.samples = 0;
     noted_source_changes = UINT32_MAX;
     GLH_SYSCALL(__NR_getrusage, RUSAGE_SELF, &usage_at_start);
     write_first_facts();
@@ -164,20 +167,43 @@ static void note_huge_page_mode(void)
     }
 }
 
+static void turn_away(void)
+{
+    if (!GLH_SWAP(was_turned_away, true))
+        glh_ledger_turn_away();
+}
+
+bool glh_output_has_earned_file(void)
+{
+    bool has_earned = GLH_LOAD(keep_tried) || glh_output.samples >= glh_ledger_price();
+    if (!has_earned)
+        turn_away();
+    return has_earned;
+}
+
 long glh_output_keep(void)
 {
     if (GLH_LOAD(keep_tried) || GLH_SWAP(keep_tried, true))
         return 0;
+    if (!glh_ledger_add_file(&glh_output.writer)) {
+        glh_output.is_lost = true;
+        turn_away();
+        return -EDQUOT;
+    }
     long error = -EPERM;
     if (!glh_process.files_forbidden) {
         note_huge_page_mode();
         error = glh_file_create(&glh_output.writer);
     }
-    if (error) {
-        glh_output.is_lost = true;
-        glh_family_count(glh_process.files_forbidden ? GLH_LOSS_CONFINED : glh_loss_of_error(error),
-                         1);
+    if (!error) {
+        if (was_turned_away)
+            glh_output_fact(GLH_FACT_LET_IN, NULL, 1);
+        return 0;
     }
+    glh_output.is_lost = true;
+    glh_ledger_remove_file(&glh_output.writer);
+    glh_family_count(glh_process.files_forbidden ? GLH_LOSS_CONFINED : glh_loss_of_error(error),
+                     !was_turned_away);
     return error;
 }
 
@@ -192,17 +218,30 @@ void glh_output_want(void)
     if (GLH_LOAD(glh_output.is_wanted) || !glh_self || GLH_SYSCALL(__NR_getpid) != glh_process.pid)
         return;
     GLH_STORE(glh_output.is_wanted, true);
-    if (!GLH_LOAD(keep_tried))
+    if (!GLH_LOAD(keep_tried) && glh_output_has_earned_file())
         glh_on_work_stack(keep, NULL);
 }
 
 bool glh_output_drop_if_idle(void)
 {
-    bool is_idle = glh_environment.lazy_output && !glh_output.sampled && !glh_output.is_wanted &&
+    bool is_idle = glh_environment.lazy_output && !glh_output.samples && !glh_output.is_wanted &&
                    glh_output.writer.file_backed && !glh_process.files_forbidden;
-    if (is_idle)
+    if (is_idle) {
         glh_file_remove();
+        glh_ledger_remove_file(&glh_output.writer);
+    }
     return is_idle;
+}
+
+void glh_output_end(bool may_drop)
+{
+    /* Another thread could be taking a chunk, or the descriptor that the cut needs. */
+    if ((may_drop && glh_output_drop_if_idle()) || !glh_environment.lazy_output ||
+        !glh_output.writer.file_backed || glh_process.files_forbidden || !glh_is_single_threaded())
+        return;
+    uint64_t mask = glh_block_signals();
+    glh_file_trim(&glh_output.writer);
+    glh_restore_signals(mask);
 }
 
 static void set_writer(int pid)
@@ -240,6 +279,10 @@ void glh_output_note_losses(void)
         if (count)
             glh_count(figure, (uint64_t)count);
     }
+    /* An idle process's file may yet be removed. */
+    if (glh_output.writer.file_backed &&
+        (!glh_environment.lazy_output || glh_output.samples || glh_output.is_wanted))
+        glh_count(GLH_TURNED_AWAY, glh_ledger_collect());
 }
 
 bool glh_output_detach(uintptr_t address)

@@ -12,11 +12,14 @@ enum glh_figure {
     GLH_PAUSED_PERIOD,
     GLH_PEAK_BYTES,
     GLH_PEAK_NS,
+    GLH_OWN_BYTES,
+    GLH_TURNED_AWAY,
     GLH_HUGE_PAGE_CALLS,
     GLH_LOST_SAMPLES,
     GLH_LOST_THROTTLED,
     GLH_LOST_BLOCKS,
     GLH_LOST_STACKS,
+    GLH_LOST_MAPPINGS,
     GLH_LOST_MODULES,
     GLH_LOST_THREADS,
     GLH_LOST_NAMES,
@@ -36,9 +39,9 @@ extern GLH_PRIVATE struct glh_output {
     uint64_t start_ns;     /* on CLOCK_MONOTONIC */
     uint64_t run_start_ns; /* the same, before any fork */
     uint64_t mapped_bytes; /* by the program, in all */
-    bool sampled;
-    bool is_wanted; /* though it may have no sample */
-    bool is_lost;   /* it could not get its file, and was counted */
+    uint64_t samples;      /* counted until it has a file, and then only from 0 to 1 */
+    bool is_wanted;        /* though it may have no sample */
+    bool is_lost;          /* it could not get its file, and was counted */
 } glh_output;
 
 /* Begins a new recording, in a forked child in the place of its parent's. */
@@ -47,6 +50,9 @@ bool glh_output_begin(void);
 /* Gives the recording its file, unless it has one. Call it while the process has one thread, and
  * before it gives up a right. Returns 0, or minus the error number. */
 long glh_output_keep(void);
+
+/* False while the run is so full that a file takes more samples than this process has. */
+bool glh_output_has_earned_file(void);
 
 /* Gives back the address space that the recording should not take under this limit. */
 void glh_output_fit(uint64_t address_space);
@@ -59,6 +65,9 @@ void glh_output_want(void);
 
 /* Removes the file of a process with lazy output that has nothing to report. True if it did. */
 bool glh_output_drop_if_idle(void);
+
+/* The process ends: if its output is lazy, the file is dropped or cut down to size. */
+void glh_output_end(bool may_drop);
 
 /* Around an exec. `was_dropped` is for one that failed, and says that the file must come back. */
 void glh_output_before_exec(void);

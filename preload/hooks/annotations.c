@@ -3,6 +3,7 @@
 #include "preload/core/start.h"
 #include "preload/core/system.h"
 #include "preload/heap/pools.h"
+#include "preload/heap/shared.h"
 #include "preload/heap/tagging.h"
 
 /* NULL, which is counted, for text that is no name. */
@@ -32,6 +33,8 @@ static void retag(struct glh_live_block block, enum glh_layer layer)
         glh_blocks_add(&glh_process.heap, block);
     else
         glh_ranges_add(ranges, block);
+    if (layer == GLH_LAYER_MAPPING)
+        glh_shared_retag(block);
     glh_announce_block(block, layer);
 }
 

@@ -7,6 +7,7 @@
 #include "preload/core/start.h"
 #include "preload/heap/allocator.h"
 #include "preload/heap/pools.h"
+#include "preload/heap/shared.h"
 #include "preload/heap/tagging.h"
 #include "preload/sample/alternate_stack.h"
 
@@ -52,6 +53,7 @@ static void forget(const void *start, size_t bytes)
     struct hole hole = {(uintptr_t)start, end_of(start, bytes)};
     glh_drain_for_bytes(bytes);
     glh_ranges_visit(&glh_process.mappings, hole.start, hole.end, cut_mapping, &hole);
+    glh_shared_cut(hole.start, hole.end);
     glh_pools_drop_within(hole.start, hole.end);
     struct glh_thread_state *thread = glh_self;
     if (thread) {
@@ -60,8 +62,9 @@ static void forget(const void *start, size_t bytes)
     }
 }
 
+/* `shared` is NULL for private memory. */
 static void remember(const struct glh_hook_frame *call, enum glh_origin origin, void *start,
-                     size_t bytes, bool is_file)
+                     size_t bytes, bool is_file, const struct glh_shared_mapping *shared)
 {
     forget(start, bytes);
     struct glh_live_block block = {(uintptr_t)start, bytes, GLH_ALLOCATORS_OWN};
@@ -79,8 +82,22 @@ static void remember(const struct glh_hook_frame *call, enum glh_origin origin, 
     context->maps_files |= is_file;
     glh_counters_change(NULL, context->id, 1, (int64_t)bytes, 0, 0);
     glh_announce_block(block, GLH_LAYER_MAPPING);
+    if (shared)
+        glh_shared_add(block, *shared);
     if (!is_file && GLH_ADD(glh_output.mapped_bytes, bytes) >= GLH_NOTABLE_BYTES)
         glh_output_want();
+}
+
+static void remember_new(const struct glh_hook_frame *call, void *start, size_t bytes, int flags,
+                         int file, off_t offset)
+{
+    bool is_file = !(flags & MAP_ANONYMOUS);
+    bool is_shared = (flags & MAP_TYPE) == MAP_SHARED || (flags & MAP_TYPE) == MAP_SHARED_VALIDATE;
+    struct glh_shared_mapping memory =
+        is_shared && is_file ? glh_shared_file(file, (uint64_t)offset) : glh_shared_anonymous();
+    remember(call, GLH_FROM_MMAP, start, bytes, is_file, is_shared ? &memory : NULL);
+    if (flags & MAP_HUGETLB)
+        glh_count(GLH_HUGE_PAGE_CALLS, 1);
 }
 
 /* Until the next functions are known, the kernel is asked directly: dlsym may call malloc. */
@@ -91,11 +108,8 @@ static void remember(const struct glh_hook_frame *call, enum glh_origin origin, 
 GLH_EXPORT void *mmap(void *hint, size_t bytes, int protection, int flags, int file, off_t offset)
 {
     void *start = (void *)FORWARD(mmap, hint, bytes, protection, flags, file, offset);
-    if (start != MAP_FAILED && is_recording()) {
-        remember(GLH_THIS_CALL(), GLH_FROM_MMAP, start, bytes, !(flags & MAP_ANONYMOUS));
-        if (flags & MAP_HUGETLB)
-            glh_count(GLH_HUGE_PAGE_CALLS, 1);
-    }
+    if (start != MAP_FAILED && is_recording())
+        remember_new(GLH_THIS_CALL(), start, bytes, flags, file, offset);
     return start;
 }
 
@@ -122,6 +136,7 @@ GLH_EXPORT void *mremap(void *start, size_t bytes, size_t new_bytes, int flags, 
     /* The call may fail, so the old tag goes afterwards, unless another thread has replaced it. */
     uintptr_t first = (uintptr_t)start;
     struct glh_live_block old = glh_ranges_find(&glh_process.mappings, first, first + 1);
+    struct glh_shared_mapping memory = glh_shared_at(first);
     void *moved = (void *)FORWARD(mremap, start, bytes, new_bytes, flags, target);
     if (moved == MAP_FAILED)
         return moved;
@@ -129,7 +144,8 @@ GLH_EXPORT void *mremap(void *start, size_t bytes, size_t new_bytes, int flags, 
         glh_ranges_find(&glh_process.mappings, first, first + 1).context == old.context)
         forget(start, bytes);
     const struct glh_context *context = glh_context_with_id(old.context);
-    remember(GLH_THIS_CALL(), GLH_FROM_MREMAP, moved, new_bytes, !context || context->maps_files);
+    remember(GLH_THIS_CALL(), GLH_FROM_MREMAP, moved, new_bytes, !context || context->maps_files,
+             memory.id ? &memory : NULL);
     return moved;
 }
 
@@ -146,7 +162,7 @@ extern void *__curbrk, *__sbrk(intptr_t);
 static void note_break(const struct glh_hook_frame *call, char *before, intptr_t bytes)
 {
     if (bytes > 0 && is_recording())
-        remember(call, GLH_FROM_MMAP, before, bytes, false);
+        remember(call, GLH_FROM_MMAP, before, bytes, false, NULL);
     else if (bytes < 0 && is_recording())
         forget(before + bytes, -bytes);
 }
@@ -175,7 +191,9 @@ GLH_EXPORT void *shmat(int id, const void *hint, int flags)
     /* The program's filter need not allow a call that it never makes. */
     if (start != MAP_FAILED && is_recording() && !glh_process.has_filter &&
         GLH_SYSCALL(__NR_shmctl, id, IPC_STAT, &segment) == 0)
-        remember(GLH_THIS_CALL(), GLH_FROM_MMAP, start, segment.shm_segsz, false);
+        remember(
+            GLH_THIS_CALL(), GLH_FROM_MMAP, start, segment.shm_segsz, false,
+            &(struct glh_shared_mapping){.device = GLH_DEVICE_SYSTEM_V, .inode = (uint64_t)id});
     return start;
 }
 

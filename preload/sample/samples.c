@@ -8,6 +8,7 @@
 #include "preload/core/state.h"
 #include "preload/heap/heap.h"
 #include "preload/heap/names.h"
+#include "preload/sample/footprint.h"
 #include "preload/sample/probe.h"
 #include "preload/unwind/frames.h"
 
@@ -93,8 +94,8 @@ static void store(void *context, const struct glh_raw_sample *raw)
         announce(thread);
     if (!glh_write_sample(&glh_output.writer, &sample, next_random(thread)))
         glh_count(GLH_LOST_SAMPLES, 1);
-    if (!glh_output.sampled)
-        glh_output.sampled = true;
+    if (!glh_output.samples || !glh_output.writer.file_backed)
+        glh_output.samples++;
 }
 
 static void count_losses(void *context, uint64_t samples, uint64_t throttles)
@@ -115,8 +116,8 @@ static void note_missing_nodes(void)
 static void keep_output_if_sampled(void)
 {
     note_missing_nodes();
-    if (glh_output.sampled && !glh_output.writer.file_backed && glh_process_ready_here() &&
-        glh_output_keep() != 0)
+    if (glh_output.samples && !glh_output.writer.file_backed && glh_process_ready_here() &&
+        glh_output_has_earned_file() && glh_output_keep() != 0)
         glh_process_disable(NULL);
 }
 
@@ -130,8 +131,10 @@ void glh_take_samples(void *argument)
     glh_sampler_serve(&thread->sampler, interruption->info, interruption->context, &sink);
     glh_output_note_source();
     glh_heap_tick();
-    if (glh_now_ns() - GLH_LOAD(glh_output.figures[GLH_WALL_NS]->number) >= ns_between_time_notes)
+    if (glh_now_ns() - GLH_LOAD(glh_output.figures[GLH_WALL_NS]->number) >= ns_between_time_notes) {
         glh_output_note_times();
+        glh_footprint_note(false);
+    }
     keep_output_if_sampled();
 }
 

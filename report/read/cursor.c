@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <inttypes.h>
 #include <string.h>
 #include <sys/file.h>
 #include <sys/stat.h>
@@ -22,7 +23,7 @@ static size_t read_at(const glh_cursor *cursor, uint64_t offset, void *to, size_
         return 0;
     bytes = MIN(bytes, cursor->file_bytes - offset);
     if (!cursor->memory) {
-        ssize_t got = pread(cursor->descriptor, to, bytes, (off_t)offset);
+        ssize_t got = pread(cursor->descriptor, to, bytes, (off_t)(cursor->base + offset));
         return MAX(got, 0);
     }
     if (bytes)
@@ -93,10 +94,29 @@ static bool open_file(glh_cursor *cursor, const char *path, GError **error)
     return true;
 }
 
+static bool open_member(glh_cursor *cursor, const char *path, GError **error)
+{
+    const char *mark = strrchr(path, '@');
+    guint64 base;
+    g_autofree char *whole = mark ? g_strndup(path, mark - path) : NULL;
+    if (!mark || !g_ascii_string_to_unsigned(mark + 1, 10, 0, INT64_MAX, &base, NULL) ||
+        access(path, F_OK) == 0 || access(whole, F_OK) != 0)
+        return open_file(cursor, path, error);
+    struct glh_chunk chunk = {0};
+    if (!open_file(cursor, whole, error))
+        return false;
+    if (read_at(cursor, base - sizeof chunk, &chunk, sizeof chunk) < sizeof chunk ||
+        chunk.kind != GLH_CHUNK_RECORDING)
+        return glh_fail(error, "%s has no process at %s; `report --json` lists them", whole, mark);
+    cursor->file_bytes = MIN(cursor->file_bytes - base, chunk.filled_bytes);
+    cursor->base = base;
+    return true;
+}
+
 glh_cursor *glh_cursor_open(const char *path, GError **error)
 {
     g_autoptr(glh_cursor) cursor = new_cursor();
-    bool opened = open_file(cursor, path, error) && read_header(cursor, path, error);
+    bool opened = open_member(cursor, path, error) && read_header(cursor, path, error);
     return opened ? g_steal_pointer(&cursor) : NULL;
 }
 
@@ -179,6 +199,17 @@ bool glh_cursor_next(glh_cursor *cursor)
         }
     }
     return false;
+}
+
+GPtrArray *glh_cursor_members(glh_cursor *cursor, const char *path)
+{
+    GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
+    glh_cursor_rewind(cursor);
+    while (cursor->header.flags & GLH_JOINED && !cursor->base && glh_cursor_next(cursor))
+        if (cursor->chunk.kind == GLH_CHUNK_RECORDING)
+            g_ptr_array_add(
+                paths, g_strdup_printf("%s@%" PRIu64, path, cursor->at + sizeof cursor->chunk));
+    return paths;
 }
 
 static bool was_reused(const glh_cursor *cursor)

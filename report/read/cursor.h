@@ -13,17 +13,22 @@ typedef struct glh_cursor {
 
     int descriptor; /* -1 when reading `memory` */
     GBytes *memory;
+    uint64_t base; /* where it starts in a joined file, or 0 */
     uint64_t file_bytes;
     uint64_t at, next;
     GByteArray *payload;
 } glh_cursor;
 
-/* Both fail unless there is a whole header of a version that we read. */
+/* Both fail unless there is a whole header of a version that we read. A process within a joined
+ * file has the path FILE@OFFSET. */
 glh_cursor *glh_cursor_open(const char *path, GError **error);
 glh_cursor *glh_cursor_over(const char *path, GBytes *bytes, GError **error);
 
 void glh_cursor_free(glh_cursor *cursor);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(glh_cursor, glh_cursor_free)
+
+/* The paths (char *) of the processes that are joined to this one. */
+GPtrArray *glh_cursor_members(glh_cursor *cursor, const char *path);
 
 /* Starts again, with the header as it is now. */
 void glh_cursor_rewind(glh_cursor *cursor);

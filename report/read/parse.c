@@ -10,8 +10,8 @@ enum { MOST_TABLES = 4096 };
 struct parser {
     glh_cursor *cursor;
     glh_recording *recording;
-    GArray *records[GLH_CHUNK_ROWS]; /* by kind */
-    GHashTable *tables;              /* by id */
+    GArray *records[GLH_CHUNK_KINDS]; /* by kind */
+    GHashTable *tables;               /* by id */
     GByteArray *names;
 };
 
@@ -79,7 +79,7 @@ static void read_definitions(struct parser *parser)
         size_t bytes;
         const uint8_t *payload = glh_cursor_payload(parser->cursor, &bytes);
         g_byte_array_append(parser->names, payload, MIN(bytes, G_MAXINT - parser->names->len));
-    } else if (kind < GLH_CHUNK_ROWS && !refers_to_others(kind)) {
+    } else if (kind < GLH_CHUNK_KINDS && parser->records[kind] && !refers_to_others(kind)) {
         read_records(parser, parser->records[kind]);
     }
 }
@@ -238,8 +238,8 @@ static void keep_known_samples(GArray *samples)
 
 static void make_safe(glh_recording *recording)
 {
-    GArray *by_id[] = {recording->modules, recording->frames, recording->owners,
-                       recording->threads};
+    GArray *by_id[] = {recording->modules, recording->frames, recording->owners, recording->threads,
+                       recording->mappings};
     for (size_t i = 0; i < G_N_ELEMENTS(by_id); i++)
         sort_unique(by_id[i], compare_first_words);
     GLH_EACH (struct glh_module, module, recording->modules)
@@ -266,6 +266,7 @@ static glh_recording *new_recording(const char *path)
                                .frames = ARRAY_OF(glh_frame),
                                .owners = ARRAY_OF(glh_owner),
                                .tallies = ARRAY_OF(glh_tally),
+                               .mappings = ARRAY_OF(glh_shared_mapping),
                                .threads = ARRAY_OF(glh_thread),
                                .samples = ARRAY_OF(glh_sample),
                                .heap_rows = ARRAY_OF(glh_heap_row),
@@ -288,6 +289,7 @@ static glh_recording *read_recording(const char *path, glh_cursor *cursor, bool 
                              [GLH_CHUNK_FRAMES] = recording->frames,
                              [GLH_CHUNK_OWNERS] = recording->owners,
                              [GLH_CHUNK_TALLIES] = recording->tallies,
+                             [GLH_CHUNK_MAPPINGS] = recording->mappings,
                              [GLH_CHUNK_THREADS] = recording->threads,
                              [GLH_CHUNK_SAMPLES] = recording->samples,
                              [GLH_CHUNK_HEAP] = recording->heap_rows,

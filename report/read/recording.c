@@ -98,9 +98,9 @@ int glh_table_column(const struct glh_count_table *table, const char *name)
 
 void glh_recording_free(glh_recording *recording)
 {
-    GArray *arrays[] = {recording->metadata, recording->modules,  recording->frames,
-                        recording->owners,   recording->tallies,  recording->threads,
-                        recording->samples,  recording->heap_rows};
+    GArray *arrays[] = {recording->metadata, recording->modules,   recording->frames,
+                        recording->owners,   recording->tallies,   recording->threads,
+                        recording->samples,  recording->heap_rows, recording->mappings};
     for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
         g_array_unref(arrays[i]);
     g_ptr_array_unref(recording->tables);

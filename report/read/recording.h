@@ -33,6 +33,7 @@ typedef struct glh_recording {
     GArray *frames;    /* struct glh_frame, by id */
     GArray *owners;    /* struct glh_owner, by id */
     GArray *tallies;   /* struct glh_tally */
+    GArray *mappings;  /* struct glh_shared_mapping, by id */
     GArray *threads;   /* struct glh_thread, by tid */
     GArray *samples;   /* struct glh_sample, in no order; periods are as written, before thinning */
     GArray *heap_rows; /* struct glh_heap_row, of finished snapshots, by snapshot and owner */

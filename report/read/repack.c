@@ -50,6 +50,8 @@ GBytes *glh_repack(glh_cursor *cursor, const GArray *metadata, GBytes *names)
     struct glh_header header = cursor->header;
     GString *file = g_string_new_len((const char *)&header, sizeof header);
     for (glh_cursor_rewind(cursor); glh_cursor_next(cursor);) {
+        if (cursor->chunk.kind == GLH_CHUNK_RECORDING)
+            continue;
         size_t bytes;
         const uint8_t *payload = glh_cursor_payload(cursor, &bytes);
         if (cursor->chunk.kind != GLH_CHUNK_NAMES)
@@ -62,7 +64,20 @@ GBytes *glh_repack(glh_cursor *cursor, const GArray *metadata, GBytes *names)
                   g_bytes_get_size(names));
     header.header_bytes = sizeof header;
     header.used_bytes = file->len;
-    header.flags |= GLH_PACKED;
+    header.flags = (header.flags | GLH_PACKED) & ~GLH_JOINED;
     memcpy(file->str, &header, sizeof header);
     return g_string_free_to_bytes(file);
+}
+
+bool glh_join(GString *file, GBytes *member)
+{
+    size_t bytes;
+    const void *data = g_bytes_get_data(member, &bytes);
+    if (bytes > UINT32_MAX - 2 * sizeof(struct glh_chunk))
+        return false;
+    add_chunk(file, (struct glh_chunk){.kind = GLH_CHUNK_RECORDING}, data, bytes);
+    struct glh_header *header = (void *)file->str;
+    header->used_bytes = file->len;
+    header->flags |= GLH_JOINED;
+    return true;
 }

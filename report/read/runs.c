@@ -12,7 +12,7 @@ enum { CLOCK_SLACK_NS = 20000000 }; /* a file's time is that of the kernel's las
 
 struct file {
     char *path;
-    bool is_recording, is_descendant;
+    bool is_recording, is_descendant, is_joined;
     uint64_t run_id;
     int64_t modified_ns;
 };
@@ -27,6 +27,7 @@ static struct file file_at(char *path)
     if (cursor) {
         file.is_recording = true;
         file.is_descendant = cursor->header.flags & GLH_DESCENDANT;
+        file.is_joined = cursor->header.flags & GLH_JOINED;
         file.run_id = cursor->header.run_id;
     }
     return file;
@@ -120,18 +121,37 @@ static void add_descendants(struct search *search, const struct file *first)
             g_ptr_array_add(search->paths, g_strdup(file->path));
 }
 
+static void add_members(struct search *search, const char *path)
+{
+    g_autoptr(glh_cursor) cursor = glh_cursor_open(path, NULL);
+    g_autoptr(GPtrArray) members = cursor ? glh_cursor_members(cursor, path) : g_ptr_array_new();
+    GLH_EACH_POINTER (const char, member, members)
+        if (is_new_process(search, member))
+            g_ptr_array_add(search->paths, g_strdup(member));
+}
+
+static bool has_joined_file(char *const *paths)
+{
+    while (*paths && !file_at(*paths).is_joined)
+        paths++;
+    return *paths;
+}
+
 GPtrArray *glh_run_files(char *const *paths, bool with_descendants)
 {
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GHashTable) folders =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_array_unref);
     struct search search = {g_ptr_array_new_with_free_func(g_free), seen, folders};
-    for (; *paths; paths++) {
+    /* What was joined may still lie beside the joined file. */
+    for (bool may_be_copies = has_joined_file(paths); *paths; paths++) {
         struct file file = file_at(*paths);
-        if (!is_new_file(&search, *paths) ||
-            (file.is_descendant && !is_new_process(&search, *paths)))
+        if (!is_new_file(&search, *paths))
             continue;
-        g_ptr_array_add(search.paths, g_strdup(*paths));
+        if (!(file.is_descendant || may_be_copies) || is_new_process(&search, *paths))
+            g_ptr_array_add(search.paths, g_strdup(*paths));
+        if (with_descendants && file.is_joined)
+            add_members(&search, *paths);
         if (with_descendants && file.is_recording && !file.is_descendant)
             add_descendants(&search, &file);
     }

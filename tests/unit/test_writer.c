@@ -72,11 +72,29 @@ static void lasting_records_leave_room_for_samples(void **state)
     assert_int_equal(job.lost, 0);
 }
 
+static void files_that_share_a_budget_are_thinned_to_fit_it(void **state)
+{
+    (void)state;
+    enum { LEAST = 512 << 10, LIMIT = 3 << 20 };
+    uint64_t used = 2 * LEAST, written = 0;
+    for (int i = 0; i < 2; i++) {
+        g_autoptr(glh_output) output = glh_output_new(64 << 20);
+        output->writer.run = (struct glh_run_budget){&used, LIMIT, LEAST};
+        struct job job = {&output->writer, 1};
+        write_samples(&job);
+        assert_int_equal(job.lost, 0);
+        written += output->writer.header->used_bytes;
+    }
+    assert_int_equal(written, LIMIT);
+    assert_int_equal(used, LIMIT);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(threads_fill_a_file_many_times_over_and_it_stays_even),
         cmocka_unit_test(lasting_records_leave_room_for_samples),
+        cmocka_unit_test(files_that_share_a_budget_are_thinned_to_fit_it),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

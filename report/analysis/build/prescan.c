@@ -1,5 +1,6 @@
 #include "report/analysis/build/prescan.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 #include "format/settings.h"
@@ -110,6 +111,9 @@ static struct glh_process process_of(glh_profile *profile, const glh_recording *
         .start_ns = glh_recording_number(recording, GLH_FACT_START_NS),
         .peak_bytes = glh_recording_number(recording, GLH_FACT_PEAK_BYTES),
         .peak_ns = glh_recording_number(recording, GLH_FACT_PEAK_NS),
+        .own_bytes = glh_recording_number(recording, GLH_FACT_OWN_BYTES),
+        .lists_shared_memory = glh_recording_metadata(recording, GLH_FACT_LOST_MAPPINGS) &&
+                               !glh_recording_number(recording, GLH_FACT_LOST_MAPPINGS),
         .wall_ns = glh_recording_number(recording, GLH_FACT_WALL_NS),
         .user_ns = glh_recording_number(recording, GLH_FACT_USER_NS),
         .system_ns = glh_recording_number(recording, GLH_FACT_SYSTEM_NS)};
@@ -283,13 +287,37 @@ static void find_missing_files(const glh_prescan *prescan)
     }
 }
 
+static uint64_t sum_of(const glh_prescan *prescan, const char *key)
+{
+    const struct glh_metadata *sum =
+        glh_index_find(prescan->sums, GLH_KEY(copy(prescan->profile, key)));
+    return sum ? sum->number : 0;
+}
+
+/* Any of the run's files may hold a part of the count. */
+static void count_turned_away(const glh_prescan *prescan)
+{
+    glh_profile *profile = prescan->profile;
+    uint64_t count = sum_of(prescan, GLH_FACT_TURNED_AWAY);
+    count -= MIN(count, sum_of(prescan, GLH_FACT_LET_IN));
+    if (!count)
+        return;
+    g_array_append_vals(profile->losses, &(struct glh_metadata){"processes.limit", NULL, count}, 1);
+    glh_gap_add(profile, (struct glh_gap){"lost", GLH_HIDES_ALL},
+                "The run lacks %" PRIu64 " of its processes, the brief ones first, to keep its "
+                "files few and small; raise --max-files or --max-total",
+                count);
+}
+
 static void line_up(glh_prescan *prescan)
 {
     glh_profile *profile = prescan->profile;
     GLH_EACH (struct glh_process, process, profile->processes) {
         const struct run *run = glh_index_find(prescan->runs, GLH_KEY(process->run_id));
+        process->run_start_ns = run->start_ns;
         process->start_ns -= process->start_ns ? run->start_ns : 0;
         profile->wall_ns = MAX(profile->wall_ns, process->start_ns + process->wall_ns);
+        profile->own_bytes = MAX(profile->own_bytes, process->own_bytes);
         profile->user_ns += process->user_ns;
         profile->system_ns += process->system_ns;
     }
@@ -320,6 +348,7 @@ bool glh_prescan_finish(glh_prescan *prescan, GError **error)
     glh_link_execs(profile);
     if (!profile->window.alone) {
         find_missing_files(prescan);
+        count_turned_away(prescan);
         glh_jobs_find_missing_ranks(profile);
     }
     return true;

@@ -144,6 +144,9 @@ static const struct counted counted[] = {
                            ". Raise --max-size, or lower --depth."},
     {GLH_FACT_LOST_MODULES,
      "Libraries left out because their table was full: %" PRIu64 ". Their code has no names."},
+    {GLH_FACT_LOST_MAPPINGS,
+     "Shared mappings that were too many to list, or whose files could not be told apart: %" PRIu64
+     ". Each counts as its own process's memory."},
     {GLH_FACT_LOST_NAMES, "Names of blocks and phases left out because their table was full: "
                           "%" PRIu64 ". Use fewer distinct names."},
     {GLH_FACT_MISUSE_NAME, "Wrong calls to glheap.h with a null, empty or unreadable name: %" PRIu64
@@ -160,7 +163,8 @@ static void warn_of_counts(glh_profile *profile, const char *kind, const GArray 
 {
     GLH_EACH (const struct glh_metadata, entry, metadata) {
         g_autofree char *key = g_strconcat(kind, ".", entry->key, NULL);
-        if (glh_counts_a_gap(key))
+        bool is_harmless = profile->processes->len == 1 && strcmp(key, GLH_FACT_LOST_MAPPINGS) == 0;
+        if (is_harmless || glh_counts_a_gap(key))
             continue;
         size_t i = 0;
         while (i < G_N_ELEMENTS(counted) && strcmp(counted[i].key, key) != 0)
@@ -181,8 +185,9 @@ static void note_thinning(glh_profile *profile)
     if (thinning && !profile->is_exact)
         glh_profile_warn(profile, "thinned",
                          "The samples were thinned evenly to 1 in %" PRIu64
-                         " to fit --max-size. Costs and margins allow for that.",
-                         UINT64_C(1) << thinning);
+                         " to fit --max-size%s. Costs and margins allow for that.",
+                         UINT64_C(1) << thinning,
+                         profile->processes->len > 1 ? " or --max-total" : "");
 }
 
 /* A job can lose thousands of processes at once. */

@@ -281,17 +281,20 @@ struct glh_process {
     const char *program, *host; /* or NULL */
     const char *identity;       /* one pointer for each build of a program; or NULL */
     uint64_t run_id, pid;
-    int64_t rank;      /* or -1 */
-    const char *job;   /* one pointer for each job; or NULL */
-    uint64_t job_size; /* or 0 */
-    uint64_t start_ns; /* since its run's */
+    int64_t rank;          /* or -1 */
+    const char *job;       /* one pointer for each job; or NULL */
+    uint64_t job_size;     /* or 0 */
+    uint64_t start_ns;     /* since its run's */
+    uint64_t run_start_ns; /* since 1970 */
     uint64_t wall_ns, user_ns, system_ns;
     uint32_t thinning; /* a sample stands for 2^thinning */
     bool ended, truncated, being_written;
     bool has_successor;      /* it called exec, and the new program is among the processes */
     int exit_status, signal; /* as the launcher saw them; else -1 and 0 */
     uint64_t samples, peak_bytes;
-    uint64_t peak_ns; /* since its own start */
+    uint64_t peak_ns;   /* since its own start */
+    uint64_t own_bytes; /* the most that the library took; 0 if that was not measured */
+    bool lists_shared_memory;
     double cost;
 };
 
@@ -341,6 +344,7 @@ typedef struct glh_profile {
     uint64_t wall_ns;                    /* to the end of the last process */
     uint64_t user_ns, system_ns;         /* of all processes, whatever the window */
     uint64_t run_user_ns, run_system_ns; /* the same with idle processes, from the launcher; or 0 */
+    uint64_t own_bytes;                  /* the most in any process; or 0 */
     bool was_paused;                     /* so that the costs are of less than the whole run */
     uint64_t page_faults;                /* likewise */
     double kernel_share;                 /* of the CPU time */

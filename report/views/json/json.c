@@ -11,6 +11,11 @@ static json_t *seconds(uint64_t ns)
     return json_real((double)ns / 1e9);
 }
 
+static json_t *if_known(uint64_t count)
+{
+    return count ? glh_json_count(count) : json_null();
+}
+
 static json_t *object_costs_of(const struct glh_group *group)
 {
     json_t *object_costs = json_array();
@@ -82,7 +87,7 @@ static json_t *processes_of(const glh_profile *profile)
     GLH_EACH (const struct glh_process, process, profile->processes)
         json_array_append_new(
             rows,
-            json_pack("{so so so so so so so so so sb sb sb so so}", "file",
+            json_pack("{so so so so so so so so so sb sb sb so so so}", "file",
                       glh_json_text(process->path), "program", glh_json_text(process->program),
                       "host", glh_json_text(process->host), "pid", glh_json_count(process->pid),
                       "rank", process->rank < 0 ? json_null() : json_integer(process->rank), "cost",
@@ -90,8 +95,8 @@ static json_t *processes_of(const glh_profile *profile)
                       "thinning", glh_json_count(UINT64_C(1) << process->thinning), "peak_bytes",
                       glh_json_count(process->peak_bytes), "ended", process->ended, "truncated",
                       process->truncated, "running", process->being_written, "job",
-                      glh_json_text(process->job), "job_size",
-                      process->job_size ? glh_json_count(process->job_size) : json_null()));
+                      glh_json_text(process->job), "job_size", if_known(process->job_size),
+                      "glheap_bytes", if_known(process->own_bytes)));
     return rows;
 }
 
@@ -165,6 +170,7 @@ json_t *glh_json_run(const glh_profile *profile)
                   seconds(profile->system_ns), "kernel_share", glh_json_real(profile->kernel_share),
                   "rate", glh_json_count(profile->rate), "rate_reached",
                   glh_json_real(profile->rate_reached), "warnings", warnings_of(profile)));
+    json_object_set_new(run, "glheap_bytes", if_known(profile->own_bytes));
     json_object_set_new(run, "gaps", gaps_of(profile));
     return run;
 }

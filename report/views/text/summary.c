@@ -185,6 +185,14 @@ static void print_recoveries(const struct glh_terminal *terminal, const glh_prof
     glh_paragraph(terminal, GLH_DIM, "- ", "The samples' addresses: %s.", text->str);
 }
 
+static void print_own_memory(const struct glh_terminal *terminal, const glh_profile *profile)
+{
+    if (profile->own_bytes)
+        glh_paragraph(terminal, GLH_DIM, "- ", "glheap itself took up to %s of memory in %s.",
+                      glh_size(profile->own_bytes).text,
+                      profile->processes->len > 1 ? "a process" : "the program");
+}
+
 void glh_view_notes(const struct glh_terminal *terminal, const glh_profile *profile)
 {
     glh_newline(terminal);
@@ -196,6 +204,7 @@ void glh_view_notes(const struct glh_terminal *terminal, const glh_profile *prof
         if (loses_many_addresses(profile))
             print_recoveries(terminal, profile);
     }
+    print_own_memory(terminal, profile);
     print_lacks(terminal, profile);
     GLH_EACH (struct glh_warning, warning, profile->warnings)
         if (warning->is_note)
