@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "format/ledger.h"
 #include "import/attach/recorder.h"
 #include "import/attach/status.h"
 #include "import/attach/watch.h"
@@ -24,6 +25,7 @@ struct glh_attachment {
     uint64_t first_end_ns, polled_ns;
     struct glh_perf_losses losses;
     uint64_t unsampled_threads;
+    struct glh_ledger children;
 };
 
 static uint64_t now_ns(void)
@@ -47,15 +49,32 @@ static glh_recorder *start_recorder(glh_attachment *attachment, pid_t pid, uint6
     return recorder;
 }
 
+/* Enters a child's file in the ledger, if the run has room for it. */
+static bool admit(glh_attachment *attachment, uint64_t samples, uint64_t bytes)
+{
+    const struct glh_settings *settings = &attachment->request.settings;
+    struct glh_ledger *ledger = &attachment->children;
+    bool fits = ledger->files + 1 < settings->max_files &&
+                ledger->bytes + bytes <= settings->max_total &&
+                samples >= glh_price_of_a_file(ledger->files + 1, ledger->bytes, settings);
+    ledger->files += fits;
+    ledger->bytes += fits * bytes;
+    ledger->turned_away += !fits;
+    return fits;
+}
+
 static void save(glh_attachment *attachment, pid_t pid, glh_recorder *recorder, uint64_t time_ns)
 {
     bool is_first = recorder == attachment->first;
-    if (is_first || glh_recorder_samples(recorder)) {
+    uint64_t samples = glh_recorder_samples(recorder);
+    if (is_first || samples) {
         g_autoptr(GBytes) recording =
             is_first ? glh_recorder_finish(recorder, time_ns, attachment->losses,
-                                           attachment->unsampled_threads)
-                     : glh_recorder_finish(recorder, time_ns, (struct glh_perf_losses){0}, 0);
-        attachment->request.save(attachment->request.context, pid, is_first, recording);
+                                           attachment->unsampled_threads,
+                                           attachment->children.turned_away)
+                     : glh_recorder_finish(recorder, time_ns, (struct glh_perf_losses){0}, 0, 0);
+        if (is_first || admit(attachment, samples, g_bytes_get_size(recording)))
+            attachment->request.save(attachment->request.context, pid, is_first, recording);
     }
     glh_recorder_free(recorder);
 }

@@ -26,6 +26,8 @@ struct glh_recorder {
     glh_definitions *definitions;
     GHashTable *allocator_code; /* by address: whether it is the allocator's */
     GHashTable *stack_pointers; /* by thread: the latest */
+    GHashTable *shared; /* by start: the latest struct glh_shared_mapping that was written */
+    uint32_t listed, unlisted;
     uint64_t begun_ns, refreshed_ns, next_refresh_ns;
     bool has_new_code;
     uint64_t samples, unwritten;
@@ -41,6 +43,7 @@ glh_recorder *glh_recorder_new(struct glh_recorder_start start)
     glh_recorder *recorder = g_new(glh_recorder, 1);
     *recorder = (glh_recorder){start, g_get_real_time() * 1000 - (now_ns() - start.time_ns),
                                .allocator_code = g_hash_table_new(NULL, NULL),
+                               .shared = g_hash_table_new(NULL, NULL),
                                .stack_pointers = g_hash_table_new(NULL, NULL)};
     glh_status_read(start.pid, &recorder->last);
     recorder->first = start.is_new ? (struct glh_process_status){0} : recorder->last;
@@ -54,6 +57,7 @@ void glh_recorder_free(glh_recorder *recorder)
     g_clear_pointer(&recorder->output, glh_output_free);
     g_hash_table_unref(recorder->allocator_code);
     g_hash_table_unref(recorder->stack_pointers);
+    g_hash_table_unref(recorder->shared);
     g_free(recorder);
 }
 
@@ -142,6 +146,46 @@ static bool find_local(glh_recorder *recorder, const struct glh_outside_frame *f
     return false;
 }
 
+/* The kernel shows anonymous shared memory and System V's as deleted files. */
+static uint64_t device_of(const struct glh_live_mapping *mapping)
+{
+    return g_str_equal(mapping->name, "/dev/zero (deleted)") ? GLH_DEVICE_ANONYMOUS
+           : g_str_has_prefix(mapping->name, "/SYSV")        ? GLH_DEVICE_SYSTEM_V
+                                                             : mapping->device;
+}
+
+static void list_shared(glh_recorder *recorder, const struct glh_live_mapping *mapping,
+                        const struct glh_sample *sample)
+{
+    void *key = GSIZE_TO_POINTER(mapping->start);
+    struct glh_shared_mapping *old = g_hash_table_lookup(recorder->shared, key);
+    struct glh_shared_mapping record = {
+        recorder->listed + 1, sample->owner,  mapping->start,       mapping->end - mapping->start,
+        device_of(mapping),   mapping->inode, mapping->file_offset, old ? sample->time_ns : 0};
+    if (old && old->inode == record.inode && old->offset == record.offset &&
+        old->bytes == record.bytes)
+        return;
+    if (old)
+        old->to_ns = sample->time_ns;
+    struct glh_writer *writer = &recorder->output->writer;
+    void *stored =
+        glh_writer_has_room(writer) ? glh_write(writer, GLH_CHUNK_MAPPINGS, &record) : NULL;
+    g_hash_table_insert(recorder->shared, key, stored);
+    recorder->listed++;
+    recorder->unlisted |= !stored;
+}
+
+static void find_in_file(glh_recorder *recorder, const struct glh_live_mapping *mapping,
+                         struct glh_sample *sample)
+{
+    g_autofree char *name = g_path_get_basename(mapping->name);
+    bool has_name = device_of(mapping) == mapping->device;
+    glh_define_mapping(recorder->definitions, has_name ? name : "shared memory", mapping->start,
+                       mapping->end - mapping->start, sample);
+    if (mapping->is_shared && sample->owner)
+        list_shared(recorder, mapping, sample);
+}
+
 static void find_target(glh_recorder *recorder, const struct glh_outside_frame *frames,
                         size_t count, struct glh_sample *sample)
 {
@@ -156,10 +200,8 @@ static void find_target(glh_recorder *recorder, const struct glh_outside_frame *
         sample->target = GLH_TARGET_GLOBAL;
         sample->owner = binary->record.id;
         sample->offset = (int64_t)(sample->address - binary->record.bias);
-    } else if (mapping && mapping->inode) {
-        g_autofree char *name = g_path_get_basename(mapping->name);
-        glh_define_mapping(recorder->definitions, name, mapping->start,
-                           mapping->end - mapping->start, sample);
+    } else if (mapping && (mapping->inode || mapping->is_shared)) {
+        find_in_file(recorder, mapping, sample);
     } else if (mapping || sample->recovery == GLH_ADDRESS_EXACT) {
         sample->target = GLH_TARGET_UNTAGGED; /* what is in no mapping has been freed since */
     } else {
@@ -267,7 +309,7 @@ uint64_t glh_recorder_samples(const glh_recorder *recorder)
 }
 
 GBytes *glh_recorder_finish(glh_recorder *recorder, uint64_t time_ns, struct glh_perf_losses losses,
-                            uint64_t unsampled_threads)
+                            uint64_t unsampled_threads, uint64_t turned_away)
 {
     begin(recorder);
     const struct glh_sampling_status *status = &recorder->start.choice->status;
@@ -291,6 +333,7 @@ GBytes *glh_recorder_finish(glh_recorder *recorder, uint64_t time_ns, struct glh
         {GLH_FACT_PAGE_FAULTS, .number = last->page_faults - first->page_faults},
         {GLH_FACT_LOST_SAMPLES, .number = losses.samples + recorder->unwritten},
         {GLH_FACT_LOST_THROTTLED, .number = losses.throttles},
+        {GLH_FACT_TURNED_AWAY, .number = turned_away},
         {GLH_FACT_LOST_THREADS, .number = unsampled_threads},
         {GLH_FACT_NOTE_PREFIX "source", status->note},
         {GLH_FACT_NOTE_PREFIX "outside",
@@ -298,5 +341,6 @@ GBytes *glh_recorder_finish(glh_recorder *recorder, uint64_t time_ns, struct glh
          "type through which it was accessed, so one block can have several names, and no size."},
     };
     glh_define_metadata(recorder->definitions, metadata, G_N_ELEMENTS(metadata));
+    glh_write_fact(&recorder->output->writer, GLH_FACT_LOST_MAPPINGS, NULL, recorder->unlisted);
     return glh_output_finish(recorder->output);
 }

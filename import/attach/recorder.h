@@ -32,4 +32,4 @@ uint64_t glh_recorder_samples(const glh_recorder *recorder);
 
 /* Returns the recording, which the recorder owns. */
 GBytes *glh_recorder_finish(glh_recorder *recorder, uint64_t time_ns, struct glh_perf_losses losses,
-                            uint64_t unsampled_threads);
+                            uint64_t unsampled_threads, uint64_t turned_away);

@@ -11,8 +11,6 @@
 #include "preload/core/memory.h"
 #include "preload/core/state.h"
 
-enum { LEAST_BYTES = 512 * 1024 }; /* paid for at once: a smaller file could hardly be thinned */
-
 static struct glh_ledger *ledger;
 
 /* The launcher may be gone, and its PID another's, so the name is checked before it is opened. */
@@ -56,8 +54,9 @@ bool glh_ledger_add_file(struct glh_writer *writer)
     uint64_t files = GLH_ADD(ledger->files, 1);
     if (!glh_environment.lazy_output)
         return true;
-    writer->run = (struct glh_run_budget){&ledger->bytes, settings->max_total,
-                                          GLH_MAX(writer->header->used_bytes, LEAST_BYTES)};
+    writer->run =
+        (struct glh_run_budget){&ledger->bytes, settings->max_total,
+                                GLH_MAX(writer->header->used_bytes, GLH_LEAST_CHILD_BYTES)};
     if (GLH_ADD(ledger->bytes, writer->run.paid) <= settings->max_total &&
         files <= settings->max_files)
         return true;
@@ -72,20 +71,10 @@ void glh_ledger_remove_file(struct glh_writer *writer)
     writer->run.used = NULL;
 }
 
-static uint64_t price_of(uint64_t used, uint64_t limit)
-{
-    /* With nothing left, the process may as well be refused now. */
-    uint64_t scarcity = used < limit ? limit / (limit - used) : 0;
-    return scarcity < 4 ? 0 : scarcity * scarcity / 4;
-}
-
 uint64_t glh_ledger_price(void)
 {
-    const struct glh_settings *settings = &glh_process.settings;
-    uint64_t by_files = price_of(GLH_LOAD(ledger->files), settings->max_files);
-    uint64_t by_bytes =
-        price_of(GLH_LOAD(ledger->bytes) / LEAST_BYTES, settings->max_total / LEAST_BYTES);
-    return GLH_MAX(by_files, by_bytes);
+    return glh_price_of_a_file(GLH_LOAD(ledger->files), GLH_LOAD(ledger->bytes),
+                               &glh_process.settings);
 }
 
 void glh_ledger_turn_away(void)

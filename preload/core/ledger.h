@@ -10,8 +10,7 @@ bool glh_ledger_start(void);
 bool glh_ledger_add_file(struct glh_writer *writer);
 void glh_ledger_remove_file(struct glh_writer *writer);
 
-/* How many samples earn a file now. It rises as the run fills up, which leaves room for the busy
- * processes that come late. */
+/* How many samples earn a file now. */
 uint64_t glh_ledger_price(void);
 
 void glh_ledger_turn_away(void);

@@ -7,6 +7,7 @@
 #include "report/analysis/build/gaps.h"
 #include "report/analysis/build/leaks.h"
 #include "report/analysis/build/prescan.h"
+#include "report/analysis/build/segments.h"
 #include "report/analysis/numa/numa.h"
 #include "report/analysis/sim/simulation.h"
 #include "util/error.h"
@@ -40,24 +41,27 @@ typedef struct glh_builder glh_builder;
 
 static glh_builder new_builder(glh_profile *profile)
 {
-    glh_builder builder = {.profile = profile,
-                           .objects = glh_profile_index(profile, sizeof(glh_object)),
-                           .stacks = glh_profile_index(profile, sizeof(struct glh_stack)),
-                           .fields = glh_profile_index(profile, sizeof(struct glh_field)),
-                           .access_rows = glh_profile_index(profile, sizeof(struct glh_access_row)),
-                           .paths = glh_profile_index(profile, sizeof(struct glh_call_path)),
-                           .empty = glh_profile_array(profile, 1),
-                           .no_pointers = glh_profile_pointers(profile),
-                           .allocation_stacks = glh_index_new(sizeof(struct glh_object_stack)),
-                           .exact_costs = glh_index_new(sizeof(struct glh_exact_cost)),
-                           .holdings = glh_index_new(sizeof(struct glh_snapshot_holding)),
-                           .phase_names = g_hash_table_new(NULL, NULL),
-                           .symbol_warnings = g_hash_table_new_full(
-                               NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref),
-                           .random = g_rand_new_with_seed(1),
-                           .sample_stride = 1};
+    glh_builder builder = {
+        .profile = profile,
+        .objects = glh_profile_index(profile, sizeof(glh_object)),
+        .stacks = glh_profile_index(profile, sizeof(struct glh_stack)),
+        .fields = glh_profile_index(profile, sizeof(struct glh_field)),
+        .seen_accesses = glh_profile_index(profile, sizeof(struct glh_seen_access)),
+        .access_rows = glh_profile_index(profile, sizeof(struct glh_access_row)),
+        .paths = glh_profile_index(profile, sizeof(struct glh_call_path)),
+        .empty = glh_profile_array(profile, 1),
+        .no_pointers = glh_profile_pointers(profile),
+        .allocation_stacks = glh_index_new(sizeof(struct glh_object_stack)),
+        .exact_costs = glh_index_new(sizeof(struct glh_exact_cost)),
+        .holdings = glh_index_new(sizeof(struct glh_snapshot_holding)),
+        .phase_names = g_hash_table_new(NULL, NULL),
+        .symbol_warnings =
+            g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref),
+        .random = g_rand_new_with_seed(1),
+        .sample_stride = 1};
     for (enum glh_grouping by = 0; by < GLH_GROUPING_COUNT; by++)
         builder.groups[by] = glh_profile_index(profile, sizeof(struct glh_group));
+    builder.segments = builder.no_pointers;
     glh_sharing_start(&builder);
     return builder;
 }
@@ -109,6 +113,7 @@ static void add_part(struct glh_part *part)
     process->truncated = recording->truncated;
     process->being_written = recording->being_written;
     part->builder->paused_period += glh_recording_number(recording, GLH_FACT_PAUSED_PERIOD);
+    glh_segments_add(part);
     glh_tallies_add(part);
     glh_snapshots_add(part);
     glh_samples_add(part);
@@ -133,6 +138,7 @@ static void add_recording(glh_builder *builder, const glh_prescan *prescan, uint
     g_autoptr(glh_index) offsets = glh_index_new(sizeof(struct glh_field *));
     g_autoptr(glh_index) phases = glh_index_new(sizeof(struct glh_group *));
     g_autoptr(glh_index) locals = glh_index_new(sizeof(struct glh_local_share *));
+    g_autoptr(GArray) mappings = glh_part_mappings_new();
     struct glh_part part = {.builder = builder,
                             .profile = profile,
                             .recording = recording,
@@ -144,7 +150,8 @@ static void add_recording(glh_builder *builder, const glh_prescan *prescan, uint
                             .frames = frames,
                             .offsets = offsets,
                             .phases = phases,
-                            .locals = locals};
+                            .locals = locals,
+                            .mappings = mappings};
     int64_t rank = glh_prescan_rank(prescan, part.process);
     if (rank >= 0)
         part.rank = glh_part_rank(&part, rank);
@@ -197,12 +204,15 @@ static bool finish(glh_builder *builder, GError **error)
     if (profile->is_exact)
         glh_exact_finish(builder);
     glh_snapshots_find_peaks(builder);
+    glh_segments_count(builder);
     glh_objects_finish(builder);
+    glh_segments_type(builder);
     glh_samples_finish(builder);
     glh_groups_finish(builder);
     glh_imbalance_finish(profile);
     glh_latency_finish(profile);
     glh_snapshots_finish(builder);
+    glh_sharing_add_shared(builder);
     glh_sharing_finish(builder);
     if (profile->simulation)
         glh_simulation_finish(profile->simulation);
@@ -235,15 +245,17 @@ static void leave_out(glh_profile *profile, const GError *cause)
                 "A file was left out: %s", cause->message);
 }
 
-static bool prescan_files(glh_prescan *prescan, glh_profile *profile, const GPtrArray *paths,
+static bool prescan_files(glh_prescan *prescan, glh_builder *builder, const GPtrArray *paths,
                           GError **error)
 {
+    glh_profile *profile = builder->profile;
     g_autoptr(GError) first_cause = NULL;
     GLH_EACH_POINTER (const char, path, paths) {
         g_autoptr(GError) cause = NULL;
         g_autoptr(glh_recording) recording = glh_prescan_open(path, &cause);
         if (recording) {
             glh_prescan_add(prescan, recording);
+            glh_segments_note(builder, recording);
         } else {
             leave_out(profile, cause);
             first_cause = first_cause ?: g_steal_pointer(&cause);
@@ -265,8 +277,9 @@ glh_profile *glh_profile_load(const GPtrArray *paths, const struct glh_run_windo
     g_autoptr(glh_profile) profile = new_profile(window);
     g_autoptr(glh_prescan) prescan = glh_prescan_new(profile);
     g_auto(glh_builder) builder = new_builder(profile);
-    if (!prescan_files(prescan, profile, paths, error))
+    if (!prescan_files(prescan, &builder, paths, error))
         return NULL;
+    glh_segments_find(&builder);
     for (uint32_t i = 0; i < profile->processes->len; i++) {
         if (progress)
             progress(i, profile->processes->len);

@@ -21,6 +21,8 @@ report_sources += files(
   'build/objects.c',
   'build/object_costs.c',
   'build/samples.c',
+  'build/segments.c',
+  'build/segment_types.c',
   'build/sharing.c',
   'build/snapshots.c',
   'build/stacks.c',

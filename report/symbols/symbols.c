@@ -185,13 +185,18 @@ GBytes *glh_symbols_pack(glh_symbols *symbols)
     glh_symbols_allocation(symbols, 0);
     GLH_EACH (struct glh_frame, frame, recording->frames)
         glh_symbols_frame(symbols, frame);
+    g_autoptr(GHashTable) shared = g_hash_table_new(NULL, NULL);
+    GLH_EACH (struct glh_shared_mapping, mapping, recording->mappings)
+        g_hash_table_add(shared, GUINT_TO_POINTER(mapping->owner));
     GLH_EACH (struct glh_sample, sample, recording->samples) {
         glh_symbols_code(symbols, sample->module, sample->instruction);
         ask_data(symbols, sample->target, sample->owner, sample->offset);
         if (sample->target == GLH_TARGET_BLOCK &&
             glh_symbols_allocation(symbols, sample->owner)->is_pool)
             glh_symbols_accessed(symbols, sample);
-        if (sample->target == GLH_TARGET_UNTAGGED)
+        if (sample->target == GLH_TARGET_UNTAGGED ||
+            (sample->target == GLH_TARGET_BLOCK &&
+             g_hash_table_contains(shared, GUINT_TO_POINTER(sample->owner))))
             glh_symbols_follow_access(symbols, sample);
     }
     GLH_EACH_POINTER (struct glh_count_table, table, recording->tables)

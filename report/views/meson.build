@@ -42,6 +42,7 @@ report_sources += files(
   'text/check.c',
   'text/compare.c',
   'text/contention.c',
+  'text/contents.c',
   'text/diff.c',
   'text/finding.c',
   'text/groups.c',

@@ -148,6 +148,14 @@ def test_the_process_goes_on_however_we_end(stop):
         assert_accounts_lead(report("run.glh"))
 
 
+def test_shared_memory_and_the_limit_on_files():
+    program = build("processes/prefork.c", "-static")
+    table = named(report(record(program, "anonymous", "false")), "shared memory")
+    assert (table["size"], table["shared_by"], table["sharing"]) == (8 << 20, 3, "false")
+    profile = report(record(program, "anonymous", "false", options=["--max-files=2"]))
+    assert len(profile["processes"]) == 2 and profile["lost"] == {"processes.limit": 2}
+
+
 def test_a_duration_ends_it():
     with started(build("attach/service.c"), "main") as service:
         service.stdout.readline()

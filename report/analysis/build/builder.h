@@ -7,7 +7,7 @@ struct glh_builder {
     glh_profile *profile;
 
     /* These belong to the profile. */
-    glh_index *objects, *stacks, *fields, *access_rows, *paths;
+    glh_index *objects, *stacks, *fields, *seen_accesses, *access_rows, *paths;
     glh_index *groups[GLH_GROUPING_COUNT];
     GArray *empty;
     GPtrArray *no_pointers;
@@ -17,6 +17,10 @@ struct glh_builder {
     glh_index *allocation_stacks, *exact_costs, *holdings, *contention, *conflicts;
     GHashTable *phase_names;     /* also of those outside the window */
     GHashTable *symbol_warnings; /* by process */
+    GArray *mappings;            /* see segments.h; NULL with one process */
+    GPtrArray *segments;
+    uint32_t next_mapping;
+    uint64_t shared_bytes;
     GRand *random;
     uint32_t sample_stride; /* one in so many goes into the profile's samples */
 
@@ -37,6 +41,7 @@ struct glh_part {
     struct glh_process *process;
     struct glh_group *rank; /* or NULL */
     glh_index *owners, *frames, *offsets, *phases, *locals;
+    GArray *mappings;
     GHashTable *members; /* in a replay: the name of the member, by the time of a sample */
 };
 
@@ -68,6 +73,8 @@ struct glh_part_owner {
     uint32_t id, tallies;
     struct glh_tally sum;   /* with bytes_at_peak settled */
     uint64_t bytes_at_peak; /* of its process's heap; 0 for a mapping */
+    bool is_shared;         /* it maps what another process does, so segments.c counts its blocks */
+    glh_object *segment_object; /* which an earlier process made for that; or NULL */
     /* Set by glh_part_owner. */
     glh_object *object;
     const struct glh_allocation *allocation;
@@ -154,6 +161,7 @@ void glh_latency_finish(glh_profile *profile);
 /* sharing.c. `samples` are one process's, by time. */
 void glh_sharing_start(struct glh_builder *builder);
 void glh_sharing_add(struct glh_part *part, const GArray *samples);
+void glh_sharing_add_shared(struct glh_builder *builder); /* once the samples are finished */
 void glh_sharing_finish(struct glh_builder *builder);
 
 /* warnings.c */

@@ -94,7 +94,24 @@ static const glh_object *own_row(const glh_object *object)
 
 static const struct glh_type *type_of(const struct glh_access_row *access_row)
 {
-    return access_row->object->is_pool ? access_row->type_in_pool : access_row->object->type;
+    if (!access_row->object->is_pool)
+        return access_row->object->type;
+    return access_row->seen ? access_row->seen->type : NULL;
+}
+
+static void add_by_variable(struct glh_builder *builder, glh_index *of_objects,
+                            const struct glh_access_row *access_row)
+{
+    glh_object *object = (glh_object *)access_row->object;
+    const char *name = access_row->seen ? access_row->seen->through : NULL;
+    const struct glh_type *type = type_of(access_row);
+    struct glh_group *own =
+        group_in(builder, of_objects, GLH_KEY(GLH_GROUPING_COUNT, object, type, name));
+    if (!own->name)
+        glh_builder_add_pointer(builder, &object->variables, own);
+    own->name = name ?: "(unknown variable)";
+    own->type = type;
+    add_access_row(builder, own, access_row);
 }
 
 static void add_by_type(struct glh_builder *builder, glh_index *of_objects,
@@ -116,6 +133,7 @@ static void add_by_type(struct glh_builder *builder, glh_index *of_objects,
     own->name = all->name;
     own->type = type;
     add_access_row(builder, own, access_row);
+    add_by_variable(builder, of_objects, access_row);
 }
 
 static const char *field_name(const struct glh_access_row *access_row)
@@ -252,6 +270,7 @@ void glh_groups_finish(struct glh_builder *builder)
     GLH_EACH_POINTER (glh_object, object, profile->objects) {
         g_ptr_array_sort(object->fields, compare_costs);
         g_ptr_array_sort(object->types, compare_costs);
+        g_ptr_array_sort(object->variables, compare_costs);
         g_ptr_array_sort(object->lines, compare_costs);
     }
     for (enum glh_grouping by = 0; by < GLH_GROUPING_COUNT; by++) {

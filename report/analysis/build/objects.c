@@ -39,8 +39,8 @@ static glh_object *object_like(struct glh_builder *builder, const glh_object *li
         *object = *like;
         object->index = UINT32_MAX;
         object->label = object->name;
-        object->access_rows = object->fields = object->types = object->lines = object->samples =
-            builder->no_pointers;
+        object->access_rows = object->fields = object->types = object->variables = object->lines =
+            object->samples = builder->no_pointers;
         object->stacks = object->sharing.conflicts = builder->empty;
     }
     /* Another rank's samples may show a type that this one's did not. */
@@ -67,14 +67,16 @@ struct glh_part_owner *glh_part_owner(struct glh_part *part, uint32_t id)
     owner->id = id;
     owner->allocation = allocation;
     owner->origin = record ? record->origin : GLH_FROM_MALLOC;
-    owner->object = object_like(part->builder, &(glh_object){.key = allocation->key,
-                                                             .name = allocation->name,
-                                                             .is_named = allocation->is_named,
-                                                             .naming = allocation->naming,
-                                                             .is_pool = allocation->is_pool,
-                                                             .kind = kind_of_origin[owner->origin],
-                                                             .site = allocation->site,
-                                                             .type = allocation->type});
+    owner->object =
+        owner->segment_object
+            ?: object_like(part->builder, &(glh_object){.key = allocation->key,
+                                                        .name = allocation->name,
+                                                        .is_named = allocation->is_named,
+                                                        .naming = allocation->naming,
+                                                        .is_pool = allocation->is_pool,
+                                                        .kind = kind_of_origin[owner->origin],
+                                                        .site = allocation->site,
+                                                        .type = allocation->type});
     const struct glh_stack *calls = glh_part_stack(part, record ? record->stack : 0)->stack;
     struct glh_object_stack *stack =
         glh_index_get(part->builder->allocation_stacks, GLH_KEY(owner->object, calls));

@@ -3,6 +3,7 @@
 
 #include "format/tables.h"
 #include "report/analysis/build/builder.h"
+#include "report/analysis/build/segments.h"
 #include "report/analysis/profile/costs.h"
 
 enum { MOST_SAMPLES_KEPT = 1 << 20, MOST_OFFSETS_CACHED = 1 << 16 };
@@ -95,13 +96,42 @@ static GHashTable *read_members(const glh_recording *recording)
     return members;
 }
 
-static void find_in_pool(struct glh_part *part, const struct glh_sample *raw,
-                         struct glh_access_row *access_row)
+/* `access` may be NULL. */
+static const struct glh_seen_access *
+seen_as(struct glh_part *part, const struct glh_typed_access *access, const struct glh_type *layout)
 {
-    const struct glh_typed_access *access = glh_symbols_accessed(part->symbols, raw);
-    int64_t offset = access ? glh_typed_access_offset(access) : -1;
-    access_row->type_in_pool = access ? access->type : NULL;
-    access_row->field = offset >= 0 ? field_at(part, access->type, offset) : NULL;
+    struct glh_seen_access seen = {.layout = layout};
+    if (access) {
+        bool is_placed = access->type && access->offset != GLH_NO_OFFSET;
+        int64_t offset = is_placed ? glh_typed_access_offset(access) : -1;
+        seen.type = access->type;
+        seen.field = offset >= 0 ? field_at(part, access->type, offset) : NULL;
+        seen.through = access->through ? access->through->name : NULL;
+    }
+    struct glh_seen_access *kept = glh_index_get(
+        part->builder->seen_accesses, GLH_KEY(seen.type, seen.field, seen.through, layout));
+    *kept = seen;
+    return kept;
+}
+
+/* Whether it is a pool is known only once all its processes are in, so both readings are kept. */
+static void find_in_segment(struct glh_part *part, const struct glh_sample *raw,
+                            const struct glh_part_owner *owner, struct glh_resolved_sample *sample,
+                            struct glh_access_row *access_row)
+{
+    uint64_t offset;
+    const struct glh_segment *segment = glh_part_segment(part, raw, &offset);
+    if (segment && has_offset(raw))
+        sample->shared_address = segment->address + offset;
+    if (!owner->is_shared)
+        return;
+    struct glh_typed_access access = glh_symbols_follow_access(part->symbols, raw);
+    access_row->seen = seen_as(part, &access, owner->allocation->type);
+    if (segment) {
+        access_row->object = segment->object;
+        sample->block_bytes = glh_segment_bytes(segment);
+        sample->offset = has_offset(raw) ? (int64_t)offset : -1;
+    }
 }
 
 static void find_in_block(struct glh_part *part, const struct glh_sample *raw,
@@ -117,8 +147,12 @@ static void find_in_block(struct glh_part *part, const struct glh_sample *raw,
         find_field(part, sample, access_row, owner->allocation->type,
                    glh_allocation_offset(owner->allocation, raw->offset));
     }
-    if (owner->object->is_pool)
-        find_in_pool(part, raw, access_row);
+    if (owner->is_shared || owner->origin == GLH_FROM_POOL)
+        find_in_segment(part, raw, owner, sample, access_row);
+    if (owner->object->is_pool && !owner->is_shared) {
+        access_row->seen = seen_as(part, glh_symbols_accessed(part->symbols, raw), NULL);
+        access_row->field = access_row->seen->field;
+    }
     if (part->members)
         access_row->field = named_member(part, raw, owner->object);
 }
@@ -174,12 +208,14 @@ static void find_data(struct glh_part *part, const struct glh_sample *raw,
 struct glh_access_row *glh_builder_access_row(struct glh_builder *builder,
                                               const struct glh_access_row *like)
 {
-    struct glh_access_row *access_row = glh_index_get(
-        builder->access_rows, GLH_KEY(like->object, like->code, like->line,
-                                      like->field ? (uintptr_t)like->field : like->is_padding));
+    uintptr_t part = like->field ? (uintptr_t)like->field : like->is_padding;
+    if (like->seen) /* a key has only four words */
+        part = (uintptr_t)glh_index_get(builder->seen_accesses, GLH_KEY(like->seen, part));
+    struct glh_access_row *access_row =
+        glh_index_get(builder->access_rows, GLH_KEY(like->object, like->code, like->line, part));
     if (!access_row->object)
         *access_row = (struct glh_access_row){.object = like->object,
-                                              .type_in_pool = like->type_in_pool,
+                                              .seen = like->seen,
                                               .field = like->field,
                                               .code = like->code,
                                               .binary = like->binary,
@@ -193,7 +229,7 @@ static struct glh_access_row *find_access_row(struct glh_part *part, const struc
                                               struct glh_resolved_sample *sample)
 {
     struct glh_access_row like; /* not zeroed whole: its costs are large, and are not read */
-    like.type_in_pool = NULL;
+    like.seen = NULL;
     like.field = NULL;
     like.is_padding = false;
     like.width = raw->width;

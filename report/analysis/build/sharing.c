@@ -1,4 +1,4 @@
-/* Finds the cache lines that threads contend for; docs/findings.md gives the rule. */
+/* Finds the cache lines that threads and processes contend for; docs/findings.md gives the rule. */
 #include <math.h>
 
 #include "report/analysis/build/builder.h"
@@ -36,7 +36,10 @@ struct line {
 struct contention {
     glh_object *object;
     double samples_needed;
-    uint64_t overlapping, on_one_cpu, by_hitm, lone_hitm;
+    uint64_t overlapping, on_one_cpu, by_hitm, lone_hitm, of_processes;
+    uint64_t among_threads, in_shared_memory; /* samples that were checked */
+    uint32_t last_process;                    /* from 1 */
+    bool has_two_processes;
     bool has_hot_line;
     bool is_written, has_two_threads; /* that each drew LEAST_SAMPLES in one process */
     uint64_t samples_in_company;      /* taken while another of its threads ran */
@@ -51,6 +54,7 @@ struct search {
     glh_index *object_lines;
     glh_index *thread_samples; /* by object and thread; with no thread, how many drew enough */
     struct latest running;     /* on any object */
+    bool is_of_shared_memory;  /* else it is of the rest of one process's */
     bool has_hitm;
     double least_part;
 };
@@ -66,9 +70,10 @@ void glh_sharing_start(struct glh_builder *builder)
     builder->conflicts = glh_index_new(sizeof(struct glh_conflict));
 }
 
-static bool counts(sample *it)
+static bool counts(const struct search *search, sample *it)
 {
-    return it->address && it->recovery != GLH_ADDRESS_CHASED && !(it->access & GLH_FAULTED) &&
+    return it->address && search->is_of_shared_memory == (it->shared_address != 0) &&
+           it->recovery != GLH_ADDRESS_CHASED && !(it->access & GLH_FAULTED) &&
            glh_object_is_data(it->access_row->object);
 }
 
@@ -83,7 +88,7 @@ static void find_bursts(struct search *search, size_t count)
     g_array_set_size(search->bursts, 1);
     for (size_t i = 0; i < count; i++) {
         sample *it = &search->samples[i];
-        if (!counts(it))
+        if (!counts(search, it))
             continue;
         uint32_t *number = glh_index_get(current, GLH_KEY(it->thread, it->access_row->object));
         struct burst *burst = &g_array_index(search->bursts, struct burst, *number);
@@ -99,13 +104,19 @@ static void find_bursts(struct search *search, size_t count)
     }
 }
 
+static const struct glh_process *process_of(const struct search *search, sample *it)
+{
+    return &g_array_index(search->builder->profile->processes, struct glh_process, it->process);
+}
+
 /* True if the earlier thread was done before the later one began. */
 static bool is_handed_over(const struct search *search, sample *earlier, sample *later)
 {
     const struct burst *bursts = (const void *)search->bursts->data;
     const struct burst *giver = &bursts[search->burst_of[earlier - search->samples]];
     const struct burst *taker = &bursts[search->burst_of[later - search->samples]];
-    return earlier->thread->last_ns < later->thread->first_ns ||
+    return process_of(search, earlier)->run_start_ns + earlier->thread->last_ns <
+               process_of(search, later)->run_start_ns + later->thread->first_ns ||
            (giver->last_ns < taker->first_ns &&
             MIN(giver->samples, taker->samples) >= LEAST_BURST_SAMPLES);
 }
@@ -199,6 +210,7 @@ static void add_contended(struct search *search, struct contention *contention, 
     contention->overlapping += overlap(it, rival);
     contention->on_one_cpu += it->cpu != GLH_NO_CPU && it->cpu == rival->cpu;
     contention->by_hitm += it->hitm;
+    contention->of_processes += it->process != rival->process;
     add_conflict(search->builder, it, rival);
 }
 
@@ -224,8 +236,19 @@ static void note_company(struct search *search, struct contention *contention, s
     contention->is_written |= writes(it);
     sample *other = recent_other(&search->running, it);
     contention->samples_in_company +=
-        other && !(counts(other) && is_handed_over(search, other, it)) &&
+        other && !(counts(search, other) && is_handed_over(search, other, it)) &&
         glh_index_find(search->thread_samples, GLH_KEY(contention->object, other->thread));
+}
+
+static void note_checked(const struct search *search, struct contention *contention, sample *it)
+{
+    contention->among_threads += process_of(search, it)->has_threads;
+    if (!search->is_of_shared_memory)
+        return;
+    contention->in_shared_memory++;
+    contention->has_two_processes |=
+        contention->last_process && contention->last_process != it->process + 1;
+    contention->last_process = it->process + 1;
 }
 
 static void visit(struct search *search, sample *it)
@@ -235,6 +258,7 @@ static void visit(struct search *search, sample *it)
         glh_index_get(search->builder->contention, GLH_KEY(it->access_row->object));
     contention->object = (glh_object *)it->access_row->object;
     contention->samples_needed += search->least_part;
+    note_checked(search, contention, it);
     note_company(search, contention, it);
     sample *rival = rival_of(search, line, it);
     line->samples++;
@@ -263,21 +287,35 @@ static void mark_hot_lines(const struct search *search)
 }
 
 /* The chance that a busy thread has a sample within RECENT_NS, which thinning lowers. */
-static double chance_of_a_rival(const struct glh_part *part)
+static double chance_of_a_rival(double rate, uint32_t thinning)
 {
-    double rate = (double)glh_recording_number(part->recording, GLH_FACT_RATE);
-    return rate > 0 ? MIN(1, ldexp(rate, -(int)part->process->thinning) * RECENT_NS / 1e9) : 1;
+    return rate > 0 ? MIN(1, ldexp(rate, -(int)thinning) * RECENT_NS / 1e9) : 1;
 }
 
-static void search_process(struct glh_part *part, const GArray *samples, bool has_hitm)
+static bool has_any_hitm(const GArray *samples)
 {
+    GLH_EACH (sample, it, samples)
+        if (it->hitm)
+            return true;
+    return false;
+}
+
+static void search_samples(struct glh_builder *builder, const GArray *samples, double chance,
+                           bool is_of_shared_memory)
+{
+    /* A simulation runs one thread at a time, and a page fault says nothing of lines. Some of AMD's
+     * CPUs never give a HITM. */
+    const struct glh_source_traits *source = glh_source(builder->profile->source);
+    bool has_hitm = has_any_hitm(samples) || (source->is_hardware && !source->shows_sharing);
+    if (!has_hitm && !source->shows_sharing)
+        return;
     g_autoptr(GArray) bursts = g_array_new(false, true, sizeof(struct burst));
     g_autoptr(GArray) lines = g_array_new(false, true, sizeof(struct line));
     g_autoptr(GHashTable) line_numbers = g_hash_table_new(NULL, NULL);
     g_autofree uint32_t *burst_of = g_new0(uint32_t, samples->len);
     g_autoptr(glh_index) object_lines = glh_index_new(sizeof(bool));
     g_autoptr(glh_index) thread_samples = glh_index_new(sizeof(uint32_t));
-    struct search search = {.builder = part->builder,
+    struct search search = {.builder = builder,
                             .samples = (const void *)samples->data,
                             .bursts = bursts,
                             .lines = lines,
@@ -285,12 +323,12 @@ static void search_process(struct glh_part *part, const GArray *samples, bool ha
                             .burst_of = burst_of,
                             .object_lines = object_lines,
                             .thread_samples = thread_samples,
+                            .is_of_shared_memory = is_of_shared_memory,
                             .has_hitm = has_hitm,
-                            .least_part = (has_hitm ? least_hitm_part : least_part) *
-                                          chance_of_a_rival(part)};
+                            .least_part = (has_hitm ? least_hitm_part : least_part) * chance};
     find_bursts(&search, samples->len);
     GLH_EACH (sample, it, samples) {
-        if (counts(it))
+        if (counts(&search, it))
             visit(&search, it);
         remember(&search.running, it);
     }
@@ -299,31 +337,61 @@ static void search_process(struct glh_part *part, const GArray *samples, bool ha
 
 void glh_sharing_add(struct glh_part *part, const GArray *samples)
 {
-    enum glh_source source = part->profile->source;
-    bool has_threads = false, has_hitm = false;
-    GLH_EACH (sample, it, samples) {
-        has_threads |= it->thread != g_array_index(samples, sample, 0).thread;
-        has_hitm |= it->hitm;
+    struct glh_process *process = part->process;
+    GLH_EACH (sample, it, samples)
+        process->has_threads |= it->thread != g_array_index(samples, sample, 0).thread;
+    double rate = (double)glh_recording_number(part->recording, GLH_FACT_RATE);
+    if (process->has_threads || has_any_hitm(samples))
+        search_samples(part->builder, samples, chance_of_a_rival(rate, process->thinning), false);
+}
+
+static int compare_times(const void *left, const void *right)
+{
+    return GLH_ORDER(((sample *)left)->time_ns, ((sample *)right)->time_ns);
+}
+
+/* The processes are searched as if they were one's threads, on one clock and with one address for
+ * each shared byte. Their other samples stay in, to show who ran when. */
+void glh_sharing_add_shared(struct glh_builder *builder)
+{
+    const glh_profile *profile = builder->profile;
+    if (!builder->segments->len || profile->window.totals_only)
+        return;
+    g_autoptr(GArray) samples = g_array_copy(profile->samples);
+    uint32_t thinning = 0;
+    GLH_EACH (struct glh_resolved_sample, it, samples) {
+        const struct glh_process *process =
+            &g_array_index(profile->processes, struct glh_process, it->process);
+        it->address = it->shared_address;
+        it->time_ns += process->run_start_ns;
+        thinning = MAX(thinning, it->address ? process->thinning : 0);
     }
-    /* A simulation runs one thread at a time, and a page fault says nothing of lines. Some of AMD's
-     * CPUs never give a HITM. */
-    if (has_hitm || (has_threads && glh_source(source)->shows_sharing))
-        search_process(part, samples, has_hitm);
+    g_array_sort(samples, compare_times);
+    search_samples(builder, samples,
+                   chance_of_a_rival((double)profile->rate / builder->sample_stride, thinning),
+                   true);
 }
 
 static void judge(struct glh_builder *builder, const struct contention *contention)
 {
     struct glh_sharing *sharing = &contention->object->sharing;
     uint64_t least = contention->by_hitm ? LEAST_HITM_SAMPLES : LEAST_SAMPLES;
+    sharing->checked =
+        (contention->among_threads >= LEAST_SAMPLES ? GLH_BETWEEN_THREADS : 0) |
+        (contention->has_two_processes && contention->in_shared_memory >= LEAST_SAMPLES
+             ? GLH_BETWEEN_PROCESSES
+             : 0);
     if (sharing->samples >= least &&
         (contention->has_hot_line || (double)sharing->samples >= contention->samples_needed)) {
         sharing->kind =
             contention->overlapping * 2 > sharing->samples ? GLH_SHARING_TRUE : GLH_SHARING_FALSE;
         sharing->by_hitm = contention->by_hitm > 0;
+        sharing->is_of_processes = contention->of_processes * 2 > sharing->samples;
         sharing->on_one_cpu = contention->on_one_cpu * 2 > sharing->samples;
         return;
     }
-    *sharing = (struct glh_sharing){.hardly_overlapped = contention->has_two_threads &&
+    *sharing = (struct glh_sharing){.checked = sharing->checked,
+                                    .hardly_overlapped = contention->has_two_threads &&
                                                          contention->is_written &&
                                                          (double)contention->samples_in_company <
                                                              2 * contention->samples_needed,

@@ -57,10 +57,18 @@ struct glh_stack {
 void glh_stack_expand(const struct glh_location *leaf, const struct glh_stack *stack,
                       GPtrArray *locations);
 
+/* What the code shows of an access to a pool or to shared memory. Each member may be NULL. */
+struct glh_seen_access {
+    const struct glh_type *type;
+    const struct glh_field *field;
+    const char *through;           /* the variable, such as "grid->cells" */
+    const struct glh_type *layout; /* the type that its process took the whole block to have */
+};
+
 /* One instruction's accesses to one field of one object. These rows partition the cost. */
 struct glh_access_row {
     const glh_object *object;
-    const struct glh_type *type_in_pool; /* what it accesses, if its object is a pool; or NULL */
+    const struct glh_seen_access *seen; /* or NULL */
     const struct glh_field *field;   /* one pointer for each field of a type; NULL if the offset is
                                       * unknown or in padding, or the type has no members */
     const struct glh_location *code; /* the instruction; `address` is in the binary's file */
@@ -170,10 +178,14 @@ struct glh_conflict {
     uint64_t samples;
 };
 
+enum glh_between { GLH_BETWEEN_THREADS = 1, GLH_BETWEEN_PROCESSES = 2 };
+
 struct glh_sharing {
     enum glh_sharing_kind kind;
-    uint64_t samples; /* contended ones */
-    double cost;      /* theirs */
+    unsigned checked;     /* enum glh_between: those for which it had enough samples */
+    bool is_of_processes; /* most contended samples had their rival in another process */
+    uint64_t samples;     /* contended ones */
+    double cost;          /* theirs */
     uint64_t cache_lines;
     bool by_hitm;    /* the hardware said so */
     bool on_one_cpu; /* the threads mostly took turns on one CPU, where sharing costs little */
@@ -193,6 +205,7 @@ struct glh_object {
     const struct glh_location *site;     /* allocated or declared there; or NULL */
     const struct glh_type *type;         /* of an element; or NULL */
     const struct glh_variable *variable; /* of a global, thread-local or local; or NULL */
+    uint32_t mapped_by;                  /* processes, if they share it; else 0 */
     uint64_t size; /* to show: a variable's bytes, else the peak bytes; 0 if unknown */
 
     struct glh_costs costs;
@@ -207,6 +220,7 @@ struct glh_object {
     GPtrArray *access_rows; /* struct glh_access_row */
     GPtrArray *fields;      /* struct glh_group; empty if the type is unknown or has no members */
     GPtrArray *types;       /* struct glh_group; empty unless it is a pool */
+    GPtrArray *variables;   /* likewise, by what the accesses went through */
     GPtrArray *lines;       /* struct glh_group */
     GArray *stacks;         /* struct glh_allocation_stack, by cost and then by bytes */
     GPtrArray *samples;     /* struct glh_resolved_sample, by time */
@@ -229,11 +243,12 @@ struct glh_resolved_sample {
     const struct glh_group *thread;
     uint64_t time_ns;
     uint64_t address; /* in memory; 0 if unknown. After GLH_ADDRESS_CHASED, the next one accessed */
-    int64_t offset;   /* in its block or variable, or -1 */
-    uint64_t block_bytes; /* or the variable's; 0 if unknown */
-    double cost;          /* that it stands for: an estimate, so use `paths` for sums */
-    float events;         /* likewise */
-    int32_t type_offset;  /* in its object's type, or -1 */
+    uint64_t shared_address; /* the same in all processes that share the memory; or 0 */
+    int64_t offset;          /* in its block or variable, or -1 */
+    uint64_t block_bytes;    /* or the variable's; 0 if unknown */
+    double cost;             /* that it stands for: an estimate, so use `paths` for sums */
+    float events;            /* likewise */
+    int32_t type_offset;     /* in its object's type, or -1 */
     uint32_t latency;
     uint32_t process;             /* an index in the profile's processes */
     uint16_t cpu;                 /* or GLH_NO_CPU */
@@ -295,6 +310,7 @@ struct glh_process {
     uint64_t peak_ns;   /* since its own start */
     uint64_t own_bytes; /* the most that the library took; 0 if that was not measured */
     bool lists_shared_memory;
+    bool has_threads; /* several that drew samples */
     double cost;
 };
 

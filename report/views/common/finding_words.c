@@ -256,6 +256,11 @@ static void say_side(const struct wording *w, int index)
         side->writes ? "writes" : "reads", name, side->byte_in_line, place);
 }
 
+static const char *party_of(const struct wording *w)
+{
+    return w->object->sharing.is_of_processes ? "process" : "thread";
+}
+
 static void advise_on_neighbours(const struct wording *w)
 {
     uint64_t line = w->profile->line_bytes, bytes = w->finding->sharing.element_bytes;
@@ -277,14 +282,15 @@ static void advise_on_neighbours(const struct wording *w)
         else
             say(w->change, "The elements of %s fill whole lines already, so align", name);
         say(w->change, " the array to %" PRIu64 " bytes (%s).", line,
-            w->object->heap.allocations ? "aligned_alloc; malloc does not heed the type's alignas"
-                                        : "alignas");
+            w->object->kind == GLH_OBJECT_MMAP ? "a mapping starts on a page"
+            : w->object->heap.allocations ? "aligned_alloc; malloc does not heed the type's alignas"
+                                          : "alignas");
         break;
     case GLH_NEIGHBOURS_INTERLEAVED:
         say(w->change,
-            "Give each thread a contiguous range of %s, of whole cache lines, in place "
-            "of elements that alternate with another thread's.",
-            name);
+            "Give each %s a contiguous range of %s, of whole cache lines, in place "
+            "of elements that alternate with another %s's.",
+            party_of(w), name, party_of(w));
         break;
     case GLH_NEIGHBOURS_BLOCKS:
         say(w->change,
@@ -294,18 +300,18 @@ static void advise_on_neighbours(const struct wording *w)
         break;
     case GLH_NEIGHBOURS_UNTYPED:
         say(w->change,
-            "Give each thread's part of %s a cache line of its own: pad it and align it to %" PRIu64
-            " bytes. Or let each thread work in a local variable and store the result once.",
-            own, line);
+            "Give each %s's part of %s a cache line of its own: pad it and align it to %" PRIu64
+            " bytes. Or let each %s work in a local variable and store the result once.",
+            party_of(w), own, line, party_of(w));
     }
 }
 
 static void word_false_sharing(const struct wording *w)
 {
     const struct glh_sharing *sharing = &w->object->sharing;
-    say(w->title, "threads contend for a cache line of %s, but not for its bytes",
-        w->object->label);
-    say(w->evidence, "One thread ");
+    say(w->title, "%s contend for a cache line of %s, but not for its bytes",
+        sharing->is_of_processes ? "processes" : "threads", w->object->label);
+    say(w->evidence, "One %s ", party_of(w));
     say_side(w, 0);
     say(w->evidence, " while another ");
     say_side(w, 1);
@@ -314,8 +320,7 @@ static void word_false_sharing(const struct wording *w)
         sharing->samples, w->object->costs.samples,
         sharing->by_hitm ? "found the line modified by another core" : "were contended",
         sharing->cache_lines, glh_plural(sharing->cache_lines),
-        sharing->on_one_cpu ? " The threads mostly took turns on one CPU, where this costs little."
-                            : "");
+        sharing->on_one_cpu ? " They mostly took turns on one CPU, where this costs little." : "");
     advise_on_neighbours(w);
 }
 

@@ -25,7 +25,7 @@ char *glh_origin(const glh_object *object)
         !(object->site && object->site->file))
         return g_strdup(""); /* the name says all that is known */
     g_autofree char *place = glh_place(object->site);
-    return g_strchomp(g_strconcat(kinds[object->kind] ? kinds[object->kind] : "", place, NULL));
+    return g_strchomp(g_strconcat(object->mapped_by ? "shared " : kinds[object->kind] ?: "", place, NULL));
 }
 
 char *glh_access_row_name(const struct glh_access_row *access_row)

@@ -87,8 +87,10 @@ static json_t *side_of(const struct glh_contender *side)
 {
     json_t *threads = json_array();
     GLH_EACH_POINTER (const struct glh_group, thread, side->threads)
-        json_array_append_new(threads, json_pack("{so so}", "tid", glh_json_count(thread->number),
-                                                 "name", glh_json_text(thread->name)));
+        json_array_append_new(
+            threads, json_pack("{so so so}", "tid", glh_json_count(thread->number), "pid",
+                               thread->process ? glh_json_count(thread->process->pid) : json_null(),
+                               "name", glh_json_text(thread->name)));
     return json_pack("{so so so si sb so so}", "object",
                      glh_json_text(side->access_row->object->name), "field",
                      field_name(side->access_row->field), "offset",
@@ -108,11 +110,12 @@ static json_t *contention_of(const struct glh_sharing *sharing)
                                  glh_json_count(conflict->samples), "sides",
                                  side_of(&conflict->sides[0]), side_of(&conflict->sides[1])));
     }
-    return json_pack("{ss so so so sb so}", "evidence", sharing->by_hitm ? "hitm" : "addresses",
-                     "samples", glh_json_count(sharing->samples), "cost",
-                     glh_json_real(sharing->cost), "cache_lines",
-                     glh_json_count(sharing->cache_lines), "on_one_cpu", sharing->on_one_cpu,
-                     "conflicts", conflicts);
+    return json_pack("{ss ss so so so sb so}", "between",
+                     sharing->is_of_processes ? "processes" : "threads", "evidence",
+                     sharing->by_hitm ? "hitm" : "addresses", "samples",
+                     glh_json_count(sharing->samples), "cost", glh_json_real(sharing->cost),
+                     "cache_lines", glh_json_count(sharing->cache_lines), "on_one_cpu",
+                     sharing->on_one_cpu, "conflicts", conflicts);
 }
 
 static json_t *imbalance_of(const struct glh_imbalance *imbalance)
@@ -136,12 +139,24 @@ static json_t *naming_of(const struct glh_naming *naming)
                      glh_json_text(naming->reason), "aliases", aliases);
 }
 
-static json_t *types_of(const glh_object *pool)
+static json_t *checks_of(const struct glh_sharing *sharing)
+{
+    json_t *parties = json_array();
+    unsigned checked = sharing->hardly_overlapped ? 0 : sharing->checked;
+    if (checked & GLH_BETWEEN_THREADS)
+        json_array_append_new(parties, json_string("threads"));
+    if (checked & GLH_BETWEEN_PROCESSES)
+        json_array_append_new(parties, json_string("processes"));
+    return parties;
+}
+
+static json_t *contents_of(const glh_object *pool, const GPtrArray *groups)
 {
     json_t *types = json_array();
-    GLH_EACH_POINTER (const struct glh_group, group, pool->types)
+    GLH_EACH_POINTER (const struct glh_group, group, groups)
         json_array_append_new(
-            types, json_pack("{so so so so}", "name", glh_json_text(group->name), "share",
+            types, json_pack("{so so so so so}", "name", glh_json_text(group->name), "type",
+                             glh_json_text(group->type ? group->type->name : NULL), "share",
                              glh_json_real(glh_ratio(group->costs.cost, pool->costs.cost)), "cost",
                              glh_json_real(group->costs.cost), "samples",
                              glh_json_count(group->costs.samples)));
@@ -186,8 +201,13 @@ json_t *glh_json_object(const glh_profile *profile, const glh_object *object)
     glh_json_set_allocation_stacks(row, object);
     if (object->naming.confidence)
         json_object_set_new(row, "naming", naming_of(&object->naming));
+    json_object_set_new(row, "sharing_checked", checks_of(&object->sharing));
+    if (object->mapped_by)
+        json_object_set_new(row, "shared_by", glh_json_count(object->mapped_by));
     if (object->is_pool)
-        json_object_set_new(row, "types", types_of(object));
+        json_object_update_new(row,
+                               json_pack("{so so}", "types", contents_of(object, object->types),
+                                         "variables", contents_of(object, object->variables)));
     if (object->costs.cost > 0 && object->type && object->type->member_count)
         json_object_set_new(row, "layout", layout_of(profile, object));
     if (object->numa)

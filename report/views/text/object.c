@@ -28,6 +28,8 @@ static void print_identity(const struct glh_terminal *terminal, const glh_object
         g_string_append_printf(text, " in %s", site->function);
     if (text->len == strlen(kind))
         g_string_truncate(text, strcspn(kind, ","));
+    if (object->mapped_by)
+        g_string_append_printf(text, "; shared by %s processes", glh_exact(object->mapped_by).text);
     glh_paragraph(terminal, GLH_PLAIN, "Kind     ", "%s", text->str);
     const struct glh_type *type =
         object->variable && object->variable->type ? object->variable->type : object->type;
@@ -100,7 +102,9 @@ static void print_stack(const struct glh_page *page, const glh_object *object,
                         const struct glh_shown_stack *stack)
 {
     g_autoptr(GString) text = g_string_new(NULL);
-    if (!stack->leaf)
+    if (!stack->leaf && object->mapped_by && !stack->allocations)
+        g_string_assign(text, "mapped again, ");
+    else if (!stack->leaf)
         g_string_printf(text, "%s block%s, %s in all, ", glh_exact(stack->allocations).text,
                         glh_plural(stack->allocations), glh_size(stack->bytes).text);
     if (stack->bytes_at_peak && stack->bytes_at_peak != stack->bytes)
@@ -145,6 +149,7 @@ void glh_view_object(const struct glh_terminal *terminal, const glh_profile *pro
     print_residency(&page, object);
     print_size(terminal, object);
     print_imbalance(&page, &object->imbalance);
+    glh_section_contents_of(&page, object, top);
     glh_section_lines_of(&page, object);
     glh_section_layout(&page, object);
     glh_section_usage(terminal, object);

@@ -6,6 +6,7 @@ void glh_view_report(const struct glh_terminal *terminal, const glh_profile *pro
     const struct glh_page page = {terminal, profile, top};
     glh_view_summary(terminal, profile);
     glh_section_objects(&page);
+    glh_section_contents(&page);
     glh_section_object_levels(&page);
     glh_section_group_levels(&page, "Line", profile->groups[GLH_BY_LINE]);
     glh_section_simulation(terminal, profile, top);

@@ -16,6 +16,11 @@ void glh_section_objects(const struct glh_page *page);
 void glh_section_imbalance(const struct glh_page *page);
 void glh_section_phases(const struct glh_page *page);
 void glh_section_lines_of(const struct glh_page *page, const glh_object *object);
+
+/* A pool's cost by type and variable: of the costly ones, or of one. */
+void glh_section_contents(const struct glh_page *page);
+void glh_section_contents_of(const struct glh_page *page, const glh_object *object, guint most);
+
 void glh_section_layout(const struct glh_page *page, const glh_object *object);
 void glh_section_numa(const struct glh_page *page);
 void glh_section_numa_of(const struct glh_page *page, const glh_object *object);

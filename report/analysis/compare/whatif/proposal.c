@@ -113,7 +113,9 @@ void glh_propose_changes(const glh_profile *profile, const struct glh_finding *f
         propose_transpose(&proposer, use);
     else if (finding->kind == GLH_FINDING_CONFLICT && use)
         propose_pair(&proposer, GLH_PAD, use->stride, finding->conflict.padding);
-    else if (finding->kind == GLH_FINDING_FALSE_SHARING)
+    /* Each process is simulated on caches of its own. */
+    else if (finding->kind == GLH_FINDING_FALSE_SHARING &&
+             !finding->object->sharing.is_of_processes)
         propose_own_lines(&proposer);
     else if (finding->kind == GLH_FINDING_POINTER_CHASE ||
              (finding->kind == GLH_FINDING_CHURN && !finding->churn.grows))

@@ -36,9 +36,11 @@ function namingNote({ naming }) {
     naming.aliases.length > 0 && [" Also known as ", el("code", naming.aliases.join(", ")), "."]);
 }
 
-function typesCard(profile, { types }) {
+function typesCard(profile, { types, variables }) {
+  const through = ({ type }) => variables.filter((row) => row.type === type && row.name[0] !== "(")
+    .slice(0, 3).map((row) => row.name).join(", ");
   return types && tableCard("Types in the pool", [textColumn("Type", (row) => row.name),
-    numberColumn("Of it", (row) => row.share, percent),
+    textColumn("Through", through, "dim"), numberColumn("Of it", (row) => row.share, percent),
     numberColumn(profile.traits.heading, (row) => row.cost, (value) => cost(profile, value)),
   ], types, { rows: 10 });
 }
@@ -114,7 +116,8 @@ function sharingCard(object) {
     numberColumn("Samples", (row) => row.samples, count), sideColumn("One side", 0),
     sideColumn("Other", 1),
   ], contention.conflicts, {
-    above: note(`Threads contend for ${plural(contention.cache_lines, "cache line")}, in `,
+    above: note(contention.between === "processes" ? "Processes" : "Threads",
+      ` contend for ${plural(contention.cache_lines, "cache line")}, in `,
       `${percent(ratio(contention.cost, object.cost))} of its cost`,
       contention.evidence === "hitm" ? ", by HITM." : ".",
       contention.on_one_cpu && " They mostly took turns on one CPU, where it costs little."),
