@@ -31,7 +31,7 @@ def figures_in(text):
 
 
 @pytest.mark.parametrize("kind, name", [("timer", "orders"), ("explained", "orders"),
-                                        ("hardware", "near"), ("leaky", "link")])
+                                        ("hardware", "near"), ("leaky", "head->next")])
 def test_every_figure_of_the_report_is_on_the_page(show, recordings, kind, name):
     recording = getattr(recordings, kind)
     page = show(recording)

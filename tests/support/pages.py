@@ -50,4 +50,5 @@ def show_fixture(driver):
         return pages[-1]
 
     yield open_page
-    assert pages[-1].complaints() == []
+    complaints = pages[-1].complaints()
+    assert not complaints, complaints

@@ -7,20 +7,18 @@ struct link {
     char payload[1 << 20];
 };
 
-static void *volatile kept;
-
-__attribute__((noinline)) static volatile char *fetch(size_t bytes)
+__attribute__((noinline)) static void fetch(size_t bytes)
 {
     volatile char *buffer = malloc(bytes);
     for (int i = 0; i < (bytes < 100 ? 2000 : 1); i++)
         buffer[i % 8] = 1;
-    return buffer;
+    free((void *)buffer);
 }
 
 #define USER(name, bytes)                                                                          \
     __attribute__((noinline)) static void name(void)                                               \
     {                                                                                              \
-        kept = (void *)fetch(bytes);                                                               \
+        fetch(bytes);                                                                              \
     }
 
 USER(first, 8)
@@ -48,10 +46,8 @@ int main(void)
 {
     void (*const users[])(void) = {second, third, fourth, fifth, sixth, hoard};
     lose_list();
-    first(), free(kept), first(), free(kept); /* two calls that read the same */
-    for (volatile size_t i = 0; i < sizeof users / sizeof *users; i++) {
+    first(), first(); /* two calls that read the same */
+    for (volatile size_t i = 0; i < sizeof users / sizeof *users; i++)
         users[i]();
-        free(kept);
-    }
     return 0;
 }

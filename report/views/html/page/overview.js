@@ -48,7 +48,7 @@ function objectsCard(profile) {
     textColumn("Kind", (row) => row.kind !== "other" && row.kind, "dim.extra"),
     {
       ...textColumn("Type", (row) => row.type !== "unknown" && row.type, "code.short.spare"),
-      show: (row) => row.type !== "unknown" &&
+      show: (row) => row.type && row.type !== "unknown" &&
         Object.assign(fitted(row.short_type || row.type), { title: row.type }),
     },
     siteColumn("Site", (row) => row.site, "code.dim.short"),
