@@ -65,9 +65,10 @@ def test_a_zeroed_tail_is_damage(flags, kept):
 
 
 def test_one_blank_slot_is_what_a_kill_can_leave():
-    path = Made(flags=0).spend("table", 92 * 2).write("a.glh")
+    per_slot = (glh.SLOT_BYTES - glh.CHUNK.size) // glh.LAYOUTS[glh.SAMPLES].size
+    path = Made(flags=0).spend("table", 2 * per_slot).write("a.glh")
     path.write_bytes(path.read_bytes()[:-glh.SLOT_BYTES] + bytes(glh.SLOT_BYTES))
-    assert report(path)["samples"] == 92
+    assert report(path)["samples"] == per_slot
 
 
 def test_zeroed_names_are_damage():

@@ -87,6 +87,7 @@ SHAPES = {
     "short_lived_blocks": ["churn"],
     "fresh_buffer_each_time": ["churn"],
 }
+KEPT_IN = {"rows_of_their_own": "rows[]", "scattered_list": "nodes[]", "scattered_tree": "nodes[]"}
 WELL_BEHAVED = ["stencil", "blocked_product", "all_members_streamed", "list_in_an_arena",
                 "small_table", "few_wide_structs"]
 MORE_WELL_BEHAVED = ["blocked_transposition", "padded_rows", "list_as_allocated", "sorted_gather",
@@ -99,7 +100,7 @@ MORE_WELL_BEHAVED = ["blocked_transposition", "padded_rows", "list_as_allocated"
 def test_other_shapes_of_each_kind(built, shape):
     profile = report(record(built("shapes.c"), shape))
     assert kinds(profile) == SHAPES[shape]
-    assert profile["findings"][0]["object"] == "subject"
+    assert profile["findings"][0]["object"] == KEPT_IN.get(shape, "subject")
 
 
 @pytest.mark.parametrize("shape", WELL_BEHAVED + [
@@ -180,6 +181,7 @@ IRREGULAR = {
     "small_search": ("search", [], ""),
     "eytzinger_search": ("chase", [], ""),
     "shuffled_pool": ("chase", ["pointer-chase"], "Lay the nodes out"),
+    "watch_list": ("chase", ["pointer-chase"], "Lay the nodes out"),
     "growing_table": ("random", ["random-access"], "Work out the index"),
 }
 

@@ -1,4 +1,4 @@
-"""What compilers and libraries make of a program's functions and types is shown in its own words."""
+"""What compilers and libraries make of functions and types is shown in the program's words."""
 import re
 
 import pytest
@@ -6,8 +6,8 @@ from harness import PROGRAMS, build, glheap, named, need, record, report, run
 
 
 def functions_by_size(program):
-    return {item["largest_block"]: item["stacks"][0]["frames"][0]
-            for item in report(record(program))["objects"] if item["kind"] == "heap"}
+    return {stack["bytes"]: stack["frames"][0] for item in report(record(program))["objects"]
+            if item["kind"] == "heap" for stack in item["stacks"]}
 
 
 @pytest.mark.parametrize("compiler, flags", [("gcc", "-O2"), ("gcc", "-O0"), ("gcc", "-g0"),
@@ -22,9 +22,11 @@ def test_an_openmp_region_is_named_after_its_parent(compiler, flags):
 def test_a_narrow_column_keeps_the_users_part_of_a_type(columns):
     recording = record(build("names/sessions.cpp"))
     assert "shop::Session (shared)" in [item["type"] for item in report(recording)["objects"]]
-    assert named(report(recording), "invoices")["short_type"] == "…<Invoice>"
+    invoices = named(report(recording), "invoices")
+    assert invoices["short_type"].startswith("…<Invoice>") and invoices["allocations"] < 1100
     text = glheap("report", "--top=all", recording, env={"COLUMNS": columns}).stdout
-    assert re.search(r"invoices .*Invoice", text) and len(re.findall(r"sessions.*Session", text)) == 2
+    assert re.search(r"invoices .*Invoice", text)
+    assert len(re.findall(r"sessions.*Session", text)) == 2
 
 
 def costliest_field(item):
@@ -50,7 +52,7 @@ def test_rust_has_names_types_and_fields(flags):
     profile = rust_profile("-g", *flags.split())
     found = {re.split(r"::|\.", item["name"])[-1]: item for item in profile["objects"]
              if item["kind"] == "heap" and item["bytes"] > 500000}
-    assert found.keys() == {"particles", "index", "log", "ranks", "pairs"}
+    assert found.keys() == {"particles", "index", "log", "ranks", "pairs", "boxed"}
     assert [found[name]["type"] for name in ("particles", "log", "ranks", "pairs")] == [
         "world::Particle", "u16", "u32", "(u64, f64)"]
     assert costliest_field(found["particles"]) == "mass"

@@ -44,6 +44,15 @@ def test_names_and_types_come_from_dwarf_alone(source, compiler, level):
     assert wrong_names(report(record(program)), source) == {}
 
 
+@pytest.mark.parametrize("compiler", COMPILERS)
+def test_a_block_in_a_results_second_register_is_not_taken_for_the_first(compiler):
+    program = build(copied("destinations.c"), compiler=compiler)
+    os.remove("destinations.c")
+    assert {item["name"] for item in report(record(program))["objects"] if item["kind"] == "heap"
+            and item["stacks"][0]["frames"][0].startswith("new_slice")} == {
+        "odd.items", "even.items"}
+
+
 @pytest.mark.full
 @pytest.mark.parametrize("flags", ["-O1", "-O3", "-gdwarf-4 -fno-pie -no-pie", "-gsplit-dwarf",
                                    "-fPIC -fno-plt -gz"])
@@ -74,8 +83,8 @@ def test_offsets_become_fields(source, compiler, flags):
     recording.samples(glh.Sample(owner=owners[int(size)], block_bytes=int(size), offset=int(offset))
                       for size, offset, _ in probes)
     objects = report(recording.write("probed.glh"))["objects"]
-    found = {(str(item["largest_block"]), field["name"]) for item in objects for field in item["fields"]
-             if field["share"]}
+    found = {(str(item["largest_block"]), field["name"]) for item in objects
+             for field in item["fields"] if field["share"]}
     assert probes and found == {(size, field) for size, _, field in probes}
 
 

@@ -67,7 +67,8 @@ def test_pebs_weighs_loads_by_latency_and_period_and_lists_stores_apart():
     assert a["levels"] == {"l1": 90, "lfb": 0, "l2": 0, "l3": 9, "dram": 0, "remote": 1,
                            "unknown": 0}
     assert (a["store_levels"]["missed_l1"], a["hitm"], a["tlb_misses"]) == (5, 9, 1)
-    assert a["latency"] == a["lines"][0]["latency"] == {"mean": approx(16.2), "p95": 80}
+    assert a["latency"] == a["lines"][0]["latency"] == {
+        "mean": approx(16.2), "p95": 80, "by_level": {"l1": 1, "l3": 80, "remote": 900}}
     assert profile["latency"]["p95"] == 300
     assert profile["sample_levels"]["load"]["dram"] == 1
 

@@ -34,7 +34,7 @@ def test_hardware_levels_by_object_and_by_line():
 def test_totals_losses_and_missing_counters():
     text = flowed(screen("report", hardware("run.glh")))
     assert "Totals 12.3G cycles" in text
-    assert "Samples lost by the kernel or to a full disk: 7" in text
+    assert "lacks 7 of its samples lost by the kernel or to a full disk" in text
     assert "No totals of l2 misses, l3 misses: no event" in text and text.count("no event") == 1
 
 

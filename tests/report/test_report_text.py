@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 from harness import PROGRAMS, build, glheap, line_of, named, record, refusal, report
-from screens import flowed, on_terminal, row, screen, section
+from screens import flowed, on_terminal, row, screen, section, too_wide
 from simulated import need_simulator
 
 SHOP = "views/shop.c"
@@ -60,7 +60,7 @@ def test_colour_and_width_follow_the_terminal(shop):
     assert "\033" not in screen("report", shop)
     plain = on_terminal("report", shop, columns=70, NO_COLOR="1")
     assert "\033" not in plain and plain.isascii()
-    assert 60 < max(map(len, plain.splitlines())) <= 70
+    assert too_wide(plain, 60) and not too_wide(plain, 70)
 
 
 def test_an_object_without_probes_says_so(shop):
@@ -87,7 +87,7 @@ def test_an_object_in_full(shop):
     assert "ship.amount" in row(text, at("sum_orders"))[-1]
     assert re.search(rf"trade +{at('orders')}\n +main", section(text, "Allocated from"))
     assert re.search(r"sum_orders .*\n +trade .*\n +main", section(text, "Accessed from"))
-    assert "Sharing between threads: not seen" in text
+    assert "Sharing" not in text
 
 
 def test_the_layout_has_holes_cache_lines_and_costs(shop):

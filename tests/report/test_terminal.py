@@ -1,9 +1,10 @@
 """What the terminal shows with awkward names, and during long work."""
+import re
 from pathlib import Path
 
 import pytest
 
-from harness import PROGRAMS, build, glheap, named, record, report
+from harness import PROGRAMS, build, glheap, named, record, report, run
 from made import Made
 from screens import on_terminal, row, screen
 
@@ -32,6 +33,25 @@ def test_a_name_cannot_reorder_or_break_a_line(character):
         text = glheap(*view, recording).stdout
         assert "a?b" in text and character not in text
     assert named(report(recording), f"a{character}b")
+
+
+@pytest.mark.parametrize("source, compiler, flags", [
+    ("mangled.cpp", "gcc", "-std=c++17 -O3"), ("mangled.cpp", "clang", "-std=c++17 -g0"),
+    pytest.param("mangled.cpp", "gcc", "-std=c++17 -g0 -flto", marks=pytest.mark.full),
+    pytest.param("mangled.cpp", "clang", "-std=c++17 -gline-tables-only", marks=pytest.mark.full),
+    ("statics.f90", "gcc", "-g0")])
+def test_no_view_shows_a_mangled_name(source, compiler, flags):
+    program = build(f"names/{source}", *flags.split(), compiler=compiler)
+    recording = record(program, options=["--leaks", "--rate=2000"])
+    views = [["report", "--top=all"], ["report", "--json"], ["heap", "--top=all"], ["annotate"],
+             ["diff", recording], ["report", f"--object={report(recording)['objects'][0]['name']}"],
+             *(["report", "--top=all", f"--by={by}"]
+               for by in ("function", "line", "field", "type")),
+             *(["export", f"--format={name}"] for name in ("csv", "folded", "callgrind", "massif"))]
+    texts = [glheap(*view, recording, env={"COLUMNS": "400"}).stdout for view in views]
+    mangled = r"\b_Z[A-Za-z0-9]\w+|\w+_MOD_\w+|\w+\.(?:constprop|isra|part|cold|lto_priv)\b"
+    assert re.findall(mangled, run("nm", program).stdout)
+    assert not set(re.findall(mangled, "\n".join(texts)))
 
 
 def test_long_work_shows_progress_on_a_terminal_only():

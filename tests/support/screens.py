@@ -10,10 +10,16 @@ import termios
 from harness import GLHEAP, glheap
 
 
+def too_wide(text, columns):
+    """A command stays on one line, so that it can be copied."""
+    return [line for line in text.splitlines()
+            if len(line) > columns and not line.startswith(("   Predict: ", "   Confirm: "))]
+
+
 def screen(*arguments, columns=100, **options):
     """The output at this width, which it must fit."""
     text = glheap(*arguments, env={"COLUMNS": str(columns), "LC_ALL": "C.UTF-8"}, **options).stdout
-    assert not [line for line in text.splitlines() if len(line) > columns]
+    assert not too_wide(text, columns)
     return text
 
 

@@ -113,23 +113,31 @@ struct glh_debug *glh_binary_debug(glh_binary *binary)
     return binary->debug;
 }
 
-static void add_static(GTree *statics, uint64_t address, Dwarf_Die *variable)
+struct static_piece {
+    Dwarf_Die variable;
+    uint64_t offset; /* in the variable */
+};
+
+static void add_static(GTree *statics, uint64_t address, struct static_piece piece)
 {
     if (!g_tree_lookup(statics, GSIZE_TO_POINTER(address)))
-        g_tree_insert(statics, GSIZE_TO_POINTER(address), g_memdup2(variable, sizeof *variable));
+        g_tree_insert(statics, GSIZE_TO_POINTER(address), g_memdup2(&piece, sizeof piece));
 }
 
 static void note_static(struct glh_debug *debug, Dwarf_Die *variable)
 {
     bool per_thread = false;
-    uint64_t address = 0;
-    if (!glh_static_address(variable, &address, &per_thread))
+    uint64_t address = 0, offset = 0;
+    if (!glh_static_address(variable, &address, &per_thread)) {
+        for (size_t i = 0; glh_static_piece(variable, i, &address, &offset); i++)
+            add_static(debug->statics[false], address, (struct static_piece){*variable, offset});
         return;
+    }
     /* A thread-local that the linker discarded has offset 0, as the first live one has. */
     const struct glh_symbol *first =
         glh_intervals_find(debug->parts.binary->image.thread_symbols, 0);
     if (address || (first && strstr(first->name, dwarf_diename(variable) ?: "")))
-        add_static(debug->statics[per_thread], address, variable);
+        add_static(debug->statics[per_thread], address, (struct static_piece){*variable});
 }
 
 static void note_record(struct glh_debug *debug, Dwarf_Die *record)
@@ -339,7 +347,7 @@ static void lay_out_common(struct glh_debug *debug, GTree *statics, const struct
                                  ? 1
                                  : CLAMP(glh_die_bytes(&element), 1, MOST_ALIGNED);
         address += -address % alignment;
-        add_static(statics, address, &member);
+        add_static(statics, address, (struct static_piece){member});
         address += glh_die_bytes(&type);
     }
 }
@@ -355,8 +363,9 @@ bool glh_debug_static(struct glh_debug *debug, bool per_thread, const struct glh
         lay_out_common(debug, statics, symbol);
     GTreeNode *node = static_in(statics, first, address);
     if (node) {
-        *variable = *(Dwarf_Die *)g_tree_node_value(node);
-        *start = (uintptr_t)g_tree_node_key(node);
+        const struct static_piece *piece = g_tree_node_value(node);
+        *variable = piece->variable;
+        *start = (uintptr_t)g_tree_node_key(node) - piece->offset;
     }
     return node;
 }

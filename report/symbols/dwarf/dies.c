@@ -149,15 +149,38 @@ bool glh_pushed_number(Dwarf_Attribute *location, Dwarf_Op *step, uint64_t *numb
     }
 }
 
+/* How many operations a variable's one location has; 0 for a list, or a place in the frame. */
+static size_t fixed_location(Dwarf_Die *variable, Dwarf_Attribute *location, Dwarf_Op **steps)
+{
+    Dwarf_Block block;
+    size_t count = 0;
+    if (dwarf_formblock(dwarf_attr(variable, DW_AT_location, location), &block) || !block.length ||
+        *block.data == DW_OP_fbreg || dwarf_getlocation(location, steps, &count))
+        return 0;
+    return count;
+}
+
+bool glh_static_piece(Dwarf_Die *variable, size_t index, uint64_t *address, uint64_t *offset)
+{
+    Dwarf_Attribute location;
+    Dwarf_Op *steps = NULL;
+    *offset = 0;
+    for (size_t i = 0, count = fixed_location(variable, &location, &steps); i < count; i++) {
+        if (steps[i].atom != DW_OP_piece)
+            continue;
+        if (i && glh_pushed_number(&location, &steps[i - 1], address) && *address && !index--)
+            return true;
+        *offset += steps[i].number;
+    }
+    return false;
+}
+
 bool glh_static_address(Dwarf_Die *variable, uint64_t *address, bool *per_thread)
 {
     Dwarf_Attribute location;
-    Dwarf_Block block;
     Dwarf_Op *steps = NULL;
-    size_t count = 0;
-    if (dwarf_formblock(dwarf_attr(variable, DW_AT_location, &location), &block) || !block.length ||
-        *block.data == DW_OP_fbreg || dwarf_getlocation(&location, &steps, &count) || !count ||
-        count > 2 || !glh_pushed_number(&location, steps, address))
+    size_t count = fixed_location(variable, &location, &steps);
+    if (!count || count > 2 || !glh_pushed_number(&location, steps, address))
         return false;
     int last = steps[count - 1].atom;
     *per_thread = last == DW_OP_form_tls_address || last == DW_OP_GNU_push_tls_address;

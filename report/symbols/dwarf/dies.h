@@ -48,3 +48,7 @@ bool glh_pushed_number(Dwarf_Attribute *location, Dwarf_Op *step, uint64_t *numb
 
 /* Where a global or thread-local variable lies. */
 bool glh_static_address(Dwarf_Die *variable, uint64_t *address, bool *per_thread);
+
+/* clang splits a global whose address is never taken. Gives where its piece with this index lies,
+ * and the piece's offset in it; false past the last. */
+bool glh_static_piece(Dwarf_Die *variable, size_t index, uint64_t *address, uint64_t *offset);

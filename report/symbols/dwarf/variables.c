@@ -59,9 +59,11 @@ static const struct glh_variable *in_symbol(glh_binary *binary, uint64_t space,
         if (!variable.bytes || variable.type->is_open_ended)
             variable.bytes = symbol->range.end - start;
         variable.declared.function = scope_of_static(binary->debug, &die);
+        /* The symbol may be only one piece of the variable. */
+        span.start = MAX(span.start, (int64_t)start);
+        span.end = MIN(span.end, (int64_t)(start + variable.bytes));
         if (variable.name && address - start < variable.bytes)
-            return keep_variable(
-                binary, (struct glh_variable_span){space, start, start + variable.bytes}, variable);
+            return keep_variable(binary, span, variable);
         span = (struct glh_variable_span){space, address, address + 1};
     }
     return keep_variable(binary, span,

@@ -442,3 +442,13 @@ void glh_dataflow_free(struct glh_dataflow *flow)
     g_free(flow->nodes);
     g_free(flow);
 }
+
+bool glh_is_in_frame(const struct glh_dataflow *flow, const struct glh_sum *address)
+{
+    GLH_EACH_TERM(term, address)
+    if (term->unknown->kind == GLH_UNKNOWN_FRAME ||
+        (term->unknown->kind == GLH_UNKNOWN_ENTRY &&
+         term->unknown->tag == flow->graph->machine->stack))
+        return true;
+    return false;
+}

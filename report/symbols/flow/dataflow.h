@@ -34,6 +34,8 @@ void glh_dataflow_free(struct glh_dataflow *flow);
 /* A register's value as the outermost function starts. */
 const struct glh_sum *glh_entry_value(struct glh_dataflow *flow, uint8_t reg);
 
+bool glh_is_in_frame(const struct glh_dataflow *flow, const struct glh_sum *address);
+
 /* Whether an unknown is the result of one of the GLH_OPERATION_*. */
 static inline bool glh_is_operation(const struct glh_unknown *unknown, unsigned operation)
 {

@@ -68,6 +68,19 @@ static unsigned count_exits(const struct glh_graph *graph, const struct glh_loop
     return exits;
 }
 
+/* A search leaves its nodes alone until it has found one. */
+static bool writes_memory(struct glh_dataflow *flow, const struct glh_loop *loop)
+{
+    for (uint32_t node = 1; node < flow->graph->nodes->len; node++) {
+        const struct glh_node_values *values = &flow->nodes[node];
+        if (values->block && glh_loop_holds(loop, values->block) && values->address &&
+            glh_node_at(flow->graph, node)->step->outputs[0].kind == GLH_OPERAND_MEMORY &&
+            !glh_stride(flow, values->address, loop) && !glh_is_in_frame(flow, values->address))
+            return true;
+    }
+    return false;
+}
+
 enum glh_chase glh_chase_kind(struct glh_dataflow *flow, const struct glh_sum *address,
                               const struct glh_loop *loop, bool is_chased)
 {
@@ -84,7 +97,8 @@ enum glh_chase glh_chase_kind(struct glh_dataflow *flow, const struct glh_sum *a
     }
     if (!has_link)
         return GLH_CHASE_OTHER;
-    return search.chooses || count_exits(flow->graph, loop) > 1 ? GLH_CHASE_LOOKUP : GLH_CHASE_WALK;
+    bool may_search = search.chooses || count_exits(flow->graph, loop) > 1;
+    return may_search && !writes_memory(flow, loop) ? GLH_CHASE_LOOKUP : GLH_CHASE_WALK;
 }
 
 int64_t glh_start_unit(struct glh_dataflow *flow, const struct glh_sum *address,

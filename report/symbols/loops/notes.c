@@ -51,12 +51,13 @@ static bool unpack(json_t *answer, struct glh_access_reading *reading)
                     &start, "displacement", &displacement, "origin", &instruction, &is_pointer,
                     &global, &allocation))
         return false;
-    *reading = (struct glh_access_reading){.loop_start = start,
-                                           .is_wide = is_wide,
-                                           .spans_are_partial = is_partial,
-                                           .is_prefetched = is_prefetched,
-                                           .displacement = displacement,
-                                           .origin = {instruction, is_pointer, global, allocation}};
+    *reading = (struct glh_access_reading){
+        .loop_start = start,
+        .is_wide = is_wide,
+        .spans_are_partial = is_partial,
+        .is_prefetched = is_prefetched,
+        .displacement = displacement,
+        .origin = {instruction, is_pointer, .global = global, .allocation = allocation}};
     json_int_t chase = json_integer_value(json_object_get(answer, "chase"));
     reading->chase = chase > 0 && chase < GLH_CHASE_COUNT ? chase : GLH_CHASE_OTHER;
     reading->start_unit = json_integer_value(json_object_get(answer, "start_unit"));

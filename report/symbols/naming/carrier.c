@@ -6,7 +6,7 @@ bool glh_carriers_equal(const struct glh_carrier *a, const struct glh_carrier *b
 {
     return a->is_result == b->is_result && a->is_parameter == b->is_parameter &&
            a->is_library == b->is_library && a->has_owner == b->has_owner &&
-           a->argument == b->argument && a->position == b->position &&
+           a->result == b->result && a->argument == b->argument && a->position == b->position &&
            a->goal.kind == b->goal.kind && a->goal.type.addr == b->goal.type.addr;
 }
 
@@ -31,7 +31,8 @@ void glh_frame_reader_init(struct glh_frame_reader *reader, const struct glh_cal
         reader->uses = glh_uses_new(reader->function, glh_unknown(flow->values, loaded), 0);
     } else if (reader->in.is_result && flow->nodes[reader->node].arguments[0]) {
         reader->uses =
-            glh_uses_new(reader->function, glh_sum_base(flow->nodes[reader->node].outputs[0]), 0);
+            glh_uses_new(reader->function,
+                         glh_sum_base(flow->nodes[reader->node].outputs[reader->in.result]), 0);
     }
 }
 
@@ -64,6 +65,13 @@ static bool returns_library_class(glh_binary *binary, struct glh_scope *function
            glh_is_library_class(binary, &type);
 }
 
+static bool is_const_method(const struct glh_call_site *call)
+{
+    const struct glh_symbol *symbol =
+        glh_intervals_find(call->binary->image.symbols, call->function);
+    return symbol && g_str_has_prefix(symbol->name, "_ZNK");
+}
+
 /* The container that a library's function works on, or builds as its result. */
 static struct glh_carrier container_of(const struct glh_frame_reader *reader)
 {
@@ -77,7 +85,7 @@ static struct glh_carrier container_of(const struct glh_frame_reader *reader)
     Dwarf_Die self;
     glh_base_name(real->location->function, &class);
     int passed = glh_function_argument(reader->function, glh_carried_argument(reader));
-    if (real->scope && glh_lookup_this(real->scope, &self)) {
+    if (real->scope && glh_lookup_changed_this(real->scope, &self)) {
         out.argument =
             glh_function_argument(reader->function, glh_variable_value(&entry, real->scope, &self));
         out.position = GLH_THIS_POSITION;
@@ -85,8 +93,8 @@ static struct glh_carrier container_of(const struct glh_frame_reader *reader)
         out.argument = returns_library_class(reader->call->binary, real->scope) ? 0 : -1;
     } else if (glh_name_is(GLH_STANDARD_NAME, real->location->function) &&
                !g_str_equal(class, "std")) {
-        out.argument = 0;
-        out.position = GLH_THIS_POSITION;
+        out.argument = 0; /* or, for a const method, the place of its result */
+        out.position = is_const_method(reader->call) ? GLH_NO_POSITION : GLH_THIS_POSITION;
     }
     if (passed >= 0 && passed != out.argument) {
         out.argument = passed;
@@ -114,6 +122,7 @@ struct glh_carrier glh_carry_through(const struct glh_frame_reader *reader)
         out = container_of(reader);
     }
     out.is_result = is_allocator || (reader->uses && reader->uses->is_returned);
+    out.result = reader->uses ? reader->uses->result : 0;
     return out;
 }
 

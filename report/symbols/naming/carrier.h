@@ -8,6 +8,7 @@ struct glh_carrier {
     bool is_parameter;    /* an argument points to an object that holds it */
     bool is_library;      /* that object is a container of a library's */
     bool has_owner;       /* the user's code has put it in an object, which is what is carried */
+    uint8_t result;       /* the number of the result's register */
     int8_t argument;      /* the number of that argument's register, or -1 */
     int8_t position;      /* as in glh_parameter_position */
     struct glh_goal goal; /* the object's type */

@@ -133,6 +133,20 @@ static enum store_rank rank_of(const struct glh_destination *store, bool is_inde
     return is_local ? IN_LOCAL_OBJECT : IN_LASTING_OBJECT;
 }
 
+/* clang turns `if (c) t->x = p; else t->y = p;` into an index that counts members. */
+static bool chooses_member(const struct glh_sum *address, const struct glh_path *path)
+{
+    const struct glh_path_step *last = path->count ? &path->steps[path->count - 1] : NULL;
+    if (!last || last->kind != GLH_MEMBER || last->owning_members < 2 || last->is_link)
+        return false;
+    GLH_EACH_TERM(term, address)
+    {
+        if (term->times == sizeof(uint64_t) && term->unknown->kind == GLH_UNKNOWN_OTHER)
+            return true;
+    }
+    return false;
+}
+
 static bool read_store(const struct glh_viewpoint *from, const struct glh_store *store,
                        const glh_uses *uses, struct glh_destination *found)
 {
@@ -142,7 +156,8 @@ static bool read_store(const struct glh_viewpoint *from, const struct glh_store 
     if (!glh_uses_find(uses, store->value, &copy) ||
         (copy.offset < 0 && copy.offset != GLH_INEXACT) ||
         (glh_uses_find(uses, store->address, &into) && !into.is_merged) ||
-        !glh_origin_of(&there, store->address, &to_pointer, &found->origin))
+        !glh_origin_of(&there, store->address, &to_pointer, &found->origin) ||
+        chooses_member(store->address, &found->origin.path))
         return false;
     found->address = store->address;
     found->offset = copy.offset;
@@ -158,12 +173,79 @@ static bool read_store(const struct glh_viewpoint *from, const struct glh_store 
            glh_function_argument(function, store->address) >= 0;
 }
 
+/* A store that could name the block. */
+struct option {
+    struct glh_destination destination;
+    const struct glh_store *store;
+    const char *place; /* the member, or else the variable; NULL for a link or a mere copy */
+    uint64_t worth;
+};
+
+enum way { UNREACHED, KEPT_NOWHERE, KEPT_ELSEWHERE };
+
+static enum way way_through(const GArray *options, const char *place,
+                            const struct glh_basic_block *block, enum way way)
+{
+    GLH_EACH (struct option, option, options) {
+        if (!option->place || option->store->node < block->first ||
+            option->store->node >= block->end)
+            continue;
+        if (option->place != place)
+            way = KEPT_ELSEWHERE;
+        else if (!option->store->is_one_of)
+            return UNREACHED;
+    }
+    return way;
+}
+
+/* Whether the block can go to another place and never to this one, as `if (empty) first = p` is
+ * passed by. The name would then be wrong for some blocks. */
+static bool is_passed_by(const struct glh_viewpoint *from, const GArray *options, const char *place)
+{
+    const struct glh_basic_block *start = from->function->flow->nodes[from->node].block;
+    const GPtrArray *blocks = from->function->flow->graph->blocks;
+    g_autofree enum way *ways = g_new0(enum way, blocks->len);
+    ways[start->index] = KEPT_NOWHERE;
+    GLH_EACH_POINTER (const struct glh_basic_block, block, blocks) {
+        enum way way =
+            ways[block->index] ? way_through(options, place, block, ways[block->index]) : UNREACHED;
+        enum glh_step_kind last = glh_function_step(from->function, block->end - 1)->kind;
+        bool ends = last == GLH_STEP_RETURN || (last == GLH_STEP_JUMP && !block->after->len);
+        GLH_EACH_POINTER (const struct glh_basic_block, next, block->after) {
+            ends |= next->index <= start->index;
+            ways[next->index] = MAX(ways[next->index], way);
+        }
+        if (ends && way == KEPT_ELSEWHERE)
+            return true;
+    }
+    return false;
+}
+
+static int worthiest_first(const void *left, const void *right)
+{
+    return GLH_ORDER(((const struct option *)right)->worth, ((const struct option *)left)->worth);
+}
+
+static bool choose_store(const struct glh_viewpoint *from, GArray *options,
+                         struct glh_destination *found)
+{
+    g_array_sort(options, worthiest_first);
+    GLH_EACH (struct option, option, options) {
+        *found = option->destination;
+        if (options->len == 1 || !option->place ||
+            (found->is_certain && !option->store->is_one_of) ||
+            !is_passed_by(from, options, option->place))
+            return true;
+    }
+    return false;
+}
+
 bool glh_find_store(const struct glh_viewpoint *from, const struct glh_location *site,
                     const glh_uses *uses, const struct glh_destination *local,
                     struct glh_destination *found)
 {
     struct glh_function *function = from->function;
-    uint64_t best = 0;
+    g_autoptr(GArray) options = g_array_new(false, false, sizeof(struct option));
     bool is_linked = false;
     struct glh_destination candidate;
     GLH_EACH (struct glh_store, store, function->stores) {
@@ -189,14 +271,21 @@ bool glh_find_store(const struct glh_viewpoint *from, const struct glh_location 
         uint64_t worth = with_nearness(is_grown << 6 | (candidate.offset != GLH_INEXACT) << 5 |
                                            (rank != LINK) << 4 | candidate.is_certain << 3 | rank,
                                        from, store->node);
-        if (worth > best) {
-            best = worth;
-            *found = candidate;
-        }
+        const struct glh_path_step *member = glh_path_last_member(&candidate.origin.path);
+        struct option option = {candidate, store, .worth = worth};
+        if (rank > LINK)
+            option.place = member ? member->name : candidate.origin.path.name;
+        g_array_append_val(options, option);
     }
-    if (best && is_linked)
-        glh_path_mark_list_end(&found->origin.path);
-    return best;
+    /* A list's head and tail are one place. */
+    GLH_EACH (struct option, option, options) {
+        struct glh_path *path = &option->destination.origin.path;
+        if (is_linked)
+            glh_path_mark_list_end(path);
+        if (path->count && path->steps[path->count - 1].is_list_end)
+            option->place = NULL;
+    }
+    return choose_store(from, options, found);
 }
 
 /* Where a callee stores an argument, in the terms of its own parameters. */

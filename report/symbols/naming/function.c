@@ -213,6 +213,26 @@ static void hold_stored(struct glh_function *function, const struct glh_store *s
     }
 }
 
+bool glh_leaves_variable(const struct glh_function *function, const struct glh_sum *start,
+                         int64_t offset)
+{
+    const GArray *indexes = glh_function_holders(function, start);
+    bool leaves = false;
+    if (!indexes || !glh_is_frame_address(function, start))
+        return false;
+    GLH_EACH (size_t, index, indexes) {
+        const struct glh_holder *holder =
+            &g_array_index(function->holders, struct glh_holder, *index);
+        uint64_t first = holder->value->constant, bytes = holder->binding->bytes;
+        if (!holder->is_address || start->constant - first >= bytes)
+            continue;
+        if (start->constant - first + offset < bytes)
+            return false;
+        leaves = true;
+    }
+    return leaves;
+}
+
 /* The compiler may have merged the stores of two branches into one, with a choice of the address or
  * of its offset. */
 static void add_store(struct glh_function *function, struct glh_store store)
@@ -233,12 +253,14 @@ static void add_store(struct glh_function *function, struct glh_store store)
         if (count > MOST_BRANCHES || !(is_offset || glh_sum_base(address)))
             continue;
         has_chosen_offset |= is_offset;
+        store.is_one_of |= count > 0;
         const struct glh_sum *rest = glh_sum_add(sums, address, -term->times, merge->value);
         for (size_t i = 0; i < count; i++) {
             struct glh_store branch = {
                 glh_sum_add(sums, rest, term->times, merge->inputs->pdata[i]), store.value,
-                store.node};
-            g_array_append_val(function->stores, branch);
+                store.node, true};
+            if (!glh_leaves_variable(function, merge->inputs->pdata[i], address->constant))
+                g_array_append_val(function->stores, branch);
         }
     }
     if (!has_chosen_offset)
@@ -350,16 +372,6 @@ uint64_t glh_function_order(const struct glh_function *function, uint32_t node)
 const GArray *glh_function_holders(const struct glh_function *function, const struct glh_sum *value)
 {
     return g_hash_table_lookup(function->by_terms, terms_of(function, value));
-}
-
-bool glh_is_frame_address(const struct glh_function *function, const struct glh_sum *address)
-{
-    GLH_EACH_TERM(term, address)
-    if (term->unknown->kind == GLH_UNKNOWN_FRAME ||
-        (term->unknown->kind == GLH_UNKNOWN_ENTRY &&
-         term->unknown->tag == function->flow->graph->machine->stack))
-        return true;
-    return false;
 }
 
 int glh_function_argument(const struct glh_function *function, const struct glh_sum *value)

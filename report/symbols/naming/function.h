@@ -26,6 +26,7 @@ struct glh_function {
 struct glh_store {
     const struct glh_sum *address, *value;
     uint32_t node;
+    bool is_one_of; /* of the places that its instruction chooses among */
 };
 
 /* The function that contains an address; NULL if its code is gone or is too large. It lasts until
@@ -56,7 +57,16 @@ const GArray *glh_function_holders(const struct glh_function *function,
 bool glh_holder_is_live(const struct glh_function *function, const struct glh_holder *holder,
                         uint32_t node, const struct glh_scope *also);
 
-bool glh_is_frame_address(const struct glh_function *function, const struct glh_sum *address);
+static inline bool glh_is_frame_address(const struct glh_function *function,
+                                        const struct glh_sum *address)
+{
+    return glh_is_in_frame(function->flow, address);
+}
+
+/* Whether an offset from an address in a variable of the frame leads out of that variable, as one
+ * from a container's end marker does. Where ways merge, the code never comes by such a one. */
+bool glh_leaves_variable(const struct glh_function *function, const struct glh_sum *start,
+                         int64_t offset);
 
 /* The number of the argument that a value is, give or take a constant; or -1. */
 int glh_function_argument(const struct glh_function *function, const struct glh_sum *value);

@@ -47,6 +47,14 @@ bool glh_lookup_this(struct glh_scope *function, Dwarf_Die *self)
     return found;
 }
 
+bool glh_lookup_changed_this(struct glh_scope *function, Dwarf_Die *self)
+{
+    Dwarf_Die type;
+    return glh_lookup_this(function, self) &&
+           !(glh_die_bare_type(self, &type) && glh_die_follow(&type, DW_AT_type, &type) &&
+             dwarf_tag(&type) == DW_TAG_const_type);
+}
+
 static bool find_member(glh_binary *binary, struct glh_scope *scope, const char *name,
                         struct glh_path *path)
 {

@@ -19,6 +19,8 @@ bool glh_lookup_declared(glh_binary *binary, const struct glh_call_level *level,
 
 /* The `this` of a method, perhaps an inlined one. */
 bool glh_lookup_this(struct glh_scope *function, Dwarf_Die *self);
+/* The same unless the method is const, like substr: what that allocates is for its result. */
+bool glh_lookup_changed_this(struct glh_scope *function, Dwarf_Die *self);
 
 /* A parameter's place among those that the source writes, from 0; GLH_THIS_POSITION for `this`. */
 enum { GLH_THIS_POSITION = -1, GLH_NO_POSITION = -2 };

@@ -52,7 +52,10 @@ static uint64_t type_rank(const struct glh_path *path, unsigned closeness)
 static void offer(struct choice *choice, const struct glh_provenance *origin, unsigned closeness)
 {
     uint64_t by_name = name_rank(&origin->path), by_type = type_rank(&origin->path, closeness);
-    if (by_name > choice->name_rank) {
+    /* With no variable to go by, a result's place can still be followed to the caller. */
+    bool leads_on = !origin->path.root && origin->root_value && by_name == choice->name_rank &&
+                    !choice->named.root_value;
+    if (by_name > choice->name_rank || leads_on) {
         choice->named = *origin;
         choice->name_rank = by_name;
     }
@@ -110,13 +113,18 @@ static void offer_holder(struct search *search, const struct glh_holder *holder,
                               &origin.path) ||
         (!holder->is_address && !glh_path_load(&origin.path)))
         return;
+    origin.path.offset += offset;
+    /* What lies beside a record in the frame is another variable, or an argument. */
+    const struct glh_type *type =
+        is_in_frame && !holder->is_address ? glh_path_type(&origin.path) : NULL;
+    if (type && (origin.path.offset < 0 || (type->member_count && !is_inside(&origin.path, type))))
+        return;
     if (!is_own && origin.path.root != GLH_ROOT_GLOBAL) {
         glh_path_forget_root(&origin.path);
         origin.root_value = NULL;
     } else if (!holder->is_address && origin.path.count > 1) {
         origin.root_value = NULL; /* it is a member's value */
     }
-    origin.path.offset += offset;
     offer(choice, &origin, closeness);
 }
 
@@ -259,7 +267,7 @@ static bool merged_from(struct search *search, const struct glh_unknown *merge, 
     for (size_t i = 0;
          i < count && (search->from->scope || !found || merge->kind == GLH_UNKNOWN_CARRIED); i++) {
         const struct glh_sum *input = merge->inputs->pdata[i];
-        if (glh_sum_is_zero(input))
+        if (glh_sum_is_zero(input) || glh_leaves_variable(search->function, input, offset))
             continue;
         if (comes_from(input, merge, WALK_DEPTH))
             is_moved |= input != merge->value && comes_from(input, merge, 0);
@@ -421,6 +429,8 @@ bool glh_origin_of_parameter(const struct glh_viewpoint *from, struct glh_scope 
     if (from->function)
         GLH_EACH (struct glh_binding, binding, glh_scope_bindings(callee->function))
             if (binding->storage == GLH_AS_ALIAS && is_variable(binding, parameter) &&
+                !glh_name_is(GLH_SYSTEM_SOURCE, glh_debug_file(from->function->binary->debug,
+                                                               &binding->alias, DW_AT_decl_file)) &&
                 glh_path_at_variable(from->function->binary, &binding->alias, binding->slot.offset,
                                      &origin->path) &&
                 origin->path.root && reach_goal(&origin->path, goal))

@@ -15,7 +15,7 @@ static bool is_artificial(Dwarf_Die *die)
 
 static enum glh_root root_of(Dwarf_Die *variable, const char *name)
 {
-    uint64_t address = 0;
+    uint64_t address = 0, offset = 0;
     bool per_thread = false;
     int tag = dwarf_tag(variable);
     if (!name || tag == DW_TAG_subprogram || tag == DW_TAG_inlined_subroutine)
@@ -28,7 +28,8 @@ static enum glh_root root_of(Dwarf_Die *variable, const char *name)
     if (tag == DW_TAG_formal_parameter)
         return GLH_ROOT_PARAMETER;
     return dwarf_hasattr_integrate(variable, DW_AT_external) ||
-                   glh_static_address(variable, &address, &per_thread)
+                   glh_static_address(variable, &address, &per_thread) ||
+                   glh_static_piece(variable, 0, &address, &offset)
                ? GLH_ROOT_GLOBAL
                : GLH_ROOT_LOCAL;
 }

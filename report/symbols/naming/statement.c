@@ -296,6 +296,22 @@ static bool is_of_class(const struct reader *reader, struct glh_path *path)
     return name && glh_base_name(name, NULL) == reader->class;
 }
 
+static bool is_before_site(const struct reader *reader, token at)
+{
+    const struct glh_location *site = reader->level->location;
+    return at->line != site->line ? at->line < site->line : at->column < site->column;
+}
+
+/* Compilers put a constructor's call at its variable or at its last bracket, so one between the
+ * brackets builds an argument. */
+static bool is_in_arguments(const struct reader *reader, token open)
+{
+    token close = glh_token_partner(reader->all, open);
+    return reader->callee == reader->class && reader->level->location->column && close &&
+           is_before_site(reader, open) && !is_before_site(reader, close) &&
+           distance_from_site(reader, close);
+}
+
 /* Constructors and operators are not written by name. Their object is the statement's one path of
  * their class that stands before one of `marks`. */
 static bool implicit_object(const struct reader *reader, const char *const *marks,
@@ -305,7 +321,8 @@ static bool implicit_object(const struct reader *reader, const char *const *mark
     size_t count = 0;
     for (token at = reader->all.first + 1; at <= reader->all.end; at++) {
         if (!is_one_of(at, marks) || !resolve(reader, start_of_path(reader, at), at, &candidate) ||
-            !is_of_class(reader, &candidate) || (count && glh_paths_equal(path, &candidate)))
+            !is_of_class(reader, &candidate) || is_in_arguments(reader, at) ||
+            (count && glh_paths_equal(path, &candidate)))
             continue;
         *path = candidate;
         count++;
@@ -345,6 +362,7 @@ static bool passed_object(const struct reader *reader, int position, struct glh_
     if (glh_token_is(item.first, "("))
         item.first = glh_token_partner(reader->all, item.first) + 1;
     bool is_address = glh_token_is(item.first, "&"), is_pointee = glh_token_is(item.first, "*");
+    item.first += is_address && reader->language->has_let && glh_token_is(item.first + 1, "mut");
     if (!resolve(reader, item.first + (is_address || is_pointee), item.end, path))
         return false;
     bool is_pointer = glh_die_peel(&path->type, &type) && glh_die_is_pointer(&type);

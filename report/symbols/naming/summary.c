@@ -64,7 +64,12 @@ static bool disagree(const struct glh_path *code, const struct glh_path *source)
                                *theirs = glh_path_last_member(source);
     if (theirs)
         return ours && ours->name != theirs->name;
-    return !glh_path_is_indirect(source) && !ours && code->root && code->name != source->name;
+    Dwarf_Die variable = source->variable, type;
+    bool is_of_container = source->count && source->steps[0].kind == GLH_POINTED_ELEMENT &&
+                           variable.addr && glh_die_bare_type(&variable, &type) &&
+                           glh_die_is_record(&type);
+    return (!glh_path_is_indirect(source) || is_of_container) && !ours && code->root &&
+           code->name != source->name;
 }
 
 /* Joins what the two readers found of an object. Returns false if that is nothing. */
@@ -97,12 +102,27 @@ static bool can_receive(const struct glh_path *path, void *data)
            (path->language->has_line_statements && !glh_die_bytes((Dwarf_Die *)&path->type));
 }
 
+/* Whether the code shows that the call's object is not a local, but another in the frame. */
+static bool lies_elsewhere(const struct summariser *work, struct glh_path *local)
+{
+    const struct glh_type *type = glh_path_type(local);
+    if (!work->address || work->placed_by || !type || !type->member_count ||
+        !glh_die_bytes(&local->type) || !glh_is_frame_address(work->frame.function, work->address))
+        return false;
+    const struct glh_sum *start =
+        glh_variable_value(&work->from, work->level->scope, &local->variable);
+    return start && glh_sum_base(start) && glh_sum_base(start) == glh_sum_base(work->address) &&
+           (uint64_t)work->address->constant - (uint64_t)start->constant >=
+               glh_die_bytes(&local->type);
+}
+
 static bool find_declared(struct summariser *work, const struct glh_goal *goal,
                           struct glh_provenance *origin, struct glh_hop *hop)
 {
     struct glh_path path;
     if (!glh_lookup_declared(work->binary, work->level, can_receive, &(struct wanted){work, goal},
-                             &path))
+                             &path) ||
+        lies_elsewhere(work, &path))
         return false;
     take_source_path(work, &path, origin);
     hop->evidence = GLH_BY_DECLARATION;
@@ -171,11 +191,14 @@ static bool container_by_code(struct summariser *work, struct glh_provenance *or
     }
     for (const struct glh_call_level *inner = work->level;
          inner-- > levels && inner->role == GLH_ROLE_SYSTEM;) {
-        if (!inner->scope || !glh_lookup_this(inner->scope, &self) ||
-            !glh_origin_of_parameter(&work->from, inner->scope, &self, &to_container, origin))
+        if (!inner->scope || !glh_lookup_changed_this(inner->scope, &self))
             continue;
-        work->address = glh_variable_value(&work->from, inner->scope, &self);
-        return true;
+        const struct glh_sum *object = glh_variable_value(&work->from, inner->scope, &self);
+        bool is_found =
+            glh_origin_of_parameter(&work->from, inner->scope, &self, &to_container, origin);
+        work->address = is_found || !work->address ? object : work->address;
+        if (is_found)
+            return true;
     }
     if (argument && glh_is_frame_address(work->frame.function, argument) &&
         assigned_from(work, argument, origin))
@@ -205,8 +228,9 @@ static bool find_container(struct summariser *work, struct glh_provenance *origi
     const struct glh_call_level *callee = work->level - 1;
     Dwarf_Die self;
     int position = work->level == work->frame.call->levels ? work->frame.in.position
-                   : callee->scope && glh_lookup_this(callee->scope, &self) ? GLH_THIS_POSITION
-                                                                            : GLH_NO_POSITION;
+                   : callee->scope && glh_lookup_changed_this(callee->scope, &self)
+                       ? GLH_THIS_POSITION
+                       : GLH_NO_POSITION;
     return find_object(work, container_by_code(work, origin), position, &to_container, origin, hop);
 }
 
@@ -384,7 +408,8 @@ static bool find_pointer(struct summariser *work, struct glh_provenance *origin,
         store_evidence = by_text | (agrees ? GLH_BY_CODE : 0);
     }
     hop->is_returned = is_returned(work);
-    if (store_evidence && is_allocator(work) && (hop->is_returned || uses->returns_others)) {
+    if (uses && store_evidence && is_allocator(work) &&
+        (hop->is_returned || uses->returns_others)) {
         hop->is_chunk = !hop->is_returned || !returns_whole_blocks(work);
         store_evidence *= hop->is_chunk;
     }
@@ -548,7 +573,7 @@ static bool find_place(struct summariser *work, struct glh_provenance *origin, s
     glh_base_name(work->level->callee, &class);
     if (hop->is_disputed || (is_first && !in->is_result) ||
         (calls_library && *class && !g_str_equal(class, "std") &&
-         !strstr(work->level->callee, "allocat")))
+         !strstr(work->level->callee, "allocat") && !strstr(work->level->callee, "alloc::boxed::")))
         return false;
     return find_pointer(work, origin, hop) ||
            (!hop->is_returned && guess_only_storage(work, origin, hop));
@@ -672,6 +697,7 @@ static void summarise(struct summariser *work)
     else
         summary->out = (struct glh_carrier){.is_result = true,
                                             .has_owner = work->frame.in.has_owner,
+                                            .result = uses ? uses->result : 0,
                                             .argument = -1,
                                             .position = GLH_NO_POSITION};
 }

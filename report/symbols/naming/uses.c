@@ -155,14 +155,15 @@ static void find_copies(glh_uses *uses)
     }
 }
 
-static void note_result(glh_uses *uses, const struct glh_sum *value, bool is_first)
+static void note_result(glh_uses *uses, const struct glh_sum *value, size_t result)
 {
     struct glh_copy copy;
     if (glh_uses_find(uses, value, &copy)) {
         uses->returned_offset = merge_offsets(uses->returned_offset, copy.offset);
         uses->returns_others |= copy.is_merged;
+        uses->result = uses->is_returned ? MIN(uses->result, result) : result;
         uses->is_returned = true;
-    } else if (is_first) {
+    } else if (!result) {
         uses->returns_others |= !is_fresh(value, FRESH_DEPTH);
     }
 }
@@ -174,7 +175,7 @@ static void note_node(glh_uses *uses, uint32_t node, size_t results)
     bool is_tail_call = kind == GLH_STEP_JUMP && values->arguments[0];
     bool is_passed = glh_uses_argument(uses, node, NULL) >= 0;
     for (size_t i = 0; (kind == GLH_STEP_RETURN || is_tail_call) && i < results; i++)
-        note_result(uses, values->outputs[i], i == 0);
+        note_result(uses, values->outputs[i], i);
     uses->is_lost |= is_tail_call && is_passed;
     uses->is_used |= is_passed || glh_uses_find(uses, values->address, NULL) ||
                      (kind < GLH_STEP_CALL && glh_uses_find(uses, values->outputs[0], NULL));

@@ -30,6 +30,7 @@ typedef struct glh_uses {
     int depth;          /* in callees */
 
     bool is_returned;
+    uint8_t result; /* which of the result registers it is in */
     int64_t returned_offset;
     bool returns_others; /* on some way it returns a pointer that it did not get from a call */
     bool is_used;        /* the code moves it, passes it or goes through it */

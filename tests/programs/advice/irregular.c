@@ -122,6 +122,24 @@ static void shuffled_pool(void)
         }
 }
 
+/* It chooses between two links, as a search does, but works on every node. */
+static void watch_list(void)
+{
+    struct clause {
+        struct clause *next[2];
+        long side, visits;
+    } *subject = filled(NODES * sizeof *subject), *clause = subject;
+    for (size_t i = 0; i < NODES; i++) {
+        subject[i].side = (long)(xorshift(&seed) & 1);
+        subject[i].next[subject[i].side] = &subject[(i * 1664525 + 1013904223) % NODES];
+    }
+    SPEND (seconds)
+        for (int i = 0; i < 10000 && clause; i++) {
+            clause->visits++;
+            clause = clause->side ? clause->next[1] : clause->next[0];
+        }
+}
+
 /* The samples climb as the table fills, though each access is random. */
 static void growing_table(void)
 {
@@ -184,6 +202,7 @@ int main(int count, char **words)
     PROGRAM(small_search);
     PROGRAM(eytzinger_search);
     PROGRAM(shuffled_pool);
+    PROGRAM(watch_list);
     PROGRAM(growing_table);
     PROGRAM(keys_from_an_unused_branch);
     PROGRAM(temporaries_of_many_sizes);

@@ -124,6 +124,85 @@ static NOINLINE void through_wrappers(void)
     USE(wrapped);
 }
 
+struct halves {
+    int *low, *high;
+};
+
+/* It is returned in two registers, and the block is in the second. */
+struct slice {
+    int *shared, *items;
+};
+
+static NOINLINE struct slice new_slice(void)
+{
+    struct slice made = {world.order};
+    made.items = malloc(count);
+    return made;
+}
+
+/* Not every block goes to `empty`, nor to either half. */
+struct solver {
+    struct cell *empty, **clauses;
+    size_t used;
+};
+
+static NOINLINE void add_clause(struct solver *solver, size_t length)
+{
+    struct cell *clause = malloc(count); /* @ solver->clauses[] cell */
+    if (length == 1)
+        solver->empty = clause;
+    USE(solver);
+    solver->clauses[solver->used++] = clause;
+}
+
+static NOINLINE void add_to_either(struct halves *halves, size_t is_low)
+{
+    int *half = malloc(count); /* @ half int */
+    USE(half);
+    if (is_low)
+        halves->low = half;
+    else
+        halves->high = half;
+}
+
+NOINLINE void relax(long a, long b, long c, long d, long e, Grid *grid, float *costs)
+{
+    USE(a + b + c + d + e);
+    USE(grid);
+    USE(costs);
+}
+
+static NOINLINE void look_alikes(void)
+{
+    Grid own = {0}, *grid = &own;
+    float *costs = malloc(count); /* @ costs float */
+    relax(count, count, count, count, count, grid, costs);
+    static struct cell *table[4];
+    struct solver *solver = calloc(1, sizeof *solver);
+    solver->clauses = table;
+    add_clause(solver, count);
+    struct slice odd = new_slice();
+    struct slice even = new_slice();
+    USE(&odd);
+    USE(&even);
+    struct halves halves;
+    add_to_either(&halves, count);
+    add_to_either(&halves, count - 1000);
+    USE(&halves);
+}
+
+/* Its address is never taken, so clang makes a symbol of each member. */
+static struct {
+    long visits;
+    struct cell *cells;
+} bank;
+
+static NOINLINE void open_bank(void)
+{
+    bank.visits += (long)count;
+    bank.cells = malloc(count); /* @ bank.cells cell */
+}
+
 int main(int argc, char **argv)
 {
     int *left = malloc(count), *right = malloc(2 * count); /* @ left,right int */
@@ -145,6 +224,10 @@ int main(int argc, char **argv)
     grow(&second);                    /* @ second.order int */
     USE(&first);
     through_wrappers();
+    look_alikes();
+    open_bank();
+    USE(bank.visits);
+    USE(bank.cells);
     pthread_t thread;
     pthread_create(&thread, NULL, routine, NULL);
     return pthread_join(thread, NULL);

@@ -100,6 +100,28 @@ static NOINLINE void containers()
     USE(rows.data());
 }
 
+static NOINLINE size_t length_of(const std::vector<int> &items)
+{
+    USE(items.data());
+    return items.size();
+}
+
+static NOINLINE std::vector<int> zeroes()
+{
+    return std::vector<int>(count);
+}
+
+static NOINLINE void temporaries()
+{
+    std::vector<int> copy(length_of(std::vector<int>(count))); // @ copy,temporaries int
+    std::vector<int> built = zeroes();                         // @ built int
+    std::string whole(count, 'a');                             // @ whole char
+    std::string part = whole.substr(5);                        // @ part char
+    USE(&copy);
+    USE(&built);
+    USE(&part);
+}
+
 int main()
 {
     std::vector<Point> path(count);                  // @ path Point
@@ -115,6 +137,7 @@ int main()
     Domain domain;
     domain.build();
     containers();
+    temporaries();
     USE(path.data());
     USE(counted.data());
     USE(weights.get());

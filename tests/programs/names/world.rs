@@ -44,10 +44,11 @@ fn main() {
         pairs.push((i as u64, 0.5));
         world.note(i as u16);
     }
+    let boxed = Box::new([1u8; 600_000]);
     let mut x = 1u64;
     for _ in 0..20_000_000 {
         x = x.wrapping_mul(6364136223846793005).wrapping_add(1);
         world.particles[(x >> 33) as usize % count].mass += 1.0;
     }
-    black_box((&world.index, world.particles[0].position, &ranks, &pairs));
+    black_box((&world.index, world.particles[0].position, &ranks, &pairs, &boxed));
 }
