@@ -46,7 +46,7 @@ struct glh_thread_state {
     struct glh_tally **counter_pages[1 << (GLH_CONTEXT_BITS - GLH_COUNTER_PAGE_BITS)];
     struct glh_cache_entry small_blocks; /* those under --min-block */
     struct glh_probe_history probes;
-    struct glh_draft_signature draft;
+    struct glh_trace trace;
 };
 
 /* Initial-exec, like all of ours: the other models can call malloc. */

@@ -11,23 +11,16 @@ struct glh_stack_window {
     uintptr_t floor; /* a thread's stack may have no guard page, and a fiber's just below it */
 };
 
-/* heap/signatures */
+/* heap/callers */
 
 enum { GLH_MAX_CHECKS = 3 * GLH_MAX_DEPTH };
 
-struct glh_check {
-    uintptr_t value; /* a return address; or a pointer into the stack, less the hook's frame */
-    uint32_t offset;
-    uint32_t is_pointer;
-};
-
-/* The words that a walk has read so far. */
-struct glh_draft_signature {
-    uint32_t count;
-    bool is_decisive; /* they alone decide the stack */
-    bool is_whole;    /* and each frame is in it, up to its end or the depth */
-    struct glh_check checks[GLH_MAX_CHECKS];
-    struct glh_stack_node *inner_frames[GLH_MAX_CHECKS];
+/* What a walk from a hook found. */
+struct glh_trace {
+    uint32_t depth, check_count;
+    bool is_decisive; /* the checked words alone decide the stack */
+    uintptr_t frames[GLH_MAX_DEPTH];
+    uint16_t checks[GLH_MAX_CHECKS]; /* the words that it read, counted from the hook's frame */
 };
 
 /* heap/stack_cache */

@@ -3,18 +3,12 @@
 #include "preload/core/signal.h"
 #include "preload/core/state.h"
 #include "preload/heap/counters.h"
+#include "preload/heap/signatures.h"
 #include "preload/heap/stack_cache.h"
+#include "preload/unwind/walk.h"
 
-/* Most stacks are seen once only, and are not worth the memory of a signature. */
+/* Most stacks are seen once only, and are not worth a place in the cache. */
 enum { WALKS_BEFORE_CACHING = 1 };
-
-static struct glh_walk walk_from(struct glh_thread_state *thread, const struct glh_hook_frame *call)
-{
-    return (struct glh_walk){.registers = glh_caller_registers(call),
-                             .window = &thread->window,
-                             .pc_slot = (uintptr_t)&call->return_address,
-                             .saved_fp_slot = (uintptr_t)&call->fp};
-}
 
 /* Few fibers mark their outermost frame, so a walk's last word may come from a neighbour's page.
  * The cache must not check it, since that page can be unmapped while the fiber lives. */
@@ -25,87 +19,125 @@ static bool may_be_past_fiber(const struct glh_thread_state *thread, uintptr_t i
            !glh_window_holds(&thread->window, slot);
 }
 
+/* Notes the word at `slot`, unless that is 0. Returns the new count. */
+GLH_INLINE uint32_t add_check(struct glh_trace *trace, uint32_t count,
+                              const struct glh_hook_frame *call, uintptr_t slot)
+{
+    if (!slot)
+        return count;
+    uintptr_t word = (slot - (uintptr_t)call) / sizeof slot;
+    if (GLH_UNLIKELY(word > UINT16_MAX || count == GLH_MAX_CHECKS)) {
+        trace->is_decisive = false;
+        return count;
+    }
+    trace->checks[count] = (uint16_t)word;
+    return count + 1;
+}
+
+/* By way of a copy, so that the usual walk can stay in registers. */
+GLH_INLINE bool step_fully(struct glh_walk *walk, const struct glh_rule *rule)
+{
+    struct glh_walk copy = *walk;
+    bool has_caller = glh_walk_step(&copy, rule);
+    *walk = copy;
+    return has_caller;
+}
+
+static const struct glh_trace *trace_call(struct glh_thread_state *thread,
+                                          const struct glh_hook_frame *call, uint64_t most_frames)
+{
+    struct glh_walk walk = {.registers = glh_caller_registers(call),
+                            .window = &thread->window,
+                            .pc_slot = (uintptr_t)&call->return_address,
+                            .saved_fp_slot = (uintptr_t)&call->fp};
+    struct glh_trace *trace = &thread->trace;
+    trace->is_decisive = true;
+    uint32_t depth = 0, count = 0;
+    for (uintptr_t inner_slot = walk.pc_slot;;) {
+        uintptr_t pc = walk.registers.pc, slot = walk.pc_slot;
+        uint32_t inner_depth = depth, inner_count = count;
+        count = add_check(trace, count, call, walk.fp_slot);
+        count = add_check(trace, count, call, walk.cfa_slot);
+        count = add_check(trace, count, call, slot);
+        struct glh_brief_rule brief;
+        if (GLH_LIKELY(glh_brief_rule_for(pc, &brief)) &&
+            (depth + 1 == most_frames || glh_walk_step_briefly(&walk, brief))) {
+            trace->frames[depth++] = pc;
+        } else {
+            const struct glh_rule *rule = glh_rule_for(pc);
+            if (rule && !glh_is_our_code(pc)) {
+                trace->frames[depth++] = pc;
+                glh_keep_brief_rule(rule);
+            }
+            /* A wrong unwind table fails every time, so the cache may end the stack there too. */
+            if (!rule || !rule->cfa.base || (depth < most_frames && !step_fully(&walk, rule))) {
+                if (may_be_past_fiber(thread, inner_slot, slot))
+                    depth = inner_depth, count = inner_count;
+                break;
+            }
+        }
+        if (depth == most_frames)
+            break;
+        inner_slot = slot;
+    }
+    trace->depth = depth;
+    trace->check_count = count;
+    return trace;
+}
+
+/* It is shorter than the trace if the table of frames is full. */
+static struct glh_stack_node *stack_of(const struct glh_trace *trace)
+{
+    struct glh_stack_node *stack = NULL;
+    for (uint32_t i = 0; i < trace->depth && glh_stack_extend(&stack, trace->frames[i], false);)
+        i++;
+    return stack;
+}
+
 struct glh_stack_node *glh_stack_of_call(struct glh_thread_state *thread,
                                          const struct glh_hook_frame *call, uint64_t most_frames)
 {
-    struct glh_walk walk = walk_from(thread, call);
-    struct glh_draft_signature *draft = &thread->draft;
-    draft->count = 0;
-    draft->is_decisive = draft->is_whole = true;
-    struct glh_stack_node *stack = NULL;
-    for (uintptr_t depth = 0, inner_slot = walk.pc_slot;;) {
-        struct glh_stack_node *inner = stack;
-        uintptr_t slot = walk.pc_slot;
-        uint32_t inner_checks = draft->count;
-        glh_draft_add(draft, call, walk.fp_slot, true, inner);
-        glh_draft_add(draft, call, walk.cfa_slot, true, inner);
-        glh_draft_add(draft, call, slot, false, inner);
-        const struct glh_rule *rule = glh_stack_extend(&stack, walk.registers.pc, false);
-        draft->is_whole &= stack != inner;
-        depth += stack != inner;
-        if (rule && rule->cfa.base != GLH_BASE_NONE) {
-            if (depth == most_frames)
-                return stack;
-            if (glh_walk_step_plainly(&walk, rule) || glh_walk_step(&walk, rule)) {
-                inner_slot = slot;
-                continue;
-            }
-            /* A wrong unwind table fails here every time, so the cache may end the stack too. */
-            draft->is_whole = false;
-        }
-        if (!may_be_past_fiber(thread, inner_slot, slot))
-            return stack;
-        draft->count = inner_checks;
-        draft->is_whole = false;
-        return inner;
-    }
+    return stack_of(trace_call(thread, call, most_frames));
 }
 
-static void cache(struct glh_thread_state *thread, const struct glh_hook_frame *call, uint64_t key,
-                  struct glh_context *context, const struct glh_check *checks, uint32_t count)
+static struct glh_context *context_of(const struct glh_trace *trace, enum glh_origin origin)
 {
-    glh_stack_cache_add(&thread->stack_cache, call, key, checks, count, context->id,
-                        glh_make_own_counters(thread, context));
+    uint64_t signature = origin;
+    for (uint32_t i = 0; i < trace->depth; i++)
+        signature = glh_signature_with(signature, trace->frames[i]);
+    struct glh_context *context = glh_signature_find(signature);
+    if (context)
+        return context;
+    glh_signal_keep_if_threaded();
+    context = glh_context_for(stack_of(trace), NULL, origin);
+    if (context && context->stack && context->stack->depth == trace->depth)
+        glh_signature_keep(signature, context);
+    return context;
 }
 
 static struct glh_context *context_by_walking(struct glh_thread_state *thread,
-                                              const struct glh_hook_frame *call,
-                                              enum glh_origin origin, bool is_short)
+                                        const struct glh_hook_frame *call, enum glh_origin origin,
+                                        bool is_short)
 {
-    glh_signal_keep_if_threaded();
     uint64_t key = glh_stack_cache_key(call, origin, is_short, GLH_LOAD(glh_process.cache_epoch));
     uint64_t depth = glh_process.settings.depth;
-    struct glh_stack_node *stack =
-        glh_stack_of_call(thread, call, is_short ? GLH_MIN(depth, GLH_SHORT_STACK_DEPTH) : depth);
-    struct glh_context *context = glh_context_for(stack, NULL, origin);
+    const struct glh_trace *trace =
+        trace_call(thread, call, is_short ? GLH_MIN(depth, GLH_SHORT_STACK_DEPTH) : depth);
+    struct glh_context *context = context_of(trace, origin);
     if (!context)
         return NULL;
     if (context->walks < UINT8_MAX)
         context->walks++;
-    const struct glh_draft_signature *draft = &thread->draft;
-    if (!draft->is_decisive ||
-        (is_short ? !glh_context_is_busy(context) : context->walks <= WALKS_BEFORE_CACHING))
-        return context;
-    if (!is_short && draft->is_whole && context->stack == stack)
-        glh_signature_keep(draft, context);
-    cache(thread, call, key, context, draft->checks, draft->count);
+    if (is_short ? glh_context_is_busy(context) : context->walks > WALKS_BEFORE_CACHING)
+        glh_stack_cache_add(&thread->stack_cache, call, key, trace, context->id,
+                            glh_make_own_counters(thread, context));
     return context;
 }
 
 struct glh_context *glh_context_of_call(struct glh_thread_state *thread,
                                         const struct glh_hook_frame *call, enum glh_origin origin)
 {
-    uint64_t key = glh_stack_cache_key(call, origin, false, GLH_LOAD(glh_process.cache_epoch));
-    struct glh_walk walk = walk_from(thread, call);
-    const struct glh_signature *signature = glh_signature_find(call, &walk);
-    if (!signature)
-        return context_by_walking(thread, call, origin, false);
-    struct glh_context *context = signature->context;
-    if (context->origin != origin || context->made_in != glh_process.generation)
-        context = glh_context_for(context->stack, NULL, origin);
-    if (context)
-        cache(thread, call, key, context, signature->checks, signature->count);
-    return context;
+    return context_by_walking(thread, call, origin, false);
 }
 
 struct glh_context *glh_short_context_of_call(struct glh_thread_state *thread,

@@ -3,8 +3,7 @@
 #include "preload/core/thread_state.h"
 #include "preload/heap/contexts.h"
 
-/* Finds the context by its signature or by walking, and leaves a cache entry. NULL if there is no
- * room for one. */
+/* Walks the stack, and leaves a cache entry. NULL if there is no room for a context. */
 struct glh_context *glh_context_of_call(struct glh_thread_state *thread,
                                         const struct glh_hook_frame *call, enum glh_origin origin);
 

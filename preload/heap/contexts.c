@@ -10,7 +10,7 @@ enum {
     STACKLESS_CONTEXTS = 16
 };
 
-static struct glh_link stackless;
+static uint32_t stackless;
 static struct glh_sparse by_id;
 static uint32_t last_context, inherited;
 
@@ -27,7 +27,7 @@ uint32_t glh_last_context_id(void)
 struct glh_context *glh_context_with_id(uint32_t id)
 {
     struct glh_context **entry =
-        id >> GLH_CONTEXT_BITS ? NULL : glh_sparse_find(&by_id, id, sizeof *entry);
+        !id || id >> GLH_CONTEXT_BITS ? NULL : glh_sparse_find(&by_id, id, sizeof *entry);
     return entry ? GLH_LOAD(*entry) : NULL;
 }
 
@@ -56,8 +56,9 @@ static uint32_t take_id(const struct glh_stack_node *stack)
 static struct glh_context *find_or_add(struct glh_stack_node *stack, struct glh_name *name,
                                        enum glh_origin origin)
 {
-    struct glh_link *bucket = stack ? &stack->contexts : &stackless;
-    GLH_EACH_LINKED (struct glh_context, context, bucket)
+    uint32_t *list = stack ? &stack->contexts : &stackless;
+    for (struct glh_context *context = glh_context_with_id(GLH_LOAD(*list)); context;
+         context = glh_context_with_id(context->next))
         if (context->name == name && context->origin == origin &&
             context->made_in == glh_process.generation)
             return context;
@@ -75,7 +76,7 @@ static struct glh_context *find_or_add(struct glh_stack_node *stack, struct glh_
     if (!glh_context_write(context))
         return NULL;
     GLH_STORE(*entry, context);
-    glh_push(bucket, &context->link);
+    glh_push_id(list, &context->next, id);
     return context;
 }
 
@@ -87,7 +88,7 @@ struct glh_context *glh_context_for(struct glh_stack_node *stack, struct glh_nam
         return context;
     glh_count(GLH_LOST_STACKS, 1);
     while (!context && stack) {
-        stack = stack->inner;
+        stack = glh_inner_node(stack);
         if (!stack || stack->depth <= SHORT_DEPTH)
             context = find_or_add(stack, name, origin);
     }

@@ -10,23 +10,22 @@
 enum { GLH_ALLOCATORS_OWN = (1 << GLH_CONTEXT_BITS) - 1 };
 
 struct glh_context {
-    struct glh_link link;
+    uint64_t signature;
+    uint32_t id, next; /* of those with its stack */
+    /* A forked child makes new contexts, which is how it tells inherited blocks from its own. */
+    uint32_t made_in, written_in;
+    uint32_t checked_at; /* glh_module_unloads when all its code was last seen to be loaded */
+    uint8_t origin;
+    uint8_t walks; /* how often its stack was walked, up to UINT8_MAX */
+    bool has_counters;
+    bool maps_files;
     struct glh_stack_node *stack;
     struct glh_name *name;
-    struct glh_signature *signature;
     struct glh_tally *shared_counters;
     /* Scratch space of heap.c. */
     struct glh_context *next_in_snapshot;
     int64_t snapshot_bytes;
     bool is_in_snapshot;
-
-    uint32_t id;
-    /* A forked child makes new contexts, which is how it tells inherited blocks from its own. */
-    uint32_t made_in, written_in;
-    uint8_t origin;
-    uint8_t walks; /* how often its stack was walked frame by frame, up to UINT8_MAX */
-    bool has_counters;
-    bool maps_files;
 };
 
 void glh_contexts_start(void);

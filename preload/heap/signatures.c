@@ -1,85 +1,92 @@
 #include "preload/heap/signatures.h"
 
 #include "preload/core/memory.h"
-#include "preload/heap/contexts.h"
 
-static bool is_loaded(struct glh_signature *signature)
+/* It starts small, since a table is soon touched all over. */
+enum { WAYS = 8, FIRST_ROWS = 128, GROWTH = 4, MOST_ROWS = 1 << 15, TAG_BITS = 16 };
+
+/* An entry is a context's address, above some bits of its signature. */
+static struct table {
+    uint32_t row_count, kept;
+    uint64_t (*rows)[WAYS];
+} * current;
+
+static uint64_t *row_of(const struct table *table, uint64_t signature)
+{
+    return table->rows[(signature >> 32) * table->row_count >> 32];
+}
+
+static uint16_t tag_of(uint64_t signature)
+{
+    return (uint16_t)(signature >> TAG_BITS);
+}
+
+static struct glh_context *context_in(uint64_t entry)
+{
+    return (struct glh_context *)(entry >> TAG_BITS);
+}
+
+/* Other code may since have come to the same addresses. */
+static bool is_current(struct glh_context *context)
 {
     uint32_t unloads = GLH_LOAD(glh_module_unloads);
-    if (GLH_LIKELY(signature->checked_at == unloads))
-        return true;
-    for (const struct glh_stack_node *node = signature->context->stack; node; node = node->inner)
-        if (node->rule->module->unloaded)
-            return false;
-    signature->checked_at = unloads;
-    return true;
-}
-
-/* The index of the first check from `at` on that fails, or the count; UINT32_MAX if it cannot be
- * read. */
-static uint32_t first_failure(const struct glh_signature *signature,
-                              const struct glh_hook_frame *call, struct glh_walk *walk, uint32_t at)
-{
-    uintptr_t frame = (uintptr_t)call;
-    bool is_safe = frame >= walk->window->low && frame + signature->span < walk->window->high;
-    for (const struct glh_check *check = signature->checks + at; at < signature->count;
-         at++, check++) {
-        if (!is_safe && !glh_walk_can_read(walk, frame + check->offset))
-            return UINT32_MAX;
-        if (glh_checked_word(check, call) != check->value + (check->is_pointer ? frame : 0))
-            break;
+    if (GLH_UNLIKELY(context->checked_at != unloads)) {
+        for (const struct glh_stack_node *node = context->stack; node; node = glh_inner_node(node))
+            if (node->rule->module->unloaded)
+                return false;
+        context->checked_at = unloads;
     }
-    return at;
+    return context->made_in == glh_process.generation;
 }
 
-const struct glh_signature *glh_signature_find(const struct glh_hook_frame *call,
-                                               struct glh_walk *walk)
+struct glh_context *glh_signature_find(uint64_t signature)
 {
-    const struct glh_stack_node *node = glh_node_find(NULL, call->return_address);
-    /* Where the stack stops matching a signature, go on with one that has the frame found there. */
-    for (uint32_t known = 0;;) {
-        struct glh_signature *signature = node ? GLH_LOAD(node->signature) : NULL;
-        if (!signature || !is_loaded(signature))
-            return NULL;
-        /* The same frames can have other sizes in this one, if they use frame pointers. */
-        uint32_t at = first_failure(signature, call, walk, signature->has_pointers ? 0 : known);
-        if (at == signature->count)
-            return signature;
-        if (at == UINT32_MAX || at <= known || signature->checks[at].is_pointer)
-            return NULL;
-        node = glh_node_find(signature->inner_frames[at],
-                             glh_checked_word(&signature->checks[at], call));
-        known = at;
+    const struct table *table = GLH_LOAD(current);
+    const uint64_t *row = table ? row_of(table, signature) : NULL;
+    for (unsigned way = 0; row && way < WAYS; way++) {
+        uint64_t entry = GLH_LOAD(row[way]);
+        struct glh_context *context = context_in(entry);
+        if ((uint16_t)entry == tag_of(signature) && context && context->signature == signature)
+            return is_current(context) ? context : NULL;
     }
+    return NULL;
 }
 
-static struct glh_signature *signature_from(const struct glh_draft_signature *draft,
-                                            struct glh_context *context)
+static void put(struct table *table, struct glh_context *context)
 {
-    struct glh_signature *signature =
-        glh_allocate(sizeof *signature +
-                     draft->count * (sizeof *signature->checks + sizeof *signature->inner_frames));
-    if (!signature)
-        return NULL;
-    struct glh_stack_node **inner_frames =
-        (struct glh_stack_node **)(signature->checks + draft->count);
-    *signature = (struct glh_signature){
-        .count = (uint16_t)draft->count, .context = context, .inner_frames = inner_frames};
-    for (uint32_t i = 0; i < draft->count; i++) {
-        signature->checks[i] = draft->checks[i];
-        signature->span = GLH_MAX(signature->span, draft->checks[i].offset);
-        signature->has_pointers |= draft->checks[i].is_pointer;
-        inner_frames[i] = draft->inner_frames[i];
+    uint64_t *row = row_of(table, context->signature);
+    uint16_t tag = tag_of(context->signature);
+    unsigned way = 0;
+    while (way < WAYS && GLH_PEEK(row[way]) && (uint16_t)GLH_PEEK(row[way]) != tag)
+        way++;
+    uint32_t kept = GLH_ADD(table->kept, 1);
+    GLH_STORE(row[way < WAYS ? way : kept % WAYS], (uintptr_t)context << TAG_BITS | tag);
+}
+
+static void grow(const struct table *old)
+{
+    struct table *table = glh_allocate(sizeof *table);
+    uint32_t row_count = old ? old->row_count * GROWTH : FIRST_ROWS;
+    if (!table || !(table->rows = glh_map(row_count * sizeof *table->rows)))
+        return;
+    table->row_count = row_count;
+    for (size_t i = 0; old && i < (size_t)old->row_count * WAYS; i++) {
+        uint64_t entry = GLH_LOAD(old->rows[i / WAYS][i % WAYS]);
+        if (entry)
+            put(table, context_in(entry));
     }
-    return signature;
+    GLH_STORE(current, table);
 }
 
-void glh_signature_keep(const struct glh_draft_signature *draft, struct glh_context *context)
+void glh_signature_keep(uint64_t signature, struct glh_context *context)
 {
-    if (!context->signature)
-        GLH_STORE(context->signature, signature_from(draft, context));
-    for (struct glh_stack_node *node = context->stack; node && context->signature;
-         node = node->inner)
-        if (!node->signature || !is_loaded(node->signature))
-            GLH_STORE(node->signature, context->signature);
+    static uint32_t outgrown_rows = UINT32_MAX; /* so that each size is tried once */
+    const struct table *old = GLH_LOAD(current);
+    uint32_t row_count = old ? old->row_count : 0;
+    if ((!old || (GLH_PEEK(old->kept) > row_count * WAYS / 4 * 3 && row_count < MOST_ROWS)) &&
+        GLH_SWAP(outgrown_rows, row_count) != row_count)
+        grow(old);
+    context->signature = signature;
+    if (GLH_LOAD(current))
+        put(GLH_LOAD(current), context);
 }

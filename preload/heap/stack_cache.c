@@ -1,6 +1,7 @@
 #include "preload/heap/stack_cache.h"
 
 #include "preload/core/thread_state.h"
+#include "preload/unwind/rules.h"
 
 static uint64_t difference_of(const struct glh_stack_cache *cache, size_t index,
                               const struct glh_hook_frame *call)
@@ -44,40 +45,40 @@ const struct glh_cache_entry *glh_stack_cache_find(struct glh_stack_cache *cache
 }
 
 void glh_stack_cache_add(struct glh_stack_cache *cache, const struct glh_hook_frame *call,
-                         uint64_t key, const struct glh_check *checks, uint32_t count,
+                         uint64_t key, const struct glh_trace *trace,
                          uint32_t context, struct glh_tally *counters)
 {
     /* The first check is of the return address. The last one fills what is left. */
+    uint32_t count = trace->check_count;
     unsigned plain = key & GLH_KEY_SHORT ? GLH_GROUP_CHECKS : GLH_PLAIN_CHECKS;
     unsigned groups = (GLH_MAX(count - 1, plain) + GLH_GROUP_CHECKS - 1) / GLH_GROUP_CHECKS;
-    if (groups > GLH_FIRST_GROUPS + GLH_FURTHER_GROUPS)
+    if (!trace->is_decisive || groups > GLH_FIRST_GROUPS + GLH_FURTHER_GROUPS)
         return;
     bool is_there;
     size_t index = place_of(cache, call, key, &is_there);
     struct glh_cache_entry *entry = &cache->entries[index];
     entry->key = 0;
-    uint32_t reach = 0;
     for (unsigned number = 0, done = 1; number < groups; number++) {
         struct glh_check_group *group = number < GLH_FIRST_GROUPS
                                             ? &entry->first[number]
                                             : &cache->further[index][number - GLH_FIRST_GROUPS];
         for (unsigned i = 0; i < GLH_GROUP_CHECKS; i++, done++) {
-            const struct glh_check *check = &checks[GLH_MIN(done, count - 1)];
-            group->halves[i] = (uint32_t)glh_checked_word(check, call);
-            group->words[i] = (uint16_t)(check->offset / sizeof(uintptr_t));
-            reach |= check->offset;
+            uint32_t word = trace->checks[GLH_MIN(done, count - 1)];
+            group->halves[i] = (uint32_t)((const uintptr_t *)call)[word];
+            group->words[i] = (uint16_t)word;
         }
     }
     entry->counters = counters;
     entry->context = context;
     entry->return_half = (uint32_t)call->return_address;
     entry->groups = groups;
-    if (reach / sizeof(uintptr_t) <= UINT16_MAX)
-        GLH_STORE(entry->key, key + (count - 1 > plain ? GLH_KEY_FURTHER : 0));
+    GLH_STORE(entry->key, key + (count - 1 > plain ? GLH_KEY_FURTHER : 0));
 }
 
 void glh_stack_caches_forget(void)
 {
+    if (GLH_LOAD(glh_module_unloads))
+        glh_forget_brief_rules();
     /* Epochs come round again, so now and then the entries must really go. 0 is never one. */
     uint64_t epoch = GLH_LOAD(glh_process.cache_epoch), next;
     do

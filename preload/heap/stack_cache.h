@@ -1,10 +1,14 @@
-/* A thread's cache of signatures, each copied into two cache lines together with its counters.
+/* Recognises a call stack without walking it.
+ *
+ * An entry lists the stack words that one walk read. If the same words are there again, so is the
+ * same stack. The loads are independent, unlike a walk's, and are checked in the walk's order, so
+ * nothing is read that a walk would not read. Each thread has a cache of its own.
  *
  * The first place to look depends on the caller and the stack pointer. If the entry there is for
  * another stack, the word in which the two differ leads to the next place. */
 #pragma once
 #include "preload/core/state.h"
-#include "preload/heap/signatures.h"
+#include "preload/core/thread_tables.h"
 
 /* An entry's key is the sum of the hook's frame, an origin, the process's cache_epoch and these. */
 #define GLH_KEY_SHORT (1ULL << GLH_WIDEST_ADDRESS_BITS) /* a short stack, under --light */
@@ -81,9 +85,9 @@ GLH_INLINE const struct glh_cache_entry *glh_stack_cache_peek(const struct glh_s
 const struct glh_cache_entry *glh_stack_cache_find(struct glh_stack_cache *cache,
                                                    const struct glh_hook_frame *call, uint64_t key);
 
-/* The stack must pass the checks. One that does not fit an entry is left out. */
+/* The trace is of this very call. One that does not fit an entry is left out. */
 void glh_stack_cache_add(struct glh_stack_cache *cache, const struct glh_hook_frame *call,
-                         uint64_t key, const struct glh_check *checks, uint32_t count,
+                         uint64_t key, const struct glh_trace *trace,
                          uint32_t context, struct glh_tally *counters);
 
 /* Voids the entries of all threads. */

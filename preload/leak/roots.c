@@ -274,7 +274,7 @@ static const struct glh_loaded_module *module_that_allocated(const struct glh_gr
     const struct glh_context *context = glh_graph_context(graph, block);
     const struct glh_stack_node *frame = context ? context->stack : NULL;
     while (frame && frame->inner)
-        frame = frame->inner;
+        frame = glh_inner_node(frame);
     return frame ? frame->rule->module : NULL;
 }
 

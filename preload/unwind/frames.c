@@ -7,51 +7,59 @@
 enum { FILE_BYTES_A_FRAME = 80, MAX_FRAMES = 1 << 22 };
 
 /* The first frames go in a small table, so that a small program touches little memory. */
-enum { EARLY_FRAMES = 1 << 15 };
-static struct glh_link early_nodes[1 << 14];
+enum { EARLY_FRAMES = 1 << 14, PAGE_NODES = 1 << 11 };
+static uint32_t early_buckets[1 << 13];
 static struct late {
-    struct glh_link nodes[1 << 17];
+    uint32_t buckets[1 << 17];
 } * late;
+static struct glh_stack_node *pages[MAX_FRAMES / PAGE_NODES + 1];
 static uint32_t last_node;
 
-static uint64_t key_of(const struct glh_stack_node *inner, uintptr_t pc)
+static struct glh_stack_node *node_with_id(uint32_t id)
 {
-    return pc ^ (uintptr_t)inner << 17;
+    return id ? &pages[id / PAGE_NODES][id % PAGE_NODES] : NULL;
 }
 
-static bool is_frame(const struct glh_stack_node *node, const struct glh_stack_node *inner,
-                     uintptr_t pc)
+struct glh_stack_node *glh_inner_node(const struct glh_stack_node *node)
 {
-    return node->pc == pc && node->inner == inner &&
+    return node_with_id(node->inner);
+}
+
+static uint64_t key_of(uint32_t inner, uintptr_t pc)
+{
+    return pc ^ (uint64_t)inner << 28;
+}
+
+static bool is_frame(const struct glh_stack_node *node, uint32_t inner, uintptr_t pc)
+{
+    return node->inner == inner && node->rule->pc == pc &&
            !(GLH_PEEK(glh_module_unloads) && node->rule->module->unloaded);
 }
 
-static struct glh_stack_node *find_in(const struct glh_link *bucket,
-                                      const struct glh_stack_node *inner, uintptr_t pc)
+static struct glh_stack_node *find_in(const uint32_t *bucket, uint32_t inner, uintptr_t pc)
 {
-    GLH_EACH_LINKED (struct glh_stack_node, node, bucket)
-        if (is_frame(node, inner, pc))
-            return node;
-    return NULL;
+    struct glh_stack_node *node = node_with_id(GLH_LOAD(*bucket));
+    while (node && !is_frame(node, inner, pc))
+        node = node_with_id(node->next);
+    return node;
 }
 
-struct glh_stack_node *glh_node_find(const struct glh_stack_node *inner, uintptr_t pc)
+static struct glh_stack_node *find_node(const struct glh_stack_node *inner, uintptr_t pc)
 {
-    struct glh_stack_node *first = inner ? GLH_LOAD(inner->first_outer) : NULL;
-    if (inner && (!first || is_frame(first, inner, pc)))
-        return first;
+    uint32_t id = inner ? inner->id : 0;
+    struct glh_stack_node *node = inner ? node_with_id(GLH_LOAD(inner->first_outer)) : NULL;
+    if (inner && (!node || is_frame(node, id, pc)))
+        return node;
     struct late *table = GLH_LOAD(late);
-    struct glh_stack_node *node = NULL;
-    if (!inner || inner->id <= EARLY_FRAMES || !table)
-        node = find_in(GLH_BUCKET(early_nodes, key_of(inner, pc)), inner, pc);
-    return node || !table ? node : find_in(GLH_BUCKET(table->nodes, key_of(inner, pc)), inner, pc);
+    node = id <= EARLY_FRAMES ? find_in(GLH_BUCKET(early_buckets, key_of(id, pc)), id, pc) : NULL;
+    return node || !table ? node : find_in(GLH_BUCKET(table->buckets, key_of(id, pc)), id, pc);
 }
 
 struct glh_stack_node *glh_node_add(struct glh_stack_node *inner, const struct glh_rule *rule,
                                     bool for_sample)
 {
     /* Finding the rule may have brought a module back, and its frames with it. */
-    struct glh_stack_node *known = glh_node_find(inner, rule->pc);
+    struct glh_stack_node *known = find_node(inner, rule->pc);
     if (known)
         return known;
     uint32_t limit = GLH_MIN(glh_output.bytes / FILE_BYTES_A_FRAME, MAX_FRAMES);
@@ -61,23 +69,22 @@ struct glh_stack_node *glh_node_add(struct glh_stack_node *inner, const struct g
     bool is_late = id > EARLY_FRAMES;
     if (!id || (is_late && !glh_allocate_once((void **)&late, sizeof *late)))
         return NULL;
-    struct glh_stack_node *node = glh_allocate(sizeof *node);
-    if (!node)
+    if (!glh_allocate_once((void **)&pages[id / PAGE_NODES], PAGE_NODES * sizeof **pages))
         return NULL;
-    *node = (struct glh_stack_node){
-        .pc = rule->pc, .inner = inner, .rule = rule, .id = id, .depth = depth};
-    struct glh_stack_node *none = NULL;
-    if (!inner || !GLH_SWAP_IF(inner->first_outer, &none, node))
-        glh_push(is_late ? GLH_BUCKET(late->nodes, key_of(inner, node->pc))
-                         : GLH_BUCKET(early_nodes, key_of(inner, node->pc)),
-                 &node->link);
+    struct glh_stack_node *node = node_with_id(id);
+    *node = (struct glh_stack_node){rule, id, depth, inner ? inner->id : 0};
+    uint64_t key = key_of(node->inner, rule->pc);
+    uint32_t none = 0;
+    if (!inner || !GLH_SWAP_IF(inner->first_outer, &none, id))
+        glh_push_id(is_late ? GLH_BUCKET(late->buckets, key) : GLH_BUCKET(early_buckets, key),
+                    &node->next, id);
     return node;
 }
 
 const struct glh_rule *glh_stack_extend(struct glh_stack_node **stack, uintptr_t pc,
                                         bool for_sample)
 {
-    struct glh_stack_node *node = glh_node_find(*stack, pc);
+    struct glh_stack_node *node = find_node(*stack, pc);
     if (!node) {
         const struct glh_rule *rule = glh_rule_for(pc);
         if (!rule || glh_is_our_code(pc))
@@ -95,8 +102,8 @@ const struct glh_rule *glh_stack_extend(struct glh_stack_node **stack, uintptr_t
 static bool write_node(struct glh_stack_node *node)
 {
     struct glh_frame frame = {.id = node->id,
-                              .inner = node->inner ? node->inner->id : 0,
-                              .address = node->pc,
+                              .inner = node->inner,
+                              .address = node->rule->pc,
                               .module = glh_module_id(node->rule->module)};
     if (!glh_write(&glh_output.writer, GLH_CHUNK_FRAMES, &frame))
         return false;
@@ -114,11 +121,11 @@ uint32_t glh_stack_id(struct glh_stack_node *outermost)
     /* Innermost first, so that the file never holds a frame without those that it leads to. */
     while (!is_written(outermost)) {
         struct glh_stack_node *node = outermost;
-        while (!is_written(node->inner))
-            node = node->inner;
+        while (!is_written(glh_inner_node(node)))
+            node = glh_inner_node(node);
         if (!write_node(node)) {
             glh_count(GLH_LOST_STACKS, 1);
-            outermost = node->inner;
+            outermost = glh_inner_node(node);
         }
     }
     return outermost ? outermost->id : 0;

@@ -2,20 +2,27 @@
 #pragma once
 #include "preload/unwind/rules.h"
 
+/* A compiler has 300,000 of these, so they refer to each other by id, with 0 for none. */
 struct glh_stack_node {
-    struct glh_link link;
-    uintptr_t pc;
-    struct glh_stack_node *inner; /* NULL for an innermost frame */
-    struct glh_stack_node
-        *first_outer; /* most frames have one caller, which then needs no hashing */
     const struct glh_rule *rule;
-    struct glh_signature *signature; /* any whose stack begins with this one */
-    struct glh_link contexts;        /* whose stack this is */
     uint32_t id : 24, depth : 8;
-    uint32_t written_in; /* the generation */
+    uint32_t inner;
+    uint32_t first_outer; /* most frames have one caller, which then needs no hashing */
+    uint32_t next;        /* in its bucket */
+    uint32_t contexts;    /* the list of those whose stack this is */
+    uint32_t written_in;  /* the generation */
 };
 
-struct glh_stack_node *glh_node_find(const struct glh_stack_node *inner, uintptr_t pc);
+/* NULL for an innermost frame. */
+struct glh_stack_node *glh_inner_node(const struct glh_stack_node *node);
+
+/* As glh_push, for a list that is linked by ids. */
+static inline void glh_push_id(uint32_t *head, uint32_t *next, uint32_t id)
+{
+    *next = GLH_LOAD(*head);
+    while (!GLH_SWAP_IF(*head, next, id)) {
+    }
+}
 
 /* Finds or adds the frame. NULL if the table has no room for it. */
 struct glh_stack_node *glh_node_add(struct glh_stack_node *inner, const struct glh_rule *rule,

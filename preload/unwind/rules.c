@@ -7,6 +7,8 @@
 
 enum { MAX_RULES = 1 << 19 };
 
+struct glh_brief_rule glh_brief_rules[1 << 13];
+
 static struct glh_link rules[1 << 13];
 static uint32_t rule_count;
 
@@ -23,13 +25,6 @@ static const struct glh_rule *known_rule(uintptr_t pc)
     return NULL;
 }
 
-static bool is_inside(const struct glh_rule *rule, struct glh_frame_address slot)
-{
-    return slot.base == GLH_BASE_CFA && slot.offset < 0 &&
-           slot.offset >= -(int64_t)rule->cfa.offset &&
-           (slot.offset | rule->cfa.offset) % (int)sizeof(uintptr_t) == 0;
-}
-
 static const struct glh_rule *new_rule(uintptr_t pc, struct glh_loaded_module *module)
 {
     struct glh_rule *rule = glh_next_id(&rule_count, MAX_RULES) ? glh_allocate(sizeof *rule) : NULL;
@@ -38,9 +33,6 @@ static const struct glh_rule *new_rule(uintptr_t pc, struct glh_loaded_module *m
     *rule = (struct glh_rule){.pc = pc, .module = module};
     if (!glh_compute_rule(rule))
         glh_infer_rule(rule);
-    rule->is_plain = rule->cfa.base == GLH_BASE_SP && !rule->cfa_is_stored &&
-                     is_inside(rule, rule->return_address) &&
-                     (rule->fp.base == GLH_BASE_NONE || is_inside(rule, rule->fp));
     glh_push(GLH_BUCKET(rules, pc), &rule->link);
     return rule;
 }
@@ -70,4 +62,25 @@ const struct glh_rule *glh_rule_for(uintptr_t pc)
         return request.rule;
     glh_on_work_stack(compute, &request);
     return request.rule;
+}
+
+void glh_keep_brief_rule(const struct glh_rule *rule)
+{
+    enum { WORD = sizeof(uintptr_t) };
+    struct glh_brief_rule brief = {(uint32_t)rule->cfa.offset / WORD,
+                                   rule->fp.base ? -(uint32_t)rule->fp.offset / WORD : 0,
+                                   rule->cfa.base == GLH_BASE_FP, rule->pc};
+    bool keeps_fp = !rule->fp.base || (rule->fp.base == GLH_BASE_CFA && brief.fp_words &&
+                                       brief.fp_words * -WORD == rule->fp.offset &&
+                                       brief.fp_words <= brief.frame_words);
+    if (keeps_fp && rule->cfa.base && !rule->cfa_is_stored && brief.pc == rule->pc &&
+        brief.frame_words * WORD == rule->cfa.offset &&
+        rule->return_address.base == GLH_BASE_CFA && rule->return_address.offset == -WORD)
+        __atomic_store(glh_brief_slot(rule->pc), &brief, __ATOMIC_RELAXED);
+}
+
+void glh_forget_brief_rules(void)
+{
+    for (size_t i = 0; i < GLH_COUNT_OF(glh_brief_rules); i++)
+        __atomic_store(&glh_brief_rules[i], &(struct glh_brief_rule){0}, __ATOMIC_RELAXED);
 }

@@ -18,7 +18,6 @@ struct glh_rule {
     struct glh_frame_address return_address; /* where it is stored; no base: link register */
     struct glh_frame_address fp;             /* where it is stored; no base: it is unchanged */
     bool cfa_is_stored;                      /* at `cfa`: a realigned frame, or a signal's */
-    bool is_plain;                           /* of a fixed size, with what it stores inside it */
 };
 
 static inline bool glh_rule_is_signal(const struct glh_rule *rule)
@@ -28,6 +27,32 @@ static inline bool glh_rule_is_signal(const struct glh_rule *rule)
 
 /* NULL for code in no module, and when no more can be computed. The thread must have a record. */
 const struct glh_rule *glh_rule_for(uintptr_t pc);
+
+/* The usual rule again, in one word, so that a walk seldom leaves the processor's cache. The return
+ * address is the frame's last word. */
+struct glh_brief_rule {
+    uint64_t frame_words : 12; /* from the base to the CFA; 0 if there is no brief rule */
+    uint64_t fp_words : 4;     /* from the saved frame pointer to the CFA; 0 if it is unchanged */
+    uint64_t is_fp_based : 1;
+    uint64_t pc : GLH_ADDRESS_BITS;
+};
+
+extern GLH_PRIVATE struct glh_brief_rule glh_brief_rules[1 << 13];
+
+GLH_INLINE struct glh_brief_rule *glh_brief_slot(uintptr_t pc)
+{
+    return &glh_brief_rules[pc % GLH_COUNT_OF(glh_brief_rules)];
+}
+
+/* False if glh_keep_brief_rule has not been given the address's rule lately. */
+GLH_INLINE bool glh_brief_rule_for(uintptr_t pc, struct glh_brief_rule *brief)
+{
+    __atomic_load(glh_brief_slot(pc), brief, __ATOMIC_RELAXED);
+    return brief->pc == pc && brief->frame_words;
+}
+
+void glh_keep_brief_rule(const struct glh_rule *rule);
+void glh_forget_brief_rules(void);
 
 /* Fills in a rule that has its pc and module. It stays empty, and so ends the stack, if the tables
  * are damaged or need a register other than the stack and frame pointers. */

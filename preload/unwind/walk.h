@@ -18,7 +18,7 @@ struct glh_walk {
     struct glh_stack_window *window; /* of the thread's own stack */
     struct glh_stack_window other;   /* of a fiber's, which anyone may unmap before the next walk */
     const struct glh_stack_copy *copy; /* read in place of the stack, unless NULL */
-    /* What the last step read, for heap/signatures.c; 0 for what it did not. */
+    /* What the last step read, for heap/stack_cache.c; 0 for what it did not. */
     uintptr_t pc_slot, cfa_slot, fp_slot;
     uintptr_t saved_fp_slot; /* where registers.fp came from */
 };
@@ -34,20 +34,21 @@ bool glh_walk_step(struct glh_walk *walk, const struct glh_rule *rule);
 
 /* The same for the usual frame on the thread's own stack; false, having done nothing, for another.
  */
-GLH_INLINE bool glh_walk_step_plainly(struct glh_walk *walk, const struct glh_rule *rule)
+GLH_INLINE bool glh_walk_step_briefly(struct glh_walk *walk, struct glh_brief_rule rule)
 {
-    uintptr_t sp = walk->registers.sp, cfa = sp + (uintptr_t)(intptr_t)rule->cfa.offset;
-    uintptr_t pc_slot = cfa + (uintptr_t)(intptr_t)rule->return_address.offset,
-              fp_slot = cfa + (uintptr_t)(intptr_t)rule->fp.offset;
-    if (!rule->is_plain || sp < walk->window->low || cfa > walk->window->high || sp % sizeof sp)
+    uintptr_t sp = walk->registers.sp, base = rule.is_fp_based ? walk->registers.fp : sp;
+    const uintptr_t *cfa = (const uintptr_t *)base + rule.frame_words;
+    if (sp < walk->window->low || base < sp || base % sizeof sp || base >= walk->window->high ||
+        (uintptr_t)cfa > walk->window->high)
         return false;
-    walk->fp_slot = walk->cfa_slot = 0;
-    walk->pc_slot = pc_slot;
-    walk->registers.pc = *(const uintptr_t *)pc_slot;
-    walk->registers.sp = cfa;
-    if (rule->fp.base != GLH_BASE_NONE) {
-        walk->saved_fp_slot = fp_slot;
-        walk->registers.fp = *(const uintptr_t *)fp_slot;
+    walk->cfa_slot = 0;
+    walk->fp_slot = rule.is_fp_based ? walk->saved_fp_slot : 0;
+    walk->pc_slot = (uintptr_t)(cfa - 1);
+    walk->registers.pc = cfa[-1];
+    walk->registers.sp = (uintptr_t)cfa;
+    if (rule.fp_words) {
+        walk->saved_fp_slot = (uintptr_t)(cfa - rule.fp_words);
+        walk->registers.fp = *(cfa - rule.fp_words);
     }
     return true;
 }
