@@ -55,7 +55,8 @@ GLH_INLINE bool glh_code_is_counted(unsigned code)
 
 GLH_INLINE unsigned glh_first_code(uint32_t tag, bool is_light, enum glh_counting counting)
 {
-    unsigned code = tag * 0x9e3779b1U >> (32 - GLH_CODE_BITS);
+    /* Tags that differ only in their blocks' starts share a cache line. */
+    unsigned code = (tag >> 2) * 0x9e3779b1U >> (32 - GLH_CODE_BITS) ^ (tag & 3) * GLH_CODE_STEP;
     if (!is_light)
         return code;
     return counting == GLH_UNCOUNTED ? code & ~1U
@@ -70,6 +71,17 @@ GLH_INLINE uint16_t *glh_code_at(const struct glh_blocks *blocks, uintptr_t star
     return glh_sparse_find(&blocks->codes[0], start >> GLH_TAG_SHIFT, sizeof(uint16_t));
 }
 
+/* The block's code if it has one of the first two places in the palette, or 0. */
+GLH_INLINE unsigned glh_usual_code(struct glh_live_block block, bool is_light)
+{
+    uint32_t tag = glh_tag_of(block);
+    unsigned code = glh_first_code(tag, is_light, block.counting);
+    if (GLH_LIKELY(GLH_PEEK(glh_palette[code]) == tag))
+        return code;
+    code = (uint16_t)(code + GLH_CODE_STEP);
+    return GLH_PEEK(glh_palette[code]) == tag ? code : 0;
+}
+
 /* The common case of glh_blocks_add, for a block under GLH_SMALL_BYTES; false if this is another.
  */
 GLH_INLINE bool glh_blocks_add_small(struct glh_blocks *blocks, struct glh_live_block block,
@@ -78,13 +90,9 @@ GLH_INLINE bool glh_blocks_add_small(struct glh_blocks *blocks, struct glh_live_
     uint16_t *entry = glh_code_at(blocks, block.start);
     if (GLH_UNLIKELY(!entry || block.bytes < blocks->tiny_below))
         return false;
-    uint32_t tag = glh_tag_of(block);
-    unsigned code = glh_first_code(tag, is_light, block.counting);
-    if (GLH_UNLIKELY(GLH_PEEK(glh_palette[code]) != tag)) {
-        code = (uint16_t)(code + GLH_CODE_STEP);
-        if (GLH_PEEK(glh_palette[code]) != tag)
-            return false;
-    }
+    unsigned code = glh_usual_code(block, is_light);
+    if (GLH_UNLIKELY(!code))
+        return false;
     __atomic_store_n(entry, code, __ATOMIC_RELAXED);
     return true;
 }

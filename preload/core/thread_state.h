@@ -8,6 +8,9 @@
 
 enum { GLH_COUNTER_PAGE_BITS = 9 };
 
+/* A hook_context may be this plus the block's code in the palette, for a sample to look up. */
+enum { GLH_CONTEXT_OF_CODE = 1 << GLH_CONTEXT_BITS };
+
 struct glh_thread_state {
     struct glh_link link;
     const struct glh_hook_frame *hook; /* the allocation hook that the thread is inside */

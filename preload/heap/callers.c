@@ -116,8 +116,8 @@ static struct glh_context *context_of(const struct glh_trace *trace, enum glh_or
 }
 
 static struct glh_context *context_by_walking(struct glh_thread_state *thread,
-                                        const struct glh_hook_frame *call, enum glh_origin origin,
-                                        bool is_short)
+                                              const struct glh_hook_frame *call,
+                                              enum glh_origin origin, bool is_short)
 {
     uint64_t key = glh_stack_cache_key(call, origin, is_short, GLH_LOAD(glh_process.cache_epoch));
     uint64_t depth = glh_process.settings.depth;

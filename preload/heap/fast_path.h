@@ -18,14 +18,14 @@ GLH_INLINE void glh_set_hook(struct glh_thread_state *thread, const struct glh_h
 }
 
 /* Enters the hook and returns the stack's entry; or returns NULL, having done nothing. */
-GLH_INLINE const struct glh_cache_entry *glh_fast_enter(struct glh_thread_state *thread,
-                                                        const struct glh_hook_frame *call,
-                                                        enum glh_origin origin, uint64_t bytes,
-                                                        bool is_light)
+GLH_INLINE struct glh_cache_entry *glh_fast_enter(struct glh_thread_state *thread,
+                                                  const struct glh_hook_frame *call,
+                                                  enum glh_origin origin, uint64_t bytes,
+                                                  bool is_light)
 {
     uint64_t epoch = glh_liveness.fast_epoch;
     glh_set_hook(thread, call);
-    const struct glh_cache_entry *entry;
+    struct glh_cache_entry *entry;
     if (!is_light && GLH_UNLIKELY(bytes < glh_process.settings.min_block))
         entry = epoch && thread->small_blocks.counters ? &thread->small_blocks : NULL;
     else /* no entry has the epoch 0 */
@@ -47,7 +47,7 @@ static __attribute__((noinline, unused)) void *glh_finish_slowly(struct glh_tall
 }
 
 /* Tags the block and leaves the hook. */
-GLH_INLINE void *glh_fast_finish(const struct glh_cache_entry *entry, void *start, uint64_t bytes)
+GLH_INLINE void *glh_fast_finish(struct glh_cache_entry *entry, void *start, uint64_t bytes)
 {
     struct glh_thread_state *thread = glh_self;
     struct glh_tally *counters = entry->counters;
@@ -61,13 +61,33 @@ GLH_INLINE void *glh_fast_finish(const struct glh_cache_entry *entry, void *star
     return start;
 }
 
-GLH_INLINE void *glh_light_finish(const struct glh_cache_entry *entry, void *start, uint64_t bytes)
+static __attribute__((noinline, unused)) void *
+glh_light_finish_unusual(struct glh_cache_entry *entry, void *start, uint64_t bytes)
 {
     struct glh_thread_state *thread = glh_self;
     struct glh_live_block block = {(uintptr_t)start, bytes, entry->context, GLH_UNCOUNTED};
-    if (GLH_UNLIKELY(thread->uncounted_left <= 0 ||
-                     !glh_blocks_add_small(&glh_process.heap, block, true)))
+    if (thread->uncounted_left <= 0 || !glh_blocks_add_small(&glh_process.heap, block, true))
         return glh_finish_slowly(entry->counters, GLH_UNCOUNTED, start, bytes);
+    if (entry->usual_bytes != bytes)
+        entry->usual_codes[0] = entry->usual_codes[1] = 0;
+    entry->usual_bytes = (uint16_t)bytes;
+    if (block.start % 16 == 0)
+        entry->usual_codes[block.start / 16 % 2] = (uint16_t)glh_usual_code(block, true);
+    thread->uncounted_left--;
+    glh_set_hook(thread, NULL);
+    return start;
+}
+
+GLH_INLINE void *glh_light_finish(struct glh_cache_entry *entry, void *start, uint64_t bytes)
+{
+    struct glh_thread_state *thread = glh_self;
+    uintptr_t address = (uintptr_t)start;
+    uint16_t code = entry->usual_codes[address / 16 % 2];
+    uint16_t *place = glh_code_at(&glh_process.heap, address);
+    if (GLH_UNLIKELY(!place || address % 16 || !code || entry->usual_bytes != bytes ||
+                     thread->uncounted_left <= 0))
+        return glh_light_finish_unusual(entry, start, bytes);
+    __atomic_store_n(place, code, __ATOMIC_RELAXED);
     thread->uncounted_left--;
     glh_set_hook(thread, NULL);
     return start;
@@ -87,6 +107,15 @@ GLH_INLINE bool glh_fast_count_free(struct glh_thread_state *thread,
     return true;
 }
 
+/* Under --light: whether an entry's code is that of an uncounted block at `start`. With glibc no
+ * other block can begin in its granule, so the palette need not be read. */
+GLH_INLINE bool glh_is_uncounted(unsigned code, uintptr_t start)
+{
+    return code && !glh_code_is_counted(code) &&
+           (GLH_LIKELY(!glh_process.heap.tiny_below) ||
+            glh_tag_is_for(GLH_PEEK(glh_palette[code]), start));
+}
+
 /* Enters the hook and counts a small block as freed; or returns false, having done nothing. */
 GLH_INLINE bool glh_fast_free(struct glh_thread_state *thread, const struct glh_hook_frame *call,
                               uintptr_t start)
@@ -97,27 +126,27 @@ GLH_INLINE bool glh_fast_free(struct glh_thread_state *thread, const struct glh_
     if (GLH_UNLIKELY(!entry))
         return false;
     unsigned code = GLH_PEEK(*entry);
-    uint32_t tag = GLH_PEEK(glh_palette[code]);
-    struct glh_live_block block = glh_tagged_block(start, tag);
-    if (GLH_UNLIKELY(!glh_tag_is_for(tag, start)))
-        return false;
     if (glh_liveness.light_below) {
-        if (GLH_UNLIKELY(!code || glh_code_is_counted(code)))
+        if (GLH_UNLIKELY(!glh_is_uncounted(code, start)))
             return false;
         glh_set_hook(thread, call);
-    } else if (GLH_UNLIKELY(!glh_liveness.fast_epoch ||
-                            !glh_fast_count_free(thread, call, block))) {
-        return false; /* also for an empty entry, since context 0 has no counters */
+        thread->hook_context = GLH_CONTEXT_OF_CODE + code;
+    } else {
+        uint32_t tag = GLH_PEEK(glh_palette[code]);
+        struct glh_live_block block = glh_tagged_block(start, tag);
+        if (GLH_UNLIKELY(!glh_tag_is_for(tag, start) || !glh_liveness.fast_epoch ||
+                         !glh_fast_count_free(thread, call, block)))
+            return false; /* also for an empty entry, since context 0 has no counters */
+        thread->hook_context = block.context;
     }
     __atomic_store_n(entry, 0, __ATOMIC_RELAXED);
-    thread->hook_context = block.context;
     return true;
 }
 
 /* The body of a hook that returns a new block, and that cannot throw. */
 #define GLH_RETURN_FAST(origin, bytes, allocation, otherwise)                                      \
     struct glh_thread_state *thread = glh_fast_thread();                                           \
-    const struct glh_cache_entry *entry;                                                           \
+    struct glh_cache_entry *entry;                                                                 \
     if (GLH_UNLIKELY(!thread))                                                                     \
         return otherwise;                                                                          \
     if (glh_is_buffered())                                                                         \

@@ -45,8 +45,8 @@ const struct glh_cache_entry *glh_stack_cache_find(struct glh_stack_cache *cache
 }
 
 void glh_stack_cache_add(struct glh_stack_cache *cache, const struct glh_hook_frame *call,
-                         uint64_t key, const struct glh_trace *trace,
-                         uint32_t context, struct glh_tally *counters)
+                         uint64_t key, const struct glh_trace *trace, uint32_t context,
+                         struct glh_tally *counters)
 {
     /* The first check is of the return address. The last one fills what is left. */
     uint32_t count = trace->check_count;
@@ -71,7 +71,8 @@ void glh_stack_cache_add(struct glh_stack_cache *cache, const struct glh_hook_fr
     entry->counters = counters;
     entry->context = context;
     entry->return_half = (uint32_t)call->return_address;
-    entry->groups = groups;
+    entry->groups = (uint16_t)groups;
+    entry->usual_codes[0] = entry->usual_codes[1] = 0;
     GLH_STORE(entry->key, key + (count - 1 > plain ? GLH_KEY_FURTHER : 0));
 }
 

@@ -59,14 +59,14 @@ GLH_INLINE uint32_t glh_stack_cache_rehash(uint32_t hash, uint64_t difference)
 }
 
 /* The entry for this very stack if it has few checks, or NULL. */
-GLH_INLINE const struct glh_cache_entry *glh_stack_cache_peek(const struct glh_stack_cache *cache,
-                                                              const struct glh_hook_frame *call,
-                                                              uint64_t key, bool is_short)
+GLH_INLINE struct glh_cache_entry *glh_stack_cache_peek(struct glh_stack_cache *cache,
+                                                        const struct glh_hook_frame *call,
+                                                        uint64_t key, bool is_short)
 {
     uint32_t hash = glh_stack_cache_hash(call, is_short);
 #pragma GCC unroll 1
     for (unsigned probe = 1; probe <= GLH_CACHE_PROBES; probe++) {
-        const struct glh_cache_entry *entry = &cache->entries[glh_stack_cache_index(hash)];
+        struct glh_cache_entry *entry = &cache->entries[glh_stack_cache_index(hash)];
         __asm__("" : "+r"(entry)); /* or gcc works the address out anew for some of the checks */
         uint64_t difference = 1;
         if (GLH_LIKELY(entry->key == key && entry->return_half == (uint32_t)call->return_address))
@@ -87,8 +87,8 @@ const struct glh_cache_entry *glh_stack_cache_find(struct glh_stack_cache *cache
 
 /* The trace is of this very call. One that does not fit an entry is left out. */
 void glh_stack_cache_add(struct glh_stack_cache *cache, const struct glh_hook_frame *call,
-                         uint64_t key, const struct glh_trace *trace,
-                         uint32_t context, struct glh_tally *counters);
+                         uint64_t key, const struct glh_trace *trace, uint32_t context,
+                         struct glh_tally *counters);
 
 /* Voids the entries of all threads. */
 void glh_stack_caches_forget(void);

@@ -47,8 +47,9 @@ static struct glh_hook enter_for_small_block(struct glh_thread_state *thread)
     return hook;
 }
 
-struct glh_hook glh_find_context(struct glh_thread_state *thread, const struct glh_hook_frame *call,
-                                 enum glh_origin origin, uint64_t bytes)
+static struct glh_hook find_context(struct glh_thread_state *thread,
+                                    const struct glh_hook_frame *call, enum glh_origin origin,
+                                    uint64_t bytes)
 {
     if (bytes < glh_process.settings.min_block)
         return enter_for_small_block(thread);
@@ -64,6 +65,17 @@ struct glh_hook glh_find_context(struct glh_thread_state *thread, const struct g
     struct glh_context *context = glh_short_context_of_call(thread, call, origin);
     return enter_with(thread, context,
                       context && glh_context_is_busy(context) ? GLH_UNCOUNTED : GLH_COUNTED);
+}
+
+struct glh_hook glh_find_context(struct glh_thread_state *thread, const struct glh_hook_frame *call,
+                                 enum glh_origin origin, uint64_t bytes)
+{
+    struct glh_hook hook = find_context(thread, call, origin, bytes);
+    /* A rare stack's lines are cold, and can come while the allocator works. */
+    uint32_t tag = glh_tag_of((struct glh_live_block){0, bytes, thread->hook_context});
+    __builtin_prefetch(&glh_palette[glh_first_code(tag, false, GLH_COUNTED)]);
+    __builtin_prefetch(hook.counters, 1);
+    return hook;
 }
 
 void glh_withdraw_block(struct glh_live_block block)

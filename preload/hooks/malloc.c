@@ -61,7 +61,7 @@ GENERAL void *realloc_of_nothing(size_t bytes)
                     any_realloc(NULL, bytes));
 }
 
-GLH_INLINE void *move(void *block, size_t bytes)
+GENERAL void *move_any(void *block, size_t bytes)
 {
     struct glh_live_block old = glh_untag(block);
     void *moved = glh_next.realloc(block, bytes);
@@ -69,11 +69,31 @@ GLH_INLINE void *move(void *block, size_t bytes)
     return moved;
 }
 
+GLH_INLINE void *move(void *block, size_t bytes, bool is_light)
+{
+    uintptr_t start = (uintptr_t)block;
+    uint16_t *entry = glh_code_at(&glh_process.heap, start);
+    unsigned code = entry ? GLH_PEEK(*entry) : 0;
+    uint32_t tag = is_light ? 0 : GLH_PEEK(glh_palette[code]);
+    if (glh_is_buffered() ||
+        !(is_light ? glh_is_uncounted(code, start) : tag && glh_tag_is_for(tag, start)))
+        return move_any(block, bytes);
+    __atomic_store_n(entry, 0, __ATOMIC_RELAXED);
+    void *moved = glh_next.realloc(block, bytes);
+    struct glh_live_block old = glh_tagged_block(start, tag);
+    if (GLH_UNLIKELY(!moved && bytes))
+        __atomic_store_n(entry, code, __ATOMIC_RELAXED);
+    else if (!is_light && GLH_UNLIKELY(!glh_fast_count_free(glh_self, glh_self->hook, old)))
+        glh_count_free(glh_self, old);
+    return moved;
+}
+
 GENERAL void *realloc_of_block(void *block, size_t bytes)
 {
     if (GLH_UNLIKELY(glh_is_bootstrap_block(block)))
         return any_realloc(block, bytes);
-    GLH_RETURN_FAST(GLH_FROM_REALLOC, bytes, move(block, bytes), any_realloc(block, bytes));
+    GLH_RETURN_FAST(GLH_FROM_REALLOC, bytes, move(block, bytes, glh_process.heap.is_light),
+                    any_realloc(block, bytes));
 }
 
 GLH_EXPORT void *realloc(void *block, size_t bytes)

@@ -74,8 +74,8 @@ void glh_keep_brief_rule(const struct glh_rule *rule)
                                        brief.fp_words * -WORD == rule->fp.offset &&
                                        brief.fp_words <= brief.frame_words);
     if (keeps_fp && rule->cfa.base && !rule->cfa_is_stored && brief.pc == rule->pc &&
-        brief.frame_words * WORD == rule->cfa.offset &&
-        rule->return_address.base == GLH_BASE_CFA && rule->return_address.offset == -WORD)
+        brief.frame_words * WORD == rule->cfa.offset && rule->return_address.base == GLH_BASE_CFA &&
+        rule->return_address.offset == -WORD)
         __atomic_store(glh_brief_slot(rule->pc), &brief, __ATOMIC_RELAXED);
 }
 
