@@ -203,6 +203,7 @@ void glh_thread_begin(struct glh_thread_state *thread)
     thread->stack_was_armed = thread->stack_is_taken = false;
     thread->yielded_to = NULL;
     glh_self = thread;
+    glh_bus_begin_thread();
     start_sampling(thread);
 }
 

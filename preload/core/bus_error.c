@@ -7,7 +7,7 @@ static bool is_on;
 static struct glh_action programs;
 
 /* A thread that blocks these is taken to block SIGBUS too. Then nothing has to be remembered across
- * longjmp, a switch of context or a new thread, but for this exception. */
+ * longjmp or a switch of context, but for this exception. */
 static const uint64_t other_faults =
     1ULL << (SIGSEGV - 1) | 1ULL << (SIGFPE - 1) | 1ULL << (SIGILL - 1);
 static __thread bool was_left_open;
@@ -68,11 +68,22 @@ void glh_bus_reopen_mask(void)
     change_mask(SIG_UNBLOCK, glh_signal_bit(SIGBUS));
 }
 
+void glh_bus_begin_thread(void)
+{
+    uint64_t mask = change_mask(SIG_BLOCK, 0);
+    was_left_open = has_other_faults(mask) && !(mask & glh_signal_bit(SIGBUS));
+}
+
 static struct glh_action swap_action(const struct glh_action *wanted)
 {
     struct glh_action found = {0};
     GLH_SYSCALL(__NR_rt_sigaction, SIGBUS, wanted, &found, sizeof found.mask);
     return found;
+}
+
+static bool is_ignored(void)
+{
+    return (void *)programs.handler == (void *)SIG_IGN;
 }
 
 static void send_again(const siginfo_t *info)
@@ -95,6 +106,10 @@ static void handle(int number, siginfo_t *info, void *context)
     if (is_held_open(*mask)) {
         change_mask(SIG_BLOCK, glh_signal_bit(SIGBUS));
         *mask |= glh_signal_bit(SIGBUS);
+    } else if (is_ignored()) {
+        if (is_fault)
+            swap_action(&action);
+        return;
     } else if (action.handler) {
         if (action.flags & SA_RESETHAND)
             programs.handler = NULL;
@@ -118,19 +133,36 @@ bool glh_bus_step_back(void)
 
 void glh_bus_step_in(void)
 {
-    /* An ignored signal must stay so across exec. */
     struct glh_action found = swap_action(NULL);
-    if (found.handler == handle || (void *)found.handler == (void *)SIG_IGN)
+    if (found.handler == handle)
         return;
     programs = found;
-    unsigned long flags = found.handler ? found.flags & ~(unsigned long)SA_RESETHAND : SA_RESTART;
+    unsigned long flags =
+        found.handler && !is_ignored() ? found.flags & ~(unsigned long)SA_RESETHAND : SA_RESTART;
     swap_action(&(struct glh_action){handle, flags | SA_SIGINFO | GLH_HAS_RESTORER,
                                      glh_return_from_signal, found.mask});
 }
 
+struct glh_bus_leave glh_bus_before_exec(void)
+{
+    struct glh_bus_leave leave = {glh_bus_close_mask(),
+                                  is_on && is_ignored() && swap_action(NULL).handler == handle};
+    if (leave.is_ignored)
+        swap_action(&programs);
+    return leave;
+}
+
+void glh_bus_after_exec(struct glh_bus_leave leave)
+{
+    if (leave.is_ignored)
+        glh_bus_step_in();
+    if (leave.is_closed)
+        glh_bus_reopen_mask();
+}
+
 bool glh_bus_uses_alternate_stack(void)
 {
-    return programs.handler && programs.flags & SA_ONSTACK;
+    return programs.handler && !is_ignored() && programs.flags & SA_ONSTACK;
 }
 
 void glh_bus_start(bool (*absorb)(uintptr_t address))

@@ -23,6 +23,16 @@ uint64_t glh_bus_open_mask(uint64_t mask);
 int glh_bus_change_mask(__typeof__(sigprocmask) *next, int how, const sigset_t *set,
                         sigset_t *before);
 
-/* These bracket an exec or a spawn, so that the new image gets the program's own mask. */
+/* These bracket the making of a thread, so that it starts with the program's own mask. */
 bool glh_bus_close_mask(void);
 void glh_bus_reopen_mask(void);
+
+/* In a new thread, while it still has that mask. */
+void glh_bus_begin_thread(void);
+
+/* These bracket an exec or a spawn. The new image inherits the mask, and an ignored signal. */
+struct glh_bus_leave {
+    bool is_closed, is_ignored;
+};
+struct glh_bus_leave glh_bus_before_exec(void);
+void glh_bus_after_exec(struct glh_bus_leave leave);

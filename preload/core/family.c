@@ -6,6 +6,8 @@
 #include "preload/core/memory.h"
 
 static int64_t *waiting;
+static bool is_counted; /* by its parent */
+static __thread bool child_is_counted;
 
 bool glh_family_start(void)
 {
@@ -17,8 +19,26 @@ bool glh_family_start(void)
 
 void glh_family_count(enum glh_loss cause, int64_t processes)
 {
-    if (waiting && cause != GLH_NO_LOSS)
+    if (waiting && cause != GLH_NO_LOSS && !is_counted && !child_is_counted)
         GLH_ADD(waiting[cause], processes);
+}
+
+void glh_family_before_fork(enum glh_loss cause)
+{
+    child_is_counted = waiting && cause != GLH_NO_LOSS;
+    if (child_is_counted)
+        GLH_ADD(waiting[cause], 1);
+}
+
+void glh_family_after_fork_in_parent(void)
+{
+    child_is_counted = false;
+}
+
+void glh_family_after_fork_in_child(void)
+{
+    is_counted = child_is_counted;
+    child_is_counted = false;
 }
 
 bool glh_family_has_losses(void)

@@ -18,6 +18,11 @@ bool glh_family_start(void);
 /* -1 takes a count back. Safe in a child of vfork. */
 void glh_family_count(enum glh_loss cause, int64_t processes);
 
+/* Counts the child in advance, unless the cause is GLH_NO_LOSS. It then does not count itself. */
+void glh_family_before_fork(enum glh_loss cause);
+void glh_family_after_fork_in_parent(void);
+void glh_family_after_fork_in_child(void);
+
 bool glh_family_has_losses(void);
 
 /* Returns what is waiting to be stored, which the caller must then do. It is at least `-stored`. */

@@ -61,11 +61,10 @@ static enum glh_loss loss_of(char *const *variables)
 
 static int forward_with_own_mask(struct image image)
 {
-    bool is_closed = glh_bus_close_mask();
+    struct glh_bus_leave leave = glh_bus_before_exec();
     int result = glh_process.confined || glh_process.files_forbidden ? forward_confined(image)
                                                                      : forward(image);
-    if (is_closed)
-        glh_bus_reopen_mask();
+    glh_bus_after_exec(leave);
     return result;
 }
 
@@ -97,10 +96,9 @@ static int replace_image(struct image image)
 /* libc's own ways to start a program reach exec past our hooks on it. */
 #define RETURN_SPAWNED(variables, call, has_started)                                               \
     enum glh_loss loss = loss_of(variables);                                                       \
-    bool is_closed = glh_bus_close_mask();                                                         \
+    struct glh_bus_leave leave = glh_bus_before_exec();                                            \
     __auto_type result = call;                                                                     \
-    if (is_closed)                                                                                 \
-        glh_bus_reopen_mask();                                                                     \
+    glh_bus_after_exec(leave);                                                                     \
     if (loss != GLH_NO_LOSS && (has_started) && glh_process_ready_here()) {                        \
         glh_family_count(loss, 1);                                                                 \
         glh_output_note_losses();                                                                  \

@@ -2,7 +2,9 @@
 #include <linux/futex.h>
 
 #include "base/loaded_object.h"
+#include "preload/core/bus_error.h"
 #include "preload/core/drain.h"
+#include "preload/core/file.h"
 #include "preload/core/next.h"
 #include "preload/core/output.h"
 #include "preload/core/signal.h"
@@ -44,8 +46,10 @@ static void begin(struct glh_thread_state *thread)
         GLH_SYSCALL(__NR_futex, &thread->is_starting, FUTEX_WAKE_PRIVATE, 1);
 }
 
-static void finish_creation(struct glh_thread_state *thread, bool is_created)
+static void finish_creation(struct glh_thread_state *thread, bool is_closed, bool is_created)
 {
+    if (is_closed)
+        glh_bus_reopen_mask();
     if (is_created)
         wait_for_start(thread);
     else
@@ -82,8 +86,9 @@ GLH_EXPORT int pthread_create(pthread_t *id, const pthread_attr_t *attributes,
         return GLH_NEXT(pthread_create)(id, attributes, routine, argument);
     if (attributes)
         pthread_attr_getstacksize(attributes, &thread->stack_bytes);
+    bool is_closed = glh_bus_close_mask();
     int error = glh_next.pthread_create(id, attributes, begin_pthread, thread);
-    finish_creation(thread, error == 0);
+    finish_creation(thread, is_closed, error == 0);
     return error;
 }
 
@@ -92,8 +97,9 @@ GLH_EXPORT int thrd_create(thrd_t *id, thrd_start_t routine, void *argument)
     struct glh_thread_state *thread = prepare_thread((void *)routine, argument);
     if (!thread)
         return GLH_NEXT(thrd_create)(id, routine, argument);
+    bool is_closed = glh_bus_close_mask();
     int result = glh_next.thrd_create(id, begin_c11_thread, thread);
-    finish_creation(thread, result == thrd_success);
+    finish_creation(thread, is_closed, result == thrd_success);
     return result;
 }
 
@@ -125,6 +131,26 @@ KEEP_OUTPUT_BEFORE(seteuid, (uid_t effective), effective)
 KEEP_OUTPUT_BEFORE(setreuid, (uid_t real, uid_t effective), real, effective)
 KEEP_OUTPUT_BEFORE(setresuid, (uid_t real, uid_t effective, uid_t saved), real, effective, saved)
 KEEP_OUTPUT_BEFORE(chroot, (const char *path), path)
+
+/* A daemon's parent is gone before the daemon finds that it cannot write a file, and so could not
+ * record the loss afterwards. */
+static void count_doomed_child(void)
+{
+    if (!glh_liveness.recording || glh_process.files_forbidden || !glh_process_ready_here())
+        return;
+    long error = glh_file_check_folder();
+    glh_family_before_fork(error ? glh_loss_of_error(error) : GLH_NO_LOSS);
+    if (error)
+        glh_output_note_losses();
+}
+
+__attribute__((constructor)) static void watch_forks(void)
+{
+    glh_own_work(true);
+    pthread_atfork(count_doomed_child, glh_family_after_fork_in_parent,
+                   glh_family_after_fork_in_child);
+    glh_own_work(false);
+}
 
 GLH_EXPORT void _exit(int status)
 {

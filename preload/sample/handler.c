@@ -11,8 +11,12 @@ static glh_request_server *serve_request;
 
 /* SIGBUS must not land on the frames that we have left on the program's alternate stack. The return
  * from this signal installs that stack again. */
-static void take_samples(void *interruption)
+static void take_samples(void *argument)
 {
+    struct glh_interruption *interruption = argument;
+    /* As in a handler of the program's that blocks every signal. */
+    if (((const ucontext_t *)interruption->context)->uc_sigmask.__val[0] & glh_signal_bit(SIGBUS))
+        glh_bus_reopen_mask();
     if (glh_bus_uses_alternate_stack())
         GLH_SYSCALL(__NR_sigaltstack, &(stack_t){.ss_flags = SS_DISABLE}, NULL);
     glh_take_samples(interruption);

@@ -143,13 +143,21 @@ def test_children_that_cannot_be_recorded_are_counted(program, scenario, cause):
     if cause == "user":
         need_root()
     recording = record(program, scenario, options=["--leaks", "--rate=1"])
-    assert sum(lost_processes(report(recording)).values()) == 2 + (cause == "user")
+    assert sum(lost_processes(report(recording)).values()) == 2
     assert glheap("report", "--fail-on-leak", recording, status=None).returncode > 0
 
 
-@pytest.mark.parametrize("length, has_handler", [(0, 0), (0, 1), (8192, 0)])
-def test_the_file_is_truncated(program, length, has_handler):
-    done = preloaded(program, "the_file_is_truncated", "out.glh", length, has_handler,
+@pytest.mark.full
+def test_a_daemon_that_outlives_the_last_recording_is_counted(program):
+    need_root()
+    preloaded(program, "a_daemon_of_another_user")
+    assert lost_processes(report()) == {"processes.user": 1}
+
+
+@pytest.mark.parametrize("length, sigbus", [(0, "default"), (0, "handled"), (0, "ignored"),
+                                            (0, "blocked-by-a-handler"), (8192, "default")])
+def test_the_file_is_truncated(program, length, sigbus):
+    done = preloaded(program, "the_file_is_truncated", "out.glh", length, sigbus,
                      env={"GLHEAP_OUTPUT": "out.glh"})
     assert done.stdout == "alive\n" and "was truncated" in done.stderr
 

@@ -75,3 +75,45 @@ SCENARIO(sigbus_is_the_programs)
     sigprocmask(SIG_BLOCK, &all, NULL);
     execlp("env", "env", "-i", "grep", "SigBlk", "/proc/self/status", NULL);
 }
+
+static void *fault_or_tell(void *is_blocked)
+{
+    sigset_t now;
+    SHOW((pthread_sigmask(SIG_BLOCK, NULL, &now), sigismember(&now, SIGBUS)));
+    if (!is_blocked)
+        touch_past_the_end();
+    return NULL;
+}
+
+SCENARIO(a_thread_inherits_whether_sigbus_is_blocked)
+{
+    churn(1000);
+    for (int is_blocked = 0; is_blocked < 2; is_blocked++) {
+        pid_t child = fork();
+        if (child == 0) {
+            sigset_t mask;
+            sigfillset(&mask);
+            if (!is_blocked)
+                sigdelset(&mask, SIGBUS);
+            signal(SIGBUS, leave_with_7);
+            sigprocmask(SIG_SETMASK, &mask, NULL);
+            in_thread(fault_or_tell, is_blocked);
+            _exit(0);
+        }
+        SHOW(status_of(child));
+    }
+}
+
+SCENARIO(an_ignored_sigbus_stays_ignored)
+{
+    signal(SIGBUS, SIG_IGN);
+    churn(1000);
+    SHOW(raise(SIGBUS));
+    SHOW(system("kill -BUS $$")); // NOLINT(cert-env33-c): the shell is the point
+    pid_t child = fork();
+    if (child == 0)
+        touch_past_the_end();
+    SHOW(status_of(child) & ~0x80);
+    SHOW(signal(SIGBUS, SIG_IGN) == SIG_IGN);
+    execlp("env", "env", "-i", "sh", "-c", "kill -BUS $$; echo alive", NULL);
+}

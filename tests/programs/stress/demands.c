@@ -296,6 +296,12 @@ SCENARIO(children_of_another_user)
     in_child(run_true);
 }
 
+SCENARIO(a_daemon_of_another_user)
+{
+    CHECK(setuid(65534) == 0 && daemon(1, 1) == 0);
+    hold_memory();
+}
+
 SCENARIO(children_with_no_descriptors)
 {
     setrlimit(RLIMIT_NOFILE, &(struct rlimit){3, 3});
@@ -329,10 +335,25 @@ static void *churn_blocked(void *unused)
     return unused;
 }
 
+static void truncate_and_compute(int signal_number)
+{
+    CHECK(truncate(arguments[2], number(3)) == 0);
+    SPEND (0.2)
+        USE(signal_number);
+}
+
 SCENARIO(the_file_is_truncated)
 {
-    if (number(4))
+    if (strcmp(arguments[4], "handled") == 0)
         handle(SIGBUS, exit, SA_ONSTACK);
+    if (strcmp(arguments[4], "ignored") == 0)
+        signal(SIGBUS, SIG_IGN);
+    if (strcmp(arguments[4], "blocked-by-a-handler") == 0) {
+        struct sigaction action = {.sa_handler = truncate_and_compute};
+        sigfillset(&action.sa_mask);
+        sigaction(SIGUSR1, &action, NULL);
+        raise(SIGUSR1);
+    }
     in_thread(churn_blocked, 0);
     in_child(hold_memory);
     puts("alive");
