@@ -58,8 +58,11 @@ __attribute__((constructor)) static void watch_for_lack_of_memory(void)
 {
     g_log_set_handler("GLib", G_LOG_LEVEL_ERROR | G_LOG_FLAG_FATAL | G_LOG_FLAG_RECURSION,
                       on_glib_error, NULL);
+    /* Without memory for its message, GLib logs its error until the stack overflows. */
+    static char stack[64 * 1024];
+    sigaltstack(&(stack_t){.ss_sp = stack, .ss_size = sizeof stack}, NULL);
     static const int numbers[] = {SIGABRT, SIGSEGV};
-    const struct sigaction ours = {.sa_handler = on_crash, .sa_flags = SA_RESETHAND};
+    const struct sigaction ours = {.sa_handler = on_crash, .sa_flags = SA_RESETHAND | SA_ONSTACK};
     struct sigaction found;
     for (size_t i = 0; i < G_N_ELEMENTS(numbers); i++)
         if (sigaction(numbers[i], NULL, &found) == 0 && found.sa_handler == SIG_DFL)

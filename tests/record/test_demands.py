@@ -165,7 +165,7 @@ def test_the_file_is_truncated(program, length, sigbus):
 def test_a_reader_without_memory_says_so(program):
     recording = record(program, "many_threads", 4, 16000)
     ends = [run("bash", "-c", f"ulimit -d {kib}; exec {GLHEAP} report {recording}", status=None)
-            for kib in range(2000, 20000, 3000)]
+            for kib in range(4000, 24000, 500)]
     assert all(done.returncode >= 0 for done in ends)
     assert any(done.returncode == 2 and "out of memory" in done.stderr for done in ends)
 
