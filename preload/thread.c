@@ -69,7 +69,8 @@ void glh_threads_fit(uint64_t limit)
     uint32_t number = GLH_LOAD(glh_thread_record_count);
     GLH_EACH_LINKED (struct glh_thread_state, thread, &glh_threads) {
         stack_t stack = thread->own_alternate_stack;
-        size_t kept = GLH_MIN(stack.ss_size, alternate_stack_bytes(limit, number--));
+        size_t allowed = alternate_stack_bytes(limit, number--);
+        size_t kept = GLH_MIN(stack.ss_size, allowed);
         size_t gone = GLH_LOAD(thread->unmapped_stack_bytes);
         if (stack.ss_size - kept > gone &&
             GLH_SWAP_IF(thread->unmapped_stack_bytes, &gone, stack.ss_size - kept))

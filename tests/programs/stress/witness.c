@@ -1,6 +1,8 @@
 /* An allocator to preload after the library. It unwinds each call with libgcc, and at exit writes
  * to witness.PID a line for each stack: its count and its return addresses. */
+#ifndef _GNU_SOURCE
 #define _GNU_SOURCE
+#endif
 #include <dlfcn.h>
 #include <link.h>
 #include <stdint.h>
