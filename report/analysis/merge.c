@@ -52,6 +52,7 @@ static glh_builder new_builder(glh_profile *profile)
         .empty = glh_profile_array(profile, 1),
         .no_pointers = glh_profile_pointers(profile),
         .allocation_stacks = glh_index_new(sizeof(struct glh_object_stack)),
+        .spellings = glh_index_new(sizeof(struct glh_type *)),
         .exact_costs = glh_index_new(sizeof(struct glh_exact_cost)),
         .holdings = glh_index_new(sizeof(struct glh_snapshot_holding)),
         .phase_names = g_hash_table_new(NULL, NULL),
@@ -69,7 +70,7 @@ static glh_builder new_builder(glh_profile *profile)
 static void clear_builder(glh_builder *builder)
 {
     glh_index *indexes[] = {builder->allocation_stacks, builder->exact_costs, builder->holdings,
-                            builder->contention, builder->conflicts};
+                            builder->contention,        builder->conflicts,   builder->spellings};
     for (size_t i = 0; i < G_N_ELEMENTS(indexes); i++)
         glh_index_free(indexes[i]);
     g_hash_table_unref(builder->phase_names);

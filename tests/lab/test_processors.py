@@ -5,7 +5,7 @@ from collections import Counter
 import pytest
 from lab import PEBS_FOLLOWS_ONE_LOAD_IN, machine
 
-from harness import GLHEAP, allocated_at, glheap, line_of, named, report
+from harness import GLHEAP, allocated_at, build, glheap, line_of, named, report
 from short_lives import PROGRAM as SHORT_LIVES
 from short_lives import check_short_lives
 
@@ -115,6 +115,8 @@ def tools(request):
         boot.add("doctor", GLHEAP, "doctor", boot.source)
         boot.add("compare", GLHEAP, "compare", "--", boot.program("lab/nodes.c"), "parallel")
         boot.record("known", known)
+        boot.record("static", build("lab/known.c", "-D_GNU_SOURCE", "-static",
+                                    name=boot.folder / "static"))
         # On AMD, `perf mem` would count cycles and not operations.
         perf = (["mem", "-t", "load", "record", "--ldlat=3", "-U", "-F", "1000"]
                 if boot.source == "pebs" else
@@ -125,6 +127,13 @@ def tools(request):
 
 def test_doctor(tools):
     assert tools.output("doctor").split()[:2] == [tools.source, "works"]
+
+
+def test_sampling_from_outside(tools):
+    profile, (true_costs, _) = tools.report("static"), tools.truth("static")
+    assert profile["source"] == tools.source
+    costs = {table: heap_object(profile, table)["cost"] for table in true_costs}
+    assert fractions(costs) == pytest.approx(fractions(true_costs), abs=0.05)
 
 
 def test_compare(tools):

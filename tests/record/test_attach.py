@@ -229,5 +229,5 @@ def test_redis_under_load():
             run(*load, "zadd", "ranks", "__rand_int__", "m__rand_int__")
             recorder.send_signal(signal.SIGINT)
         assert run("redis-cli", "-s", "socket", "ping").stdout == "PONG\n"
-    types = [item["type"] or "" for item in report("run.glh")["objects"][:12]]
-    assert all(any(hot in name for name in types) for hot in ("zskiplistNode", "dictEntry")), types
+    types = [row["name"].removeprefix("struct ") for row in report("run.glh")["by"]["type"]]
+    assert types.count("zskiplistNode") == 1 and {"zskiplistNode", "dictEntry"} <= set(types[:6])

@@ -14,7 +14,7 @@ struct glh_builder {
 
     /* These last only while it is built. */
     glh_index *object_costs; /* since glh_object_costs_flush */
-    glh_index *allocation_stacks, *exact_costs, *holdings, *contention, *conflicts;
+    glh_index *allocation_stacks, *exact_costs, *holdings, *contention, *conflicts, *spellings;
     GHashTable *phase_names;     /* also of those outside the window */
     GHashTable *symbol_warnings; /* by process */
     GArray *mappings;            /* see segments.h; NULL with one process */

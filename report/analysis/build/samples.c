@@ -5,6 +5,7 @@
 #include "report/analysis/build/builder.h"
 #include "report/analysis/build/segments.h"
 #include "report/analysis/profile/costs.h"
+#include "report/symbols/binary/compatible.h"
 
 enum { MOST_SAMPLES_KEPT = 1 << 20, MOST_OFFSETS_CACHED = 1 << 16 };
 
@@ -173,10 +174,24 @@ static void find_in_variable(struct glh_part *part, const struct glh_sample *raw
     }
 }
 
+/* `struct node` and its typedef `node` are one type. */
+static const struct glh_type *usual_spelling(struct glh_builder *builder,
+                                             const struct glh_type *type)
+{
+    const char *name =
+        type->name + (g_str_has_prefix(type->name, "struct ") ? strlen("struct ") : 0);
+    const struct glh_type **usual = glh_index_get(
+        builder->spellings, GLH_KEY(g_intern_string(name), type->bytes, type->member_count));
+    if (!*usual)
+        *usual = type;
+    return glh_types_compatible(*usual, type) ? *usual : type;
+}
+
 static void find_untagged(struct glh_part *part, const struct glh_sample *raw,
                           struct glh_resolved_sample *sample, struct glh_access_row *access_row)
 {
     struct glh_typed_access access = glh_symbols_follow_access(part->symbols, raw);
+    access.type = access.type ? usual_spelling(part->builder, access.type) : NULL;
     access_row->object = glh_builder_untagged(part->builder, &access, access_row->line);
     if (access.type && access.offset != GLH_NO_OFFSET)
         find_field(part, sample, access_row, access.type, glh_typed_access_offset(&access));
