@@ -64,13 +64,15 @@ static glh_builder new_builder(glh_profile *profile)
         builder.groups[by] = glh_profile_index(profile, sizeof(struct glh_group));
     builder.segments = builder.no_pointers;
     glh_sharing_start(&builder);
+    glh_types_start(&builder);
     return builder;
 }
 
 static void clear_builder(glh_builder *builder)
 {
-    glh_index *indexes[] = {builder->allocation_stacks, builder->exact_costs, builder->holdings,
-                            builder->contention,        builder->conflicts,   builder->spellings};
+    glh_index *indexes[] = {builder->allocation_stacks, builder->type_votes, builder->exact_costs,
+                            builder->holdings,          builder->contention, builder->conflicts,
+                            builder->spellings};
     for (size_t i = 0; i < G_N_ELEMENTS(indexes); i++)
         glh_index_free(indexes[i]);
     g_hash_table_unref(builder->phase_names);
@@ -118,6 +120,7 @@ static void add_part(struct glh_part *part)
     glh_tallies_add(part);
     glh_snapshots_add(part);
     glh_samples_add(part);
+    glh_types_add(part);
     if (part->profile->is_exact)
         glh_exact_add(part);
     if (glh_source(part->profile->source)->is_simulated)
@@ -207,7 +210,7 @@ static bool finish(glh_builder *builder, GError **error)
     glh_snapshots_find_peaks(builder);
     glh_segments_count(builder);
     glh_objects_finish(builder);
-    glh_segments_type(builder);
+    glh_types_finish(builder);
     glh_samples_finish(builder);
     glh_groups_finish(builder);
     glh_imbalance_finish(profile);

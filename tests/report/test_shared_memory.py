@@ -59,13 +59,14 @@ def test_a_segment_is_split_by_what_all_its_processes_access(compiler):
 
 
 def mapper(pid, name="table", byte=0, start=0x10000000, inode=5, offset=0, size=MIB, begins=0,
-           lasts=2, samples=250, listed=True, **facts):
+           lasts=2, samples=250, listed=True, mapped=(0, 0), **facts):
     """A process that maps a file, and writes to one byte of it."""
     facts = {"start_ns": (1 + begins) * SECOND, "wall_ns": lasts * SECOND, "rate": 250, **facts}
     made = Made(pid, **facts, **({"lost.mappings": 0} if listed else {}))
     owner = made.block(name, glh.MMAP, size)
     if listed:
-        made.add(glh.MAPPINGS, 1, owner, start, size, 1, inode, offset, 0, 0)
+        made.add(glh.MAPPINGS, 1, owner, start, size, 1, inode, offset,
+                 *(time * SECOND for time in mapped))
     made.spend(name, samples, pid * 1000, tid=pid, cpu=pid, address=start + byte, offset=byte,
                access=glh.WRITE)
     return made.write(f"{pid}.glh")
@@ -85,6 +86,19 @@ def mappings(*files):
     ({"name": "later", "begins": 5}, {"table": (MIB, "none"), "later": (MIB, "none")})])
 def test_the_same_bytes_of_one_file_on_one_host_at_one_time_are_one_object(second, wanted):
     assert mappings(mapper(1), mapper(2, byte=8, **second)) == wanted
+
+
+def test_a_file_that_processes_map_in_turn_is_held_once():
+    files = [mapper(pid, lasts=9, mapped=(pid * 2, pid * 2 + 1), samples=0) for pid in (1, 2, 3)]
+    assert mappings(*files) == {"table": (MIB, "none")}
+
+
+def test_the_busy_processes_decide_a_type():
+    """The parent takes no sample there, and so knows a chunk only by its declared header."""
+    record(build("processes/segment.c", "-DPRIVATE"), options=FAST)
+    assert named(report("--alone", "run.glh"), "segment")["type"] == "struct header"
+    segment = named(report(), "segment")
+    assert segment["type"] != "struct header" and segment["share"] > 0.5
 
 
 def test_runs_that_worked_at_different_times_do_not_contend():

@@ -14,7 +14,8 @@ struct glh_builder {
 
     /* These last only while it is built. */
     glh_index *object_costs; /* since glh_object_costs_flush */
-    glh_index *allocation_stacks, *exact_costs, *holdings, *contention, *conflicts, *spellings;
+    glh_index *allocation_stacks, *type_votes, *exact_costs, *holdings, *contention, *conflicts,
+        *spellings;
     GHashTable *phase_names;     /* also of those outside the window */
     GHashTable *symbol_warnings; /* by process */
     GArray *mappings;            /* see segments.h; NULL with one process */
@@ -73,7 +74,9 @@ struct glh_part_owner {
     uint32_t id, tallies;
     struct glh_tally sum;   /* with bytes_at_peak settled */
     uint64_t bytes_at_peak; /* of its process's heap; 0 for a mapping */
-    bool is_shared;         /* it maps what another process does, so segments.c counts its blocks */
+    int64_t mappings_over_blocks;
+    bool is_listed;             /* so segments.c counts its blocks, and not its tallies */
+    bool is_shared;             /* it maps what another process does */
     glh_object *segment_object; /* which an earlier process made for that; or NULL */
     /* Set by glh_part_owner. */
     glh_object *object;
@@ -163,6 +166,12 @@ void glh_sharing_start(struct glh_builder *builder);
 void glh_sharing_add(struct glh_part *part, const GArray *samples);
 void glh_sharing_add_shared(struct glh_builder *builder); /* once the samples are finished */
 void glh_sharing_finish(struct glh_builder *builder);
+
+/* types.c. Chooses among the types that several processes found for an object. The end needs the
+ * objects' access rows. */
+void glh_types_start(struct glh_builder *builder);
+void glh_types_add(struct glh_part *part);
+void glh_types_finish(struct glh_builder *builder);
 
 /* warnings.c */
 void glh_warnings_add(struct glh_part *part);

@@ -45,6 +45,7 @@ static glh_object *object_like(struct glh_builder *builder, const glh_object *li
     }
     /* Another rank's samples may show a type that this one's did not. */
     object->type = object->type ?: like->type;
+    object->is_pool |= like->is_pool; /* so that its accesses' types are kept; see types.c */
     return object;
 }
 

@@ -3,10 +3,6 @@
 
 #include <string.h>
 
-#include "report/symbols/binary/binary.h"
-#include "report/symbols/binary/compatible.h"
-#include "report/symbols/binary/intervals.h"
-
 enum axis { OFFSETS, TIMES };
 
 struct glh_process_mapping {
@@ -136,7 +132,7 @@ void glh_segments_find(struct glh_builder *builder)
     g_array_sort(mappings, by_process_and_address);
 }
 
-/* Another process may know the memory by a better name or type. */
+/* Another process may know the memory by a better name. */
 static void add_what_is_known(glh_profile *profile, glh_object *object,
                               const struct glh_allocation *allocation)
 {
@@ -151,11 +147,6 @@ static void add_what_is_known(glh_profile *profile, glh_object *object,
                         *line = g_strconcat("\n", other_name, "\n", NULL);
         if (!strstr(known, line))
             object->naming.aliases = glh_profile_text(profile, "%s%s", known + 1, line + 1);
-    }
-    if (allocation->type && (!object->type || glh_type_is_byte(object->type) ||
-                             (allocation->is_pool && !object->is_pool))) {
-        object->type = allocation->type;
-        object->is_pool = allocation->is_pool;
     }
 }
 
@@ -173,14 +164,24 @@ void glh_segments_add(struct glh_part *part)
         it->reach = reach = MAX(reach, it->addresses.end);
         g_array_append_val(part->mappings, *it);
         struct glh_part_owner *owner = glh_index_get(part->owners, GLH_KEY(it->owner));
+        owner->mappings_over_blocks++;
         owner->is_shared |= it->segment->is_shared;
         owner->segment_object = owner->segment_object ?: it->segment->object;
     }
+    if (!part->mappings->len)
+        return;
+    GLH_EACH (const struct glh_tally, tally, part->recording->tallies) {
+        struct glh_part_owner *owner = glh_index_find(part->owners, GLH_KEY(tally->owner));
+        if (owner)
+            owner->mappings_over_blocks -= (int64_t)MIN(tally->allocations, INT32_MAX);
+    }
     g_autoptr(GHashTable) mapped = g_hash_table_new(NULL, NULL);
     GLH_EACH (const mapping, it, part->mappings) {
-        const struct glh_part_owner *owner = glh_part_owner(part, it->owner);
+        struct glh_part_owner *owner = glh_part_owner(part, it->owner);
         struct glh_segment *segment = it->segment;
-        if (!owner->is_shared)
+        /* Its tallies do not say when it held what, but only they have its private mappings. */
+        owner->is_listed = owner->is_shared || owner->mappings_over_blocks >= 0;
+        if (!owner->is_listed)
             continue;
         segment->object = segment->object ?: owner->object;
         segment->stack = segment->stack ?: owner->stack;

@@ -34,7 +34,3 @@ const struct glh_segment *glh_part_segment(const struct glh_part *part,
 
 /* Adds each segment to its object's counts and peak, once. */
 void glh_segments_count(struct glh_builder *builder);
-
-/* segment_types.c. Decides, on all processes' samples, whether each such object is a pool. It needs
- * the objects' access rows. */
-void glh_segments_type(struct glh_builder *builder);

@@ -359,7 +359,8 @@ void glh_sharing_add_shared(struct glh_builder *builder)
         return;
     g_autoptr(GArray) samples = g_array_copy(profile->samples);
     uint32_t thinning = 0;
-    GLH_EACH (struct glh_resolved_sample, it, samples) {
+    for (guint i = 0; i < samples->len; i++) {
+        struct glh_resolved_sample *it = &g_array_index(samples, struct glh_resolved_sample, i);
         const struct glh_process *process =
             &g_array_index(profile->processes, struct glh_process, it->process);
         it->address = it->shared_address;

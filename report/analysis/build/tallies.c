@@ -121,7 +121,7 @@ void glh_tallies_add(struct glh_part *part)
     GLH_EACH (const struct glh_tally, tally, part->recording->tallies)
         add_tally(part, tally);
     GLH_EACH_POINTER (struct glh_part_owner, owner, part->owners->records)
-        if (owner->sum.allocations && !owner->is_shared)
+        if (owner->sum.allocations && !owner->is_listed)
             add_owner(glh_part_owner(part, owner->id), subtotals, &heap);
     raise_peaks_to_snapshots(part, subtotals, &heap);
     GLH_EACH_POINTER (struct subtotal, subtotal, subtotals->records) {

@@ -44,9 +44,10 @@ static void print_totals(const struct glh_page *page)
     glh_paragraph(page->terminal, GLH_PLAIN, "Blocks   ", "%s allocated, %s freed; %s in all%s",
                   glh_exact(heap->allocations).text, glh_exact(heap->frees).text,
                   glh_size(heap->bytes).text, scope_of(profile));
-    glh_paragraph(page->terminal, GLH_PLAIN, "At end   ", "%s live in %s block%s%s",
+    glh_paragraph(page->terminal, GLH_PLAIN, "At end   ", "%s live in %s block%s%s%s",
                   glh_size(heap->live_bytes).text, glh_exact(heap->live_blocks).text,
                   glh_plural(heap->live_blocks),
+                  profile->processes->len > 1 ? ", adding what each process held as it ended" : "",
                   *scope_of(profile) ? ", at the end of the whole run" : "");
 }
 

@@ -54,8 +54,12 @@ NOINLINE void take_locks(void)
 
 int main(void)
 {
+#ifdef PRIVATE
+    segment = calloc(1, SEGMENT_BYTES);
+#else
     segment = mmap(NULL, SEGMENT_BYTES, PROT_READ | PROT_WRITE,
                    MAP_SHARED | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
+#endif
     *segment = (struct header){4096, SEGMENT_BYTES};
     buffers = carve(COUNT * sizeof *buffers);
     locks = carve(COUNT * sizeof *locks);
