@@ -10,7 +10,8 @@ import sys
 import tempfile
 from pathlib import Path
 
-from measure import (BENCH, GLHEAP, ROUNDS, Command, Word, compile_program, medians, print_table)
+from agreement import write_text
+from measure import BENCH, GLHEAP, ROUNDS, Command, Word, compile_program, medians, print_table
 
 FEW_ROUNDS = min(ROUNDS, 3)
 SQL = """CREATE TABLE t(id INTEGER PRIMARY KEY, name TEXT, amount REAL);
@@ -21,7 +22,7 @@ SELECT count(*), sum(a.amount) FROM t a JOIN t b ON a.name = b.name;"""
 
 
 def workloads(folder: Path) -> dict[str, list[Word]]:
-    (folder / "input").write_bytes(Path(sys.executable).read_bytes()[:3 << 20])
+    write_text(folder / "input", 3)
     kernels = compile_program(BENCH / "simulation_kernels.c", folder)
     return {"gzip": ["gzip", "-c", "input"],
             "xz": ["xz", "-3", "-T1", "-c", "input"],

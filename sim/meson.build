@@ -81,6 +81,7 @@ if sim_built
       'tool/host/core.c',
       'tool/host/prune.c',
       'tool/host/ranges.c',
+      'tool/host/widen.c',
     ),
     include_directories: [root, 'tool' / arch],
     c_args: [
@@ -93,7 +94,8 @@ if sim_built
       '-static', '-nodefaultlibs', '-nostartfiles', '-Wl,-u,_start', '-Wl,--build-id=none',
       '-Wl,-Ttext-segment=' + valgrind.get_variable('valt_load_address'),
       '-Wl,--wrap=vgModuleLocal_read_debuginfo_dwarf3', '-Wl,--wrap=vgPlain_getenv',
-      '-Wl,--wrap=vgPlain_dmsg', '-Wl,--wrap=vgPlain_di_notify_mmap', '-lgcc',
+      '-Wl,--wrap=vgPlain_dmsg', '-Wl,--wrap=vgPlain_di_notify_mmap', '-Wl,--wrap=sanityCheckIRSB',
+      '-lgcc',
     ],
     override_options: ['b_sanitize=none', 'b_coverage=false', 'b_lto=false', 'b_pie=false', 'optimization=2'],
     install: true,

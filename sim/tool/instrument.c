@@ -5,6 +5,7 @@
 #include "sim/tool/collect.h"
 #include "sim/tool/events.h"
 #include "sim/tool/host/prune.h"
+#include "sim/tool/host/widen.h"
 #include "sim/tool/loading.h"
 #include "sim/tool/messages.h"
 #include "sim/tool/modules.h"
@@ -346,7 +347,7 @@ IRSB *glh_instrument(VgCallbackClosure *closure, IRSB *in, const VexGuestLayout 
         }
         glh_paths_add_statement(statement);
         if (statement->tag != Ist_NoOp)
-            addStmtToIRSB(t.out, statement);
+            glh_add_widened(t.out, statement);
     }
     add_indirect_branch(&t);
     publish(&t, NULL);

@@ -207,3 +207,9 @@ def test_without_the_simulator_sim_says_what_to_install():
     shutil.copy(GLHEAP, ".")
     shutil.copy(LIBRARY, ".")
     assert "install valgrind" in run("./glheap", "sim", "--", "true", status=2).stderr
+
+
+def test_a_write_to_a_part_of_a_vector_register_leaves_the_rest_right():
+    need_simulator()
+    assert glheap("sim", "-o", "run.glh", "--", build("sim/scalars.c")).stdout == (
+        "7 2.5, 9 7, 3 7 7 7, 5 0 3 0 0 0\n")

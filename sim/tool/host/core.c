@@ -60,7 +60,7 @@ uint64_t glh_monotonic_ns(void)
 
 /* The linker sends the core's calls to these. */
 UInt __wrap_vgPlain_dmsg(const HChar *format, ...);
-void __wrap_vgModuleLocal_read_debuginfo_dwarf3(void);
+void __wrap_vgModuleLocal_read_debuginfo_dwarf3(void), __wrap_sanityCheckIRSB(void);
 HChar *__wrap_vgPlain_getenv(const HChar *name), *__real_vgPlain_getenv(const HChar *name);
 
 ULong __wrap_vgPlain_di_notify_mmap(Addr address, Bool allows_valgrinds, Int descriptor);
@@ -76,6 +76,11 @@ ULong __wrap_vgPlain_di_notify_mmap(Addr address, Bool allows_valgrinds, Int des
 
 /* Lines are looked up afterwards. Valgrind 3.19 is slow to read them, and aborts on clang's. */
 void __wrap_vgModuleLocal_read_debuginfo_dwarf3(void)
+{
+}
+
+/* Checking the types of each translation, three times over, is a fifth of the time to make it. */
+void __wrap_sanityCheckIRSB(void)
 {
 }
 

@@ -26,3 +26,11 @@ static inline bool glh_is_trap(uint64_t address)
     return VG_(am_is_valid_for_client)(address, 2, VKI_PROT_READ) &&
            VG_(memcmp)((const void *)address, "\x0f\x0b", 2) == 0;
 }
+
+/* Where a byte of the guest's state lies within its vector register, or -1 if it is in none. */
+static inline int glh_offset_in_vector(int offset)
+{
+    int first = offsetof(VexGuestAMD64State, guest_YMM0);
+    int end = offsetof(VexGuestAMD64State, guest_YMM16);
+    return offset >= first && offset < end ? (offset - first) % (int)sizeof(U256) : -1;
+}
