@@ -111,12 +111,25 @@ static uint64_t take_turn(uint64_t *free_at, uint64_t wanted_at, uint64_t gap)
     return start;
 }
 
+/* A stride's prefetcher asks for a line when the load of a few steps earlier issues. How few shows
+ * in a chase, which has no other help: its `chased` for each line is that part of the latency. */
+static uint64_t prefetched_at(const uint64_t issued[GLH_MOST_STEPS_AHEAD], uint64_t run,
+                              uint64_t latency, uint64_t chased)
+{
+    uint64_t steps = glh_later(latency / glh_later(chased, 1), 1);
+    steps = steps < GLH_MOST_STEPS_AHEAD ? steps : GLH_MOST_STEPS_AHEAD;
+    steps = steps <= run ? steps : run + 1;
+    return issued[(run + 1 - steps) % GLH_MOST_STEPS_AHEAD] + steps * chased;
+}
+
 static uint64_t fetch(struct glh_delays *delays, const struct glh_timed_access *access,
                       uint64_t line, struct glh_line_request request)
 {
     const struct glh_latencies *machine = delays->machine;
     enum glh_line_order order = order_of(delays, access->address, line, request.instruction);
-    uint64_t step = distance(delays->strides[spread(request.instruction, GLH_STRIDES)].step);
+    typeof(&delays->strides[0]) stride = &delays->strides[spread(request.instruction, GLH_STRIDES)];
+    stride->issued[stride->run % GLH_MOST_STEPS_AHEAD] = request.issued;
+    uint64_t step = distance(stride->step);
     enum glh_sim_level level = real_level(delays, access, order == GLH_STRIDED ? step : 0);
     uint64_t chased = machine->lines[GLH_CHASES][order][level - GLH_SIM_L2];
     uint64_t gap =
@@ -129,6 +142,9 @@ static uint64_t fetch(struct glh_delays *delays, const struct glh_timed_access *
     uint64_t lead = LINES_AHEAD * gap;
     uint64_t start =
         take_turn(&delays->free_at[level], glh_later(request.dispatched, lead) - lead, gap);
+    if (order != GLH_STREAMED && !request.writes)
+        return glh_later(start + gap, prefetched_at(stride->issued, stride->run,
+                                                    glh_latency_of(machine, level), chased));
     return glh_later(start + gap, request.issued + (chased > 2 * gap ? chased : machine->hit));
 }
 

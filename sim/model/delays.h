@@ -6,6 +6,8 @@
 
 enum { GLH_RECENT_LINES = 1024, GLH_STREAMS = 64, GLH_STRIDES = 256, GLH_FRESH_PAGES = 256 };
 
+enum { GLH_MOST_STEPS_AHEAD = 16 };
+
 /* L3's `now` counts in units of this many ticks. */
 enum { GLH_IDLE_TICKS = 1 << 16 };
 
@@ -28,6 +30,7 @@ struct glh_delays {
     } streams[GLH_STREAMS];
     struct {
         uint64_t address, step, run;
+        uint64_t issued[GLH_MOST_STEPS_AHEAD]; /* of its last misses, by `run` */
     } strides[GLH_STRIDES];
     struct {
         uint64_t page, clock;

@@ -9,6 +9,7 @@ enum {
     JUMP_BUBBLE = CYCLE / 5,
     REFILL = 15 * CYCLE, /* after a wrong guess */
     LOCK = 12 * CYCLE,
+    LONG_WAIT = 24 * CYCLE,
     WORD_BYTES = 8,
 };
 
@@ -64,6 +65,17 @@ static uint64_t run_access(struct glh_pipeline *pipeline, const struct glh_op *o
     return op->flags & GLH_OP_STORES ? store(pipeline, access->address, done, arrival) : done;
 }
 
+/* Ops that wait for a miss fill the scheduler long before the window is full, and so limit how many
+ * misses overlap. */
+static void schedule(struct glh_pipeline *pipeline, uint64_t started)
+{
+    if (started < pipeline->dispatched + LONG_WAIT)
+        return;
+    uint64_t *entry = &pipeline->waiting[pipeline->waiting_count++ % GLH_WAITING_OPS];
+    pipeline->dispatched = glh_later(pipeline->dispatched, *entry);
+    *entry = started;
+}
+
 static void move_registers(uint64_t *ready, const struct glh_code_path *path)
 {
     uint64_t values[GLH_REGISTER_SLOTS];
@@ -85,8 +97,11 @@ struct glh_other_time glh_pipeline_run(struct glh_pipeline *pipeline,
         uint64_t operands = glh_later(glh_later(pipeline->dispatched, ready[op->data[0]]),
                                       glh_later(ready[op->data[1]], ready[op->data[2]]));
         bool is_access = op->flags & (GLH_OP_LOADS | GLH_OP_STORES);
+        uint64_t addressed = glh_later(ready[op->address[0]], ready[op->address[1]]);
         uint64_t done = is_access ? run_access(pipeline, op, accesses, operands)
                                   : (ready[op->result] = operands + (uint64_t)op->cycles * CYCLE);
+        bool only_loads = (op->flags & GLH_OP_LOADS) && !op->cycles;
+        schedule(pipeline, only_loads ? addressed : done - (uint64_t)op->cycles * CYCLE);
         uint64_t stall = glh_later(done, pipeline->retired + RETIRE_GAP) - pipeline->retired;
         if (is_access)
             accesses++->stall = stall;

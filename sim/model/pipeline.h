@@ -38,14 +38,16 @@ struct glh_code_path {
     bool is_indirect;  /* its last op jumps to a computed address, and is no return */
 };
 
-enum { GLH_WINDOW_OPS = 256, GLH_BUFFERED_STORES = 64, GLH_FORWARDED_WORDS = 256 };
+enum { GLH_WINDOW_OPS = 256, GLH_WAITING_OPS = 64 };
+enum { GLH_BUFFERED_STORES = 64, GLH_FORWARDED_WORDS = 256 };
 
 struct glh_pipeline {
     struct glh_delays delays;
     uint64_t dispatched, retired, committed;
-    uint64_t op_count, store_count;
+    uint64_t op_count, waiting_count, store_count;
     uint64_t ready[GLH_SLOTS];
     uint64_t window[GLH_WINDOW_OPS];      /* when each recent op retired */
+    uint64_t waiting[GLH_WAITING_OPS];    /* when each that waited long left the scheduler */
     uint64_t buffer[GLH_BUFFERED_STORES]; /* when each recent store reached the cache */
     struct {
         uint64_t word, ready;

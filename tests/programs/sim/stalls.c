@@ -40,6 +40,25 @@ static void count_in_two_threads(const char *name, int words_apart)
     pthread_join(other, NULL);
 }
 
+/* Walks with a stride, and gives each value to `steps` instructions that must wait for it. */
+static inline __attribute__((always_inline)) long stride_and_work(const char *name, int steps)
+{
+    volatile long *words = lines_named(name);
+    glheap_phase(name);
+    long sum = 0;
+    for (long i = 0; i < PASSES * LINES; i++) {
+        long value = words[i * 5 % LINES * WORDS];
+#pragma GCC unroll 32
+        for (int step = 0; step < steps; step++) {
+            value ^= i;
+            __asm__("" : "+r"(value));
+        }
+        sum += value;
+    }
+    glheap_phase("rest");
+    return sum;
+}
+
 int main(int argc, char **argv)
 {
     if (argc > 1 && strcmp(argv[1], "threads") == 0) {
@@ -47,6 +66,8 @@ int main(int argc, char **argv)
         count_in_two_threads("apart", WORDS);
         return 0;
     }
+    if (argc > 1 && strcmp(argv[1], "strides") == 0)
+        return stride_and_work("bare", 0) + stride_and_work("crowded", 32) < 0;
     volatile long *chased = lines_named("chased"), *gathered = lines_named("gathered");
     volatile long *streamed = lines_named("streamed"), *stored = lines_named("stored");
     glheap_phase("loops");
