@@ -24,6 +24,7 @@ struct glh_member {
     uint32_t bit_offset; /* within that byte */
     uint32_t bits;       /* 0 unless a bit-field */
     bool is_base;
+    const char *declaration; /* in C, with its qualifiers: "int (*const f)(void)". Not packed. */
 };
 
 /* Equal types are one pointer, whichever unit, binary or recording they came from. */

@@ -84,6 +84,82 @@ static const char *type_name(struct glh_debug *debug, Dwarf_Die *type, int depth
     }
 }
 
+static char *declare(struct glh_debug *debug, Dwarf_Die *die, const char *inner, int depth);
+
+static char *with_parameters(struct glh_debug *debug, Dwarf_Die *function, const char *inner,
+                             int depth)
+{
+    g_autoptr(GString) list = g_string_new(NULL);
+    GLH_EACH_CHILD (child, function) {
+        g_autofree char *parameter = dwarf_tag(&child) == DW_TAG_unspecified_parameters
+                                         ? g_strdup(list->len ? "..." : "")
+                                         : declare(debug, &child, "", depth + 1);
+        g_string_append_printf(list, "%s%s", list->len ? ", " : "", parameter);
+    }
+    bool takes_none = !list->len && dwarf_hasattr(function, DW_AT_prototyped);
+    return g_strdup_printf("%s(%s)", inner, takes_none ? "void" : list->str);
+}
+
+static char *with_bounds(Dwarf_Die *array, const char *inner)
+{
+    GString *text = g_string_new(inner);
+    GLH_EACH_CHILD (subrange, array)
+        g_string_append_printf(text, "[%.0" PRIu64 "]", glh_die_extent(&subrange));
+    return g_string_free(text, false);
+}
+
+static const char *qualifier_of(int tag)
+{
+    return tag == DW_TAG_const_type      ? "const"
+           : tag == DW_TAG_volatile_type ? "volatile"
+           : tag == DW_TAG_atomic_type   ? "_Atomic"
+           : tag == DW_TAG_restrict_type ? "__restrict"
+                                         : NULL;
+}
+
+static char *with_words(const char *first, const char *second)
+{
+    return g_strconcat(first, *second ? " " : "", second, NULL);
+}
+
+/* The tag of a die's type, past any qualifiers; 0 for void. */
+static int bare_target_tag(Dwarf_Die die)
+{
+    for (int depth = 0; depth < GLH_MAX_NESTING && glh_die_follow(&die, DW_AT_type, &die); depth++)
+        if (!qualifier_of(dwarf_tag(&die)))
+            return dwarf_tag(&die);
+    return 0;
+}
+
+/* Declares `inner` to have the type that `die` refers to, as C does: from the inside out. */
+static char *declare(struct glh_debug *debug, Dwarf_Die *die, const char *inner, int depth)
+{
+    Dwarf_Die type;
+    if (depth > GLH_MAX_NESTING || !glh_die_follow(die, DW_AT_type, &type))
+        return with_words("void", inner);
+    int tag = dwarf_tag(&type), target = bare_target_tag(type);
+    g_autofree char *outer = NULL;
+    if (qualifier_of(tag) && target == DW_TAG_pointer_type) {
+        outer = with_words(qualifier_of(tag), inner);
+    } else if (qualifier_of(tag) && target == DW_TAG_array_type) {
+        outer = g_strdup(inner); /* its elements have the qualifier too */
+    } else if (qualifier_of(tag)) {
+        g_autofree char *rest = declare(debug, &type, inner, depth + 1);
+        return with_words(qualifier_of(tag), rest);
+    } else if (tag == DW_TAG_pointer_type || tag == DW_TAG_reference_type) {
+        bool binds_tighter = target == DW_TAG_array_type || target == DW_TAG_subroutine_type;
+        outer = g_strdup_printf(binds_tighter ? "(%c%s)" : "%c%s",
+                                tag == DW_TAG_pointer_type ? '*' : '&', inner);
+    } else if (tag == DW_TAG_array_type) {
+        outer = with_bounds(&type, inner);
+    } else if (tag == DW_TAG_subroutine_type) {
+        outer = with_parameters(debug, &type, inner, depth);
+    } else {
+        return with_words(type_name(debug, &type, depth), inner);
+    }
+    return declare(debug, &type, outer, depth + 1);
+}
+
 static const struct glh_type *array_of(glh_binary *binary, const struct glh_type *element,
                                        uint64_t count, const struct glh_language *language)
 {
@@ -168,6 +244,10 @@ static bool read_member(glh_binary *binary, Dwarf_Die *die, struct glh_member *m
     member->bits = glh_die_number(die, DW_AT_bit_size, 0);
     if (member->bits)
         read_bits(die, member);
+    if (name && !is_payload && member->type->language == GLH_C) {
+        g_autofree char *declaration = declare(binary->debug, die, name, 0);
+        member->declaration = g_intern_string(declaration);
+    }
     return true;
 }
 

@@ -61,8 +61,11 @@ static void add_member(const struct edit *edit, const struct glh_member *member,
         g_string_append_printf(edit->text, "%*s}%s%s;\n", 4 * depth, "", member->name ? " " : "",
                                member->name ?: "");
     } else {
-        g_autofree char *declaration = glh_member_declaration(member);
-        g_string_append_printf(edit->text, "%*s%s;\n", 4 * depth, "", declaration);
+        g_autofree char *plain = glh_member_declaration(member);
+        g_string_append_printf(edit->text, "%*s%s", 4 * depth, "", member->declaration ?: plain);
+        if (member->declaration && member->bits)
+            g_string_append_printf(edit->text, " : %u", member->bits);
+        g_string_append(edit->text, ";\n");
     }
 }
 
