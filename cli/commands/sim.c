@@ -60,7 +60,7 @@ int glh_sim_command(int argc, char **argv, GError **error)
     if (!glh_sim_scope_words(&scope, more, error))
         return GLH_EXIT_ERROR;
     if (timing)
-        g_ptr_array_add(more, glh_sim_timing_option(&caches));
+        g_ptr_array_add(more, glh_sim_timing_option(&caches, &scope));
     GLH_EACH_POINTER (const char, word, more)
         g_strv_builder_add(words, word);
     if (calls || branches)

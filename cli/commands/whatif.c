@@ -160,7 +160,7 @@ static glh_profile *simulate(request *wanted, GPtrArray *scope, GError **error)
     if (!planner)
         return NULL;
     g_autoptr(GStrvBuilder) words = g_strv_builder_new();
-    g_autofree char *timing = glh_sim_timing_option(&wanted->caches);
+    g_autofree char *timing = glh_sim_timing_option(&wanted->caches, &wanted->scope);
     g_autofree char *plans = glh_planner_option(planner);
     GLH_ADD_WORDS(words, timing, plans);
     GLH_EACH_POINTER (const char, word, scope)
@@ -224,6 +224,7 @@ int glh_whatif_command(int argc, char **argv, GError **error)
     g_autoptr(glh_whatif) whatif = profile ? glh_whatif_new(wanted.changes, profile, error) : NULL;
     if (!whatif)
         return GLH_EXIT_ERROR;
+    whatif->is_part = options->len > 0;
     if (ranks)
         glh_whatif_rank(whatif);
     const struct glh_terminal terminal = glh_terminal_on(stdout);

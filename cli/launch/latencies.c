@@ -306,9 +306,14 @@ union glh_latency_list glh_machine_latencies(const struct glh_geometry *caches)
         uint64_t value = g_key_file_get_uint64(file, group, names[i], &missing);
         list.values[i] = MIN(value, INT32_MAX);
     }
-    if (!missing && list.named.mhz)
+    /* What was measured on a busy machine stands only until it is much quieter. */
+    double load = 0;
+    getloadavg(&load, 1);
+    if (!missing && list.named.mhz &&
+        g_key_file_get_double(file, group, "load", NULL) <= 2 * load + 1)
         return list;
     list.named = measure(caches);
+    g_key_file_set_double(file, group, "load", load);
     for (size_t i = 0; i < GLH_LATENCY_COUNT; i++)
         g_key_file_set_uint64(file, group, names[i], list.values[i]);
     g_mkdir_with_parents(folder, 0700);

@@ -53,7 +53,7 @@ bool glh_sim_scope_words(const glh_sim_scope *scope, GPtrArray *words, GError **
            add_count(words, "limit", scope->limit, 1, error);
 }
 
-char *glh_sim_timing_option(const glh_cache_options *caches)
+char *glh_sim_timing_option(const glh_cache_options *caches, const glh_sim_scope *scope)
 {
     struct glh_geometry own;
     glh_machine_geometry(&own);
@@ -61,6 +61,9 @@ char *glh_sim_timing_option(const glh_cache_options *caches)
     /* An L3 that the user names is all the program's. */
     if (caches->shapes[GLH_CACHE_L3])
         list.named.l3_life = list.named.l3_kib = 0;
+    /* A page that is new to a later part of the run is seldom new to the program. */
+    if (scope->phase || scope->skip)
+        list.named.fault = 0;
     GString *option = g_string_new("--timing=");
     for (size_t i = 0; i < GLH_LATENCY_COUNT; i++)
         g_string_append_printf(option, "%s%" PRIu64, i ? "," : "", list.values[i]);

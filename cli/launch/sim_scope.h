@@ -17,4 +17,4 @@ void glh_sim_scope_add(glh_sim_scope *scope, GOptionContext *context);
 bool glh_sim_scope_words(const glh_sim_scope *scope, GPtrArray *words, GError **error);
 
 /* The tool's option for the timing model, with this machine's latencies. */
-char *glh_sim_timing_option(const glh_cache_options *caches);
+char *glh_sim_timing_option(const glh_cache_options *caches, const glh_sim_scope *scope);

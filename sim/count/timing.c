@@ -19,6 +19,8 @@ struct glh_timing *glh_timing_new(const struct glh_latencies *machine, struct gl
 
 void glh_timing_note_page(struct glh_timing *timing, uint64_t address)
 {
+    if (!timing->pipeline.delays.machine->fault)
+        return;
     uint64_t page = address >> timing->pipeline.delays.caches->tlb.layout.line_shift;
     uint64_t *row = glh_counts_at(&timing->pages, (struct glh_row_key){page / PAGES_PER_ROW});
     uint64_t bit = 1ULL << page % PAGES_PER_ROW;

@@ -18,7 +18,8 @@ struct glh_timing {
 struct glh_timing *glh_timing_new(const struct glh_latencies *machine,
                                   struct glh_hierarchy *caches);
 
-/* Call for each miss of the TLB, timed or not. The first touch of a page is a fault. */
+/* Call for each miss of the TLB, timed or not. The first touch of a page is a fault,
+ * unless faults are given no time. */
 void glh_timing_note_page(struct glh_timing *timing, uint64_t address);
 
 static inline void glh_timing_add(struct glh_timing *timing, uint64_t address,

@@ -1,4 +1,5 @@
 """`sim --timing`, and the simulation of a part of a run."""
+import re
 from pathlib import Path
 
 import pytest
@@ -33,6 +34,14 @@ def test_equal_misses_cost_what_their_order_and_dependences_allow(machine):
     assert timed["simulation"]["total"]["cycles"] == sum(row["cost"] for row in timed["objects"])
 
 
+def test_instructions_that_wait_for_a_miss_limit_how_many_overlap(machine):
+    simulate(build("sim/stalls.c"), "strides", options=[*CACHES, "--timing"], env=machine)
+    bare, crowded = (sum(row["cost"] for row in report(f"--phase={name}", "sim.glh")["objects"])
+                     / VISITS for name in ("bare", "crowded"))
+    # A miss takes 300 cycles. The prefetcher is 4 lines ahead, and the scheduler holds 2 more.
+    assert (bare, crowded) == (approx(16, rel=0.15), approx((300 + 32) / 6, rel=0.15))
+
+
 def test_a_walk_of_the_page_table_lengthens_a_chase(machine):
     program = build("sim/stalls.c")
     near, far = (named(simulate(program, env=machine, options=[
@@ -51,13 +60,16 @@ def test_a_line_that_two_threads_write_is_dear(machine):
     assert named(timed, "together")["cost"] > 2 * named(timed, "apart")["cost"]
 
 
-def test_the_machine_is_measured_once():
+def test_the_machine_is_measured_once_unless_it_was_far_busier_then():
     env = {"XDG_CACHE_HOME": str(Path("cache").resolve())}
     first, second = (simulate("true", options=["--timing"], env=env)["simulation"]["timing"]
                      for _ in range(2))
     assert first == second
     assert 2 <= first["hit"] < first["chase.random.l2"] < first["chase.random.dram"] / 2
-    Path("cache/glheap/latencies").write_text("damaged")
+    stored = Path("cache/glheap/latencies")
+    stored.write_text(re.sub(r"(?m)^(load|mhz)=.*", r"\1=999999", stored.read_text()))
+    assert simulate("true", options=["--timing"], env=env)["simulation"]["timing"]["mhz"] < 999999
+    stored.write_text("damaged")
     assert simulate("true", options=["--timing"], env=env)["simulation"]["timing"]["mhz"] > 0
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import PROGRAMS, build, glheap, line_of, need, refusal, run
+from harness import PROGRAMS, ROOT, build, glheap, line_of, need, refusal, run
 from simulated import need_simulator, pin_machine, simulate, total_levels
 
 CACHES = ["--l1=32K,8,64", "--l2=256K,8,64", "--l3=2M,16,64"]
@@ -58,6 +58,26 @@ def test_one_run_tries_every_change_beside_the_present_layout(machine):
     assert split["effect"] == "gain" and padded["page_faults"] > answer["baseline"]["page_faults"]
 
 
+def test_a_part_of_a_run_is_called_so_and_has_no_faults_of_old_pages(machine):
+    program = build("whatif/split.c")
+    answer = whatif(machine, "--skip=1M", "--limit=0.5M", "--split=particles:x,speed", "--", program)
+    assert answer["changes"][0]["verdict"].startswith("The simulated part would run")
+    assert answer["baseline"]["page_faults"] == 0
+
+
+def test_elements_that_a_string_instruction_fills_are_moved(machine):
+    answer = whatif(machine, "--limit=1M", "--split=particles:x,y", "--",
+                    build(ROOT / "examples/demo.c"))
+    assert answer["changes"][0]["levels"] != answer["baseline"]["levels"]
+    assert answer["changes"][0]["doubt"] is None
+
+
+def test_a_change_that_was_never_tried_is_not_said_to_gain_nothing(machine):
+    answer = whatif(machine, "--limit=1M", "--pad=cells:64+64", "--",
+                    build(ROOT / "examples/demo.c"))
+    assert "could not be tried" in answer["changes"][0]["verdict"]
+
+
 def test_with_no_change_it_tries_what_a_finding_would(machine):
     program = build("whatif/split.c")
     changes = whatif(machine, "--limit=1G", "--", program)["changes"]
@@ -91,6 +111,16 @@ def test_the_edit_compiles_to_the_layout_that_was_simulated(case, change, check,
     Path("edit.c").write_text(f'#include <stddef.h>\n{edit}_Static_assert({check}, "");\n')
     run("gcc", "-c", "edit.c")
     assert re.search(r"\d+", check)[0] + " bytes, for 128 now" in edit
+
+
+@pytest.mark.parametrize("compiler", ["gcc", "clang"])
+def test_the_edit_keeps_each_members_exact_type(compiler, machine):
+    need(compiler)
+    source = PROGRAMS / "sim/declarators.c"
+    run(compiler, "-O1", "-g", source, "-o", "program")
+    answer = whatif(machine, "--reorder=devices:uses", "--", "./program")
+    members = re.findall(r"^    (.*;)$", source.read_text().split("};")[0], re.M)
+    assert sorted(re.findall(r"^    (.*;)$", answer["changes"][0]["edit"], re.M)) == sorted(members)
 
 
 def test_fortran_gets_its_own_declarations(machine):

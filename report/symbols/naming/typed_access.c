@@ -74,7 +74,9 @@ static const struct glh_typed_access *find(glh_binary *binary, uint64_t instruct
         argument ? nodes[from.node].arguments[argument - 1] : nodes[from.node].address;
     struct glh_typed_access access = {0};
     struct glh_provenance origin;
-    if (glh_origin_of(&from, address, NULL, &origin) && !origin.path.is_ambiguous)
+    /* A string instruction moves its pointer on, through whatever lies there. */
+    if ((argument || !step->memory.is_repeated) && glh_origin_of(&from, address, NULL, &origin) &&
+        !origin.path.is_ambiguous)
         access = (struct glh_typed_access){glh_path_type(&origin.path), origin.path.offset,
                                            origin.path.is_indexed};
     access.type = access.type && access.type->bytes ? access.type : NULL;

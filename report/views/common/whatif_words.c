@@ -3,19 +3,17 @@
 #include "report/analysis/compare/whatif/proposal.h"
 #include "report/views/common/terminal.h"
 
-char *glh_whatif_verdict(const struct glh_prediction *prediction)
+char *glh_whatif_verdict(const glh_whatif *whatif, const struct glh_prediction *prediction)
 {
-    double low = prediction->low, high = prediction->high;
-    int digits = high < 2 ? 2 : 1;
-    if (prediction->effect == GLH_GAINS)
-        return g_strdup_printf("The whole program would run %.*f to %.*f times as fast.", digits,
-                               low, digits, high);
-    if (prediction->effect == GLH_LOSES)
-        return g_strdup_printf("It loses: the whole program would run %.2f to %.2f times as fast.",
-                               low, high);
-    return g_strdup_printf("It gains nothing: the whole program would run %.2f to %.2f times as "
-                           "fast.",
-                           low, high);
+    static const char *const leads[] = {[GLH_GAINS] = "The",
+                                        [GLH_GAINS_NOTHING] = "It gains nothing: the",
+                                        [GLH_LOSES] = "It loses: the"};
+    if (prediction->is_untried)
+        return g_strdup("It could not be tried, so what it would gain is not known.");
+    int digits = prediction->high < 2 ? 2 : 1;
+    return g_strdup_printf("%s %s would run %.*f to %.*f times as fast.", leads[prediction->effect],
+                           whatif->is_part ? "simulated part" : "whole program", digits,
+                           prediction->low, digits, prediction->high);
 }
 
 char *glh_whatif_limits(const glh_whatif *whatif)
@@ -32,6 +30,9 @@ char *glh_whatif_limits(const glh_whatif *whatif)
         "compiler would make after the edit, which may vectorise or unroll otherwise, nor where "
         "the allocator would then put other data. Times are modelled CPU time with page faults, "
         "summed over threads; input, output and other work of the kernel will dilute a gain.");
+    if (whatif->is_part)
+        g_string_append(text, " The rest of the run may gain more or less, and page faults count "
+                              "only in a part that begins with the program.");
     for (enum glh_change_kind kind = 0; kind < GLH_CHANGE_KINDS; kind++) {
         bool is_tried = false;
         GLH_EACH (const struct glh_prediction, prediction, whatif->predictions)

@@ -3,7 +3,7 @@
 #include "report/analysis/compare/whatif/prediction.h"
 
 /* One sentence: "1.8 to 2.6 times as fast.". */
-char *glh_whatif_verdict(const struct glh_prediction *prediction);
+char *glh_whatif_verdict(const glh_whatif *whatif, const struct glh_prediction *prediction);
 
 /* Lines of source, in the program's language, that make the change. */
 char *glh_whatif_edit(const struct glh_prediction *prediction);

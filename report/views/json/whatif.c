@@ -14,11 +14,12 @@ static json_t *result_json(const struct glh_layout_result *result)
         glh_json_real(result->seconds));
 }
 
-static json_t *prediction_json(const struct glh_prediction *prediction)
+static json_t *prediction_json(const glh_whatif *whatif, const struct glh_prediction *prediction)
 {
     const glh_object *object =
         g_array_index(prediction->objects, struct glh_changed_object, 0).object;
-    g_autofree char *verdict = glh_whatif_verdict(prediction), *edit = glh_whatif_edit(prediction);
+    g_autofree char *verdict = glh_whatif_verdict(whatif, prediction),
+                    *edit = glh_whatif_edit(prediction);
     json_t *row =
         json_pack("{so so so}", "change", glh_json_text(prediction->change->option), "object",
                   glh_json_text(object->name), "site", glh_json_location(object->site));
@@ -36,7 +37,7 @@ json_t *glh_json_whatif(const glh_whatif *whatif)
 {
     json_t *changes = json_array();
     GLH_EACH (const struct glh_prediction, prediction, whatif->predictions)
-        json_array_append_new(changes, prediction_json(prediction));
+        json_array_append_new(changes, prediction_json(whatif, prediction));
     g_autofree char *limits = glh_whatif_limits(whatif);
     return json_pack("{so so so so}", "baseline", result_json(&whatif->present), "changes", changes,
                      "limits", glh_json_text(limits), "run", glh_json_run(whatif->profile));

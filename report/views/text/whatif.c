@@ -45,7 +45,8 @@ static void print_prediction(const struct glh_terminal *terminal, const glh_what
         &g_array_index(whatif->predictions, struct glh_prediction, index);
     const glh_object *object =
         g_array_index(prediction->objects, struct glh_changed_object, 0).object;
-    g_autofree char *verdict = glh_whatif_verdict(prediction), *site = glh_place(object->site);
+    g_autofree char *verdict = glh_whatif_verdict(whatif, prediction),
+                    *site = glh_place(object->site);
     glh_heading(terminal, "%u. %s", index + 1, prediction->change->option);
     glh_paragraph(terminal, styles[prediction->effect], "   ", "%s", verdict);
     glh_paragraph(terminal, GLH_PLAIN, "   ", "%s%s%s%s%s now holds up %s of the cycles.",
@@ -56,7 +57,7 @@ static void print_prediction(const struct glh_terminal *terminal, const glh_what
         glh_paragraph(terminal, GLH_WARNING, "   ", "%s", prediction->doubt);
     glh_newline(terminal);
     g_autoptr(glh_grid) grid = glh_grid_new(terminal, 3);
-    add_heads(grid, "Whole program");
+    add_heads(grid, whatif->is_part ? "Simulated part" : "Whole program");
     add_result(grid, "before", &whatif->present);
     add_result(grid, "after", &prediction->result);
     glh_grid_print(grid);

@@ -89,8 +89,12 @@ static void find_doubt(struct glh_prediction *prediction, const struct glh_layou
         accesses += glh_access_count(&changed->object->costs);
         prediction->share += changed->object->costs.share;
     }
+    prediction->is_untried = !accesses || (!mapped && accesses > EARLY_ACCESSES);
     if (!accesses)
         prediction->doubt = g_strdup("The simulated part of the run never touches it.");
+    else if (prediction->is_untried)
+        prediction->doubt = g_strdup("It fits none of the blocks that were used, or the run did "
+                                     "not show where their elements start.");
     else if (mapped + EARLY_ACCESSES < accesses / 10 * 9)
         prediction->doubt = g_strdup_printf(
             "The change fits only the blocks that have %.0f%% of its accesses; the others stayed "

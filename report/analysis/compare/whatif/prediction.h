@@ -20,14 +20,16 @@ struct glh_prediction {
     struct glh_layout_result result;
     double low, likely, high; /* the speed-up */
     enum glh_effect effect;
-    double share; /* the objects' part of the present time */
-    char *doubt;  /* a sentence, or NULL */
+    bool is_untried; /* no access of the object could be moved */
+    double share;    /* the objects' part of the present time */
+    char *doubt;     /* a sentence, or NULL */
 };
 
 typedef struct glh_whatif {
     const glh_profile *profile;
     struct glh_layout_result present;
     GArray *predictions; /* struct glh_prediction, in the order of the changes */
+    bool is_part;        /* only a phase or a window was simulated */
 } glh_whatif;
 
 /* Borrows `changes` and `profile`, which is of the simulation that tried them. Fails if one of them
