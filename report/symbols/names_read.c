@@ -7,7 +7,6 @@
 #include "report/symbols/dwarf/dies.h"
 #include "report/symbols/names.h"
 #include "report/symbols/naming/allocation.h"
-#include "report/symbols/naming/typed_access.h"
 
 enum { MAX_NAMES_BYTES = 512 << 20, MAX_REFERENCE_DEPTH = 8 * GLH_MAX_NESTING };
 
@@ -229,10 +228,8 @@ static void read_access(struct reader *reader, glh_binary *binary, struct row ro
                                       (int)MIN(cell(row, 6), GLH_STEP_ARGUMENTS),
                                       text(reader, cell(row, 7)),
                                       text(reader, cell(row, 8))};
-    bool is_argument = cell(row, 1) >= GPOINTER_TO_SIZE(glh_typed_access_key(0, 1));
-    if (is_argument ? access.callee != NULL : access.type != NULL)
-        g_hash_table_insert(glh_packed_accesses(binary), GSIZE_TO_POINTER(cell(row, 1)),
-                            glh_keep(binary->symbolizer, &access, sizeof access));
+    g_hash_table_insert(glh_packed_accesses(binary), GSIZE_TO_POINTER(cell(row, 1)),
+                        glh_keep(binary->symbolizer, &access, sizeof access));
 }
 
 /* For a table whose rows start with a module. */

@@ -27,8 +27,8 @@ const struct glh_location *glh_symbols_frame(glh_symbols *symbols, const struct 
 /* Never NULL, even for an owner that the recording lacks. */
 const struct glh_allocation *glh_symbols_allocation(glh_symbols *symbols, uint32_t owner);
 
-/* What a sample's instruction accesses, by the pointer that it goes through; NULL if that has no
- * type. Those that were asked for are packed, and so are those of pools. */
+/* What a sample's instruction accesses, by the pointer that it goes through; NULL if that is
+ * unknown. Those that were asked for are packed, and so are those of pools. */
 const struct glh_typed_access *glh_symbols_accessed(glh_symbols *symbols,
                                                     const struct glh_sample *sample);
 

@@ -115,8 +115,9 @@ def tools(request):
         boot.add("doctor", GLHEAP, "doctor", boot.source)
         boot.add("compare", GLHEAP, "compare", "--", boot.program("lab/nodes.c"), "parallel")
         boot.record("known", known)
-        boot.record("static", build("lab/known.c", "-D_GNU_SOURCE", "-static",
-                                    name=boot.folder / "static"))
+        # The emulator is too slow to read more samples from outside.
+        boot.add("static", GLHEAP, "record", "--rate=500", "-o", "static.glh", "--",
+                 build("lab/known.c", "-D_GNU_SOURCE", "-static", name=boot.folder / "static"))
         # On AMD, `perf mem` would count cycles and not operations.
         perf = (["mem", "-t", "load", "record", "--ldlat=3", "-U", "-F", "1000"]
                 if boot.source == "pebs" else
@@ -133,7 +134,7 @@ def test_sampling_from_outside(tools):
     profile, (true_costs, _) = tools.report("static"), tools.truth("static")
     assert profile["source"] == tools.source
     costs = {table: heap_object(profile, table)["cost"] for table in true_costs}
-    assert fractions(costs) == pytest.approx(fractions(true_costs), abs=0.05)
+    assert fractions(costs) == pytest.approx(fractions(true_costs), abs=0.07)
 
 
 def test_compare(tools):

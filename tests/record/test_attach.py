@@ -72,7 +72,8 @@ def test_heap_is_named_by_its_accesses_in_later_threads_and_children_too(way, co
 
 
 @pytest.mark.parametrize("way, name, kind", [
-    ("global", "ledger", "global"), ("local", "drafts", "stack"), ("libc", "backup", "heap")])
+    ("global", "ledger", "global"), ("local", "drafts", "stack"), ("libc", "backup", "heap"),
+    ("bytes", "journal", "heap")])
 def test_other_data(way, name, kind):
     objects = profile_of(build("attach/service.c"), way)["objects"]
     top = next(item for item in objects if item["kind"] != "other")

@@ -16,7 +16,7 @@ static void examine(glh_symbols *symbols, const struct glh_sample *sample,
     glh_binary *binary = glh_symbols_locate(symbols, sample->module, &instruction);
     const struct glh_typed_access *access =
         binary ? glh_typed_access_at(binary, instruction, 0) : NULL;
-    if (!access || glh_type_is_byte(access->type))
+    if (!access || !access->type || glh_type_is_byte(access->type))
         return;
     struct glh_observation seen = {access->type, -1, 0, sample->block_bytes};
     int64_t inside = glh_typed_access_offset(access);

@@ -80,9 +80,9 @@ static const struct glh_typed_access *find(glh_binary *binary, uint64_t instruct
         access = (struct glh_typed_access){glh_path_type(&origin.path), origin.path.offset,
                                            origin.path.is_indexed};
     access.type = access.type && access.type->bytes ? access.type : NULL;
-    if (!access.type && !argument)
-        return NULL;
     find_through(from, address, &access);
+    if (!access.type && !access.through && !argument)
+        return NULL;
     access.function = symbol_of(from.function);
     access.callee = argument ? glh_callee_symbol(binary, step) : NULL;
     return glh_keep(binary->symbolizer, &access, sizeof access);

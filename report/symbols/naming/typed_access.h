@@ -3,8 +3,8 @@
 #pragma once
 #include "report/symbols/naming/allocation.h"
 
-/* With an `argument` of 0, for the instruction's own access; NULL if that goes through no typed
- * pointer. Else for that argument of a call, from 1; the result's type may then be NULL. */
+/* With an `argument` of 0, for the instruction's own access; else for that argument of a call,
+ * from 1. NULL if nothing is known. A pointer to bytes or to void has a variable, but no type. */
 const struct glh_typed_access *glh_typed_access_at(glh_binary *binary, uint64_t instruction,
                                                    int argument);
 

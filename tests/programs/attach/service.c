@@ -60,6 +60,13 @@ static NOINLINE void post_locally(void)
             ((volatile long *)drafts)[next(&state) % (2UL * COUNT)]++;
 }
 
+static NOINLINE void stamp(char *text)
+{
+    for (unsigned long state = 1; has_time();)
+        for (int i = 0; i < 100000; i++)
+            text[next(&state) % (128UL * COUNT)]++;
+}
+
 static NOINLINE void copy(void)
 {
     static volatile size_t bytes = COUNT * sizeof(struct account);
@@ -91,6 +98,10 @@ int main(int argc, char **argv)
         post(ledger);
     } else if (!strcmp(argv[1], "local")) {
         post_locally();
+    } else if (!strcmp(argv[1], "bytes")) {
+        char *journal = calloc(128, COUNT);
+        stamp(journal);
+        free(journal);
     } else if (!strcmp(argv[1], "libc")) {
         copy();
     } else {
