@@ -44,7 +44,7 @@ struct glh_cache_entry {
     struct glh_tally *counters;
     uint32_t context;
     uint32_t return_half;
-    uint16_t groups;
+    uint16_t groups; /* 0 if it has only the plain checks */
     /* Under --light: the size of its latest block, and that size's codes at an even and an odd
      * multiple of 16, or 0. They spare a look at the palette. */
     uint16_t usual_bytes, usual_codes[2];

@@ -29,7 +29,7 @@ GLH_INLINE struct glh_cache_entry *glh_fast_enter(struct glh_thread_state *threa
     if (!is_light && GLH_UNLIKELY(bytes < glh_process.settings.min_block))
         entry = epoch && thread->small_blocks.counters ? &thread->small_blocks : NULL;
     else /* no entry has the epoch 0 */
-        entry = glh_stack_cache_peek(&thread->stack_cache, call,
+        entry = glh_stack_cache_find(&thread->stack_cache, call,
                                      glh_stack_cache_key(call, origin, is_light, epoch), is_light);
     if (GLH_LIKELY(entry))
         thread->hook_context = entry->context;

@@ -3,45 +3,24 @@
 #include "preload/core/thread_state.h"
 #include "preload/unwind/rules.h"
 
-static uint64_t difference_of(const struct glh_stack_cache *cache, size_t index,
-                              const struct glh_hook_frame *call)
-{
-    const struct glh_cache_entry *entry = &cache->entries[index];
-    const struct glh_check_group *group = entry->first;
-    uint64_t difference = 0;
-    for (unsigned i = 1; !difference && i <= entry->groups; i++) {
-        difference = glh_groups_difference(group, GLH_GROUP_CHECKS, call);
-        group = i == GLH_FIRST_GROUPS ? cache->further[index] : group + 1;
-    }
-    return difference;
-}
-
 /* Where the stack's entry is, or else where it belongs. */
-GLH_INLINE size_t place_of(const struct glh_stack_cache *cache, const struct glh_hook_frame *call,
-                           uint64_t key, bool *is_there)
+static size_t place_of(const struct glh_stack_cache *cache, const struct glh_hook_frame *call,
+                       uint64_t key)
 {
     uint32_t hash = glh_stack_cache_hash(call, key & GLH_KEY_SHORT);
     for (unsigned probe = 1;; probe++) {
         size_t index = glh_stack_cache_index(hash);
         const struct glh_cache_entry *entry = &cache->entries[index];
-        bool has_same_frame = (entry->key & ~GLH_KEY_FURTHER) == key &&
-                              entry->return_half == (uint32_t)call->return_address;
-        uint64_t difference = has_same_frame ? difference_of(cache, index, call) : 1;
-        *is_there = !difference;
+        bool has_same_frame =
+            entry->key == key && entry->return_half == (uint32_t)call->return_address;
+        uint64_t difference =
+            has_same_frame ? glh_entry_difference(cache, entry, call, key & GLH_KEY_SHORT) : 1;
         /* Another frame's entry in the first place is spared, or two busy stacks would thrash. */
         bool is_void = (entry->key ^ key) >= GLH_KEY_EPOCH;
-        if (*is_there || probe == GLH_CACHE_PROBES || is_void || (!has_same_frame && probe > 1))
+        if (!difference || probe == GLH_CACHE_PROBES || is_void || (!has_same_frame && probe > 1))
             return index;
         hash = glh_stack_cache_rehash(hash, difference);
     }
-}
-
-const struct glh_cache_entry *glh_stack_cache_find(struct glh_stack_cache *cache,
-                                                   const struct glh_hook_frame *call, uint64_t key)
-{
-    bool is_there;
-    size_t index = place_of(cache, call, key, &is_there);
-    return is_there ? &cache->entries[index] : NULL;
 }
 
 void glh_stack_cache_add(struct glh_stack_cache *cache, const struct glh_hook_frame *call,
@@ -54,8 +33,7 @@ void glh_stack_cache_add(struct glh_stack_cache *cache, const struct glh_hook_fr
     unsigned groups = (GLH_MAX(count - 1, plain) + GLH_GROUP_CHECKS - 1) / GLH_GROUP_CHECKS;
     if (!trace->is_decisive || groups > GLH_FIRST_GROUPS + GLH_FURTHER_GROUPS)
         return;
-    bool is_there;
-    size_t index = place_of(cache, call, key, &is_there);
+    size_t index = place_of(cache, call, key);
     struct glh_cache_entry *entry = &cache->entries[index];
     entry->key = 0;
     for (unsigned number = 0, done = 1; number < groups; number++) {
@@ -71,9 +49,9 @@ void glh_stack_cache_add(struct glh_stack_cache *cache, const struct glh_hook_fr
     entry->counters = counters;
     entry->context = context;
     entry->return_half = (uint32_t)call->return_address;
-    entry->groups = (uint16_t)groups;
+    entry->groups = count - 1 > plain ? (uint16_t)groups : 0;
     entry->usual_codes[0] = entry->usual_codes[1] = 0;
-    GLH_STORE(entry->key, key + (count - 1 > plain ? GLH_KEY_FURTHER : 0));
+    GLH_STORE(entry->key, key);
 }
 
 void glh_stack_caches_forget(void)

@@ -10,10 +10,9 @@
 #include "preload/core/state.h"
 #include "preload/core/thread_tables.h"
 
-/* An entry's key is the sum of the hook's frame, an origin, the process's cache_epoch and these. */
+/* An entry's key is the sum of the hook's frame, an origin, the process's cache_epoch and this. */
 #define GLH_KEY_SHORT (1ULL << GLH_WIDEST_ADDRESS_BITS) /* a short stack, under --light */
-#define GLH_KEY_FURTHER (GLH_KEY_SHORT << 1) /* has more checks than the fast path makes */
-#define GLH_KEY_EPOCH (GLH_KEY_SHORT << 2)
+#define GLH_KEY_EPOCH (GLH_KEY_SHORT << 1)
 
 enum {
     GLH_SHORT_STACK_DEPTH = 1 + GLH_GROUP_CHECKS,
@@ -42,6 +41,24 @@ GLH_INLINE uint64_t glh_groups_difference(const struct glh_check_group *groups, 
     return 0;
 }
 
+/* The same for all of an entry's checks. Frame pointers make more than the plain ones. */
+GLH_INLINE uint64_t glh_entry_difference(const struct glh_stack_cache *cache,
+                                         const struct glh_cache_entry *entry,
+                                         const struct glh_hook_frame *call, bool is_short)
+{
+    unsigned plain = is_short ? GLH_GROUP_CHECKS : GLH_PLAIN_CHECKS;
+    uint64_t difference = glh_groups_difference(entry->first, plain, call);
+    if (GLH_LIKELY(!entry->groups))
+        return difference;
+    const struct glh_check_group *group = &entry->first[plain / GLH_GROUP_CHECKS];
+    for (unsigned done = plain / GLH_GROUP_CHECKS; !difference && done < entry->groups; done++) {
+        if (done == GLH_FIRST_GROUPS)
+            group = cache->further[entry - cache->entries];
+        difference = glh_groups_difference(group++, GLH_GROUP_CHECKS, call);
+    }
+    return difference;
+}
+
 GLH_INLINE uint32_t glh_stack_cache_hash(const struct glh_hook_frame *call, bool is_short)
 {
     return (uint32_t)(call->return_address + (uintptr_t)call * 9) *
@@ -58,8 +75,8 @@ GLH_INLINE uint32_t glh_stack_cache_rehash(uint32_t hash, uint64_t difference)
     return (hash + (uint32_t)difference) * 0x2c1b3c6dU;
 }
 
-/* The entry for this very stack if it has few checks, or NULL. */
-GLH_INLINE struct glh_cache_entry *glh_stack_cache_peek(struct glh_stack_cache *cache,
+/* The entry for this very stack, or NULL. */
+GLH_INLINE struct glh_cache_entry *glh_stack_cache_find(struct glh_stack_cache *cache,
                                                         const struct glh_hook_frame *call,
                                                         uint64_t key, bool is_short)
 {
@@ -70,8 +87,7 @@ GLH_INLINE struct glh_cache_entry *glh_stack_cache_peek(struct glh_stack_cache *
         __asm__("" : "+r"(entry)); /* or gcc works the address out anew for some of the checks */
         uint64_t difference = 1;
         if (GLH_LIKELY(entry->key == key && entry->return_half == (uint32_t)call->return_address))
-            difference = glh_groups_difference(
-                entry->first, is_short ? GLH_GROUP_CHECKS : GLH_PLAIN_CHECKS, call);
+            difference = glh_entry_difference(cache, entry, call, is_short);
         else if (probe > 1)
             break;
         if (GLH_LIKELY(!difference))
@@ -80,10 +96,6 @@ GLH_INLINE struct glh_cache_entry *glh_stack_cache_peek(struct glh_stack_cache *
     }
     return NULL;
 }
-
-/* The entry for this very stack, or NULL. */
-const struct glh_cache_entry *glh_stack_cache_find(struct glh_stack_cache *cache,
-                                                   const struct glh_hook_frame *call, uint64_t key);
 
 /* The trace is of this very call. One that does not fit an entry is left out. */
 void glh_stack_cache_add(struct glh_stack_cache *cache, const struct glh_hook_frame *call,

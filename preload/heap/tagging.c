@@ -55,7 +55,8 @@ static struct glh_hook find_context(struct glh_thread_state *thread,
         return enter_for_small_block(thread);
     bool is_short = glh_process.heap.is_light && bytes < GLH_SMALL_BYTES;
     uint64_t key = glh_stack_cache_key(call, origin, is_short, GLH_LOAD(glh_process.cache_epoch));
-    const struct glh_cache_entry *entry = glh_stack_cache_find(&thread->stack_cache, call, key);
+    const struct glh_cache_entry *entry =
+        glh_stack_cache_find(&thread->stack_cache, call, key, is_short);
     if (GLH_LIKELY(entry)) {
         thread->hook_context = entry->context;
         return (struct glh_hook){thread, entry->counters, is_short ? GLH_UNCOUNTED : GLH_COUNTED};
