@@ -15,11 +15,12 @@ enum {
     LEAST_AGE = 64,
     NS_AN_ENTRY = 3900000,
     CALIBRATION_ROUNDS = 33,
+    LAST_CALIBRATION = 64,
     UNREADABLE = -1,
 };
 
 static int64_t dram_ticks; /* a slower load came from DRAM */
-static uint32_t calibrated_in;
+static uint32_t calibrated_in, probes_made;
 
 static int64_t ticks_to_read(uintptr_t address)
 {
@@ -43,7 +44,7 @@ static int64_t extra_ticks(uintptr_t address)
 }
 
 /* Three fifths of the median time of a flushed line: the last-level cache takes under half. */
-static void calibrate(void)
+static int64_t measure_threshold(void)
 {
     static _Alignas(GLH_LARGEST_PAGE) volatile char page[GLH_SMALLEST_PAGE];
     int64_t sorted[CALIBRATION_ROUNDS];
@@ -58,8 +59,23 @@ static void calibrate(void)
             sorted[at] = sorted[at - 1];
         sorted[at] = ticks;
     }
-    GLH_STORE(dram_ticks, sorted[CALIBRATION_ROUNDS / 2] * 3 / 5);
-    glh_output_fact(GLH_FACT_DRAM_TICKS, NULL, (uint64_t)GLH_MAX(dram_ticks, 0));
+    return sorted[CALIBRATION_ROUNDS / 2] * 3 / 5;
+}
+
+/* A busy moment makes memory look slower, and DRAM would then pass for cache for the whole run. So
+ * it is measured at the 1st, 2nd, 4th... probe, and the least stands. */
+static void calibrate(void)
+{
+    if (GLH_SWAP(calibrated_in, glh_process.generation) != glh_process.generation)
+        dram_ticks = probes_made = 0;
+    uint32_t number = GLH_ADD(probes_made, 1);
+    if (number & (number - 1) || number > LAST_CALIBRATION)
+        return;
+    int64_t ticks = measure_threshold(), least = GLH_LOAD(dram_ticks);
+    if (ticks <= 0 || (least && least <= ticks))
+        return;
+    GLH_STORE(dram_ticks, ticks);
+    glh_output_fact(GLH_FACT_DRAM_TICKS, NULL, (uint64_t)ticks);
 }
 
 /* A block's context; for a global, whose bounds we do not know, the instruction. 0 for the rest. */
@@ -132,8 +148,7 @@ void glh_probe(struct glh_probe_history *history, struct glh_sample *sample)
         (struct glh_probe_entry){sample->address, object};
     if (!address)
         return;
-    if (GLH_SWAP(calibrated_in, glh_process.generation) != glh_process.generation)
-        calibrate();
+    calibrate();
     int64_t ticks = extra_ticks(address), threshold = GLH_LOAD(dram_ticks);
     if (ticks != UNREADABLE && threshold > 0) {
         sample->latency = (uint32_t)GLH_MIN(ticks, UINT32_MAX);
