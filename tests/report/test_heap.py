@@ -94,6 +94,23 @@ def test_the_trend_of_the_low_marks_decides(slope, grows):
     assert [item["bytes_per_hour"] for item in growing] == [pytest.approx(3.6e6, rel=0.1)] * grows
 
 
+@pytest.mark.parametrize("quiet", [range(65, 100), range(30, 55)])
+def test_a_sawtooth_grows_though_its_traffic_pauses(quiet):
+    busy = [second not in quiet for second in range(100)]
+    values = [1 + 10000 * sum(busy[:second]) + busy[second] * (6 + second % 3) * 10000
+              for second in range(100)]
+    (grower,) = heap_json(with_series(values).write(Path("run.glh")))["growing"]
+    assert 2e7 < grower["bytes_per_hour"] < 4.5e7
+
+
+@pytest.mark.parametrize("filled_by", [1, 5])
+def test_a_level_heap_with_much_noise_does_not_grow(filled_by):
+    for seed in range(20):
+        noise = random.Random(seed)
+        values = [min(second, filled_by) * 50000 + noise.randrange(100_000) for second in range(24)]
+        assert heap_json(with_series(values).write(Path("run.glh")))["growing"] == []
+
+
 def test_a_cache_that_fills_and_levels_off_does_not_grow():
     values = [min(second, 45) * 10000 + second % 3 * 5000 + 1 for second in range(100)]
     assert heap_json(with_series(values).write(Path("run.glh")))["growing"] == []

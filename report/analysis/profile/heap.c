@@ -67,6 +67,8 @@ enum {
      * left to warming up. */
     STRETCHES = 8,
     JUDGED_STRETCHES = 6,
+    LEAST_STEPS = 5,
+    NOISE_IS_ONE_IN = 50,
 };
 
 /* The last part of a run, in which a program may free what it had kept until then. */
@@ -156,6 +158,43 @@ static double rise_of_lows(struct span span, const uint64_t *series)
     return span.snapshots[span.count - 1].time_ns > span.middle_ns ? hourly_rise(first, last) : 0;
 }
 
+static uint64_t deepest_dip(struct span span, const uint64_t *series)
+{
+    uint64_t top = 0, dip = 0;
+    for (guint i = 0; i < span.count; i++) {
+        top = MAX(top, series[i]);
+        dip = MAX(dip, top - series[i]);
+    }
+    return dip;
+}
+
+/* Traffic may pause, or end before the run does, which leaves some lows level. The floor is what
+ * was never given back again. It must gain more than the swings could explain, and late too. */
+static double rise_of_floor(struct span span, const uint64_t *series, uint64_t most_bytes)
+{
+    struct point top = {0, UINT64_MAX}, floor = top;
+    uint64_t late_gain = 0;
+    guint steps = 0;
+    for (guint i = span.count; i-- > 0;) {
+        struct point point = {span.snapshots[i].time_ns, series[i]};
+        uint64_t noise = most_bytes / NOISE_IS_ONE_IN;
+        /* The last stretch only sets the floor: a swing may be under way. */
+        if (i >= span.count - 1 - span.count / STRETCHES
+                ? point.bytes <= top.bytes
+                : !steps && point.bytes + noise >= top.bytes) {
+            top = floor = (struct point){point.time_ns, MIN(point.bytes, top.bytes)};
+        } else if (point.bytes + noise < floor.bytes) {
+            floor = point;
+            steps++;
+            late_gain = point.time_ns > span.middle_ns ? top.bytes - floor.bytes : late_gain;
+        }
+    }
+    uint64_t dip = deepest_dip(span, series);
+    return steps >= LEAST_STEPS && late_gain > dip && top.bytes - floor.bytes > 2 * dip
+               ? hourly_rise(floor, top)
+               : 0;
+}
+
 static bool find_growth(struct span span, const uint64_t *series, struct glh_growth *growth)
 {
     guint sightings = 0;
@@ -166,7 +205,7 @@ static bool find_growth(struct span span, const uint64_t *series, struct glh_gro
     const struct glh_heap_counts *heap = &growth->object->heap;
     if (sightings < LEAST_SIGHTINGS)
         return !heap->frees && heap->allocations >= LEAST_UNFREED_BLOCKS;
-    growth->bytes_per_hour = steady_rise(span, series) ?: rise_of_lows(span, series);
+    growth->bytes_per_hour = steady_rise(span, series) ?: rise_of_lows(span, series) ?: rise_of_floor(span, series, growth->most_bytes);
     return growth->bytes_per_hour > 0;
 }
 
