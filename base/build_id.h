@@ -12,8 +12,9 @@ static inline size_t glh_copy_build_id(const void *notes, size_t bytes, size_t a
     for (size_t at = 0; at + sizeof(Elf64_Nhdr) <= bytes;) {
         const Elf64_Nhdr *note = (const Elf64_Nhdr *)((const char *)notes + at);
         size_t data = (at + sizeof *note + note->n_namesz + padding) & ~padding;
+        const char *name = (const char *)(note + 1); /* the simulator has no memcmp */
         if (note->n_type == NT_GNU_BUILD_ID && note->n_namesz == sizeof "GNU" &&
-            data + note->n_descsz <= bytes && __builtin_memcmp(note + 1, "GNU", 4) == 0) {
+            data + note->n_descsz <= bytes && name[0] == 'G' && name[1] == 'N' && name[2] == 'U') {
             size_t copied = 0;
             for (; copied < note->n_descsz && copied < most; copied++)
                 id[copied] = ((const uint8_t *)notes)[data + copied];

@@ -406,7 +406,8 @@ void glh_samples_add(struct glh_part *part)
     struct glh_builder *builder = part->builder;
     g_autoptr(GArray) samples = g_array_sized_new(false, false, sizeof(struct glh_resolved_sample),
                                                   part->recording->samples->len);
-    g_autoptr(GHashTable) members = part->members = read_members(part->recording);
+    g_autoptr(GHashTable) members = read_members(part->recording);
+    part->members = members;
     bool in_detail = !part->profile->window.totals_only;
     double stands_for = ldexp(1, (int)part->process->thinning);
     g_autoptr(GPtrArray) raw_samples = in_order(part->recording->samples, in_detail);
