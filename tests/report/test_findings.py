@@ -182,6 +182,7 @@ IRREGULAR = {
     "eytzinger_search": ("chase", [], ""),
     "shuffled_pool": ("chase", ["pointer-chase"], "Lay the nodes out"),
     "watch_list": ("chase", ["pointer-chase"], "Lay the nodes out"),
+    "union_find": ("chase", [], ""),
     "growing_table": ("random", ["random-access"], "Work out the index"),
 }
 

@@ -57,6 +57,11 @@ static void find_pointer_chase(G_GNUC_UNUSED glh_profile *profile, struct glh_fi
 {
     glh_finding_add_uses(finding, chases_pointers);
     finding->is_pooled = finding->use && finding->use->block_bytes > SMALL_BLOCK_BYTES;
+    /* An array of indexes, as in union-find, has no nodes to lay out. */
+    const struct glh_type *type = finding->object->type;
+    if (finding->is_pooled && finding->use->reading.chase == GLH_CHASE_WALK && type &&
+        type->kind == GLH_TYPE_SCALAR && type->bytes >= sizeof(int))
+        finding->share = 0;
 }
 
 static bool reads_at_random(const struct glh_use *use)

@@ -266,6 +266,14 @@ bool glh_find_store(const struct glh_viewpoint *from, const struct glh_location 
         is_linked |= rank == LINK;
         if (local && rank && local->offset != GLH_INEXACT && candidate.offset > local->offset)
             rank = COPY_OF_LOCAL;
+        /* `next->previous = &node->next` keeps the address of a link, and not the node. */
+        struct glh_scope *scope =
+            glh_scope_at(function->binary, glh_function_step(function, store->node)->address);
+        bool is_assigned =
+            candidate.is_certain && scope && scope->function == from->scope->function;
+        if (!is_assigned && candidate.offset > (local ? MAX(local->offset, 0) : 0) &&
+            candidate.type && candidate.type->kind == GLH_TYPE_POINTER)
+            continue;
         if (!is_own || !rank || (local && rank == COPY_OF_LOCAL && !candidate.is_certain))
             continue;
         uint64_t worth = with_nearness(is_grown << 6 | (candidate.offset != GLH_INEXACT) << 5 |

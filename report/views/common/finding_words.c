@@ -167,16 +167,14 @@ static void word_pointer_chase(const struct wording *w)
     if (use->reading.chase == GLH_CHASE_LOOKUP)
         say(w->change,
             "The loop searches, so follow fewer links: use a flat (open-addressed) hash table, or "
-            "a "
-            "B-tree if order matters. If these are hash chains, more buckets shorten them.");
+            "a B-tree if order matters. If these are hash chains, more buckets shorten them.");
     else if (is_pooled)
         say(w->change, "Lay the nodes out in the order in which they are visited, or walk an array "
                        "of them in place of the links.");
     else
         say(w->change,
             "Keep the elements in one array, or take them from an arena, in the order in which "
-            "they "
-            "are visited.%s",
+            "they are visited.%s",
             is_chain && use->reading.chase != GLH_CHASE_WALK
                 ? " For look-ups, use a flat hash table or a B-tree."
                 : "");
@@ -207,8 +205,8 @@ static void word_binary_search(const struct wording *w)
     say_where_it_lies(w);
     say(w->change,
         "Search a smaller index first, such as every 32nd key in an array of its own, and then "
-        "only that "
-        "part of the table. Or store the keys in a search layout (Eytzinger order, or a B-tree).");
+        "only that part of the table. Or store the keys in a search layout (Eytzinger order, or a "
+        "B-tree).");
 }
 
 static void word_random_access(const struct wording *w)

@@ -140,6 +140,20 @@ static void watch_list(void)
         }
 }
 
+static void union_find(void)
+{
+    unsigned *subject = filled(2 * MANY * sizeof *subject);
+    for (unsigned i = 0; i < 2 * MANY; i++)
+        subject[i] = i;
+    SPEND (seconds)
+        for (int i = 0; i < 10000; i++) {
+            unsigned at = xorshift(&seed) % (2 * MANY);
+            while (subject[at] != at)
+                at = subject[at];
+            subject[at] = xorshift(&seed) % (at + 1);
+        }
+}
+
 /* The samples climb as the table fills, though each access is random. */
 static void growing_table(void)
 {
@@ -203,6 +217,7 @@ int main(int count, char **words)
     PROGRAM(eytzinger_search);
     PROGRAM(shuffled_pool);
     PROGRAM(watch_list);
+    PROGRAM(union_find);
     PROGRAM(growing_table);
     PROGRAM(keys_from_an_unused_branch);
     PROGRAM(temporaries_of_many_sizes);

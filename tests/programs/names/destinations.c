@@ -165,6 +165,26 @@ static NOINLINE void add_to_either(struct halves *halves, size_t is_low)
         halves->high = half;
 }
 
+struct timer {
+    long when;
+    struct timer *next, **previous;
+};
+
+static struct timer *timers;
+
+static inline __attribute__((always_inline)) struct timer *new_timer(struct timer *next)
+{
+    struct timer *timer = xcalloc(sizeof *timer);
+    if (next)
+        next->previous = &timer->next;
+    return timer;
+}
+
+static NOINLINE struct timer *timer_before(struct timer *next)
+{
+    return new_timer(next);
+}
+
 NOINLINE void relax(long a, long b, long c, long d, long e, Grid *grid, float *costs)
 {
     USE(a + b + c + d + e);
@@ -186,6 +206,7 @@ static NOINLINE void look_alikes(void)
     USE(&odd);
     USE(&even);
     struct halves halves;
+    timers = timer_before(timers); /* @ timers timer */
     add_to_either(&halves, count);
     add_to_either(&halves, count - 1000);
     USE(&halves);
