@@ -21,6 +21,7 @@ static size_t slot_count(const struct glh_layout *layout)
 void glh_near_init(struct glh_near_cache *cache, struct glh_shape shape)
 {
     cache->layout = layout_of(shape);
+    cache->can_rule_out = GLH_PREDICTIONS % cache->layout.sets == 0;
     cache->slots = glh_sim_allocate(slot_count(&cache->layout) * sizeof *cache->slots);
     for (size_t slot = 0; slot < slot_count(&cache->layout); slot++)
         cache->slots[slot].line = NO_LINE;
@@ -54,6 +55,10 @@ SPECIALISED struct glh_lookup search_ways(struct glh_near_cache *cache, uint64_t
 {
     uint32_t first_slot = (uint32_t)glh_set_of(&cache->layout, line) * ways, way = 0;
     struct glh_way *set = cache->slots + first_slot;
+    /* The line that was last predicted here shared this one's set, and was used after it. If that
+     * one has been evicted, so has this. */
+    if (cache->can_rule_out && (glh_near_predict(cache, line)->line ^ line) % GLH_PREDICTIONS)
+        way = ways;
 #pragma GCC unroll 12
     for (; way < ways; way++)
         if (set[way].line == line)
@@ -178,4 +183,33 @@ struct glh_lookup glh_far_access(struct glh_far_cache *cache, uint64_t line)
     if (cache->layout.ways <= GLH_MANY_WAYS)
         return access_groups(cache, line, 2);
     return glh_near_access(cache->many_ways, line, glh_tick(&cache->clock));
+}
+
+SPECIALISED size_t sift(struct glh_far_cache *cache, struct glh_waiting *accesses, size_t count,
+                        int level, const struct glh_far_cache *next, bool has_one_group)
+{
+    size_t misses = 0;
+    for (size_t i = 0; i < count; i++) {
+        struct glh_waiting access = accesses[i];
+        uint64_t line = access.address >> cache->layout.line_shift;
+        if ((has_one_group ? access_groups(cache, line, 1) : glh_far_access(cache, line)).hit) {
+            access.levels[level]++;
+            continue;
+        }
+        accesses[misses++] = access;
+        if (next)
+            glh_far_prefetch(next, access.address >> next->layout.line_shift);
+    }
+    return misses;
+}
+
+/* Copies stay in registers, where the stores of the loop cannot change them. */
+size_t glh_far_sift(struct glh_far_cache *cache, struct glh_waiting *accesses, size_t count,
+                    int level, const struct glh_far_cache *next)
+{
+    if (cache->layout.ways > GLH_LANE_COUNT)
+        return sift(cache, accesses, count, level, next, false);
+    struct glh_far_cache copy = *cache, next_copy = next ? *next : copy;
+    return next ? sift(&copy, accesses, count, level, &next_copy, true)
+                : sift(&copy, accesses, count, level, NULL, true);
 }

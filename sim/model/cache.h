@@ -42,6 +42,7 @@ struct glh_way {
 struct glh_near_cache {
     struct glh_layout layout;
     struct glh_way *slots;
+    bool can_rule_out; /* see search_ways */
     struct glh_way *predictions[GLH_PREDICTIONS];
 };
 
@@ -94,6 +95,17 @@ static inline uint32_t glh_far_groups(const struct glh_layout *layout)
 void glh_far_init(struct glh_far_cache *cache, struct glh_shape shape);
 void glh_far_destroy(struct glh_far_cache *cache);
 struct glh_lookup glh_far_access(struct glh_far_cache *cache, uint64_t line);
+
+/* An access that is to be counted in `levels`, by the level that serves it. */
+struct glh_waiting {
+    uint64_t address;
+    uint64_t *levels;
+};
+
+/* Makes the accesses in order, and counts the hits at `level`. Keeps the misses, and returns how
+ * many they are. `next` is where they will go, or NULL. */
+size_t glh_far_sift(struct glh_far_cache *cache, struct glh_waiting *accesses, size_t count,
+                    int level, const struct glh_far_cache *next);
 
 /* Starts to bring what a touch of this line will need into the real cache. Unless it is inlined
  * early, gcc finds that it has no effect and drops it. */

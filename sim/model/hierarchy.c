@@ -68,19 +68,12 @@ struct glh_outcome glh_hierarchy_access(struct glh_hierarchy *hierarchy, uint64_
 
 void glh_hierarchy_flush(struct glh_hierarchy *hierarchy)
 {
-    unsigned l2_shift = hierarchy->l2.layout.line_shift, l3_shift = hierarchy->l3.layout.line_shift;
-    struct glh_waiting *first = hierarchy->waiting, *missed = first;
-    for (struct glh_waiting *miss = first; miss < first + hierarchy->waiting_count; miss++) {
-        if (glh_far_access(&hierarchy->l2, miss->address >> l2_shift).hit) {
-            miss->levels[GLH_SIM_L2]++;
-        } else {
-            glh_far_prefetch(&hierarchy->l3, miss->address >> l3_shift);
-            *missed++ = *miss;
-        }
-    }
-    for (struct glh_waiting *miss = first; miss < missed; miss++)
-        miss->levels[GLH_SIM_DRAM -
-                     glh_far_access(&hierarchy->l3, miss->address >> l3_shift).hit]++;
+    struct glh_waiting *misses = hierarchy->waiting;
+    size_t count =
+        glh_far_sift(&hierarchy->l2, misses, hierarchy->waiting_count, GLH_SIM_L2, &hierarchy->l3);
+    count = glh_far_sift(&hierarchy->l3, misses, count, GLH_SIM_L3, NULL);
+    for (size_t i = 0; i < count; i++)
+        misses[i].levels[GLH_SIM_DRAM]++;
     hierarchy->waiting_count = 0;
 }
 

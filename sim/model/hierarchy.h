@@ -17,10 +17,7 @@ struct glh_hierarchy {
     struct glh_near_cache l1, tlb;
 
     /* Misses of L1 that have yet to go further. */
-    struct glh_waiting {
-        uint64_t address;
-        uint64_t *levels;
-    } waiting[GLH_MAX_WAITING];
+    struct glh_waiting waiting[GLH_MAX_WAITING];
     size_t waiting_count;
 };
 

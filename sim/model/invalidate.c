@@ -17,6 +17,7 @@ static void invalidate_near(struct glh_near_cache *cache, uint64_t first, uint64
 {
     const struct glh_layout *layout = &cache->layout;
     struct lines lines = lines_of(layout, first, last);
+    cache->can_rule_out = false; /* lines no longer leave in order */
     for (uint64_t i = 0; i < lines.sets; i++) {
         struct glh_way *set = cache->slots + glh_set_of(layout, lines.first + i) * layout->ways;
         for (struct glh_way *way = set; way < set + layout->ways; way++)

@@ -60,7 +60,7 @@ def test_one_run_tries_every_change_beside_the_present_layout(machine):
 
 def test_a_part_of_a_run_is_called_so_and_has_no_faults_of_old_pages(machine):
     program = build("whatif/split.c")
-    answer = whatif(machine, "--skip=1M", "--limit=0.5M", "--split=particles:x,speed", "--", program)
+    answer = whatif(machine, "--skip=1M", "--limit=0.5M", "--split=particles:x,speed", program)
     assert answer["changes"][0]["verdict"].startswith("The simulated part would run")
     assert answer["baseline"]["page_faults"] == 0
 
