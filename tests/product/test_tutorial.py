@@ -24,7 +24,7 @@ def test_the_tutorial_finds_and_mends_the_demo():
     assert len(headings(shown)) == 4 and set(headings(output)) <= set(headings(shown))
     assert headings(output)[:2] == headings(shown)[:2]
     assert headings(shown)[2].startswith("random-access")
-    assert "The whole program would run" in output and "struct particle_hot {" in output
+    assert output.count("The simulated part would run") == 2 and "struct particle_hot {" in output
     results = re.findall(r"^the dust flew .*", output, re.MULTILINE)
     assert len(results) == 2 and results[0] == results[1]
     for line in re.findall(r"Uses .* together.*", shown):
