@@ -48,11 +48,17 @@ def row(name: str, words: list[Word], allocator: str = "") -> list[str]:
         return (f"{cost.cpu_seconds / native.cpu_seconds:.2f}×, "
                 f"{cost.peak_mib / native.peak_mib:.2f}×")
 
-    # It is slow enough for one run to place it.
+    def of_peer() -> str:
+        """It is slow enough for one run to place it."""
+        try:
+            return ratios(cost_of(Command(["heaptrack", "-o", "trace", *words], SETTINGS)))
+        except SystemExit as failure:
+            print(failure, file=sys.stderr)
+            return "fails"
+
     has_peer = shutil.which("heaptrack") and not sys.argv[1:] and not allocator
-    peer = Command(["heaptrack", "-o", "trace", *words], SETTINGS)
     return [name, f"{native.cpu_seconds:.2f} s, {native.peak_mib:.0f} MiB",
-            *map(ratios, costs.values()), ratios(cost_of(peer)) if has_peer else ""]
+            *map(ratios, costs.values()), of_peer() if has_peer else ""]
 
 
 def main() -> None:

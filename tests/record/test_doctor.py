@@ -23,7 +23,7 @@ def test_every_source_gets_a_verdict_and_nothing_is_left_behind():
         "unavailable", "unavailable", "works", "works", "works"]
     assert {"sim", "totals"} <= said.keys()
     assert "starts with timer" in done.stdout
-    assert sorted(os.listdir()) == ["sys", "tmp", "trial.glh"] and not os.listdir("tmp")
+    assert sorted(os.listdir()) == ["sys", "tmp"] and not os.listdir("tmp")
 
 
 def test_forbidden_source_names_the_setting():

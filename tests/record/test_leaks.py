@@ -5,17 +5,19 @@ import resource
 from pathlib import Path
 
 import pytest
-from harness import allocated_at, build, glheap, line_of, need, preloaded, record, report, run
+from harness import (allocated_at, build, glheap, line_of, named, need, preloaded, record, report,
+                     run)
 
 KINDS = ("lost", "indirectly_lost", "possibly_lost", "reachable")
 ALLOCATORS = ["libjemalloc.so.2", "libtcmalloc_minimal.so.4", "libmimalloc.so.2"]
 
-# Bytes by the mark on the allocating line: lost, indirectly lost, possibly lost, reachable.
+# Bytes by the mark on the allocating line, or by a Fortran member's name: lost, indirectly lost,
+# possibly lost, reachable.
 EXPECTED = {
     "shapes.c": {
         "plain": (300, 0, 0, 0), "large": (1 << 20, 0, 0, 0), "aligned": (512, 0, 0, 0),
-        "list": (24, 216, 0, 0), "text": (0, 500, 0, 0), "middle": (0, 0, 200, 0),
-        "below_middle": (0, 0, 70, 0), "both": (0, 0, 0, 210), "past_end": (220, 0, 0, 0),
+        "list": (24, 216, 0, 0), "text": (0, 500, 70, 0), "middle": (0, 0, 200, 0),
+        "both": (0, 0, 0, 210), "past_end": (220, 0, 0, 0),
         "counted": (0, 0, 0, 248), "in_mapping": (0, 0, 0, 310), "in_raw_mapping": (0, 0, 0, 320),
         "in_shared_mapping": (0, 0, 0, 330), "in_unmapped": (340, 0, 0, 0),
         "in_freed": (410, 0, 0, 0), "in_recycled": (420, 0, 0, 0), "in_regrown": (430, 0, 0, 0),
@@ -28,8 +30,9 @@ EXPECTED = {
         "argument": (0, 0, 0, 210), "dead_argument": (220, 0, 0, 0)},
     "objects.cpp": {"array": (0, 0, 0, 64), "base": (0, 0, 0, 32), "map": (48, 0, 0, 0)},
     "grid.f90": {
-        "cells": (1680, 4880, 0, 3280), "weights": (0, 240, 0, 240), "grid": (160, 0, 0, 0),
-        "whole": (0, 0, 800, 0), "new_cells": (0, 0, 0, 72), "finer": (0, 0, 0, 160)},
+        "kept%cells": (1680, 0, 0, 72), "g%cells": (0, 4880, 0, 0), "g%weights": (0, 240, 0, 0),
+        "kept%finer%cells": (0, 0, 0, 3280), "grid": (160, 0, 0, 0), "whole": (0, 0, 800, 0),
+        "finer": (0, 0, 0, 160)},
     "clean.c": {},
 }
 TOTALS = {"shapes.c": (1059272, 756, 270), "threads.c": (940, 0, 0), "objects.cpp": (80, 272, 0),
@@ -71,7 +74,8 @@ def gate(status):
 
 
 def check_program(source, profile):
-    found = {mark: split(allocated_at(profile, f"leaks/{source}", mark))
+    found = {mark: split(named(profile, mark) if "%" in mark else
+                         allocated_at(profile, f"leaks/{source}", mark))
              for mark in EXPECTED[source]}
     assert found == EXPECTED[source]
     assert split(profile["heap"])[:3] == TOTALS[source]

@@ -12,8 +12,8 @@ contains
   subroutine fill(g, n)
     type(grid), intent(inout) :: g
     integer, intent(in) :: n
-    allocate(g%cells(-n:n, 5:14)) ! @cells
-    allocate(g%weights(n)) ! @weights
+    allocate(g%cells(-n:n, 5:14))
+    allocate(g%weights(n))
     g%cells = 1
     g%weights = 2
   end subroutine
@@ -35,7 +35,7 @@ contains
 
   subroutine replace_cells(g)
     type(grid), intent(inout) :: g
-    allocate(g%cells(3, 3)) ! @new_cells
+    allocate(g%cells(3, 3))
     g%cells = 3
   end subroutine
 end module

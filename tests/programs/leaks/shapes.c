@@ -24,6 +24,7 @@ static APART void lose_plain(void)
     USE(malloc(no_bytes));        /* @empty */
     USE(calloc(1, 1 << 20));      /* @large */
     USE(aligned_alloc(256, 512)); /* @aligned */
+    USE(no_bytes);
 }
 
 /* Built from its tail, so the head is found last. */
@@ -50,7 +51,7 @@ static APART void lose_ring(void)
 static APART void keep_middles(void)
 {
     struct node *node = calloc(1, 200); /* @middle */
-    node->text = calloc(1, 70);         /* @below_middle */
+    node->text = calloc(1, 70);
     kept[0] = (char *)node + 100;
     char *both = calloc(1, 210); /* @both */
     kept[1] = both + 100;

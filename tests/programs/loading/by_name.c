@@ -9,8 +9,8 @@ int main(void)
 {
     long *counters = mi_calloc(1000, sizeof *counters); /* @zeroed */
     void *line = mi_malloc_aligned(640, 64);            /* @aligned */
-    counters = mi_realloc(counters, 9000);              /* @grown */
-    mi_free(counters);
+    long *grown = mi_realloc(counters, 9000);           /* @grown */
+    mi_free(grown);
     mi_free(line);
     void *heap = mi_heap_new();
     for (int i = 0; i < 10; i++)

@@ -22,6 +22,7 @@ int main(void)
     long *arena = sbrk(9 << 20); /* @arena */
     count(arena);
     sbrk(-(1 << 20));
-    *(void *volatile *)arena = malloc(777);
+    void *note = malloc(777);
+    *(void *volatile *)arena = note;
     return 0;
 }
