@@ -9,7 +9,7 @@ from measure import (BENCH, LIBRARY, Command, Cost, Word, compile_program, cost_
                      side_by_side)
 
 WORKLOADS = BENCH / "workloads"
-SETTINGS = {"PYTHONMALLOC": "malloc"}
+SETTINGS = {"PYTHONMALLOC": "malloc", "PYTHONHASHSEED": "1", "PERL_HASH_SEED": "1"}
 PRELOADED = {**SETTINGS, "LD_PRELOAD": str(LIBRARY)}
 LIGHT = {**PRELOADED, "GLHEAP_LIGHT": "1"}
 JEMALLOC = sorted(Path("/usr/lib").glob("*/libjemalloc.so.2"))
