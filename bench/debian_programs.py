@@ -56,6 +56,27 @@ def alignment(chance: random.Random) -> Iterator[str]:
         yield f">s{number}\n" + "".join(family[-1])
 
 
+def genome(chance: random.Random) -> Iterator[str]:
+    yield ">genome\n" + "".join(chance.choices("ACGT", k=12000000))
+
+
+def reads(chance: random.Random) -> Iterator[str]:
+    bases = next(genome(chance)).split()[1]
+    for number in range(2500):
+        start = chance.randrange(len(bases) - 4000)
+        yield f">r{number}\n" + "".join(base if chance.random() > 0.05 else "A"
+                                        for base in bases[start:start + 3000])
+
+
+def proteins(chance: random.Random) -> Iterator[str]:
+    acids = "ARNDCQEGHILKMFPSTWYV"
+    family = [chance.choices(acids, k=600)]
+    for number in range(14):
+        family.append([chance.choice(acids) if chance.random() < 0.25 else acid
+                       for acid in chance.choice(family)])
+        yield f">s{number}\n" + "".join(family[-1])
+
+
 def manifest(chance: random.Random) -> Iterator[str]:
     yield "rule cc\n  command = cc $flags $in -o $out"
     for number in range(120000):
@@ -98,7 +119,8 @@ PROGRAMS = [
             "$CC -O2 -g -DLUA_USE_POSIX "
             "$(ls src/*.c | grep -v luac) -lm -o program",
             "$PROFILED script", {"script": script}),
-    Program("bzip2", "C", "$CC -O2 -g $(ls *.c | grep -Ev 'dlltest|mk251|recover|spewG|unzcrash') -o program",
+    Program("bzip2", "C",
+            "$CC -O2 -g $(ls *.c | grep -Ev 'dlltest|mk251|recover|spewG|unzcrash') -o program",
             "$PROFILED -k words && $PROFILED -t words.bz2", {"words": words}),
     Program("fasttree", "C", "$CC -O2 -g -DUSE_DOUBLE fasttree.c -lm -o program",
             "$PROFILED -nt alignment", {"alignment": alignment}),
@@ -110,6 +132,14 @@ PROGRAMS = [
             "$CXX -O2 -g -DNDEBUG -w $(ls src/*.cc | grep -Ev 'test|win32|bench|[.]in[.]|browse"
             "|msvc') -o program",
             "$PROFILED -n", {"build.ninja": manifest}),
+    Program("minimap2", "C",
+            "sed -i 's/.simde.x86.*h./<immintrin.h>/' ksw2*.c && "
+            "$CC -O2 -g -w -DHAVE_KALLOC -msse4.1 $(ls *.c | grep -Ev 'example|dispatch') "
+            "-lm -lz -pthread -o program",
+            "$PROFILED -t1 -c genome reads", {"genome": genome, "reads": reads}),
+    Program("probcons", "C++",
+            "$CXX -O2 -g -w -DNDEBUG -DNumInsertStates=2 -DVERSION='\"1\"' Main.cc -o program",
+            "$PROFILED proteins", {"proteins": proteins}),
     Program("neat", "Fortran",
             "FFLAGS=-g make PREFIX=. VERSION=0 && cp neat program",
             "mkdir -p share/neat; cp $TREE/Atomic-data/*.* $TREE/source/Ilines_levs "

@@ -29,10 +29,13 @@ RIGHT = {
                 r"|profile_t::\w+|(NJ->profiles|upProfiles|siteloglk)\[\]|pSame|pDiff|col"
                 r"|rates->ratecat",
     "minisat2": r"Minisat::(Simp)?Solver::(ca|n_occ|assigns|vardata|activity|touched|seen"
-                r"|(occurs|watches)\.(occs(\[\])?|dirty)|(elim|order)_heap\.(heap|indices))",
+                r"|(occurs|watches)\.(occs(\[\])?|dirty)|(elim|order)_heap\.(heap|indices))|to",
     "ninja-build": r"State::(paths_|edges_)(\[\])?|Node::(out_edges_|path_)|Plan::want_|edge->env_"
                    r"|Builder::running_edges_|BuildLog::entries_(\[\])?|BindingEnv::bindings_"
                    r"|Edge::(in|out)puts_",
+    "minimap2": r"km->core_head|(g|mi)->B(\[\]\.(h|a\.a))?|h->(keys|vals|flags)|(shared->)?mi->S"
+                r"|s->seq",
+    "probcons": r"\*(posterior(Ptr)?|(for|back)ward|mapping[12]|ret)|SparseMatrix::data",
     "neat": r"gh|x|y|qq|hmh|d|qom|cs|qeff|linelist|all_linelists|hidata|ion%\w+",
 }
 KINDS = ["right", "unchecked", "neutral"]
