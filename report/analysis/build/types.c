@@ -52,11 +52,14 @@ void glh_types_add(struct glh_part *part)
     GLH_EACH (const struct glh_sample, sample, part->recording->samples) {
         void *key = GUINT_TO_POINTER(sample->owner);
         if (sample->target == GLH_TARGET_BLOCK)
-            g_hash_table_insert(counts, key, GSIZE_TO_POINTER(GPOINTER_TO_SIZE(g_hash_table_lookup(counts, key)) + 1));
+            g_hash_table_insert(
+                counts, key,
+                GSIZE_TO_POINTER(GPOINTER_TO_SIZE(g_hash_table_lookup(counts, key)) + 1));
     }
     GLH_EACH_POINTER (const struct glh_part_owner, owner, part->owners->records)
         if (owner->object)
-            vote(part->builder, owner, GPOINTER_TO_SIZE(g_hash_table_lookup(counts, GUINT_TO_POINTER(owner->id))));
+            vote(part->builder, owner,
+                 GPOINTER_TO_SIZE(g_hash_table_lookup(counts, GUINT_TO_POINTER(owner->id))));
 }
 
 static void observe(GArray *observations, const struct glh_type *type, uint64_t times)
@@ -65,7 +68,8 @@ static void observe(GArray *observations, const struct glh_type *type, uint64_t 
         g_array_append_vals(observations, &(struct glh_observation){type, -1}, 1);
 }
 
-/* For shared memory, whose processes may each use one type. NULL if the accesses agree with the object's own type, or show none. */
+/* For shared memory, whose processes may each use one type. NULL if the accesses agree with the
+ * object's own type, or show none. */
 static const struct glh_type *pool_type(glh_profile *profile, const glh_object *object)
 {
     bool has_layout = object->type && !object->is_pool && !glh_type_is_byte(object->type);
@@ -106,7 +110,8 @@ static void elect(glh_profile *profile, const struct election *election)
 static bool is_field_of(const struct glh_builder *builder, const struct glh_field *field,
                         const struct glh_type *type)
 {
-    return field && field == glh_index_find(builder->fields, GLH_KEY(type, field->offset, g_intern_string(field->name)));
+    return field && field == glh_index_find(builder->fields, GLH_KEY(type, field->offset,
+                                                                     g_intern_string(field->name)));
 }
 
 /* Drops what the row has from a type that lost. */

@@ -71,6 +71,7 @@ int main(int argc, char **argv)
             mmap(NULL, TABLE_BYTES, READ_WRITE, flags | (file < 0 ? MAP_ANONYMOUS : 0), file, 0);
     }
     int stride = strcmp(argv[2], "false") == 0 ? 1 : strcmp(argv[2], "true") == 0 ? 0 : 4;
+    USE(nice(-10)); /* if it is allowed: on a busy machine the workers would seldom overlap */
     for (int number = 0; number < WORKERS; number++)
         if (fork() == 0)
             work(number, file, segment, stride);
