@@ -115,7 +115,8 @@ def test_not_seen_is_said_only_of_what_was_checked(first, second, words):
     for options in ([], ["--object=table"]):
         text = glheap("report", *options, *files).stdout
         assert re.findall("Sharing between .*", text) == [f"Sharing between processes: {words}"]
-    assert named(report(*files), "table")["sharing_checked"] == ["processes"] * (words == "not seen")
+    checked = named(report(*files), "table")["sharing_checked"]
+    assert checked == ["processes"] * (words == "not seen")
 
 
 def test_a_program_with_one_thread_is_not_cleared_of_sharing():

@@ -258,13 +258,13 @@ void glh_segments_count(struct glh_builder *builder)
         count_once(segment);
     }
     g_array_sort(changes, by_object_and_time);
-    const glh_object *current = NULL;
+    const struct glh_heap_counts *current = NULL;
     uint64_t held = 0;
     GLH_EACH (const struct change, change, changes) {
         struct glh_heap_counts *counts = &change->object->heap;
         /* On top of the private mappings of the same site. */
-        held = (change->object == current ? held : counts->peak_bytes) + (uint64_t)change->bytes;
+        held = (current && counts == current ? held : counts->peak_bytes) + (uint64_t)change->bytes;
         counts->peak_bytes = MAX(counts->peak_bytes, held);
-        current = change->object;
+        current = counts;
     }
 }

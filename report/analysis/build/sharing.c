@@ -294,8 +294,8 @@ static double chance_of_a_rival(double rate, uint32_t thinning)
 
 static bool has_any_hitm(const GArray *samples)
 {
-    GLH_EACH (sample, it, samples)
-        if (it->hitm)
+    for (guint i = 0; i < samples->len; i++)
+        if (g_array_index(samples, sample, i).hitm)
             return true;
     return false;
 }
@@ -338,8 +338,9 @@ static void search_samples(struct glh_builder *builder, const GArray *samples, d
 void glh_sharing_add(struct glh_part *part, const GArray *samples)
 {
     struct glh_process *process = part->process;
-    GLH_EACH (sample, it, samples)
-        process->has_threads |= it->thread != g_array_index(samples, sample, 0).thread;
+    for (guint i = 1; i < samples->len; i++)
+        process->has_threads |=
+            g_array_index(samples, sample, i).thread != g_array_index(samples, sample, 0).thread;
     double rate = (double)glh_recording_number(part->recording, GLH_FACT_RATE);
     if (process->has_threads || has_any_hitm(samples))
         search_samples(part->builder, samples, chance_of_a_rival(rate, process->thinning), false);
