@@ -26,3 +26,11 @@ def test_an_option_that_it_rules_out_is_refused(option):
 def test_the_bare_preload_says_so_too():
     done = preloaded("true", env={"GLHEAP_LIGHT": "1", "GLHEAP_LEAKS": "1"})
     assert "exact counts" in done.stderr
+
+
+def test_short_threads_do_not_inflate_the_estimate():
+    program = build("stress/demands.c", "-ldl")
+    profile = report(record(program, "many_threads", 500, 200, options=["--light"]))
+    # Each thread's estimate has a deviation of about 100, so this is six of the sum's.
+    assert allocated_at(profile, "stress/demands.c", "branch")["allocations"] == pytest.approx(
+        500 * 200, rel=0.14)

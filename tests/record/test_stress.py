@@ -15,7 +15,7 @@ OTHERS = ("jemalloc.so.2", "tcmalloc_minimal.so.4", "mimalloc.so.2")
 ALLOCATORS = [""] + [str(path) for name in OTHERS
                      for path in sorted(Path("/usr/lib").glob(f"*/lib{name}"))[:1]]
 SETTINGS = [[], ["--light"], ["--depth=3"], ["--rate=20"], ["--max-size=16M", "--depth=40"]]
-ESTIMATED = {"small", "zeroed", "grown"}
+ESTIMATED = {"small", "zeroed", "grown", "plugin"}
 
 
 @pytest.fixture(scope="module")

@@ -25,7 +25,7 @@ int main(void)
     pipe(channel);
     pthread_create(&reader, NULL, drain, NULL);
     for (int i = 0; i < 15; i++) {
-        for (volatile int j = 0; j < 2000000; j++) {
+        for (volatile int j = 0; j < 30000000; j++) {
         }
         reads += read(zero, data, SIZE) != SIZE;
         randoms += getrandom(data, SIZE / 8, 0) != SIZE / 8;
