@@ -33,8 +33,8 @@ RIGHT = {
     "ninja-build": r"State::(paths_|edges_)(\[\])?|Node::(out_edges_|path_)|Plan::want_|edge->env_"
                    r"|Builder::running_edges_|BuildLog::entries_(\[\])?|BindingEnv::bindings_"
                    r"|Edge::(in|out)puts_",
-    "minimap2": r"km->core_head|(g|mi)->B(\[\]\.(h|a\.a))?|h->(keys|vals|flags)|(shared->)?mi->S"
-                r"|s->seq",
+    "minimap2": r"(b->)?km->core_head|(g|mi)->B(\[\]\.(h|a\.a))?|h->(keys|vals|flags)"
+                r"|(shared->)?mi->S|s->seq",
     "probcons": r"\*(posterior(Ptr)?|(for|back)ward|mapping[12]|ret)|SparseMatrix::data",
     "neat": r"gh|x|y|qq|hmh|d|qom|cs|qeff|linelist|all_linelists|hidata|ion%\w+",
 }
