@@ -38,7 +38,7 @@ MAKEFILE = f"""
 all: writer.o settings.o
 \tmd5sum $^
 %.o: {ROOT}/format/%.c
-\t@gcc -O2 -I{ROOT} -c $< -o $@
+\t@gcc -O2 -D_GNU_SOURCE -I{ROOT} -I{ROOT}/arch/x86_64 -c $< -o $@
 """
 SCRIPTS = {
     "bash": "for i in {1..60000}; do n=$((n + i % 7)); done; trap 'echo got' USR1; kill -USR1 $$;"
