@@ -12,7 +12,8 @@ from measure import BENCH, GLHEAP, ROOT, ROUNDS, compile_program, print_table
 CASES = ROOT / "tests/programs/cases"
 SAMPLING = ["--source=timer", "--rate=1000"]
 # Each case, with the variable through which it reaches a block where that has another name.
-ALIASES = {"phases.c": {"nodes[]": "node"}, "wrappers.cpp": {}, "fields.c": {}, "reuse.c": {}}
+ALIASES: dict[str, dict[str, str]] = {
+    "phases.c": {"nodes[]": "node"}, "wrappers.cpp": {}, "fields.c": {}, "reuse.c": {}}
 
 
 def held(program: Path) -> "subprocess.Popen[bytes]":

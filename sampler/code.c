@@ -24,7 +24,7 @@ static void narrow_to_function(struct glh_code *code, const struct dl_find_objec
         return;
     uint64_t at = glh_find_fde(module->dlfo_eh_frame, (uint64_t)module->dlfo_map_end, address);
     struct fde fde;
-    if (!glh_is_readable(at, sizeof fde))
+    if (!at || !glh_is_readable(at, sizeof fde))
         return;
     memcpy(&fde, (const void *)at, sizeof fde);
     uint64_t start = at + offsetof(struct fde, function) + fde.function;

@@ -21,7 +21,7 @@ LAYERS = {
     "sim": "model < count < whatif < tool openmp .",
 }
 # All that one folder may see of another, where that is less than the layers allow.
-VISIBLE = {
+VISIBLE: dict[tuple[str, str], set[str]] = {
     ("preload", "sampler"): {"sampler.h", "sample.h"},
     ("cli", "sampler"): {"sampler.h", "sample.h", "check.h"},
     ("preload", "sim"): set(),

@@ -6,7 +6,7 @@
 #include <string>
 #include <unordered_map>
 #include <vector>
-int main(int, char **words)
+int main(int, char **words) // NOLINT(bugprone-exception-escape): it is only compiled
 {
     std::map<std::string, std::vector<int>> found;
     std::regex pattern(words[1]);

@@ -27,7 +27,8 @@ void glh_timing_start(const char *option)
 /* The gaps vary, so that they keep step with no loop. */
 static void end_stretch(void)
 {
-    weight = VG_MIN(1 + ++stretches / STRETCHES_PER_WEIGHT, MOST_WEIGHT);
+    stretches++;
+    weight = VG_MIN(1 + stretches / STRETCHES_PER_WEIGHT, MOST_WEIGHT);
     uint64_t gap = (weight - 1) * STRETCH_ACCESSES;
     to_skip +=
         (int64_t)(gap / 2 + (stretches * stretches * 0x9e3779b97f4a7c15ULL >> 32) % (gap + 1));

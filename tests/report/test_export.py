@@ -11,7 +11,8 @@ from pathlib import Path
 
 import pytest
 
-from harness import GLHEAP, RECORDINGS, build, glheap, line_of, named, need, record, refusal, report, run
+from harness import (GLHEAP, RECORDINGS, build, glheap, line_of, named, need, record, refusal,
+                     report, run)
 from shop import HOSTILE_NAMES, SHOP, recordings_fixture  # noqa: F401 (pytest finds it here)
 
 FORMATS = ["callgrind", "cachegrind", "massif", "pprof", "folded", "csv"]

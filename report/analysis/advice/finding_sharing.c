@@ -30,7 +30,7 @@ static void find_neighbours(struct glh_finding *finding)
     bool has_elements = has_offsets && bytes && !object->type->is_open_ended;
     for (int i = 0; has_elements && i < 2; i++)
         finding->sharing.elements[i] = (uint64_t)sides[i].offset / bytes;
-    if (finding->sharing.elements[0] != finding->sharing.elements[1]) {
+    if (has_elements && finding->sharing.elements[0] != finding->sharing.elements[1]) {
         finding->sharing.element_bytes = bytes;
         bool is_long =
             object->size / bytes > MOST_THREADS && object->sharing.cache_lines > FEW_LINES;

@@ -16,12 +16,10 @@ static uint32_t add_block(struct glh_check_process *process, const GArray *stack
 {
     struct glh_code_address calls[GLH_MAX_DEPTH];
     size_t depth = 0;
-    const struct glh_log_frame *last = NULL;
     for (guint i = 0; stack && i < stack->len && depth < GLH_MAX_DEPTH; i++) {
         const struct glh_log_frame *frame = &g_array_index(stack, struct glh_log_frame, i);
         bool is_inlined_in =
-            last && last->address == frame->address && last->function != frame->function;
-        last = frame;
+            i && frame[-1].address == frame->address && frame[-1].function != frame->function;
         calls[depth] = code_at(process, frame);
         if (!calls[depth].path && !glh_frame_is_system(frame))
             break;

@@ -190,10 +190,11 @@ bool glh_find_binary(glh_search *search, struct glh_elf_file *file, const char *
                      const struct glh_module *recorded)
 {
     struct wanted wanted = {recorded, GLH_DOWNLOAD_BINARY};
+    bool is_file = **paths == '/'; /* the vDSO is none */
     for (size_t i = 0; i < GLH_BINARY_PATHS; i++)
         if (try_path(file, paths[i], &wanted))
             return true;
-    if (**paths != '/') /* such as the vDSO */
+    if (!is_file)
         return false;
     g_autoptr(GPtrArray) linked = glh_linked_paths(*paths, *paths, recorded);
     if (try_paths(file, linked, &wanted))
@@ -210,6 +211,7 @@ bool glh_find_debug_file(glh_search *search, struct glh_elf_file *debug,
                          const struct glh_module *recorded)
 {
     struct wanted wanted = {recorded, GLH_DOWNLOAD_DEBUG_FILE};
+    bool is_file = **paths == '/';
     const char *link =
         program->elf ? dwelf_elf_gnu_debuglink(program->elf, &wanted.checksum) : NULL;
     for (const char *const *path = paths; path < paths + GLH_BINARY_PATHS; path++) {
@@ -221,5 +223,5 @@ bool glh_find_debug_file(glh_search *search, struct glh_elf_file *debug,
             (recorded->build_id_bytes && try_path(debug, *path, &wanted)))
             return true;
     }
-    return **paths == '/' && try_debug_folders_and_servers(search, debug, *paths, &wanted);
+    return is_file && try_debug_folders_and_servers(search, debug, *paths, &wanted);
 }

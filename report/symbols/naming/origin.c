@@ -53,8 +53,8 @@ static void offer(struct choice *choice, const struct glh_provenance *origin, un
 {
     uint64_t by_name = name_rank(&origin->path), by_type = type_rank(&origin->path, closeness);
     /* With no variable to go by, a result's place can still be followed to the caller. */
-    bool leads_on = !origin->path.root && origin->root_value && by_name == choice->name_rank &&
-                    !choice->named.root_value;
+    bool leads_on = !origin->path.root && origin->root_value && choice->name_rank &&
+                    by_name == choice->name_rank && !choice->named.root_value;
     if (by_name > choice->name_rank || leads_on) {
         choice->named = *origin;
         choice->name_rank = by_name;

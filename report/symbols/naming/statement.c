@@ -204,6 +204,15 @@ static enum glh_source_verdict allocated_array(const struct reader *reader,
                : GLH_SOURCE_SILENT;
 }
 
+static bool opens_call(const struct reader *reader, token parenthesis)
+{
+    token before = parenthesis - 1;
+    if (!glh_token_is(before, ">"))
+        return glh_token_is_word(before) && !glh_token_is(before, "return");
+    token partner = parenthesis > reader->all.first ? glh_token_partner(reader->all, before) : NULL;
+    return !partner || !is_cast(partner - 1);
+}
+
 /* Moves left over what leaves a pointer as it is: casts and parentheses. */
 static token skip_casts(const struct reader *reader, token start)
 {
@@ -215,13 +224,7 @@ static token skip_casts(const struct reader *reader, token start)
         else if (glh_token_is(before, ">") && glh_token_is(start, "(") && partner &&
                  is_cast(partner - 1))
             start = partner - 1;
-        else if (glh_token_is(before, "(") && before > reader->all.first &&
-                 glh_token_is(before - 1, ">") &&
-                 (partner = glh_token_partner(reader->all, before - 1)) && is_cast(partner - 1))
-            start = before;
-        else if (glh_token_is(before, "(") &&
-                 (!glh_token_is_word(before - 1) || glh_token_is(before - 1, "return")) &&
-                 !glh_token_is(before - 1, ">"))
+        else if (glh_token_is(before, "(") && !opens_call(reader, before))
             start = before;
         else
             break;

@@ -7,7 +7,7 @@
 
 /* Each returns a new reference. */
 json_t *glh_json_profile(const glh_profile *profile);
-json_t *glh_json_profile_with(const glh_profile *profile, const GPtrArray *objects);
+json_t *glh_json_profile_with(const glh_profile *profile, const GPtrArray *chosen);
 json_t *glh_json_objects(const glh_profile *profile, const GPtrArray *objects);
 json_t *glh_json_comparison(const glh_comparison *comparison);
 json_t *glh_json_object(const glh_profile *profile, const glh_object *object);

@@ -10,7 +10,8 @@ struct Record {
 
 void *operator new(std::size_t bytes)
 {
-    return (char *)std::malloc(bytes + 16) + 16;
+    char *header = (char *)std::malloc(bytes + 16);
+    return header + 16;
 }
 
 void operator delete(void *start) noexcept

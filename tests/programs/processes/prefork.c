@@ -1,7 +1,9 @@
 /* A pre-fork server whose workers count their requests in a shared table.
  * Usage: prefork anonymous|private|shm_open|memfd|shmat|file false|true|apart
  * With all but the first two, each worker maps the table again, at an address of its own. */
+#ifndef _GNU_SOURCE
 #define _GNU_SOURCE
+#endif
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>

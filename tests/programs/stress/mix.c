@@ -1,6 +1,8 @@
 /* mix SEED STEPS PLUGIN...: a random mix of threads, fibers, children, plugins, signals and limits.
  * It prints what each marked site allocated, which depends on the seed alone. */
+#ifndef _GNU_SOURCE
 #define _GNU_SOURCE
+#endif
 #include <alloca.h>
 #include <dlfcn.h>
 #include <pthread.h>
@@ -135,6 +137,7 @@ static void run_fiber(void)
         descend(below(20));
         raise(SIGUSR1);
     }
+    self->home = self->fiber = NULL;
     munmap(stack, size);
 }
 
