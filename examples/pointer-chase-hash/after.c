@@ -2,7 +2,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { VISITORS = 3000000, VISITS = 4000000, SLOT_BITS = 22 };
+enum { VISITORS = 6000000, VISITS = 4000000, SLOT_BITS = 22 };
 
 static struct visitor {
     long key, visits;

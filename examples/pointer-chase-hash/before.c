@@ -2,7 +2,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { VISITORS = 3000000, VISITS = 4000000, BUCKET_BITS = 19, ARENA_NODES = 4096 };
+enum { VISITORS = 6000000, VISITS = 4000000, BUCKET_BITS = 19, ARENA_NODES = 4096 };
 
 struct visitor {
     struct visitor *next;

@@ -1,6 +1,6 @@
 #include "report/analysis/advice/usage_parts.h"
 
-enum { MOST_OBJECTS = 20, MOST_ACCESSES = 32, FEWEST_PROBES = 5 };
+enum { MOST_OBJECTS = 20, MOST_ACCESSES = 32, FEWEST_PROBES = 12 };
 
 static const double least_object_share = 0.005; /* of the profile */
 static const double least_access_share = 0.002; /* of the profile */
