@@ -62,7 +62,7 @@ def filled(seed: Path, size: int, variant: int = 0) -> glh.Recording:
     chance = random.Random(variant)
     recording = glh.Recording.read(seed)
     real = [glh.Sample(*fields) for fields in recording.records(glh.SAMPLES)]
-    owners = [tally[0] for tally in recording.records(glh.TALLIES)]
+    owners = [counters[0] for counters in recording.records(glh.COUNTERS)]
     recording.drop(glh.SAMPLES, glh.HEAP)
     count = (size * 15 // 16 // glh.SLOT_BYTES - len(recording.chunks)) * 92
     wall_ns = count * 4_000_000 // THREADS
@@ -71,8 +71,8 @@ def filled(seed: Path, size: int, variant: int = 0) -> glh.Recording:
         rows = [(owner, number * chance.randrange(200)) for owner in owners[:SNAPSHOT_OWNERS]]
         for owner, live in [*rows, (0, sum(live for _, live in rows))]:
             recording.add(glh.HEAP, number, owner, wall_ns * number // snapshots, live)
-    recording.fact("wall_ns", wall_ns)
-    recording.fact("user_ns", wall_ns * THREADS)
+    recording.metadata("wall_ns", wall_ns)
+    recording.metadata("user_ns", wall_ns * THREADS)
     samples = list(more_samples(real, count, chance))
     lanes: dict[int, list[glh.Sample]] = {}
     for sample in samples:

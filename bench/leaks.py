@@ -57,9 +57,9 @@ def full_of_leaks(folder: Path) -> Path:
     for index in range(OWNERS):
         recording.add(glh.OWNERS, first + index, frame + 1 + index, 0, glh.MALLOC)
     for index in range(OWNERS):
-        recording.add(glh.TALLIES, first + index, 0, 2, 96, 0, 0, 96, 96, 64)
-    recording.fact("leaks.state", 2)
-    recording.fact("leaks_scanned", 1)
+        recording.add(glh.COUNTERS, first + index, 0, 2, 96, 0, 0, 96, 96, 64)
+    recording.metadata("leaks.state", 2)
+    recording.metadata("leaks_scanned", 1)
     recording.table("leaks", "owner kind holder bytes blocks", 3,
                     [row for owner in range(first, first + OWNERS)
                      for row in [(owner, 0, 0, 32, 1), (owner, 1, owner, 64, 1)]])

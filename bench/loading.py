@@ -15,7 +15,7 @@ def write_ranks(folder: Path) -> list[Word]:
     for rank in range(RANKS):
         recording = variants[rank % len(variants)]
         recording.run_id = rank + 1
-        recording.fact("rank", rank)
+        recording.metadata("rank", rank)
         paths.append(recording.write(folder / f"rank{rank}.glh"))
     return paths
 

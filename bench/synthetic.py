@@ -3,7 +3,7 @@ import struct
 from pathlib import Path
 from typing import Iterable, Iterator, NamedTuple, Optional, Sequence, Union
 
-(STRINGS, FACTS, MODULES, FRAMES, OWNERS, TALLIES, THREADS, SAMPLES, HEAP, TABLES, ROWS,
+(STRINGS, METADATA, MODULES, FRAMES, OWNERS, COUNTERS, THREADS, SAMPLES, HEAP, TABLES, ROWS,
  NAMES, MAPPINGS) = range(1, 14)
 ENDED, PACKED, DESCENDANT = 1, 2, 4
 TIMER, PEBS, IBS, FAULTS, SIM = range(1, 6)
@@ -15,9 +15,9 @@ READ, WRITE = 1, 2
 SLOT_BYTES = 8192
 HEADER = struct.Struct("<8sIIQQIIIIII")
 CHUNK = struct.Struct("<6I40x")
-LAYOUTS = {FACTS: struct.Struct("<IIQ"), MODULES: struct.Struct("<II4QII32sQQ"),
+LAYOUTS = {METADATA: struct.Struct("<IIQ"), MODULES: struct.Struct("<II4QII32sQQ"),
            FRAMES: struct.Struct("<IIQII"), OWNERS: struct.Struct("<4I"),
-           TALLIES: struct.Struct("<II7Q"), THREADS: struct.Struct("<II16s"),
+           COUNTERS: struct.Struct("<II7Q"), THREADS: struct.Struct("<II16s"),
            SAMPLES: struct.Struct("<II5QqQ4IH6B2H4x"), HEAP: struct.Struct("<IIQQ"),
            TABLES: struct.Struct("<4I"), MAPPINGS: struct.Struct("<II7Q")}
 
@@ -107,11 +107,11 @@ class Recording:
                     + bytes(-len(data) % 8))
         return self.last_string
 
-    def fact(self, key: str, value: Union[int, str, bytes]) -> None:
+    def metadata(self, key: str, value: Union[int, str, bytes]) -> None:
         if isinstance(value, int):
-            self.add(FACTS, self.string(key), 0, value)
+            self.add(METADATA, self.string(key), 0, value)
         else:
-            self.add(FACTS, self.string(key), self.string(value), 0)
+            self.add(METADATA, self.string(key), self.string(value), 0)
 
     def owner(self, name: Union[str, bytes], origin: int = MALLOC) -> int:
         self.last_owner += 1

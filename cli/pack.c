@@ -53,7 +53,7 @@ static GBytes *pack_so_far(const struct packer *packer, const char *path, glh_cu
         return pack(packer, path, cursor, metadata, error);
     g_autoptr(GArray) note = g_array_new(false, false, sizeof(struct glh_metadata));
     g_array_append_vals(note,
-                        &(struct glh_metadata){GLH_FACT_NOTE_PREFIX "stopped",
+                        &(struct glh_metadata){GLH_META_NOTE_PREFIX "stopped",
                                                "It was still running when it was packed."},
                         1);
     g_autoptr(GBytes) copy = glh_repack(cursor, note, NULL);
@@ -162,8 +162,8 @@ static void list_descendants(const GPtrArray *paths, guint index, GArray *metada
         if (!next || next->being_written)
             continue;
         g_autofree char *name = g_path_get_basename(next->path);
-        g_autofree char *key = g_strdup_printf(GLH_FACT_RUN_FILE_PREFIX "%" PRIu64,
-                                               glh_recording_number(next, GLH_FACT_START_NS));
+        g_autofree char *key = g_strdup_printf(GLH_META_RUN_FILE_PREFIX "%" PRIu64,
+                                               glh_recording_number(next, GLH_META_START_NS));
         struct glh_metadata entry = {g_intern_string(key), g_intern_string(name)};
         if (!glh_recording_metadata(first, key))
             g_array_append_val(metadata, entry);

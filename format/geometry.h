@@ -50,5 +50,5 @@ const char *glh_geometry_fault(const struct glh_geometry *geometry);
 
 void glh_text_add_shape(struct glh_text *text, enum glh_cache_name cache, struct glh_shape shape);
 
-/* As GLH_FACT_GEOMETRY has it. */
+/* As GLH_META_GEOMETRY has it. */
 void glh_text_add_geometry(struct glh_text *text, const struct glh_geometry *geometry);

@@ -37,8 +37,8 @@ enum { GLH_LATENCY_COUNT = sizeof(struct glh_latencies) / sizeof(uint64_t) };
  * held up retirement. The time of other instructions is in the first, in rows with no target. */
 #define GLH_TICKS_COLUMNS "l1_ticks l2_ticks l3_ticks dram_ticks"
 
-/* A recording has each as the number GLH_FACT_TIMING_PREFIX NAME. */
-#define GLH_FACT_TIMING_PREFIX "sim.timing."
+/* A recording has each as the number GLH_META_TIMING_PREFIX NAME. */
+#define GLH_META_TIMING_PREFIX "sim.timing."
 #define GLH_BY_LEVEL(name) name ".l2", name ".l3", name ".dram"
 #define GLH_BY_ORDER(use)                                                                          \
     GLH_BY_LEVEL(use ".streamed"), GLH_BY_LEVEL(use ".strided"), GLH_BY_LEVEL(use ".aliased"),     \

@@ -16,7 +16,7 @@ enum glh_leak_kind {
 enum { GLH_LEAKS_KEYS = 3 };
 
 /* A number, updated while the process runs. Absent unless a scan was asked for. */
-#define GLH_FACT_SCAN_STATE "leaks.state"
+#define GLH_META_SCAN_STATE "leaks.state"
 enum glh_scan_state {
     GLH_SCAN_NOT_ASKED,
     GLH_SCAN_DUE, /* still so after a crash or a kill */
@@ -32,5 +32,5 @@ enum glh_scan_state {
     GLH_SCAN_STATE_COUNT
 };
 
-#define GLH_FACT_LOOSE_THREADS "leaks.loose_threads"  /* those that could not be held still */
-#define GLH_FACT_SUPPRESSION_PREFIX "leaks.suppress." /* a pattern as text, from the launcher */
+#define GLH_META_LOOSE_THREADS "leaks.loose_threads"  /* those that could not be held still */
+#define GLH_META_SUPPRESSION_PREFIX "leaks.suppress." /* a pattern as text, from the launcher */

@@ -2,4 +2,4 @@
 #pragma once
 
 /* The text is a line of /proc/PID/mountinfo, and the number its place there. */
-#define GLH_FACT_MOUNT_PREFIX "mount."
+#define GLH_META_MOUNT_PREFIX "mount."

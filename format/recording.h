@@ -23,7 +23,7 @@ enum {
 enum glh_series { GLH_SERIES_SAMPLES, GLH_SERIES_HEAP, GLH_SERIES_COUNT };
 
 enum glh_header_flag {
-    GLH_ENDED = 1,      /* the process reached exit; clear after a crash, a kill, _exit or exec */
+    GLH_ENDED = 1,      /* it reached exit or _exit; clear after a crash, a kill or an exec */
     GLH_PACKED = 2,     /* chunks are trimmed, and names follow them */
     GLH_DESCENDANT = 4, /* not the first process of its run */
     GLH_JOINED = 8      /* it has chunks of GLH_CHUNK_RECORDING */
@@ -38,18 +38,18 @@ struct glh_header {
     uint32_t slot_bytes; /* the length of a chunk whose kind is still 0 */
     uint32_t flags;
     uint32_t thinning[GLH_SERIES_COUNT]; /* a sample stands for 2^thinning times its period */
-    uint32_t peak_epoch;                 /* see glh_tally */
+    uint32_t peak_epoch;                 /* see glh_owner_counters */
     uint32_t last_string;
 };
 
 enum glh_chunk_kind {
     GLH_CHUNK_UNWRITTEN,
     GLH_CHUNK_STRINGS,
-    GLH_CHUNK_FACTS,
+    GLH_CHUNK_METADATA,
     GLH_CHUNK_MODULES,
     GLH_CHUNK_FRAMES,
     GLH_CHUNK_OWNERS,
-    GLH_CHUNK_TALLIES,
+    GLH_CHUNK_COUNTERS,
     GLH_CHUNK_THREADS,
     GLH_CHUNK_SAMPLES,
     GLH_CHUNK_HEAP,
@@ -78,8 +78,8 @@ struct glh_string {
     uint32_t bytes;
 };
 
-/* Metadata, by the keys in facts.h. Of two with one key, the later holds. */
-struct glh_fact {
+/* Metadata, by the keys in metadata.h. Of two with one key, the later holds. */
+struct glh_metadata_entry {
     uint32_t key;  /* string */
     uint32_t text; /* string */
     uint64_t number;
@@ -131,15 +131,16 @@ struct glh_owner {
 
 /* Exact counts, updated in place. An owner can have several (one a thread), to be added modulo
  * 2^64: a thread may free more than it allocated. A forked child counts only its own blocks. */
-struct glh_tally {
+struct glh_owner_counters {
     uint32_t owner;
-    /* At the heap's peak the tally held bytes_at_peak if this equals the header's peak_epoch, and
-     * what it holds now otherwise. So a new peak costs one store, however many owners there are. */
+    /* At the heap's peak they held bytes_at_peak if this equals the header's peak_epoch, and
+     * what they hold now otherwise. So a new peak costs one store, however many owners there are.
+     */
     uint32_t peak_epoch;
     uint64_t allocations, bytes;
     uint64_t frees, freed_bytes;
     uint64_t bytes_at_peak;
-    uint64_t most_bytes; /* the most it held; the owner's own peak if this is its only tally */
+    uint64_t most_bytes; /* the most they held; the owner's own peak if it has no others */
     uint64_t largest_block;
 };
 
@@ -216,9 +217,9 @@ enum glh_residency { GLH_NOT_PROBED, GLH_IN_CACHE, GLH_IN_DRAM };
 
 struct glh_sample {
     uint32_t tid;
-    uint32_t stack;       /* the instruction's callers */
-    uint64_t time_ns;     /* wall time since the fact "start_ns"; in a replay, accesses so far */
-    uint64_t period;      /* timer: nanoseconds of user time; others: events */
+    uint32_t stack;   /* the instruction's callers */
+    uint64_t time_ns; /* wall time since the metadata "start_ns"; in a replay, accesses so far */
+    uint64_t period;  /* timer: nanoseconds of user time; others: events */
     uint64_t instruction; /* the first byte of the instruction that made the access */
     uint64_t address;
     uint64_t block_bytes;
@@ -264,11 +265,11 @@ struct glh_row {
 
 _Static_assert(sizeof(struct glh_header) == 56, "on-disk layout");
 _Static_assert(sizeof(struct glh_chunk) == 64, "on-disk layout");
-_Static_assert(sizeof(struct glh_fact) == 16, "on-disk layout");
+_Static_assert(sizeof(struct glh_metadata_entry) == 16, "on-disk layout");
 _Static_assert(sizeof(struct glh_module) == 96, "on-disk layout");
 _Static_assert(sizeof(struct glh_frame) == 24, "on-disk layout");
 _Static_assert(sizeof(struct glh_owner) == 16, "on-disk layout");
-_Static_assert(sizeof(struct glh_tally) == 64, "on-disk layout");
+_Static_assert(sizeof(struct glh_owner_counters) == 64, "on-disk layout");
 _Static_assert(sizeof(struct glh_shared_mapping) == 64, "on-disk layout");
 _Static_assert(sizeof(struct glh_thread) == 24, "on-disk layout");
 _Static_assert(sizeof(struct glh_sample) == 96, "on-disk layout");

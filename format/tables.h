@@ -1,4 +1,4 @@
-/* The tables of counts that a simulation writes, and the facts that describe its model.
+/* The tables of counts that a simulation writes, and the metadata that describes its model.
  *
  * Each table is a name, its columns, and how many of those are keys. Rows with equal keys add up.
  * Columns that recur:
@@ -91,19 +91,19 @@ enum { GLH_OPERATIONS_KEYS = 1 };
 
 /* Text, as "32K,8,64 256K,8,64 2M,16,64 64,4,4K": L1, L2 and L3 as bytes, ways and line, then the
  * TLB as entries, ways and page. Two simulations are comparable if these are equal. */
-#define GLH_FACT_GEOMETRY "sim.geometry"
-#define GLH_FACT_CODE_GEOMETRY "sim.code_geometry" /* L1 for instructions, in the same form */
-#define GLH_FACT_BRANCHES "sim.branches"           /* 1 with --branches */
-#define GLH_FACT_TRACE_FORMAT "sim.trace_format"   /* only in a replay: Gleipnir, Lackey, Dinero */
+#define GLH_META_GEOMETRY "sim.geometry"
+#define GLH_META_CODE_GEOMETRY "sim.code_geometry" /* L1 for instructions, in the same form */
+#define GLH_META_BRANCHES "sim.branches"           /* 1 with --branches */
+#define GLH_META_TRACE_FORMAT "sim.trace_format"   /* only in a replay: Gleipnir, Lackey, Dinero */
 
 /* Numbers: the modelled cycles of an access that each level serves. A TLB miss adds none. */
-#define GLH_FACT_CYCLES_L1 "sim.cycles.l1"
-#define GLH_FACT_CYCLES_L2 "sim.cycles.l2"
-#define GLH_FACT_CYCLES_L3 "sim.cycles.l3"
-#define GLH_FACT_CYCLES_DRAM "sim.cycles.dram"
-#define GLH_FACTS_OF_CYCLES                                                                        \
+#define GLH_META_CYCLES_L1 "sim.cycles.l1"
+#define GLH_META_CYCLES_L2 "sim.cycles.l2"
+#define GLH_META_CYCLES_L3 "sim.cycles.l3"
+#define GLH_META_CYCLES_DRAM "sim.cycles.dram"
+#define GLH_META_CYCLES                                                                            \
     {                                                                                              \
-        GLH_FACT_CYCLES_L1, GLH_FACT_CYCLES_L2, GLH_FACT_CYCLES_L3, GLH_FACT_CYCLES_DRAM           \
+        GLH_META_CYCLES_L1, GLH_META_CYCLES_L2, GLH_META_CYCLES_L3, GLH_META_CYCLES_DRAM           \
     }
 
-#define GLH_FACT_LOST_ROWS "lost.rows" /* of these tables, because the file was full */
+#define GLH_META_LOST_ROWS "lost.rows" /* of these tables, because the file was full */

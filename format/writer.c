@@ -24,11 +24,11 @@ enum {
 };
 
 static const uint32_t record_bytes[GLH_CHUNK_KINDS] = {
-    [GLH_CHUNK_FACTS] = sizeof(struct glh_fact),
+    [GLH_CHUNK_METADATA] = sizeof(struct glh_metadata_entry),
     [GLH_CHUNK_MODULES] = sizeof(struct glh_module),
     [GLH_CHUNK_FRAMES] = sizeof(struct glh_frame),
     [GLH_CHUNK_OWNERS] = sizeof(struct glh_owner),
-    [GLH_CHUNK_TALLIES] = sizeof(struct glh_tally),
+    [GLH_CHUNK_COUNTERS] = sizeof(struct glh_owner_counters),
     [GLH_CHUNK_THREADS] = sizeof(struct glh_thread),
     [GLH_CHUNK_SAMPLES] = sizeof(struct glh_sample),
     [GLH_CHUNK_HEAP] = sizeof(struct glh_heap_row),
@@ -198,9 +198,10 @@ static bool advance(struct glh_writer *writer, struct glh_stream *stream, uint32
     if (!state)
         ADD(writer->lasting_slots, 1);
 
-    /* A full chunk would count as the program's memory. Tallies and facts are still written to. */
-    if (full && writer->file_backed && stream->kind != GLH_CHUNK_TALLIES &&
-        stream->kind != GLH_CHUNK_FACTS)
+    /* A full chunk would count as the program's memory. Counters and metadata are still written to.
+     */
+    if (full && writer->file_backed && stream->kind != GLH_CHUNK_COUNTERS &&
+        stream->kind != GLH_CHUNK_METADATA)
         GLH_SYSCALL(__NR_madvise, chunk_at(writer, full), GLH_SLOT_BYTES, MADV_DONTNEED);
     else
         ADD(writer->resident_slots, 1);
@@ -323,12 +324,12 @@ uint32_t glh_write_string(struct glh_writer *writer, const char *text)
     return id;
 }
 
-struct glh_fact *glh_write_fact(struct glh_writer *writer, const char *key, const char *text,
-                                uint64_t number)
+struct glh_metadata_entry *glh_write_metadata(struct glh_writer *writer, const char *key,
+                                              const char *text, uint64_t number)
 {
-    struct glh_fact fact = {glh_write_string(writer, key),
-                            text ? glh_write_string(writer, text) : 0, number};
-    return fact.key ? glh_write(writer, GLH_CHUNK_FACTS, &fact) : NULL;
+    struct glh_metadata_entry entry = {glh_write_string(writer, key),
+                                       text ? glh_write_string(writer, text) : 0, number};
+    return entry.key ? glh_write(writer, GLH_CHUNK_METADATA, &entry) : NULL;
 }
 
 bool glh_write_table(struct glh_writer *writer, struct glh_table_writer *table, const char *name,

@@ -54,21 +54,22 @@ static inline size_t glh_writer_state_bytes(uint64_t recording_bytes)
 void glh_writer_init(struct glh_writer *writer, void *memory, uint64_t bytes, uint32_t *slot_states,
                      uint64_t run_id);
 
-/* Appends a fact, module, frame, owner, tally, mapping or thread. These are never thinned, and
- * together take at most 3/4 of the file. Returns the stored record, which may be updated, or NULL.
+/* Appends a metadata entry, module, frame, owner, counters, mapping or thread. These are never
+ * thinned, and together take at most 3/4 of the file. Returns the stored record, which may be
+ * updated, or NULL.
  */
 void *glh_write(struct glh_writer *writer, enum glh_chunk_kind kind, const void *record);
 
-/* False once a kind that can grow without bound (frames, owners, tallies, threads) should stop, so
- * that some room stays for modules, facts and tables. */
+/* False once a kind that can grow without bound (frames, owners, counters, threads) should stop, so
+ * that some room stays for modules, metadata and tables. */
 bool glh_writer_has_room(const struct glh_writer *writer);
 
 /* Returns the string's id, or 0. Text past GLH_MAX_TEXT_BYTES is cut. */
 uint32_t glh_write_string(struct glh_writer *writer, const char *text);
 
 /* `text` may be NULL. Returns the stored record or NULL. */
-struct glh_fact *glh_write_fact(struct glh_writer *writer, const char *key, const char *text,
-                                uint64_t number);
+struct glh_metadata_entry *glh_write_metadata(struct glh_writer *writer, const char *key,
+                                              const char *text, uint64_t number);
 
 /* `random` is fresh random bits, which choose the lane. False if the sample was lost; one that is
  * thinned away is not lost. */

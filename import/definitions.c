@@ -2,8 +2,8 @@
 
 struct glh_definitions {
     struct glh_writer *writer;
-    GHashTable *tallies; /* a mapping's name to its struct glh_tally, in the recording */
-    GHashTable *frames;  /* GBytes of a struct glh_frame with no id, to its id */
+    GHashTable *counters; /* a mapping's name to its struct glh_owner_counters, in the recording */
+    GHashTable *frames;   /* GBytes of a struct glh_frame with no id, to its id */
     GHashTable *threads;
     uint32_t modules;
 };
@@ -20,7 +20,7 @@ glh_definitions *glh_definitions_new(struct glh_writer *writer)
 
 void glh_definitions_free(glh_definitions *definitions)
 {
-    g_hash_table_unref(definitions->tallies);
+    g_hash_table_unref(definitions->counters);
     g_hash_table_unref(definitions->frames);
     g_hash_table_unref(definitions->threads);
     g_free(definitions);
@@ -62,31 +62,32 @@ void glh_define_thread(glh_definitions *definitions, uint32_t tid, const char *n
     glh_write(definitions->writer, GLH_CHUNK_THREADS, &thread);
 }
 
-static struct glh_tally *add_owner(glh_definitions *definitions, const char *name)
+static struct glh_owner_counters *add_owner(glh_definitions *definitions, const char *name)
 {
     if (!glh_writer_has_room(definitions->writer))
         return NULL;
-    struct glh_owner owner = {.id = g_hash_table_size(definitions->tallies) + 1,
+    struct glh_owner owner = {.id = g_hash_table_size(definitions->counters) + 1,
                               .name = glh_write_string(definitions->writer, name),
                               .origin = g_str_has_prefix(name, "[stack") ? GLH_FROM_STACK
                                                                          : GLH_FROM_MMAP};
     glh_write(definitions->writer, GLH_CHUNK_OWNERS, &owner);
-    struct glh_tally *tally = glh_write(definitions->writer, GLH_CHUNK_TALLIES,
-                                        &(struct glh_tally){owner.id, .allocations = 1});
-    g_hash_table_insert(definitions->tallies, g_strdup(name), tally);
-    return tally;
+    struct glh_owner_counters *counters =
+        glh_write(definitions->writer, GLH_CHUNK_COUNTERS,
+                  &(struct glh_owner_counters){owner.id, .allocations = 1});
+    g_hash_table_insert(definitions->counters, g_strdup(name), counters);
+    return counters;
 }
 
 void glh_define_mapping(glh_definitions *definitions, const char *name, uint64_t start,
                         uint64_t bytes, struct glh_sample *sample)
 {
-    struct glh_tally *tally =
-        g_hash_table_lookup(definitions->tallies, name) ?: add_owner(definitions, name);
-    sample->target = tally ? GLH_TARGET_BLOCK : GLH_TARGET_UNKNOWN;
-    if (!tally)
+    struct glh_owner_counters *counters =
+        g_hash_table_lookup(definitions->counters, name) ?: add_owner(definitions, name);
+    sample->target = counters ? GLH_TARGET_BLOCK : GLH_TARGET_UNKNOWN;
+    if (!counters)
         return;
-    tally->bytes = tally->most_bytes = tally->largest_block = MAX(tally->bytes, bytes);
-    sample->owner = tally->owner;
+    counters->bytes = counters->most_bytes = counters->largest_block = MAX(counters->bytes, bytes);
+    sample->owner = counters->owner;
     sample->block_bytes = bytes;
     sample->offset = (int64_t)(sample->address - start);
 }
@@ -96,5 +97,5 @@ void glh_define_metadata(glh_definitions *definitions, const struct glh_definiti
 {
     for (const struct glh_definition *entry = entries; entry < entries + count; entry++)
         if ((entry->text && *entry->text) || entry->number)
-            glh_write_fact(definitions->writer, entry->key, entry->text, entry->number);
+            glh_write_metadata(definitions->writer, entry->key, entry->text, entry->number);
 }

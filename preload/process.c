@@ -4,7 +4,7 @@
 #include <string.h>
 #include <sys/auxv.h>
 
-#include "format/facts.h"
+#include "format/metadata.h"
 #include "preload/core/bus_error.h"
 #include "preload/core/drain.h"
 #include "preload/core/environment.h"
@@ -61,18 +61,18 @@ static void describe_process(void)
     glh_mounts_write();
     glh_leaks_start();
     if (glh_process.heap.is_light)
-        glh_output_fact(GLH_FACT_LIGHT, NULL, GLH_LIGHT_WEIGHT);
+        glh_output_metadata(GLH_META_LIGHT, NULL, GLH_LIGHT_WEIGHT);
     if (glh_process.has_own_malloc)
-        glh_output_fact(GLH_FACT_OWN_MALLOC, NULL, 1);
+        glh_output_metadata(GLH_META_OWN_MALLOC, NULL, 1);
     if (glh_process.extras & GLH_SIMULATED)
-        glh_output_fact(GLH_FACT_SOURCE, glh_source_name(GLH_SOURCE_SIM), 0);
+        glh_output_metadata(GLH_META_SOURCE, glh_source_name(GLH_SOURCE_SIM), 0);
     else
         glh_output_note_source();
     if (!(glh_process.extras & GLH_SIMULATED) && !glh_sampling_can_decode())
-        glh_output_fact(GLH_FACT_NOTE_PREFIX "decoder",
-                        "libZydis was not found, so the timer's samples have no data address; "
-                        "install it, or use the portable build",
-                        0);
+        glh_output_metadata(GLH_META_NOTE_PREFIX "decoder",
+                            "libZydis was not found, so the timer's samples have no data address; "
+                            "install it, or use the portable build",
+                            0);
 }
 
 static const char *reason_for(long error)
@@ -244,7 +244,7 @@ void glh_process_disable(const char *why)
 {
     glh_leaks_forbid();
     if (why) {
-        glh_output_fact(GLH_FACT_NOTE_PREFIX "stopped", why, 0);
+        glh_output_metadata(GLH_META_NOTE_PREFIX "stopped", why, 0);
         glh_set_figure(GLH_END, GLH_END_STOPPED);
         glh_output_want();
         glh_process_flush();

@@ -47,7 +47,7 @@ unsigned glh_check_hybrid_pmus(const char *sysfs, uint32_t types[GLH_MOST_CORE_K
 
 void glh_check_explain(const char *sysfs, int error, char *text, size_t capacity)
 {
-    struct glh_plan plan = {.why_not = glh_text_in(text, capacity)};
+    struct glh_event_plan plan = {.why_not = glh_text_in(text, capacity)};
     if (!glh_has_core_pmu(sysfs))
         glh_refuse_without_pmu(&plan);
     else if (error == ENOENT || error == EINVAL || error == EOPNOTSUPP || error == ENXIO)

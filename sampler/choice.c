@@ -24,7 +24,7 @@ static void note_rate(struct glh_text *note, uint32_t reached, uint32_t wanted, 
 
 /* A page lies on the node that first touches it. The PMU does not see that, so a few page faults
  * are sampled as well, if they can be. */
-static void add_first_touches(const struct glh_request *request, struct glh_plan *plan)
+static void add_first_touches(const struct glh_request *request, struct glh_event_plan *plan)
 {
     char why_not[2];
     plan->source = &glh_faults;
@@ -40,11 +40,11 @@ static bool try_source(const struct glh_request *request, const struct glh_perf_
 {
     uint32_t wanted = request->settings.rate ?: GLH_HARDWARE_RATE;
     int64_t allowed = glh_kernel_setting("perf_event_max_sample_rate", HIGHEST_RATE);
-    struct glh_plan *plan = &choice->plan;
-    *plan = (struct glh_plan){.source = source,
-                              .rate = MIN(wanted, MIN(allowed, HIGHEST_RATE)),
-                              .why_not = why_not,
-                              .note = GLH_TEXT(choice->status.note)};
+    struct glh_event_plan *plan = &choice->plan;
+    *plan = (struct glh_event_plan){.source = source,
+                                    .rate = MIN(wanted, MIN(allowed, HIGHEST_RATE)),
+                                    .why_not = why_not,
+                                    .note = GLH_TEXT(choice->status.note)};
     if (!source->plan(request, plan)) {
         choice->status.note[0] = '\0';
         plan->count = 0;

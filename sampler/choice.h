@@ -5,7 +5,7 @@
 struct glh_choice {
     struct glh_sampling_status status;
     const struct glh_perf_source *perf; /* NULL for the POSIX timer */
-    struct glh_plan plan;
+    struct glh_event_plan plan;
     uint32_t tick_rate;
     uint32_t timer_rate; /* of the POSIX timer, if that is or becomes the source */
     bool is_automatic;   /* hardware that `auto` chose, which may open and yet give nothing */

@@ -16,7 +16,7 @@ struct glh_address_mode {
     uint64_t constant;
 };
 
-struct glh_path {
+struct glh_code_path {
     struct glh_code code;
     /* Instructions as they ran, the latest first. Those before the one that stalled are only looked
      * for if it overwrote its own address. */
@@ -31,12 +31,12 @@ struct glh_path {
 };
 
 /* `flags_matter` tells whether other flags could have given another path. */
-struct glh_path glh_path_to(uint64_t interrupted, uint64_t flags, bool *flags_matter);
+struct glh_code_path glh_path_to(uint64_t interrupted, uint64_t flags, bool *flags_matter);
 
 /* The path of an instruction that is known to be the one, and has yet to change any register. */
-struct glh_path glh_path_at(uint64_t instruction);
+struct glh_code_path glh_path_at(uint64_t instruction);
 
 /* The same, remembered. They take no lock, so any number of signal handlers may be in them. */
-struct glh_path glh_cached_path_at(uint64_t instruction);
-struct glh_path glh_cached_path_to(uint64_t interrupted, uint64_t flags);
+struct glh_code_path glh_cached_path_at(uint64_t instruction);
+struct glh_code_path glh_cached_path_to(uint64_t interrupted, uint64_t flags);
 void glh_forget_paths(void);

@@ -19,7 +19,7 @@ struct key {
 static struct slot {
     atomic_uint version; /* odd while it is written */
     struct key key;
-    struct glh_path path;
+    struct glh_code_path path;
 } slots[1 << SLOT_BITS];
 
 static atomic_uint epoch;
@@ -30,7 +30,7 @@ static struct slot *slot_of(struct key key)
     return &slots[mixed >> (64 - SLOT_BITS)];
 }
 
-static bool look_up(struct key key, struct glh_path *path)
+static bool look_up(struct key key, struct glh_code_path *path)
 {
     struct slot *slot = slot_of(key);
     unsigned version = atomic_load_explicit(&slot->version, memory_order_acquire);
@@ -43,7 +43,7 @@ static bool look_up(struct key key, struct glh_path *path)
            held.epoch == key.epoch;
 }
 
-static void remember(struct key key, const struct glh_path *path)
+static void remember(struct key key, const struct glh_code_path *path)
 {
     if (!path->code.in_module)
         return;
@@ -57,18 +57,18 @@ static void remember(struct key key, const struct glh_path *path)
 }
 
 /* Code that is going to be decoded again may have been unmapped or protected since. */
-static bool recall(struct key key, struct glh_path *path)
+static bool recall(struct key key, struct glh_code_path *path)
 {
     return look_up(key, path) && (!path->access || path->mode.is_valid ||
                                   glh_is_readable(path->code.start + path->code.shift,
                                                   path->code.end - path->code.start));
 }
 
-struct glh_path glh_cached_path_to(uint64_t interrupted, uint64_t flags)
+struct glh_code_path glh_cached_path_to(uint64_t interrupted, uint64_t flags)
 {
     struct key general = {interrupted, ANY_FLAGS, epoch};
     struct key particular = {interrupted, (uint32_t)flags, general.epoch};
-    struct glh_path path;
+    struct glh_code_path path;
     if (!recall(general, &path) && !recall(particular, &path)) {
         bool flags_matter;
         path = glh_path_to(interrupted, flags, &flags_matter);
@@ -77,10 +77,10 @@ struct glh_path glh_cached_path_to(uint64_t interrupted, uint64_t flags)
     return path;
 }
 
-struct glh_path glh_cached_path_at(uint64_t instruction)
+struct glh_code_path glh_cached_path_at(uint64_t instruction)
 {
     struct key key = {instruction, NOT_RUN_YET, epoch};
-    struct glh_path path;
+    struct glh_code_path path;
     if (!recall(key, &path)) {
         path = glh_path_at(instruction);
         remember(key, &path);

@@ -45,7 +45,7 @@ bool glh_leak_options_store(glh_leak_options *options, glh_launch *launch, GErro
         !glh_outfile_check_spares(launch->settings.output, options->files, error))
         return false;
     for (guint i = 0; i < options->patterns->len; i++) {
-        g_autofree char *key = g_strdup_printf(GLH_FACT_SUPPRESSION_PREFIX "%06u", i);
+        g_autofree char *key = g_strdup_printf(GLH_META_SUPPRESSION_PREFIX "%06u", i);
         struct glh_metadata entry = {g_intern_string(key), options->patterns->pdata[i]};
         g_array_append_val(launch->metadata, entry);
     }

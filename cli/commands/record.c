@@ -18,7 +18,7 @@ static bool check_source(glh_launch *launch, GError **error)
 static void add_counters(glh_launch *launch, const GArray *counters)
 {
     GLH_EACH (struct glh_counter, counter, counters) {
-        g_autofree char *key = g_strconcat(GLH_FACT_COUNTER_PREFIX, counter->name, NULL);
+        g_autofree char *key = g_strconcat(GLH_META_COUNTER_PREFIX, counter->name, NULL);
         struct glh_metadata entry = {g_intern_string(key), g_intern_string(counter->why_not),
                                      counter->value};
         g_array_append_val(launch->metadata, entry);

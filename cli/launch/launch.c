@@ -69,7 +69,7 @@ static void note_command(glh_launch *launch)
         g_string_append_printf(line, "%s%s", line->len ? " " : "", quoted);
     }
     g_string_truncate(line, GLH_MAX_TEXT_BYTES);
-    struct glh_metadata entry = {GLH_FACT_COMMAND, g_intern_string(line->str)};
+    struct glh_metadata entry = {GLH_META_COMMAND, g_intern_string(line->str)};
     g_array_append_val(launch->metadata, entry);
 }
 

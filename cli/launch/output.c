@@ -115,10 +115,10 @@ void glh_launch_pack(const glh_launch *launch)
 {
     int status = launch->wait_status;
     const struct glh_metadata outcome[] = {
-        {WIFSIGNALED(status) ? GLH_FACT_RUN_SIGNAL : GLH_FACT_RUN_STATUS, NULL,
+        {WIFSIGNALED(status) ? GLH_META_RUN_SIGNAL : GLH_META_RUN_STATUS, NULL,
          WIFSIGNALED(status) ? WTERMSIG(status) : WEXITSTATUS(status)},
-        {GLH_FACT_RUN_USER_NS, NULL, nanoseconds_of(launch->usage.ru_utime)},
-        {GLH_FACT_RUN_SYSTEM_NS, NULL, nanoseconds_of(launch->usage.ru_stime)}};
+        {GLH_META_RUN_USER_NS, NULL, nanoseconds_of(launch->usage.ru_utime)},
+        {GLH_META_RUN_SYSTEM_NS, NULL, nanoseconds_of(launch->usage.ru_stime)}};
     g_array_append_vals(launch->metadata, outcome, G_N_ELEMENTS(outcome));
     glh_pack_files(launch->files, launch->metadata);
 }

@@ -55,9 +55,9 @@ static glh_recording *recording_of(const glh_planner *planner, uint64_t pid)
         g_autofree char *path = g_build_filename(planner->folder, name, NULL);
         g_autoptr(glh_recording) recording =
             g_str_has_suffix(name, ".glh") ? glh_recording_open_definitions(path) : NULL;
-        if (recording && glh_recording_number(recording, GLH_FACT_PID) == pid &&
-            glh_recording_number(recording, GLH_FACT_START_NS) >= latest_ns) {
-            latest_ns = glh_recording_number(recording, GLH_FACT_START_NS);
+        if (recording && glh_recording_number(recording, GLH_META_PID) == pid &&
+            glh_recording_number(recording, GLH_META_START_NS) >= latest_ns) {
+            latest_ns = glh_recording_number(recording, GLH_META_START_NS);
             g_free(latest);
             latest = g_steal_pointer(&path);
         }

@@ -221,7 +221,7 @@ static bool choose_source(const struct glh_settings *settings, struct glh_choice
         return true;
     char why_not[sizeof choice->status.why_not];
     choice->status.rate = settings->rate ?: GLH_TIMER_RATE;
-    choice->plan = (struct glh_plan){
+    choice->plan = (struct glh_event_plan){
         .source = &glh_task_clock, .rate = choice->status.rate, .why_not = GLH_TEXT(why_not)};
     return glh_task_clock.plan(&request, &choice->plan) || glh_fail(error, "%s", why_not);
 }

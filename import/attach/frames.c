@@ -10,7 +10,7 @@ enum { CODE_REACH = 2048 };
 /* It needs the right to trace the process, though it does not. */
 static bool read_live(void *context, uint64_t address, unsigned bytes, uint64_t *value)
 {
-    const struct glh_sampled_thread *thread = context;
+    const struct glh_outside_thread *thread = context;
     *value = 0;
     struct iovec to = {value, bytes}, from = {(void *)address, bytes};
     return process_vm_readv(thread->pid, &to, 1, &from, 1, 0) == bytes;
@@ -18,7 +18,7 @@ static bool read_live(void *context, uint64_t address, unsigned bytes, uint64_t 
 
 static struct glh_code code_around(void *context, uint64_t address)
 {
-    const struct glh_sampled_thread *thread = context;
+    const struct glh_outside_thread *thread = context;
     const struct glh_loaded_binary *binary = glh_space_binary_at(thread->space, address);
     const struct glh_live_mapping *mapping = glh_space_mapping_at(thread->space, address);
     Dwarf_Addr bias;
@@ -43,14 +43,14 @@ static struct glh_code code_around(void *context, uint64_t address)
     return address < end ? code : (struct glh_code){0};
 }
 
-struct glh_other_process glh_reach_thread(struct glh_sampled_thread *thread)
+struct glh_other_process glh_reach_thread(struct glh_outside_thread *thread)
 {
     return (struct glh_other_process){thread, code_around, read_live};
 }
 
 /* libdw's callbacks get only what was given when the process was first seen. */
 static struct walk {
-    struct glh_sampled_thread *thread;
+    struct glh_outside_thread *thread;
     uint64_t reach;
     struct glh_outside_frame *frames;
     size_t count, most;
@@ -96,7 +96,7 @@ static int add_frame(Dwfl_Frame *frame, G_GNUC_UNUSED void *data)
     return ++walk.count < walk.most && binary && binary->module ? DWARF_CB_OK : DWARF_CB_ABORT;
 }
 
-size_t glh_unwind_thread(struct glh_sampled_thread *thread, uint64_t reach,
+size_t glh_unwind_thread(struct glh_outside_thread *thread, uint64_t reach,
                          struct glh_outside_frame *frames, size_t most)
 {
     static const Dwfl_Thread_Callbacks callbacks = {no_next_thread, any_thread, read_word,

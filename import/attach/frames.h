@@ -4,14 +4,14 @@
 #include "sampler/code.h"
 #include "sampler/saved_state.h"
 
-struct glh_sampled_thread {
+struct glh_outside_thread {
     glh_space *space;
     pid_t pid;
     struct glh_saved_state state;
 };
 
 /* For the sampler's address recovery. It borrows `thread`. */
-struct glh_other_process glh_reach_thread(struct glh_sampled_thread *thread);
+struct glh_other_process glh_reach_thread(struct glh_outside_thread *thread);
 
 struct glh_outside_frame {
     uint64_t address; /* as a glh_frame has it */
@@ -20,7 +20,7 @@ struct glh_outside_frame {
 
 /* Fills `frames` from the sampled one outwards, and returns their count. The walk leaves the copy
  * of the stack only up to `reach`, since what lies beyond it is read late. */
-size_t glh_unwind_thread(struct glh_sampled_thread *thread, uint64_t reach,
+size_t glh_unwind_thread(struct glh_outside_thread *thread, uint64_t reach,
                          struct glh_outside_frame *frames, size_t most);
 
 /* Whether the address is in malloc, free or one of their relatives. */

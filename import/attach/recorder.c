@@ -3,7 +3,7 @@
 #include <unistd.h>
 
 #include "arch_cpu.h"
-#include "format/facts.h"
+#include "format/metadata.h"
 #include "import/attach/frames.h"
 #include "import/attach/status.h"
 #include "import/definitions.h"
@@ -219,7 +219,7 @@ static void note_thread(glh_recorder *recorder, uint32_t tid, uint64_t sp)
     glh_define_thread(recorder->definitions, tid, name ? g_strchomp(name) : "");
 }
 
-static void resolve(glh_recorder *recorder, struct glh_sampled_thread *thread,
+static void resolve(glh_recorder *recorder, struct glh_outside_thread *thread,
                     struct glh_sample *sample)
 {
     bool has_address =
@@ -252,7 +252,7 @@ static void turn_to(const glh_recorder *recorder)
 }
 
 static bool read_sample(glh_recorder *recorder, const struct glh_perf_event *event,
-                        const struct perf_event_header *record, struct glh_sampled_thread *thread,
+                        const struct perf_event_header *record, struct glh_outside_thread *thread,
                         struct glh_raw_sample *raw)
 {
     thread->state.registers.uc_link = &thread->state.registers;
@@ -272,7 +272,7 @@ void glh_recorder_add(glh_recorder *recorder, const struct glh_perf_event *event
     begin(recorder);
     if (recorder->has_new_code || now_ns() - recorder->refreshed_ns > REFRESH_NS)
         refresh(recorder);
-    struct glh_sampled_thread thread = {recorder->space, recorder->start.pid};
+    struct glh_outside_thread thread = {recorder->space, recorder->start.pid};
     struct glh_raw_sample raw;
     if (!read_sample(recorder, event, record, &thread, &raw))
         return;
@@ -317,30 +317,30 @@ GBytes *glh_recorder_finish(glh_recorder *recorder, uint64_t time_ns, struct glh
     struct glh_loaded_binary *program = glh_space_program(recorder->space);
     module_id(recorder, program);
     const struct glh_definition metadata[] = {
-        {GLH_FACT_SOURCE, glh_source_name(status->source)},
-        {GLH_FACT_WHY_NOT, status->why_not},
-        {GLH_FACT_PROGRAM, program ? program->path : NULL},
-        {GLH_FACT_HOST, g_get_host_name()},
-        {GLH_FACT_MACHINE, GLH_MACHINE},
-        {GLH_FACT_PAGE_BYTES, .number = sysconf(_SC_PAGESIZE)},
-        {GLH_FACT_LINE_BYTES, .number = GLH_LINE_BYTES},
-        {GLH_FACT_PID, .number = recorder->start.pid},
-        {GLH_FACT_RATE, .number = status->rate},
-        {GLH_FACT_START_NS, .number = recorder->start_since_1970_ns},
-        {GLH_FACT_WALL_NS, .number = time_ns - MIN(time_ns, recorder->start.time_ns)},
-        {GLH_FACT_USER_NS, .number = last->user_ns - first->user_ns},
-        {GLH_FACT_SYSTEM_NS, .number = last->system_ns - first->system_ns},
-        {GLH_FACT_PAGE_FAULTS, .number = last->page_faults - first->page_faults},
-        {GLH_FACT_LOST_SAMPLES, .number = losses.samples + recorder->unwritten},
-        {GLH_FACT_LOST_THROTTLED, .number = losses.throttles},
-        {GLH_FACT_TURNED_AWAY, .number = turned_away},
-        {GLH_FACT_LOST_THREADS, .number = unsampled_threads},
-        {GLH_FACT_NOTE_PREFIX "source", status->note},
-        {GLH_FACT_NOTE_PREFIX "outside",
+        {GLH_META_SOURCE, glh_source_name(status->source)},
+        {GLH_META_WHY_NOT, status->why_not},
+        {GLH_META_PROGRAM, program ? program->path : NULL},
+        {GLH_META_HOST, g_get_host_name()},
+        {GLH_META_MACHINE, GLH_MACHINE},
+        {GLH_META_PAGE_BYTES, .number = sysconf(_SC_PAGESIZE)},
+        {GLH_META_LINE_BYTES, .number = GLH_LINE_BYTES},
+        {GLH_META_PID, .number = recorder->start.pid},
+        {GLH_META_RATE, .number = status->rate},
+        {GLH_META_START_NS, .number = recorder->start_since_1970_ns},
+        {GLH_META_WALL_NS, .number = time_ns - MIN(time_ns, recorder->start.time_ns)},
+        {GLH_META_USER_NS, .number = last->user_ns - first->user_ns},
+        {GLH_META_SYSTEM_NS, .number = last->system_ns - first->system_ns},
+        {GLH_META_PAGE_FAULTS, .number = last->page_faults - first->page_faults},
+        {GLH_META_LOST_SAMPLES, .number = losses.samples + recorder->unwritten},
+        {GLH_META_LOST_THROTTLED, .number = losses.throttles},
+        {GLH_META_TURNED_AWAY, .number = turned_away},
+        {GLH_META_LOST_THREADS, .number = unsampled_threads},
+        {GLH_META_NOTE_PREFIX "source", status->note},
+        {GLH_META_NOTE_PREFIX "outside",
          "Sampled from outside, which sees no allocations. Heap data is named by the variable and "
          "type through which it was accessed, so one block can have several names, and no size."},
     };
     glh_define_metadata(recorder->definitions, metadata, G_N_ELEMENTS(metadata));
-    glh_write_fact(&recorder->output->writer, GLH_FACT_LOST_MAPPINGS, NULL, recorder->unlisted);
+    glh_write_metadata(&recorder->output->writer, GLH_META_LOST_MAPPINGS, NULL, recorder->unlisted);
     return glh_output_finish(recorder->output);
 }

@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "format/facts.h"
+#include "format/metadata.h"
 #include "format/perf_data_source.h"
 #include "format/settings.h"
 #include "import/definitions.h"
@@ -151,21 +151,21 @@ static void visit(void *context, const struct perf_event_attr *event,
         importer->summary.other_samples++;
 }
 
-static void write_facts(const struct importer *importer)
+static void write_metadata(const struct importer *importer)
 {
-    const struct glh_definition facts[] = {
-        {GLH_FACT_SOURCE, glh_source_name(importer->summary.source)},
-        {GLH_FACT_PROGRAM, importer->program},
-        {GLH_FACT_HOST, importer->header.host},
-        {GLH_FACT_RATE, .number = importer->rate},
-        {GLH_FACT_WALL_NS, .number = importer->last_ns},
-        {GLH_FACT_LOST_SAMPLES, .number = importer->losses.samples + importer->unwritten},
-        {GLH_FACT_LOST_THROTTLED, .number = importer->losses.throttles},
-        {GLH_FACT_NOTE_PREFIX "import",
+    const struct glh_definition metadata[] = {
+        {GLH_META_SOURCE, glh_source_name(importer->summary.source)},
+        {GLH_META_PROGRAM, importer->program},
+        {GLH_META_HOST, importer->header.host},
+        {GLH_META_RATE, .number = importer->rate},
+        {GLH_META_WALL_NS, .number = importer->last_ns},
+        {GLH_META_LOST_SAMPLES, .number = importer->losses.samples + importer->unwritten},
+        {GLH_META_LOST_THROTTLED, .number = importer->losses.throttles},
+        {GLH_META_NOTE_PREFIX "import",
          "Imported from perf, which does not see allocations: heap blocks appear only as the "
          "mappings that hold them. `glheap record` tells them apart."},
     };
-    glh_define_metadata(importer->definitions, facts, G_N_ELEMENTS(facts));
+    glh_define_metadata(importer->definitions, metadata, G_N_ELEMENTS(metadata));
 }
 
 static bool check_content(const struct importer *importer, GError **error)
@@ -194,7 +194,7 @@ bool glh_perf_import(GBytes *perf_data, int64_t written_ns, glh_output *output,
     bool imported = glh_perf_read(perf_data, &importer.header, visit, &importer, error) &&
                     check_content(&importer, error);
     if (imported)
-        write_facts(&importer);
+        write_metadata(&importer);
     *summary = importer.summary;
     summary->missing_binaries = g_hash_table_size(missing);
     glh_perf_spaces_free(importer.spaces);

@@ -1,17 +1,17 @@
 #include "import/trace/names.h"
 
-#include "format/facts.h"
+#include "format/metadata.h"
 
 #define WORD_OF(text) ((struct glh_word){text, sizeof(text) - 1})
 
 struct owner {
     uint32_t id;
-    struct glh_tally *tally;
+    struct glh_owner_counters *counters;
 };
 
 struct block {
     uint64_t bytes;
-    struct glh_tally *tally;
+    struct glh_owner_counters *counters;
 };
 
 struct glh_trace_names {
@@ -20,7 +20,7 @@ struct glh_trace_names {
     struct glh_counts strings, functions, owners;
     GHashTable *blocks; /* by start */
     uint64_t live_bytes;
-    struct glh_fact *peak_bytes, *peak_time;
+    struct glh_metadata_entry *peak_bytes, *peak_time;
 };
 
 glh_trace_names *glh_trace_names_new(struct glh_row_sink *sink)
@@ -32,8 +32,8 @@ glh_trace_names *glh_trace_names_new(struct glh_row_sink *sink)
     names->blocks = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     glh_write_table(sink->writer, &names->labels, GLH_TABLE_LABELS, GLH_LABELS_COLUMNS,
                     GLH_LABELS_KEYS);
-    names->peak_bytes = glh_write_fact(sink->writer, GLH_FACT_PEAK_BYTES, NULL, 0);
-    names->peak_time = glh_write_fact(sink->writer, GLH_FACT_PEAK_NS, NULL, 0);
+    names->peak_bytes = glh_write_metadata(sink->writer, GLH_META_PEAK_BYTES, NULL, 0);
+    names->peak_time = glh_write_metadata(sink->writer, GLH_META_PEAK_NS, NULL, 0);
     return names;
 }
 
@@ -127,13 +127,13 @@ glh_object_id glh_trace_subject(glh_trace_names *names, const struct glh_trace_e
                                0);
 }
 
-/* Call before a tally changes. */
-static void keep_bytes_at_peak(const glh_trace_names *names, struct glh_tally *tally)
+/* Call before the counters change. */
+static void keep_bytes_at_peak(const glh_trace_names *names, struct glh_owner_counters *counters)
 {
     uint32_t epoch = names->sink->writer->header->peak_epoch;
-    if (tally->peak_epoch != epoch)
-        tally->bytes_at_peak = tally->bytes - tally->freed_bytes;
-    tally->peak_epoch = epoch;
+    if (counters->peak_epoch != epoch)
+        counters->bytes_at_peak = counters->bytes - counters->freed_bytes;
+    counters->peak_epoch = epoch;
 }
 
 void glh_trace_release(glh_trace_names *names, uint64_t start)
@@ -141,9 +141,9 @@ void glh_trace_release(glh_trace_names *names, uint64_t start)
     const struct block *block = g_hash_table_lookup(names->blocks, GSIZE_TO_POINTER(start));
     if (!block)
         return;
-    keep_bytes_at_peak(names, block->tally);
-    block->tally->frees++;
-    block->tally->freed_bytes += block->bytes;
+    keep_bytes_at_peak(names, block->counters);
+    block->counters->frees++;
+    block->counters->freed_bytes += block->bytes;
     names->live_bytes -= block->bytes;
     g_hash_table_remove(names->blocks, GSIZE_TO_POINTER(start));
 }
@@ -154,19 +154,20 @@ void glh_trace_allocate(glh_trace_names *names, const struct glh_trace_entry *al
     struct glh_writer *writer = names->sink->writer;
     glh_trace_release(names, allocation->address);
     struct owner *owner = owner_of(names, allocation->name, allocation->origin);
-    if (!owner->tally)
-        owner->tally = glh_write(writer, GLH_CHUNK_TALLIES, &(struct glh_tally){owner->id});
-    struct block block = {allocation->bytes, owner->tally};
-    if (!block.tally)
+    if (!owner->counters)
+        owner->counters =
+            glh_write(writer, GLH_CHUNK_COUNTERS, &(struct glh_owner_counters){owner->id});
+    struct block block = {allocation->bytes, owner->counters};
+    if (!block.counters)
         return;
     g_hash_table_insert(names->blocks, GSIZE_TO_POINTER(allocation->address),
                         g_memdup2(&block, sizeof block));
-    struct glh_tally *tally = block.tally;
-    keep_bytes_at_peak(names, tally);
-    tally->allocations++;
-    tally->bytes += block.bytes;
-    tally->most_bytes = MAX(tally->most_bytes, tally->bytes - tally->freed_bytes);
-    tally->largest_block = MAX(tally->largest_block, block.bytes);
+    struct glh_owner_counters *counters = block.counters;
+    keep_bytes_at_peak(names, counters);
+    counters->allocations++;
+    counters->bytes += block.bytes;
+    counters->most_bytes = MAX(counters->most_bytes, counters->bytes - counters->freed_bytes);
+    counters->largest_block = MAX(counters->largest_block, block.bytes);
     names->live_bytes += block.bytes;
     if (names->live_bytes > names->peak_bytes->number) {
         names->peak_bytes->number = names->live_bytes;

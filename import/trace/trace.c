@@ -1,6 +1,6 @@
 #include "import/trace/trace.h"
 
-#include "format/facts.h"
+#include "format/metadata.h"
 #include "import/trace/instructions.h"
 #include "import/trace/lines.h"
 #include "import/trace/members.h"
@@ -145,12 +145,12 @@ static bool run_lines(struct replay *replay, const char *path, void (*progress)(
 static void describe(struct replay *replay, const char *path)
 {
     struct glh_writer *writer = replay->simulator.sink.writer;
-    glh_write_fact(writer, GLH_FACT_SOURCE, "sim", 0);
-    glh_write_fact(writer, GLH_FACT_TRACE_FORMAT, glh_trace_format_name(replay->format), 0);
+    glh_write_metadata(writer, GLH_META_SOURCE, "sim", 0);
+    glh_write_metadata(writer, GLH_META_TRACE_FORMAT, glh_trace_format_name(replay->format), 0);
     g_autofree char *command = g_strdup_printf("%s trace %s", glh_trace_format_name(replay->format),
                                                g_str_equal(path, "-") ? "on stdin" : path);
-    glh_write_fact(writer, GLH_FACT_COMMAND, command, 0);
-    glh_write_fact(writer, GLH_FACT_WALL_NS, NULL, replay->accesses);
+    glh_write_metadata(writer, GLH_META_COMMAND, command, 0);
+    glh_write_metadata(writer, GLH_META_WALL_NS, NULL, replay->accesses);
 }
 
 bool glh_replay_trace(const char *path, const struct glh_geometry *geometry, bool explain,

@@ -9,7 +9,7 @@ struct glh_job {
     uint64_t size;             /* or 0 */
     const char *rank_variable; /* or NULL */
     char id[128];              /* empty if unknown */
-    char array_task[80];       /* as GLH_FACT_ARRAY_TASK; empty outside a Slurm array */
+    char array_task[80];       /* as GLH_META_ARRAY_TASK; empty outside a Slurm array */
     uint64_t task;
     size_t array_bytes; /* of the start of `array_task`, which all tasks of the array share */
 };

@@ -41,9 +41,9 @@ static bool write_mount(char *line, size_t number)
         *type = '\0';
     char chars[32];
     struct glh_text key = GLH_TEXT(chars);
-    glh_text_add(&key, GLH_FACT_MOUNT_PREFIX);
+    glh_text_add(&key, GLH_META_MOUNT_PREFIX);
     glh_text_add_number(&key, number);
-    glh_output_fact(chars, line, number);
+    glh_output_metadata(chars, line, number);
     return true;
 }
 

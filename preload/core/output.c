@@ -7,8 +7,8 @@
 #include <time.h>
 
 #include "base/small_file.h"
-#include "format/facts.h"
 #include "format/liveness.h"
+#include "format/metadata.h"
 #include "preload/core/environment.h"
 #include "preload/core/file.h"
 #include "preload/core/ledger.h"
@@ -22,45 +22,45 @@ enum { LEAST_BYTES = 1 << 20 };
 struct glh_output glh_output;
 
 static const char *const figure_keys[GLH_FIGURE_COUNT] = {
-    [GLH_WALL_NS] = GLH_FACT_WALL_NS,
-    [GLH_USER_NS] = GLH_FACT_USER_NS,
-    [GLH_SYSTEM_NS] = GLH_FACT_SYSTEM_NS,
-    [GLH_PAGE_FAULTS] = GLH_FACT_PAGE_FAULTS,
-    [GLH_PAUSED_PERIOD] = GLH_FACT_PAUSED_PERIOD,
-    [GLH_PEAK_BYTES] = GLH_FACT_PEAK_BYTES,
-    [GLH_PEAK_NS] = GLH_FACT_PEAK_NS,
-    [GLH_OWN_BYTES] = GLH_FACT_OWN_BYTES,
-    [GLH_TURNED_AWAY] = GLH_FACT_TURNED_AWAY,
-    [GLH_HUGE_PAGE_CALLS] = GLH_FACT_HUGE_PAGES_ADVISED,
-    [GLH_LOST_SAMPLES] = GLH_FACT_LOST_SAMPLES,
-    [GLH_LOST_THROTTLED] = GLH_FACT_LOST_THROTTLED,
-    [GLH_LOST_BLOCKS] = GLH_FACT_LOST_BLOCKS,
-    [GLH_LOST_STACKS] = GLH_FACT_LOST_STACKS,
-    [GLH_LOST_MAPPINGS] = GLH_FACT_LOST_MAPPINGS,
-    [GLH_LOST_MODULES] = GLH_FACT_LOST_MODULES,
-    [GLH_LOST_THREADS] = GLH_FACT_LOST_THREADS,
-    [GLH_LOST_NAMES] = GLH_FACT_LOST_NAMES,
-    [GLH_MISUSE_NAME] = GLH_FACT_MISUSE_NAME,
-    [GLH_MISUSE_BLOCK] = GLH_FACT_MISUSE_BLOCK,
-    [GLH_MISUSE_RELEASE] = GLH_FACT_MISUSE_RELEASE,
-    [GLH_MISUSE_OVERLAP] = GLH_FACT_MISUSE_OVERLAP,
-    [GLH_END] = GLH_FACT_END,
-    [GLH_LOST_PROCESSES + GLH_LOSS_USER] = (GLH_FACT_LOST_PROCESSES ".user"),
-    [GLH_LOST_PROCESSES + GLH_LOSS_DESCRIPTORS] = (GLH_FACT_LOST_PROCESSES ".descriptors"),
-    [GLH_LOST_PROCESSES + GLH_LOSS_FILE] = (GLH_FACT_LOST_PROCESSES ".file"),
-    [GLH_LOST_PROCESSES + GLH_LOSS_ENVIRONMENT] = (GLH_FACT_LOST_PROCESSES ".environment"),
-    [GLH_LOST_PROCESSES + GLH_LOSS_CONFINED] = (GLH_FACT_LOST_PROCESSES ".confined"),
+    [GLH_WALL_NS] = GLH_META_WALL_NS,
+    [GLH_USER_NS] = GLH_META_USER_NS,
+    [GLH_SYSTEM_NS] = GLH_META_SYSTEM_NS,
+    [GLH_PAGE_FAULTS] = GLH_META_PAGE_FAULTS,
+    [GLH_PAUSED_PERIOD] = GLH_META_PAUSED_PERIOD,
+    [GLH_PEAK_BYTES] = GLH_META_PEAK_BYTES,
+    [GLH_PEAK_NS] = GLH_META_PEAK_NS,
+    [GLH_OWN_BYTES] = GLH_META_OWN_BYTES,
+    [GLH_TURNED_AWAY] = GLH_META_TURNED_AWAY,
+    [GLH_HUGE_PAGE_CALLS] = GLH_META_HUGE_PAGES_ADVISED,
+    [GLH_LOST_SAMPLES] = GLH_META_LOST_SAMPLES,
+    [GLH_LOST_THROTTLED] = GLH_META_LOST_THROTTLED,
+    [GLH_LOST_BLOCKS] = GLH_META_LOST_BLOCKS,
+    [GLH_LOST_STACKS] = GLH_META_LOST_STACKS,
+    [GLH_LOST_MAPPINGS] = GLH_META_LOST_MAPPINGS,
+    [GLH_LOST_MODULES] = GLH_META_LOST_MODULES,
+    [GLH_LOST_THREADS] = GLH_META_LOST_THREADS,
+    [GLH_LOST_NAMES] = GLH_META_LOST_NAMES,
+    [GLH_MISUSE_NAME] = GLH_META_MISUSE_NAME,
+    [GLH_MISUSE_BLOCK] = GLH_META_MISUSE_BLOCK,
+    [GLH_MISUSE_RELEASE] = GLH_META_MISUSE_RELEASE,
+    [GLH_MISUSE_OVERLAP] = GLH_META_MISUSE_OVERLAP,
+    [GLH_END] = GLH_META_END,
+    [GLH_LOST_PROCESSES + GLH_LOSS_USER] = (GLH_META_LOST_PROCESSES ".user"),
+    [GLH_LOST_PROCESSES + GLH_LOSS_DESCRIPTORS] = (GLH_META_LOST_PROCESSES ".descriptors"),
+    [GLH_LOST_PROCESSES + GLH_LOSS_FILE] = (GLH_META_LOST_PROCESSES ".file"),
+    [GLH_LOST_PROCESSES + GLH_LOSS_ENVIRONMENT] = (GLH_META_LOST_PROCESSES ".environment"),
+    [GLH_LOST_PROCESSES + GLH_LOSS_CONFINED] = (GLH_META_LOST_PROCESSES ".confined"),
 };
 
 static struct rusage usage_at_start; /* an exec does not reset it */
 static uint32_t noted_source_changes;
 static bool keep_tried, was_turned_away;
-static struct glh_fact *disk_full_note;
+static struct glh_metadata_entry *disk_full_note;
 static uint32_t disk_full_key;
 
-void glh_output_fact(const char *key, const char *text, uint64_t number)
+void glh_output_metadata(const char *key, const char *text, uint64_t number)
 {
-    glh_write_fact(&glh_output.writer, key, text, number);
+    glh_write_metadata(&glh_output.writer, key, text, number);
 }
 
 /* Under a limit on address space, the recording takes a small part of it. */
@@ -102,36 +102,36 @@ void glh_output_fit(uint64_t address_space)
 static void write_job(const struct glh_job *job)
 {
     if (job->rank != GLH_NO_RANK)
-        glh_output_fact(GLH_FACT_RANK, NULL, (uint64_t)job->rank);
+        glh_output_metadata(GLH_META_RANK, NULL, (uint64_t)job->rank);
     if (job->size)
-        glh_output_fact(GLH_FACT_JOB_SIZE, NULL, job->size);
+        glh_output_metadata(GLH_META_JOB_SIZE, NULL, job->size);
     if (*job->id)
-        glh_output_fact(GLH_FACT_JOB, job->id, 0);
+        glh_output_metadata(GLH_META_JOB, job->id, 0);
     if (*job->array_task)
-        glh_output_fact(GLH_FACT_ARRAY_TASK, job->array_task, 0);
+        glh_output_metadata(GLH_META_ARRAY_TASK, job->array_task, 0);
 }
 
-static void write_first_facts(void)
+static void write_first_metadata(void)
 {
     const struct glh_settings *settings = &glh_process.settings;
     for (size_t i = 0; i < GLH_FIGURE_COUNT; i++)
-        glh_output.figures[i] = glh_write_fact(&glh_output.writer, figure_keys[i], NULL, 0);
-    glh_output_fact(GLH_FACT_PROGRAM, glh_environment.program, 0);
-    glh_output_fact(GLH_FACT_HOST, glh_environment.host, 0);
-    glh_output_fact(GLH_FACT_PAGE_BYTES, NULL, glh_page_bytes());
-    glh_output_fact(GLH_FACT_MACHINE, GLH_MACHINE, 0);
-    glh_output_fact(GLH_FACT_LINE_BYTES, NULL, GLH_LINE_BYTES);
-    glh_output_fact(GLH_FACT_PID, NULL, (uint64_t)glh_process.pid);
-    glh_output_fact(GLH_FACT_START_NS, NULL, glh_clock_ns(CLOCK_REALTIME));
-    glh_output_fact(GLH_FACT_DEPTH, NULL, settings->depth);
+        glh_output.figures[i] = glh_write_metadata(&glh_output.writer, figure_keys[i], NULL, 0);
+    glh_output_metadata(GLH_META_PROGRAM, glh_environment.program, 0);
+    glh_output_metadata(GLH_META_HOST, glh_environment.host, 0);
+    glh_output_metadata(GLH_META_PAGE_BYTES, NULL, glh_page_bytes());
+    glh_output_metadata(GLH_META_MACHINE, GLH_MACHINE, 0);
+    glh_output_metadata(GLH_META_LINE_BYTES, NULL, GLH_LINE_BYTES);
+    glh_output_metadata(GLH_META_PID, NULL, (uint64_t)glh_process.pid);
+    glh_output_metadata(GLH_META_START_NS, NULL, glh_clock_ns(CLOCK_REALTIME));
+    glh_output_metadata(GLH_META_DEPTH, NULL, settings->depth);
     write_job(&glh_environment.job);
     if (settings->min_block)
-        glh_output_fact(GLH_FACT_MIN_BLOCK, NULL, settings->min_block);
+        glh_output_metadata(GLH_META_MIN_BLOCK, NULL, settings->min_block);
 
     /* Written now, while there is room; readers skip it until it gets its key back. */
-    disk_full_note =
-        glh_write_fact(&glh_output.writer, GLH_FACT_NOTE_PREFIX "disk_full",
-                       "The disk filled up during the run, so the recording stopped growing.", 0);
+    disk_full_note = glh_write_metadata(
+        &glh_output.writer, GLH_META_NOTE_PREFIX "disk_full",
+        "The disk filled up during the run, so the recording stopped growing.", 0);
     disk_full_key = GLH_SWAP(disk_full_note->key, 0);
 }
 
@@ -152,7 +152,7 @@ bool glh_output_begin(void)
     glh_output.mapped_bytes = glh_output.samples = 0;
     noted_source_changes = UINT32_MAX;
     GLH_SYSCALL(__NR_getrusage, RUSAGE_SELF, &usage_at_start);
-    write_first_facts();
+    write_first_metadata();
     return true;
 }
 
@@ -163,7 +163,7 @@ static void note_huge_page_mode(void)
     char *first = strchr(modes, '['), *end = strchr(modes, ']');
     if (first && end) {
         *end = '\0';
-        glh_output_fact(GLH_FACT_HUGE_PAGES_MODE, first + 1, 0);
+        glh_output_metadata(GLH_META_HUGE_PAGES_MODE, first + 1, 0);
     }
 }
 
@@ -197,7 +197,7 @@ long glh_output_keep(void)
     }
     if (!error) {
         if (was_turned_away)
-            glh_output_fact(GLH_FACT_LET_IN, NULL, 1);
+            glh_output_metadata(GLH_META_LET_IN, NULL, 1);
         return 0;
     }
     glh_output.is_lost = true;
@@ -301,12 +301,12 @@ void glh_output_note_source(void)
     if (GLH_LOAD(noted_source_changes) == changes ||
         GLH_SWAP(noted_source_changes, changes) == changes)
         return;
-    glh_output_fact(GLH_FACT_SOURCE, glh_source_name(status->source), 0);
-    glh_output_fact(GLH_FACT_RATE, NULL, status->rate);
+    glh_output_metadata(GLH_META_SOURCE, glh_source_name(status->source), 0);
+    glh_output_metadata(GLH_META_RATE, NULL, status->rate);
     if (*status->why_not)
-        glh_output_fact(GLH_FACT_WHY_NOT, status->why_not, 0);
+        glh_output_metadata(GLH_META_WHY_NOT, status->why_not, 0);
     if (*status->note)
-        glh_output_fact(GLH_FACT_NOTE_PREFIX "source", status->note, 0);
+        glh_output_metadata(GLH_META_NOTE_PREFIX "source", status->note, 0);
 }
 
 static uint64_t nanoseconds_between(struct timeval from, struct timeval to)

@@ -3,7 +3,7 @@
 #include "format/writer.h"
 #include "preload/core/family.h"
 
-/* The facts that change while the process runs. */
+/* The metadata that changes while the process runs. */
 enum glh_figure {
     GLH_WALL_NS,
     GLH_USER_NS,
@@ -34,7 +34,7 @@ enum glh_figure {
 
 extern GLH_PRIVATE struct glh_output {
     struct glh_writer writer;
-    struct glh_fact *figures[GLH_FIGURE_COUNT];
+    struct glh_metadata_entry *figures[GLH_FIGURE_COUNT];
     uint64_t bytes;
     uint64_t start_ns;     /* on CLOCK_MONOTONIC */
     uint64_t run_start_ns; /* the same, before any fork */
@@ -79,7 +79,7 @@ void glh_output_note_losses(void);
 /* If the address is in the recording, puts plain memory in the place of the file. */
 bool glh_output_detach(uintptr_t address);
 
-void glh_output_fact(const char *key, const char *text, uint64_t number);
+void glh_output_metadata(const char *key, const char *text, uint64_t number);
 
 /* Stores the source in use and why, if that has changed. */
 void glh_output_note_source(void);

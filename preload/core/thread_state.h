@@ -46,7 +46,7 @@ struct glh_thread_state {
 
     /* From here on, what a forked child must forget. */
     _Alignas(GLH_LARGEST_PAGE) struct glh_stack_cache stack_cache;
-    struct glh_tally **counter_pages[1 << (GLH_CONTEXT_BITS - GLH_COUNTER_PAGE_BITS)];
+    struct glh_owner_counters **counter_pages[1 << (GLH_CONTEXT_BITS - GLH_COUNTER_PAGE_BITS)];
     struct glh_cache_entry small_blocks; /* those under --min-block */
     struct glh_probe_history probes;
     struct glh_trace trace;

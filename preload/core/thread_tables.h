@@ -41,7 +41,7 @@ struct glh_check_group {
 
 struct glh_cache_entry {
     _Alignas(128) uint64_t key;
-    struct glh_tally *counters;
+    struct glh_owner_counters *counters;
     uint32_t context;
     uint32_t return_half;
     uint16_t groups; /* 0 if it has only the plain checks */

@@ -21,7 +21,7 @@ struct glh_context {
     bool maps_files;
     struct glh_stack_node *stack;
     struct glh_name *name;
-    struct glh_tally *shared_counters;
+    struct glh_owner_counters *shared_counters;
     /* Scratch space of heap.c. */
     struct glh_context *next_in_snapshot;
     int64_t snapshot_bytes;

@@ -26,35 +26,36 @@ uint32_t glh_counters_total(void)
     return GLH_LOAD(counters_total);
 }
 
-const struct glh_tally *glh_counters_at(uint32_t number)
+const struct glh_owner_counters *glh_counters_at(uint32_t number)
 {
-    struct glh_tally **entry = glh_sparse_find(&by_number, number, sizeof *entry);
+    struct glh_owner_counters **entry = glh_sparse_find(&by_number, number, sizeof *entry);
     return entry ? GLH_LOAD(*entry) : NULL;
 }
 
-static struct glh_tally *new_counters(const struct glh_context *context)
+static struct glh_owner_counters *new_counters(const struct glh_context *context)
 {
-    struct glh_tally empty = {context->id, GLH_LOAD(glh_peak_epoch)};
-    struct glh_tally *counters = glh_write(&glh_output.writer, GLH_CHUNK_TALLIES, &empty);
-    struct glh_tally **entry = counters ? glh_sparse_make(&by_number, GLH_ADDRESS_BITS - 32,
-                                                          GLH_ADD(counters_total, 1), sizeof *entry)
-                                        : NULL;
+    struct glh_owner_counters empty = {context->id, GLH_LOAD(glh_peak_epoch)};
+    struct glh_owner_counters *counters = glh_write(&glh_output.writer, GLH_CHUNK_COUNTERS, &empty);
+    struct glh_owner_counters **entry =
+        counters ? glh_sparse_make(&by_number, GLH_ADDRESS_BITS - 32, GLH_ADD(counters_total, 1),
+                                   sizeof *entry)
+                 : NULL;
     if (entry)
         GLH_STORE(*entry, counters);
     return counters;
 }
 
-struct glh_tally *glh_make_own_counters(struct glh_thread_state *thread,
-                                        struct glh_context *context)
+struct glh_owner_counters *glh_make_own_counters(struct glh_thread_state *thread,
+                                                 struct glh_context *context)
 {
-    struct glh_tally *counters = glh_own_counters(thread, context->id);
+    struct glh_owner_counters *counters = glh_own_counters(thread, context->id);
     if (counters)
         return counters;
     uint64_t limit =
         GLH_MIN(glh_output.bytes / FILE_BYTES_PER_FURTHER_COUNTERS, MAX_FURTHER_COUNTERS);
     if (context->has_counters && !glh_next_id(&further_counters, (uint32_t)limit))
         return NULL;
-    struct glh_tally **page =
+    struct glh_owner_counters **page =
         glh_allocate_once((void **)&thread->counter_pages[context->id >> GLH_COUNTER_PAGE_BITS],
                           sizeof *page << GLH_COUNTER_PAGE_BITS);
     if (!page)
@@ -63,9 +64,9 @@ struct glh_tally *glh_make_own_counters(struct glh_thread_state *thread,
     return page[context->id % (1 << GLH_COUNTER_PAGE_BITS)] = new_counters(context);
 }
 
-static struct glh_tally *shared_counters(struct glh_context *context)
+static struct glh_owner_counters *shared_counters(struct glh_context *context)
 {
-    struct glh_tally *counters = GLH_LOAD(context->shared_counters);
+    struct glh_owner_counters *counters = GLH_LOAD(context->shared_counters);
     if (!counters) {
         counters = new_counters(context);
         GLH_STORE(context->shared_counters, counters);
@@ -79,7 +80,7 @@ bool glh_counters_change(struct glh_thread_state *thread, uint32_t context_id, i
     struct glh_context *context = glh_context_with_id(context_id);
     if (!context || context->made_in != glh_process.generation)
         return false;
-    struct glh_tally *counters = thread ? glh_make_own_counters(thread, context) : NULL;
+    struct glh_owner_counters *counters = thread ? glh_make_own_counters(thread, context) : NULL;
     if (!counters)
         counters = shared_counters(context);
     if (!counters)

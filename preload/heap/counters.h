@@ -1,28 +1,28 @@
-/* Exact counts for each context, kept in the recording itself as struct glh_tally. A thread has
- * counters of its own, which need no atomics; when those would crowd the file, threads share one
- * for each context. */
+/* Exact counts for each context, kept in the recording itself as struct glh_owner_counters. A
+ * thread has counters of its own, which need no atomics; when those would crowd the file, threads
+ * share one for each context. */
 #pragma once
 #include "preload/core/output.h"
 #include "preload/core/thread_state.h"
 #include "preload/heap/contexts.h"
 
 /* The thread's own counters for a context, if it has any. */
-GLH_INLINE struct glh_tally *glh_own_counters(const struct glh_thread_state *thread,
-                                              uint32_t context)
+GLH_INLINE struct glh_owner_counters *glh_own_counters(const struct glh_thread_state *thread,
+                                                       uint32_t context)
 {
-    struct glh_tally **page = thread->counter_pages[context >> GLH_COUNTER_PAGE_BITS];
+    struct glh_owner_counters **page = thread->counter_pages[context >> GLH_COUNTER_PAGE_BITS];
     return GLH_LIKELY(page) ? page[context % (1 << GLH_COUNTER_PAGE_BITS)] : NULL;
 }
 
 /* As glh_own_counters, but makes them if there is room. */
-struct glh_tally *glh_make_own_counters(struct glh_thread_state *thread,
-                                        struct glh_context *context);
+struct glh_owner_counters *glh_make_own_counters(struct glh_thread_state *thread,
+                                                 struct glh_context *context);
 
 /* The recording's peak_epoch, or one less while a new peak is being noted. */
 extern GLH_PRIVATE uint32_t glh_peak_epoch;
 
 /* Before the first change since the heap's peak, notes what the counters held then. */
-GLH_INLINE void glh_counters_keep_peak(struct glh_tally *counters)
+GLH_INLINE void glh_counters_keep_peak(struct glh_owner_counters *counters)
 {
     uint32_t epoch = __atomic_load_n(&glh_peak_epoch, __ATOMIC_RELAXED);
     if (GLH_UNLIKELY(counters->peak_epoch != epoch)) {
@@ -31,7 +31,8 @@ GLH_INLINE void glh_counters_keep_peak(struct glh_tally *counters)
     }
 }
 
-GLH_INLINE void glh_counters_add_blocks(struct glh_tally *counters, uint64_t count, uint64_t bytes)
+GLH_INLINE void glh_counters_add_blocks(struct glh_owner_counters *counters, uint64_t count,
+                                        uint64_t bytes)
 {
     glh_counters_keep_peak(counters);
     counters->allocations += count;
@@ -42,7 +43,7 @@ GLH_INLINE void glh_counters_add_blocks(struct glh_tally *counters, uint64_t cou
         counters->largest_block = bytes;
 }
 
-GLH_INLINE void glh_counters_remove_blocks(struct glh_tally *counters, uint64_t count,
+GLH_INLINE void glh_counters_remove_blocks(struct glh_owner_counters *counters, uint64_t count,
                                            uint64_t bytes)
 {
     glh_counters_keep_peak(counters);
@@ -62,4 +63,4 @@ void glh_counters_note_peak(void);
 
 /* For heap.c: the counters are numbered from 1. An entry may be NULL. */
 uint32_t glh_counters_total(void);
-const struct glh_tally *glh_counters_at(uint32_t number);
+const struct glh_owner_counters *glh_counters_at(uint32_t number);

@@ -38,9 +38,9 @@ GLH_INLINE struct glh_cache_entry *glh_fast_enter(struct glh_thread_state *threa
     return entry;
 }
 
-static __attribute__((noinline, unused)) void *glh_finish_slowly(struct glh_tally *counters,
-                                                                 enum glh_counting counting,
-                                                                 void *start, uint64_t bytes)
+static __attribute__((noinline, unused)) void *
+glh_finish_slowly(struct glh_owner_counters *counters, enum glh_counting counting, void *start,
+                  uint64_t bytes)
 {
     GLH_HOOK = {glh_self, counters, counting};
     return glh_after_allocation(&hook, start, bytes);
@@ -50,7 +50,7 @@ static __attribute__((noinline, unused)) void *glh_finish_slowly(struct glh_tall
 GLH_INLINE void *glh_fast_finish(struct glh_cache_entry *entry, void *start, uint64_t bytes)
 {
     struct glh_thread_state *thread = glh_self;
-    struct glh_tally *counters = entry->counters;
+    struct glh_owner_counters *counters = entry->counters;
     struct glh_live_block block = {(uintptr_t)start, bytes, entry->context};
     if (GLH_UNLIKELY(!counters || bytes >= GLH_SMALL_BYTES ||
                      !glh_blocks_add_small(&glh_process.heap, block, false)))
@@ -97,7 +97,7 @@ GLH_INLINE void *glh_light_finish(struct glh_cache_entry *entry, void *start, ui
 GLH_INLINE bool glh_fast_count_free(struct glh_thread_state *thread,
                                     const struct glh_hook_frame *call, struct glh_live_block block)
 {
-    struct glh_tally *counters = glh_own_counters(thread, block.context);
+    struct glh_owner_counters *counters = glh_own_counters(thread, block.context);
     int64_t growth = thread->growth - (int64_t)block.bytes;
     if (GLH_UNLIKELY(!counters || growth < thread->least_growth))
         return false;

@@ -36,7 +36,7 @@ static struct glh_context *list_holders(void)
 {
     struct glh_context *holders = NULL;
     for (uint32_t number = 1, count = glh_counters_total(); number <= count; number++) {
-        const struct glh_tally *counters = glh_counters_at(number);
+        const struct glh_owner_counters *counters = glh_counters_at(number);
         int64_t held =
             counters ? (int64_t)(GLH_LOAD(counters->bytes) - GLH_LOAD(counters->freed_bytes)) : 0;
         struct glh_context *context = held ? glh_context_with_id(counters->owner) : NULL;

@@ -25,7 +25,7 @@ static size_t place_of(const struct glh_stack_cache *cache, const struct glh_hoo
 
 void glh_stack_cache_add(struct glh_stack_cache *cache, const struct glh_hook_frame *call,
                          uint64_t key, const struct glh_trace *trace, uint32_t context,
-                         struct glh_tally *counters)
+                         struct glh_owner_counters *counters)
 {
     /* The first check is of the return address. The last one fills what is left. */
     uint32_t count = trace->check_count;

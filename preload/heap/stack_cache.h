@@ -100,7 +100,7 @@ GLH_INLINE struct glh_cache_entry *glh_stack_cache_find(struct glh_stack_cache *
 /* The trace is of this very call. One that does not fit an entry is left out. */
 void glh_stack_cache_add(struct glh_stack_cache *cache, const struct glh_hook_frame *call,
                          uint64_t key, const struct glh_trace *trace, uint32_t context,
-                         struct glh_tally *counters);
+                         struct glh_owner_counters *counters);
 
 /* Voids the entries of all threads. */
 void glh_stack_caches_forget(void);

@@ -150,7 +150,7 @@ void glh_count_free(struct glh_thread_state *thread, struct glh_live_block block
     uint64_t weight = glh_weight_of(block), bytes = weight * block.bytes;
     if (!weight || !block.context)
         return;
-    struct glh_tally *counters = thread ? glh_own_counters(thread, block.context) : NULL;
+    struct glh_owner_counters *counters = thread ? glh_own_counters(thread, block.context) : NULL;
     if (GLH_LIKELY(counters)) {
         glh_heap_shrink(thread, bytes);
         glh_counters_remove_blocks(counters, weight, block.bytes);

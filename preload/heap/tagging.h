@@ -11,7 +11,7 @@
 /* One call of a hook. With no thread, the hook only forwards. */
 struct glh_hook {
     struct glh_thread_state *thread;
-    struct glh_tally *counters; /* the thread's own, for the new block; or NULL */
+    struct glh_owner_counters *counters; /* the thread's own, for the new block; or NULL */
     enum glh_counting counting;
 };
 

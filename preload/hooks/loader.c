@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "base/loaded_object.h"
-#include "format/facts.h"
+#include "format/metadata.h"
 #include "preload/core/next.h"
 #include "preload/core/output.h"
 #include "preload/core/start.h"
@@ -71,10 +71,11 @@ GLH_EXPORT void *dlmopen(Lmid_t namespace, const char *path, int flags)
     if (namespace != LM_ID_BASE && glh_process_ready()) {
         if (!search_depends_on((uintptr_t)__builtin_return_address(0), path))
             return open_and_hook(namespace, path, flags);
-        glh_output_fact(GLH_FACT_NOTE_PREFIX "namespace",
-                        "The blocks of a library that dlmopen found by $ORIGIN or a run path are "
-                        "missing. Give dlmopen the library's path.",
-                        0);
+        glh_output_metadata(
+            GLH_META_NOTE_PREFIX "namespace",
+            "The blocks of a library that dlmopen found by $ORIGIN or a run path are "
+            "missing. Give dlmopen the library's path.",
+            0);
     }
     return GLH_NEXT(dlmopen)(namespace, path, flags);
 }

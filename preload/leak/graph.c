@@ -25,7 +25,7 @@ static bool add_block(struct glh_live_block block, void *blocks)
     return true;
 }
 
-static void index_cells(struct glh_graph *graph)
+static void index_cells(struct glh_heap_graph *graph)
 {
     for (uint32_t i = 0; i < graph->blocks.count && !glh_scan_lacks_memory; i++) {
         struct cell *cell =
@@ -38,10 +38,10 @@ static void index_cells(struct glh_graph *graph)
     }
 }
 
-bool glh_graph_build(struct glh_graph *graph, const struct glh_maps *maps)
+bool glh_graph_build(struct glh_heap_graph *graph, const struct glh_maps *maps)
 {
     size_t count = 1;
-    *graph = (struct glh_graph){.maps = maps};
+    *graph = (struct glh_heap_graph){.maps = maps};
     glh_blocks_visit(&glh_process.heap, count_block, &count);
     glh_spans_reserve(&graph->blocks, count);
     glh_blocks_visit(&glh_process.heap, add_block, &graph->blocks);
@@ -55,7 +55,7 @@ bool glh_graph_build(struct glh_graph *graph, const struct glh_maps *maps)
     return !glh_scan_lacks_memory;
 }
 
-const struct glh_context *glh_graph_context(const struct glh_graph *graph, size_t block)
+const struct glh_context *glh_graph_context(const struct glh_heap_graph *graph, size_t block)
 {
     const struct glh_context *context = glh_context_with_id(
         glh_blocks_find(&glh_process.heap, graph->blocks.items[block].start).context);
@@ -75,7 +75,7 @@ GLH_INLINE size_t rank_in_cell(const struct glh_span *blocks, const struct cell 
 }
 
 /* A block of no bytes holds its start. */
-GLH_INLINE uint32_t block_at(const struct glh_graph *graph, uintptr_t address)
+GLH_INLINE uint32_t block_at(const struct glh_heap_graph *graph, uintptr_t address)
 {
     const struct glh_span *blocks = graph->blocks.items;
     size_t count = graph->blocks.count;
@@ -89,13 +89,13 @@ GLH_INLINE uint32_t block_at(const struct glh_graph *graph, uintptr_t address)
     return address < block->end || address == block->start ? (uint32_t)rank - 1 : NO_BLOCK;
 }
 
-static void take_up(struct glh_graph *graph, uint32_t block, enum glh_leak_kind kind)
+static void take_up(struct glh_heap_graph *graph, uint32_t block, enum glh_leak_kind kind)
 {
     graph->kinds[block] = kind;
     graph->pending[graph->pending_count++] = block;
 }
 
-static void scan_pending(struct glh_graph *graph, glh_word_visitor *visit)
+static void scan_pending(struct glh_heap_graph *graph, glh_word_visitor *visit)
 {
     while (graph->pending_count)
         glh_visit_block_words(graph->blocks.items[graph->pending[--graph->pending_count]], visit,
@@ -106,7 +106,7 @@ static void scan_pending(struct glh_graph *graph, glh_word_visitor *visit)
 static void from_reachable(uintptr_t address, const uintptr_t *words, size_t count, void *context)
 {
     (void)address;
-    struct glh_graph *graph = context;
+    struct glh_heap_graph *graph = context;
     for (const uintptr_t *word = words; word < words + count; word++) {
         uintptr_t pointer = *word;
         uint32_t block = block_at(graph, pointer);
@@ -121,7 +121,7 @@ static void from_reachable(uintptr_t address, const uintptr_t *words, size_t cou
 }
 
 /* The free chunk at the end of glibc's first heap. Its size is its second word. */
-static bool is_top_chunk(const struct glh_graph *graph, uintptr_t chunk)
+static bool is_top_chunk(const struct glh_heap_graph *graph, uintptr_t chunk)
 {
     struct glh_span heap = graph->maps->heap;
     return glh_span_holds(heap, chunk) &&
@@ -133,7 +133,7 @@ static bool is_top_chunk(const struct glh_graph *graph, uintptr_t chunk)
  * chunk comes one to where a chunk was last split, which may be anywhere by now. */
 static void from_libc(uintptr_t address, const uintptr_t *words, size_t count, void *context)
 {
-    const struct glh_graph *graph = context;
+    const struct glh_heap_graph *graph = context;
     for (const uintptr_t *word = words; word < words + count; word++, address += GLH_WORD) {
         uint32_t block = block_at(graph, *word);
         if (block == NO_BLOCK || is_top_chunk(graph, glh_peek(address - GLH_WORD)))
@@ -147,7 +147,7 @@ static void from_libc(uintptr_t address, const uintptr_t *words, size_t count, v
 static void from_possible(uintptr_t address, const uintptr_t *words, size_t count, void *context)
 {
     (void)address;
-    struct glh_graph *graph = context;
+    struct glh_heap_graph *graph = context;
     for (const uintptr_t *word = words; word < words + count; word++) {
         uint32_t block = block_at(graph, *word);
         if (block != NO_BLOCK && graph->kinds[block] == GLH_LEAK_LOST)
@@ -158,7 +158,7 @@ static void from_possible(uintptr_t address, const uintptr_t *words, size_t coun
 static void from_excused(uintptr_t address, const uintptr_t *words, size_t count, void *context)
 {
     (void)address;
-    struct glh_graph *graph = context;
+    struct glh_heap_graph *graph = context;
     for (const uintptr_t *word = words; word < words + count; word++) {
         uint32_t block = block_at(graph, *word);
         if (block != NO_BLOCK)
@@ -170,7 +170,7 @@ static void from_excused(uintptr_t address, const uintptr_t *words, size_t count
 static void from_lost(uintptr_t address, const uintptr_t *words, size_t count, void *context)
 {
     (void)address;
-    struct glh_graph *graph = context;
+    struct glh_heap_graph *graph = context;
     for (const uintptr_t *word = words; word < words + count; word++) {
         uint32_t block = block_at(graph, *word);
         if (block == NO_BLOCK || block == graph->leader || graph->kinds[block] != GLH_LEAK_LOST)
@@ -183,24 +183,24 @@ static void from_lost(uintptr_t address, const uintptr_t *words, size_t count, v
     }
 }
 
-void glh_graph_add_root(struct glh_graph *graph, struct glh_span span)
+void glh_graph_add_root(struct glh_heap_graph *graph, struct glh_span span)
 {
     glh_visit_mapped_words(span, from_reachable, graph);
 }
 
-void glh_graph_add_libc_root(struct glh_graph *graph, struct glh_span span)
+void glh_graph_add_libc_root(struct glh_heap_graph *graph, struct glh_span span)
 {
     glh_visit_mapped_words(span, from_libc, graph);
 }
 
-void glh_graph_keep(struct glh_graph *graph, uintptr_t address)
+void glh_graph_keep(struct glh_heap_graph *graph, uintptr_t address)
 {
     uint32_t block = block_at(graph, address);
     if (block != NO_BLOCK && graph->kinds[block] != GLH_LEAK_REACHABLE)
         take_up(graph, block, GLH_LEAK_REACHABLE);
 }
 
-void glh_graph_excuse(struct glh_graph *graph, uintptr_t address)
+void glh_graph_excuse(struct glh_heap_graph *graph, uintptr_t address)
 {
     uint32_t block = block_at(graph, address);
     if (block == NO_BLOCK)
@@ -209,7 +209,7 @@ void glh_graph_excuse(struct glh_graph *graph, uintptr_t address)
     glh_visit_block_words(graph->blocks.items[block], from_excused, graph);
 }
 
-void glh_graph_follow(struct glh_graph *graph)
+void glh_graph_follow(struct glh_heap_graph *graph)
 {
     scan_pending(graph, from_reachable);
     for (uint32_t block = 0; block < graph->blocks.count; block++)
@@ -219,7 +219,7 @@ void glh_graph_follow(struct glh_graph *graph)
 }
 
 /* A leader that a later one reached is itself held. Shortening the chain keeps this linear. */
-static void find_last_holder(struct glh_graph *graph, uint32_t block)
+static void find_last_holder(struct glh_heap_graph *graph, uint32_t block)
 {
     uint32_t last = block;
     while (graph->kinds[last] == GLH_LEAK_INDIRECT)
@@ -231,7 +231,7 @@ static void find_last_holder(struct glh_graph *graph, uint32_t block)
     }
 }
 
-void glh_graph_find_holders(struct glh_graph *graph)
+void glh_graph_find_holders(struct glh_heap_graph *graph)
 {
     for (graph->leader = 0; graph->leader < graph->blocks.count; graph->leader++) {
         if (graph->kinds[graph->leader] != GLH_LEAK_LOST)

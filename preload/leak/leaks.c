@@ -1,6 +1,6 @@
 #include "preload/leak/leaks.h"
 
-#include "format/facts.h"
+#include "format/metadata.h"
 #include "preload/core/environment.h"
 #include "preload/core/output.h"
 #include "preload/core/start.h"
@@ -16,7 +16,7 @@
 #include "preload/leak/threads.h"
 
 /* Written at the start, while there is room for them. */
-static struct glh_fact *state, *scanned, *loose_threads;
+static struct glh_metadata_entry *state, *scanned, *loose_threads;
 static bool is_forbidden, has_begun, has_ended, has_leaks;
 
 static enum glh_scan_state first_state(void)
@@ -31,9 +31,9 @@ void glh_leaks_start(void)
 {
     if (!glh_process.settings.leaks)
         return;
-    state = glh_write_fact(&glh_output.writer, GLH_FACT_SCAN_STATE, NULL, first_state());
-    scanned = glh_write_fact(&glh_output.writer, GLH_FACT_LEAKS_SCANNED, NULL, 0);
-    loose_threads = glh_write_fact(&glh_output.writer, GLH_FACT_LOOSE_THREADS, NULL, 0);
+    state = glh_write_metadata(&glh_output.writer, GLH_META_SCAN_STATE, NULL, first_state());
+    scanned = glh_write_metadata(&glh_output.writer, GLH_META_LEAKS_SCANNED, NULL, 0);
+    loose_threads = glh_write_metadata(&glh_output.writer, GLH_META_LOOSE_THREADS, NULL, 0);
     if (!loose_threads)
         state = NULL;
     has_begun = has_ended = has_leaks = false;
@@ -66,7 +66,7 @@ void glh_leaks_note_exec(bool begins)
 
 static enum glh_scan_state classify(const struct glh_maps *maps, bool is_still)
 {
-    struct glh_graph graph;
+    struct glh_heap_graph graph;
     if (!glh_graph_build(&graph, maps))
         return GLH_SCAN_NO_MEMORY;
     glh_mark_from_roots(&graph, is_still);

@@ -45,11 +45,11 @@ static void write_pattern(size_t number, const char *pattern, size_t length)
     struct glh_text key = GLH_TEXT(key_chars), text = GLH_TEXT(chars);
     while (length && (unsigned char)pattern[length - 1] <= ' ')
         length--;
-    glh_text_add(&key, GLH_FACT_SUPPRESSION_PREFIX "program.");
+    glh_text_add(&key, GLH_META_SUPPRESSION_PREFIX "program.");
     glh_text_add_number(&key, number);
     glh_text_add_part(&text, pattern, length);
     if (length && length < sizeof chars)
-        glh_output_fact(key_chars, chars, 0);
+        glh_output_metadata(key_chars, chars, 0);
 }
 
 void glh_lsan_write_suppressions(void)

@@ -18,7 +18,7 @@ extern void *__libc_stack_end;
 enum { ARENA_BYTES = 64 << 20 };
 
 struct search {
-    struct glh_graph *graph;
+    struct glh_heap_graph *graph;
     bool is_still;
     struct glh_span libc;
     struct glh_spans holes;
@@ -197,7 +197,7 @@ static bool add_if_programs(struct glh_live_block taken, void *search)
     return true;
 }
 
-static void keep_the_ignored(struct glh_graph *graph)
+static void keep_the_ignored(struct glh_heap_graph *graph)
 {
     GLH_EACH_SPAN (block, &graph->blocks)
         if (glh_ranges_find(&glh_ignored_blocks, block->start, block->start + 1).context)
@@ -225,7 +225,7 @@ static void add_mappings(struct search *search)
 }
 
 /* Our record has the thread's argument in libc's place, and its handlers may run on our stack. */
-static void add_record(struct glh_graph *graph, const struct glh_thread_state *record)
+static void add_record(struct glh_heap_graph *graph, const struct glh_thread_state *record)
 {
     int tid = GLH_LOAD(record->tid);
     bool is_alive = tid < 0; /* about to start */
@@ -245,7 +245,7 @@ static void add_record(struct glh_graph *graph, const struct glh_thread_state *r
     glh_graph_keep(graph, (uintptr_t)record->programs_alternate_stack.ss_sp);
 }
 
-static void add_threads(struct glh_graph *graph)
+static void add_threads(struct glh_heap_graph *graph)
 {
     GLH_EACH_LINKED (struct glh_scanned_thread, thread, &glh_scanned_threads) {
         if (!GLH_LOAD(thread->is_held))
@@ -261,14 +261,14 @@ static void add_threads(struct glh_graph *graph)
 }
 
 /* They are the parent's to judge: a thread that did not come along may have held them. */
-static void keep_the_inherited(struct glh_graph *graph)
+static void keep_the_inherited(struct glh_heap_graph *graph)
 {
     for (size_t i = 0; i < graph->blocks.count; i++)
         if (!glh_graph_context(graph, i))
             glh_graph_keep(graph, graph->blocks.items[i].start);
 }
 
-static const struct glh_loaded_module *module_that_allocated(const struct glh_graph *graph,
+static const struct glh_loaded_module *module_that_allocated(const struct glh_heap_graph *graph,
                                                              size_t block)
 {
     const struct glh_context *context = glh_graph_context(graph, block);
@@ -280,7 +280,7 @@ static const struct glh_loaded_module *module_that_allocated(const struct glh_gr
 
 /* The loader aligns some blocks by hand, and keeps no pointer to their starts. An allocator keeps
  * the pointers to its own blocks in data that is no root. */
-static void excuse_the_runtimes(struct glh_graph *graph)
+static void excuse_the_runtimes(struct glh_heap_graph *graph)
 {
     bool has_library = glh_is_allocator_code((uintptr_t)glh_next.malloc);
     for (size_t i = 0; i < graph->blocks.count; i++) {
@@ -294,7 +294,7 @@ static void excuse_the_runtimes(struct glh_graph *graph)
     }
 }
 
-void glh_mark_from_roots(struct glh_graph *graph, bool is_still)
+void glh_mark_from_roots(struct glh_heap_graph *graph, bool is_still)
 {
     struct search search = {graph, is_still, module_at(gnu_get_libc_version())};
     find_holes(&search);

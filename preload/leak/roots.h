@@ -4,4 +4,4 @@
 
 /* Finds the reachable and the possibly lost blocks. The threads are held, or `is_still` is false.
  */
-void glh_mark_from_roots(struct glh_graph *graph, bool is_still);
+void glh_mark_from_roots(struct glh_heap_graph *graph, bool is_still);

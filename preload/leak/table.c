@@ -31,7 +31,7 @@ static struct row *row_for(struct totals *totals, uint64_t context, uint64_t kin
     return row;
 }
 
-static void add_block(struct totals *totals, const struct glh_graph *graph, size_t block)
+static void add_block(struct totals *totals, const struct glh_heap_graph *graph, size_t block)
 {
     const struct glh_context *context = glh_graph_context(graph, block);
     if (!context)
@@ -46,7 +46,7 @@ static void add_block(struct totals *totals, const struct glh_graph *graph, size
     }
 }
 
-bool glh_leak_table_write(const struct glh_graph *graph, bool *has_leaks)
+bool glh_leak_table_write(const struct glh_heap_graph *graph, bool *has_leaks)
 {
     struct totals *totals = glh_scan_allocate(sizeof *totals);
     for (size_t block = 0; block < graph->blocks.count && !glh_scan_lacks_memory; block++)

@@ -4,7 +4,7 @@
 
 #include <sys/resource.h>
 
-#include "format/facts.h"
+#include "format/metadata.h"
 #include "preload/core/output.h"
 #include "preload/core/state.h"
 #include "preload/core/system.h"
@@ -75,7 +75,7 @@ static void calibrate(void)
     if (ticks <= 0 || (least && least <= ticks))
         return;
     GLH_STORE(dram_ticks, ticks);
-    glh_output_fact(GLH_FACT_DRAM_TICKS, NULL, (uint64_t)ticks);
+    glh_output_metadata(GLH_META_DRAM_TICKS, NULL, (uint64_t)ticks);
 }
 
 /* A block's context; for a global, whose bounds we do not know, the instruction. 0 for the rest. */

@@ -2,7 +2,7 @@
 
 #include <sys/prctl.h>
 
-#include "format/facts.h"
+#include "format/metadata.h"
 #include "preload/core/output.h"
 #include "preload/core/start.h"
 #include "preload/core/state.h"
@@ -110,7 +110,7 @@ static void note_missing_nodes(void)
     static uint32_t noted_in; /* the generation */
     const char *why = GLH_LOAD(glh_sampling_status()->why_no_nodes);
     if (why && GLH_SWAP(noted_in, glh_process.generation) != glh_process.generation)
-        glh_output_fact(GLH_FACT_NOTE_PREFIX "numa", why, 0);
+        glh_output_metadata(GLH_META_NOTE_PREFIX "numa", why, 0);
 }
 
 static void keep_output_if_sampled(void)

@@ -115,9 +115,9 @@ static void add_part(struct glh_part *part)
     process->ended = recording->header.flags & GLH_ENDED;
     process->truncated = recording->truncated;
     process->being_written = recording->being_written;
-    part->builder->paused_period += glh_recording_number(recording, GLH_FACT_PAUSED_PERIOD);
+    part->builder->paused_period += glh_recording_number(recording, GLH_META_PAUSED_PERIOD);
     glh_segments_add(part);
-    glh_tallies_add(part);
+    glh_heap_counts_add(part);
     glh_snapshots_add(part);
     glh_samples_add(part);
     glh_types_add(part);

@@ -26,7 +26,7 @@ report_sources += files(
   'build/snapshots.c',
   'build/stacks.c',
   'build/prescan.c',
-  'build/tallies.c',
+  'build/heap_counts.c',
   'build/types.c',
   'build/warnings.c',
   'check/check.c',

@@ -60,7 +60,7 @@ static void read_strings(struct parser *parser)
 
 static bool refers_to_others(uint32_t kind)
 {
-    return kind == GLH_CHUNK_SAMPLES || kind == GLH_CHUNK_HEAP || kind == GLH_CHUNK_TALLIES;
+    return kind == GLH_CHUNK_SAMPLES || kind == GLH_CHUNK_HEAP || kind == GLH_CHUNK_COUNTERS;
 }
 
 static void read_measurements(struct parser *parser)
@@ -192,7 +192,7 @@ static void name_metadata(glh_recording *recording, GArray *metadata)
 {
     /* Slots are reused, so the keys' ids tell which entry is the later, and the file does not. */
     g_array_sort(metadata, compare_first_words);
-    GLH_EACH (const struct glh_fact, entry, metadata) {
+    GLH_EACH (const struct glh_metadata_entry, entry, metadata) {
         struct glh_metadata named = {glh_recording_string(recording, entry->key),
                                      glh_recording_string(recording, entry->text), entry->number};
         if (named.key)
@@ -265,7 +265,7 @@ static glh_recording *new_recording(const char *path)
                                .modules = ARRAY_OF(glh_module),
                                .frames = ARRAY_OF(glh_frame),
                                .owners = ARRAY_OF(glh_owner),
-                               .tallies = ARRAY_OF(glh_tally),
+                               .counters = ARRAY_OF(glh_owner_counters),
                                .mappings = ARRAY_OF(glh_shared_mapping),
                                .threads = ARRAY_OF(glh_thread),
                                .samples = ARRAY_OF(glh_sample),
@@ -278,17 +278,17 @@ static glh_recording *new_recording(const char *path)
 static glh_recording *read_recording(const char *path, glh_cursor *cursor, bool whole)
 {
     glh_recording *recording = new_recording(path);
-    g_autoptr(GArray) metadata = ARRAY_OF(glh_fact);
+    g_autoptr(GArray) metadata = ARRAY_OF(glh_metadata_entry);
     g_autoptr(GArray) tables = ARRAY_OF(glh_table);
     g_autoptr(GHashTable) tables_by_id = g_hash_table_new(NULL, NULL);
     g_autoptr(GByteArray) names = g_byte_array_new();
     struct parser parser = {cursor,
                             recording,
-                            {[GLH_CHUNK_FACTS] = metadata,
+                            {[GLH_CHUNK_METADATA] = metadata,
                              [GLH_CHUNK_MODULES] = recording->modules,
                              [GLH_CHUNK_FRAMES] = recording->frames,
                              [GLH_CHUNK_OWNERS] = recording->owners,
-                             [GLH_CHUNK_TALLIES] = recording->tallies,
+                             [GLH_CHUNK_COUNTERS] = recording->counters,
                              [GLH_CHUNK_MAPPINGS] = recording->mappings,
                              [GLH_CHUNK_THREADS] = recording->threads,
                              [GLH_CHUNK_SAMPLES] = recording->samples,

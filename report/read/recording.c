@@ -99,7 +99,7 @@ int glh_table_column(const struct glh_count_table *table, const char *name)
 void glh_recording_free(glh_recording *recording)
 {
     GArray *arrays[] = {recording->metadata, recording->modules,   recording->frames,
-                        recording->owners,   recording->tallies,   recording->threads,
+                        recording->owners,   recording->counters,  recording->threads,
                         recording->samples,  recording->heap_rows, recording->mappings};
     for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
         g_array_unref(arrays[i]);

@@ -4,7 +4,7 @@
 #include <glib.h>
 #include <stdbool.h>
 
-#include "format/facts.h"
+#include "format/metadata.h"
 #include "format/recording.h"
 #include "util/each.h"
 
@@ -32,7 +32,7 @@ typedef struct glh_recording {
     GArray *modules;   /* struct glh_module, by id */
     GArray *frames;    /* struct glh_frame, by id */
     GArray *owners;    /* struct glh_owner, by id */
-    GArray *tallies;   /* struct glh_tally */
+    GArray *counters;  /* struct glh_owner_counters */
     GArray *mappings;  /* struct glh_shared_mapping, by id */
     GArray *threads;   /* struct glh_thread, by tid */
     GArray *samples;   /* struct glh_sample, in no order; periods are as written, before thinning */
@@ -49,7 +49,7 @@ glh_recording *glh_recording_open(const char *path, GError **error);
 /* The same from memory. `path` is for messages; nothing of `bytes` is kept. */
 glh_recording *glh_recording_parse(const char *path, GBytes *bytes, GError **error);
 
-/* Without samples, tallies, heap rows and table rows, and so quickly. NULL if it is unreadable. */
+/* Without samples, counters, heap rows and table rows, and so quickly. NULL if it is unreadable. */
 glh_recording *glh_recording_open_definitions(const char *path);
 
 struct glh_cursor;

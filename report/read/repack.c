@@ -33,15 +33,15 @@ static uint32_t add_string(GString *strings, uint32_t *last_id, const char *text
 static void add_metadata(GString *file, uint32_t *last_string, const GArray *metadata)
 {
     g_autoptr(GString) strings = g_string_new(NULL);
-    g_autofree struct glh_fact *records = g_new(struct glh_fact, metadata->len);
-    struct glh_fact *record = records;
+    g_autofree struct glh_metadata_entry *records = g_new(struct glh_metadata_entry, metadata->len);
+    struct glh_metadata_entry *record = records;
     GLH_EACH (const struct glh_metadata, entry, metadata) {
         record->key = add_string(strings, last_string, entry->key);
         record->text = add_string(strings, last_string, entry->text);
         record++->number = entry->number;
     }
     add_chunk(file, (struct glh_chunk){.kind = GLH_CHUNK_STRINGS}, strings->str, strings->len);
-    add_chunk(file, (struct glh_chunk){.kind = GLH_CHUNK_FACTS, .record_bytes = sizeof *record},
+    add_chunk(file, (struct glh_chunk){.kind = GLH_CHUNK_METADATA, .record_bytes = sizeof *record},
               records, metadata->len * sizeof *record);
 }
 

@@ -77,14 +77,14 @@ static bool is_new_file(struct search *search, const char *path)
 static bool is_new_process(struct search *search, const char *path)
 {
     g_autoptr(glh_recording) recording = glh_recording_open_definitions(path);
-    if (!recording || !glh_recording_metadata(recording, GLH_FACT_START_NS))
+    if (!recording || !glh_recording_metadata(recording, GLH_META_START_NS))
         return true;
     return g_hash_table_add(search->seen,
                             g_strdup_printf("process %" PRIx64 " %" PRIu64 " %" PRIu64 " %s",
                                             recording->header.run_id,
-                                            glh_recording_number(recording, GLH_FACT_PID),
-                                            glh_recording_number(recording, GLH_FACT_START_NS),
-                                            glh_recording_text(recording, GLH_FACT_HOST) ?: ""));
+                                            glh_recording_number(recording, GLH_META_PID),
+                                            glh_recording_number(recording, GLH_META_START_NS),
+                                            glh_recording_text(recording, GLH_META_HOST) ?: ""));
 }
 
 /* An unreadable file does not say whose it is, but its name and its time do. */
@@ -100,7 +100,7 @@ static bool is_damaged_descendant(const struct file *file, const struct file *fi
         return false;
     g_autoptr(glh_recording) recording = glh_recording_open_definitions(first->path);
     return recording && (uint64_t)file->modified_ns + CLOCK_SLACK_NS >=
-                            glh_recording_number(recording, GLH_FACT_START_NS);
+                            glh_recording_number(recording, GLH_META_START_NS);
 }
 
 static void add_descendants(struct search *search, const struct file *first)
@@ -177,13 +177,13 @@ static char *job_of(const struct file *file, uint64_t *rank)
         file->is_descendant ? NULL : glh_recording_open_definitions(file->path);
     if (!recording)
         return NULL;
-    const char *job = glh_recording_text(recording, GLH_FACT_JOB);
-    uint64_t size = glh_recording_number(recording, GLH_FACT_JOB_SIZE);
-    *rank = glh_recording_number(recording, GLH_FACT_RANK);
+    const char *job = glh_recording_text(recording, GLH_META_JOB);
+    uint64_t size = glh_recording_number(recording, GLH_META_JOB_SIZE);
+    *rank = glh_recording_number(recording, GLH_META_RANK);
     if (job)
         return g_strdup(job);
     return size > 1 ? g_strdup_printf("%" PRIu64 " %s", size,
-                                      glh_recording_text(recording, GLH_FACT_PROGRAM) ?: "")
+                                      glh_recording_text(recording, GLH_META_PROGRAM) ?: "")
                     : NULL;
 }
 

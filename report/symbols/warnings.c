@@ -53,9 +53,9 @@ static bool has_weight(glh_symbols *symbols, const struct glh_module *module,
     uint64_t samples = 0, bytes = 0, all_bytes = 0;
     GLH_EACH (struct glh_sample, sample, recording->samples)
         samples += is_sample_of(symbols, sample, module, binary);
-    GLH_EACH (struct glh_tally, tally, recording->tallies) {
-        all_bytes += tally->bytes;
-        bytes += is_site_in(symbols, tally->owner, binary) ? tally->bytes : 0;
+    GLH_EACH (struct glh_owner_counters, counters, recording->counters) {
+        all_bytes += counters->bytes;
+        bytes += is_site_in(symbols, counters->owner, binary) ? counters->bytes : 0;
     }
     return samples > recording->samples->len / 20 || bytes > MAX(all_bytes / 4, FEWEST_BYTES);
 }

@@ -2,7 +2,7 @@
 #include "sampler/perf/source.h"
 #include "sampler/recovery.h"
 
-static bool plan_faults(const struct glh_request *request, struct glh_plan *plan)
+static bool plan_faults(const struct glh_request *request, struct glh_event_plan *plan)
 {
     struct glh_perf_event event = glh_new_event(plan);
     event.attr.type = PERF_TYPE_SOFTWARE;

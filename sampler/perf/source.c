@@ -29,7 +29,7 @@ static uint32_t ring_bytes_for(uint32_t rate)
 /* In frequency mode the kernel holds the rate without a descriptor of ours. It and wakeup_events
  * each keep PEBS from holding records back until their blocks have been freed. A pinned event keeps
  * its counter while others, such as the launcher's totals, take turns. */
-struct glh_perf_event glh_new_event(const struct glh_plan *plan)
+struct glh_perf_event glh_new_event(const struct glh_event_plan *plan)
 {
     return (struct glh_perf_event){
         .source = plan->source,
@@ -50,7 +50,7 @@ struct glh_perf_event glh_new_event(const struct glh_plan *plan)
                  .wakeup_events = 1}};
 }
 
-struct glh_open_failure glh_plan_try(const struct glh_request *request, struct glh_plan *plan,
+struct glh_open_failure glh_plan_try(const struct glh_request *request, struct glh_event_plan *plan,
                                      const struct glh_perf_event *event)
 {
     if (!request->may_try_perf)
@@ -63,20 +63,20 @@ struct glh_open_failure glh_plan_try(const struct glh_request *request, struct g
     return failure;
 }
 
-bool glh_refuse(struct glh_plan *plan, const char *why_not)
+bool glh_refuse(struct glh_event_plan *plan, const char *why_not)
 {
     glh_text_add(&plan->why_not, why_not);
     return false;
 }
 
-bool glh_refuse_without_pmu(struct glh_plan *plan)
+bool glh_refuse_without_pmu(struct glh_event_plan *plan)
 {
     return glh_refuse(plan, "there is no PMU here, as in most virtual machines; run on bare metal, "
                             "or have the hypervisor expose one");
 }
 
 /* Level 2 keeps the kernel's own samples back. Debian and Ubuntu add levels that forbid all. */
-static bool refuse_access(struct glh_plan *plan, const struct glh_perf_event *event)
+static bool refuse_access(struct glh_event_plan *plan, const struct glh_perf_event *event)
 {
     unsigned needed = event->attr.exclude_kernel ? 2 : 1;
     int64_t level = glh_kernel_setting("perf_event_paranoid", -1);
@@ -126,7 +126,7 @@ static const char *cause_of(int error)
     }
 }
 
-bool glh_refuse_event(const struct glh_request *request, struct glh_plan *plan,
+bool glh_refuse_event(const struct glh_request *request, struct glh_event_plan *plan,
                       const struct glh_perf_event *event, struct glh_open_failure failure)
 {
     if (!request->may_try_perf)

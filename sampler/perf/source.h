@@ -13,7 +13,7 @@ struct glh_request {
     bool has_several_nodes;
 };
 
-struct glh_plan {
+struct glh_event_plan {
     struct glh_perf_event events[GLH_MOST_EVENTS];
     unsigned count;
     const struct glh_perf_source *source; /* of the events that are being added, */
@@ -24,7 +24,7 @@ struct glh_plan {
 };
 
 struct glh_record_origin {
-    const struct glh_plan *plan;
+    const struct glh_event_plan *plan;
     const struct glh_perf_event *event;
     struct glh_saved_state *state;
     unsigned turn; /* see glh_recover */
@@ -33,7 +33,7 @@ struct glh_record_origin {
 struct glh_perf_source {
     enum glh_source source;
     /* Adds events that are known to open, or says why not. */
-    bool (*plan)(const struct glh_request *request, struct glh_plan *plan);
+    bool (*plan)(const struct glh_request *request, struct glh_event_plan *plan);
     /* Completes a sample that holds the record's own fields. False drops it. */
     bool (*interpret)(const struct glh_record_origin *origin, const struct glh_perf_sample *record,
                       struct glh_raw_sample *sample);
@@ -44,17 +44,17 @@ struct glh_perf_source {
 extern const struct glh_perf_source glh_faults, glh_task_clock;
 
 /* An event that samples user mode at the plan's rate; it lacks its type and config. */
-struct glh_perf_event glh_new_event(const struct glh_plan *plan);
+struct glh_perf_event glh_new_event(const struct glh_event_plan *plan);
 
 /* Adds the event to the plan if it opens. Fails with EPERM if perf_event may not be tried. */
-struct glh_open_failure glh_plan_try(const struct glh_request *request, struct glh_plan *plan,
+struct glh_open_failure glh_plan_try(const struct glh_request *request, struct glh_event_plan *plan,
                                      const struct glh_perf_event *event);
 
 /* These put the cause and its remedy in plan->why_not, and return false. */
-bool glh_refuse(struct glh_plan *plan, const char *why_not);
-bool glh_refuse_event(const struct glh_request *request, struct glh_plan *plan,
+bool glh_refuse(struct glh_event_plan *plan, const char *why_not);
+bool glh_refuse_event(const struct glh_request *request, struct glh_event_plan *plan,
                       const struct glh_perf_event *event, struct glh_open_failure failure);
-bool glh_refuse_without_pmu(struct glh_plan *plan);
+bool glh_refuse_without_pmu(struct glh_event_plan *plan);
 
 /* True if the kernel knows the processor's own counters. */
 bool glh_has_core_pmu(const char *sysfs);

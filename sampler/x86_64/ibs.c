@@ -5,7 +5,7 @@
 #include "sampler/recovery.h"
 #include "sampler/x86_64/sources.h"
 
-static bool refuse_without_ibs(const struct glh_request *request, struct glh_plan *plan)
+static bool refuse_without_ibs(const struct glh_request *request, struct glh_event_plan *plan)
 {
     if (!glh_has_core_pmu(request->sysfs))
         return glh_refuse_without_pmu(plan);
@@ -24,7 +24,7 @@ static void ask_for_interrupted_pc(struct perf_event_attr *attr)
     attr->exclude_callchain_kernel = true;
 }
 
-static bool plan_ibs(const struct glh_request *request, struct glh_plan *plan)
+static bool plan_ibs(const struct glh_request *request, struct glh_event_plan *plan)
 {
     struct glh_pmu pmu = {request->sysfs, "ibs_op"};
     struct glh_perf_event event = glh_new_event(plan);

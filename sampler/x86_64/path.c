@@ -185,7 +185,7 @@ static uint64_t find_predecessor(const struct glh_code *code, uint64_t address, 
     return count == 1 && (only_way || is_loop_head) ? jumps[0] : 0;
 }
 
-static void add_history(struct glh_path *path)
+static void add_history(struct glh_code_path *path)
 {
     while (path->count < GLH_PATH_STEPS) {
         uint64_t step =
@@ -243,7 +243,7 @@ static bool has_plain_operand(const struct glh_instruction *instruction)
 /* A loop's counting runs far ahead of its accesses. Intel's cores often retire it in one group with
  * the access before it: a third of the samples of a chase through L1 fall there. A fence takes the
  * time of the store before it. */
-static void look_past_followers(struct glh_path *path, uint64_t interrupted)
+static void look_past_followers(struct glh_code_path *path, uint64_t interrupted)
 {
     struct glh_instruction steps[NEARBY];
     unsigned last = 0;
@@ -282,7 +282,7 @@ static struct glh_address_mode address_mode_of(const struct glh_instruction *ins
         .constant = memory->disp.value + (relative ? instruction->end : 0)};
 }
 
-static void describe_stalled(struct glh_path *path, bool has_run)
+static void describe_stalled(struct glh_code_path *path, bool has_run)
 {
     struct glh_instruction stalled;
     if (!glh_decode(&path->code, path->steps[path->stalled], &stalled)) {
@@ -306,16 +306,16 @@ static void describe_stalled(struct glh_path *path, bool has_run)
         path->mode = address_mode_of(&stalled, &operand->mem);
 }
 
-struct glh_path glh_path_at(uint64_t instruction)
+struct glh_code_path glh_path_at(uint64_t instruction)
 {
-    struct glh_path path = {glh_code_around(instruction), .steps = {instruction}, .count = 1};
+    struct glh_code_path path = {glh_code_around(instruction), .steps = {instruction}, .count = 1};
     describe_stalled(&path, false);
     return path;
 }
 
-struct glh_path glh_path_to(uint64_t interrupted, uint64_t flags, bool *flags_matter)
+struct glh_code_path glh_path_to(uint64_t interrupted, uint64_t flags, bool *flags_matter)
 {
-    struct glh_path path = {glh_code_around(interrupted)};
+    struct glh_code_path path = {glh_code_around(interrupted)};
     struct predecessors predecessors = {.code = &path.code, .address = interrupted, .flags = flags};
     path.steps[0] = find_last(&predecessors);
     *flags_matter = predecessors.flags_matter;

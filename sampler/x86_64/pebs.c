@@ -10,7 +10,8 @@
 /* Level 3 needs a counter that the load event may not use on newer cores. At level 0 the event
  * would open, and give no address. */
 static struct glh_open_failure try_precisely(const struct glh_request *request,
-                                             struct glh_plan *plan, struct glh_perf_event *event)
+                                             struct glh_event_plan *plan,
+                                             struct glh_perf_event *event)
 {
     /* Only then are the registers those of the access, and not those of the later interrupt. */
     event->attr.sample_type |= PERF_SAMPLE_REGS_INTR;
@@ -23,7 +24,7 @@ static struct glh_open_failure try_precisely(const struct glh_request *request,
     return glh_plan_try(request, plan, event);
 }
 
-static bool refuse_description(struct glh_plan *plan, struct glh_pmu pmu, const char *event)
+static bool refuse_description(struct glh_event_plan *plan, struct glh_pmu pmu, const char *event)
 {
     const char *parts[] = {"cannot make sense of ",
                            pmu.name,
@@ -39,7 +40,7 @@ static bool refuse_description(struct glh_plan *plan, struct glh_pmu pmu, const 
     return glh_refuse(plan, "; please report their contents");
 }
 
-static bool describe_loads(const struct glh_request *request, struct glh_plan *plan,
+static bool describe_loads(const struct glh_request *request, struct glh_event_plan *plan,
                            struct glh_pmu pmu, struct glh_perf_event *event)
 {
     uint64_t threshold = request->settings.min_latency;
@@ -59,7 +60,8 @@ static bool describe_loads(const struct glh_request *request, struct glh_plan *p
 
 /* A hypervisor may offer PEBS without the latency threshold (ENXIO). Other load events would open
  * there, but their samples have no latency, so they cannot rank objects. */
-static bool plan_loads(const struct glh_request *request, struct glh_plan *plan, struct glh_pmu pmu)
+static bool plan_loads(const struct glh_request *request, struct glh_event_plan *plan,
+                       struct glh_pmu pmu)
 {
     struct glh_perf_event event = glh_new_event(plan);
     if (!describe_loads(request, plan, pmu, &event))
@@ -71,7 +73,7 @@ static bool plan_loads(const struct glh_request *request, struct glh_plan *plan,
     return !failure.error || glh_refuse_event(request, plan, &event, failure);
 }
 
-static bool plan_stores(const struct glh_request *request, struct glh_plan *plan,
+static bool plan_stores(const struct glh_request *request, struct glh_event_plan *plan,
                         struct glh_pmu pmu)
 {
     if (!glh_pmu_has(pmu, "events/", "mem-stores"))
@@ -84,7 +86,7 @@ static bool plan_stores(const struct glh_request *request, struct glh_plan *plan
     return !failure.error || glh_refuse_event(request, plan, &event, failure);
 }
 
-static bool refuse_without_pebs(const struct glh_request *request, struct glh_plan *plan)
+static bool refuse_without_pebs(const struct glh_request *request, struct glh_event_plan *plan)
 {
     if (glh_ibs.is_listed(request->sysfs))
         return glh_refuse(plan, "PEBS is Intel's, and this processor is AMD's; use --source=ibs");
@@ -95,7 +97,7 @@ static bool refuse_without_pebs(const struct glh_request *request, struct glh_pl
 }
 
 /* An event counts only while its thread is on its own kind of core, so each kind needs one. */
-static bool plan_pebs(const struct glh_request *request, struct glh_plan *plan)
+static bool plan_pebs(const struct glh_request *request, struct glh_event_plan *plan)
 {
     for (const char *const *name = glh_core_pmus; *name; name++) {
         struct glh_pmu pmu = {request->sysfs, *name};

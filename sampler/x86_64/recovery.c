@@ -76,7 +76,7 @@ static bool is_same_load(const struct glh_instruction *a, const struct glh_instr
 
 /* Whether a load is p = p->next, in a loop too long or branchy for the history to hold. One whose
  * base was set by other code goes from one object to another, and is no pointer chase. */
-static bool looks_like_chase(const struct glh_history *history, const struct glh_path *path)
+static bool looks_like_chase(const struct glh_history *history, const struct glh_code_path *path)
 {
     const ZydisDecodedOperand *operands = history->steps[history->stalled].operands;
     ZydisRegister base = operands[1].mem.base;
@@ -85,7 +85,7 @@ static bool looks_like_chase(const struct glh_history *history, const struct glh
 }
 
 /* A pointer chase has lost its address but loaded the next, which is an equally unbiased sample. */
-static struct glh_value next_address(struct glh_history history, const struct glh_path *path,
+static struct glh_value next_address(struct glh_history history, const struct glh_code_path *path,
                                      const ZydisDecodedOperand *operand)
 {
     const struct glh_instruction *load = &history.steps[history.stalled];
@@ -101,7 +101,7 @@ static struct glh_value next_address(struct glh_history history, const struct gl
 }
 
 static struct recovered overwritten_address(const struct glh_history *history,
-                                            const struct glh_path *path,
+                                            const struct glh_code_path *path,
                                             const ZydisDecodedOperand *operand)
 {
     struct glh_value address = glh_rewind_address(history, operand);
@@ -114,7 +114,8 @@ static struct recovered overwritten_address(const struct glh_history *history,
                                 : lost;
 }
 
-static struct recovered find_address(const struct glh_history *history, const struct glh_path *path,
+static struct recovered find_address(const struct glh_history *history,
+                                     const struct glh_code_path *path,
                                      const ZydisDecodedOperand *operand, unsigned pick)
 {
     const struct glh_instruction *stalled = &history->steps[history->stalled];
@@ -136,7 +137,7 @@ static struct recovered find_address(const struct glh_history *history, const st
                                 : lost;
 }
 
-static unsigned decode_steps(const struct glh_path *path, struct glh_instruction *steps)
+static unsigned decode_steps(const struct glh_code_path *path, struct glh_instruction *steps)
 {
     unsigned count = 0;
     while (count < path->count && glh_decode(&path->code, path->steps[count], &steps[count]))
@@ -147,13 +148,13 @@ static unsigned decode_steps(const struct glh_path *path, struct glh_instruction
 /* Intel sets the resume flag when it interrupts a rep. AMD need not, and then a rep that is under
  * way looks like one that is yet to start. It takes far longer than any one instruction before it,
  * unless that is an access and the count shows that nothing has been done. */
-static bool is_repeating(const ucontext_t *interrupted, const struct glh_path *previous)
+static bool is_repeating(const ucontext_t *interrupted, const struct glh_code_path *previous)
 {
     if (!previous->may_be_running || !repeats_left(interrupted))
         return false;
     if (!previous->access)
         return true;
-    struct glh_path path = glh_cached_path_at(glh_interrupted_at(interrupted));
+    struct glh_code_path path = glh_cached_path_at(glh_interrupted_at(interrupted));
     struct glh_instruction steps[GLH_PATH_STEPS];
     struct glh_history history = {interrupted, steps, decode_steps(&path, steps)};
     if (!history.count)
@@ -162,8 +163,9 @@ static bool is_repeating(const ucontext_t *interrupted, const struct glh_path *p
     return !at_start.known || at_start.number != repeats_left(interrupted);
 }
 
-static struct recovered decode_and_find(const ucontext_t *interrupted, const struct glh_path *path,
-                                        bool unfinished, unsigned pick, uint8_t *access)
+static struct recovered decode_and_find(const ucontext_t *interrupted,
+                                        const struct glh_code_path *path, bool unfinished,
+                                        unsigned pick, uint8_t *access)
 {
     struct glh_instruction steps[GLH_PATH_STEPS];
     struct glh_history history = {interrupted, steps, decode_steps(path, steps), path->stalled,
@@ -186,7 +188,7 @@ static struct recovered effective_address(const struct glh_address_mode *mode,
                                   glh_saved_register(interrupted, mode->index) * mode->scale};
 }
 
-static void recover_access(const ucontext_t *interrupted, const struct glh_path *path,
+static void recover_access(const ucontext_t *interrupted, const struct glh_code_path *path,
                            bool unfinished, unsigned pick, struct glh_raw_sample *sample)
 {
     sample->access = path->access | (unfinished ? GLH_FAULTED : 0);
@@ -221,7 +223,7 @@ void glh_recover(const ucontext_t *interrupted, unsigned pick, struct glh_raw_sa
     }
     /* The resume flag marks an instruction that restarts after a page fault. */
     bool unfinished = flags & ZYDIS_CPUFLAG_RF;
-    struct glh_path path = unfinished ? glh_cached_path_at(at) : glh_cached_path_to(at, flags);
+    struct glh_code_path path = unfinished ? glh_cached_path_at(at) : glh_cached_path_to(at, flags);
     if (!unfinished && is_repeating(interrupted, &path)) {
         unfinished = true;
         path = glh_cached_path_at(at);
@@ -240,7 +242,7 @@ void glh_describe_access(struct glh_raw_sample *sample)
 {
     if (!glh_sampling_can_decode())
         return;
-    struct glh_path path = glh_cached_path_at(sample->instruction);
+    struct glh_code_path path = glh_cached_path_at(sample->instruction);
     sample->access |= path.access;
     sample->width = path.width;
 }

@@ -8,8 +8,8 @@
 /* Where tables go. With no writer, rows are dropped. */
 struct glh_row_sink {
     struct glh_writer *writer;
-    struct glh_fact *lost_rows; /* made early, since a full file has no room for it */
-    uint32_t dump;              /* for the tables that have that column */
+    struct glh_metadata_entry *lost_rows; /* made early, since a full file has no room for it */
+    uint32_t dump;                        /* for the tables that have that column */
 };
 
 /* A row that is being put together, cell by cell. */

@@ -37,29 +37,29 @@ static void write_latencies(struct glh_writer *writer, const struct glh_latencie
     for (size_t i = 0; i < GLH_LATENCY_COUNT; i++) {
         char key[GLH_GEOMETRY_TEXT_BYTES];
         struct glh_text text = GLH_TEXT(key);
-        glh_text_add(&text, GLH_FACT_TIMING_PREFIX);
+        glh_text_add(&text, GLH_META_TIMING_PREFIX);
         glh_text_add(&text, names[i]);
-        glh_write_fact(writer, key, NULL, list.values[i]);
+        glh_write_metadata(writer, key, NULL, list.values[i]);
     }
 }
 
 void glh_simulator_attach(struct glh_simulator *simulator, struct glh_writer *writer)
 {
-    static const char *const cycle_facts[] = GLH_FACTS_OF_CYCLES;
+    static const char *const cycle_keys[] = GLH_META_CYCLES;
     simulator->sink = (struct glh_row_sink){writer};
     simulator->sampled_events = 0;
     char chars[GLH_GEOMETRY_TEXT_BYTES];
     struct glh_text text = GLH_TEXT(chars);
     glh_text_add_geometry(&text, &simulator->geometry);
-    glh_write_fact(writer, GLH_FACT_GEOMETRY, chars, 0);
+    glh_write_metadata(writer, GLH_META_GEOMETRY, chars, 0);
     text = GLH_TEXT(chars);
     glh_text_add_shape(&text, GLH_CACHE_CODE, simulator->geometry.caches[GLH_CACHE_CODE]);
-    glh_write_fact(writer, GLH_FACT_CODE_GEOMETRY, chars, 0);
+    glh_write_metadata(writer, GLH_META_CODE_GEOMETRY, chars, 0);
     for (size_t level = 0; level < GLH_SIM_LEVELS; level++)
-        glh_write_fact(writer, cycle_facts[level], NULL, glh_level_cycles[level]);
+        glh_write_metadata(writer, cycle_keys[level], NULL, glh_level_cycles[level]);
     if (simulator->timing)
         write_latencies(writer, simulator->timing->pipeline.delays.machine);
-    simulator->sink.lost_rows = glh_write_fact(writer, GLH_FACT_LOST_ROWS, NULL, 0);
+    simulator->sink.lost_rows = glh_write_metadata(writer, GLH_META_LOST_ROWS, NULL, 0);
 }
 
 struct glh_access_counts *glh_simulator_row(struct glh_simulator *simulator,

@@ -1,6 +1,6 @@
 #include "sim/tool/collect.h"
 
-#include "format/facts.h"
+#include "format/metadata.h"
 
 #include <pub_tool_seqmatch.h>
 
@@ -124,7 +124,7 @@ void glh_collect_finish(void)
      "no function named %s ran in the first process; it must have a symbol and not be inlined",
      patterns[0].text);
     VG_(printf)("glheap: %s\n", message);
-    glh_write_fact(writer, GLH_FACT_NOTE_PREFIX "toggle-collect", message, 0);
+    glh_write_metadata(writer, GLH_META_NOTE_PREFIX "toggle-collect", message, 0);
 }
 
 void glh_collect_mark(void)

@@ -101,7 +101,7 @@ static void attach(struct glh_writer *writer, uint64_t origin_ns, uint64_t depth
     glh_modules_write();
     glh_collect_mark();
     if (glh_run.predicts_branches)
-        glh_write_fact(writer, GLH_FACT_BRANCHES, NULL, 1);
+        glh_write_metadata(writer, GLH_META_BRANCHES, NULL, 1);
 }
 
 static void add_block(const UWord *words)

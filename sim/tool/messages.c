@@ -1,7 +1,7 @@
 #include "sim/tool/messages.h"
 
 #include "arch_guest.h"
-#include "format/facts.h"
+#include "format/metadata.h"
 #include "sim/tool/calls.h"
 #include "sim/tool/modules.h"
 
@@ -30,7 +30,7 @@ void glh_say_undecodable(uint64_t address)
     glh_progress_erase();
     VG_(printf)("glheap: %s\n", message);
     if (glh_run_writer())
-        glh_write_fact(glh_run_writer(), GLH_FACT_NOTE_PREFIX "undecodable", message, 0);
+        glh_write_metadata(glh_run_writer(), GLH_META_NOTE_PREFIX "undecodable", message, 0);
 }
 
 void glh_progress_show(void)

@@ -1,6 +1,6 @@
 #include "sim/tool/window.h"
 
-#include "format/facts.h"
+#include "format/metadata.h"
 
 static const char *wanted_phase;
 static bool is_in_phase;
@@ -36,7 +36,7 @@ bool glh_window_close(void)
     if (seen < end || !glh_run_writer())
         return false;
     glh_run_writer()->header->flags |= GLH_ENDED;
-    glh_write_fact(glh_run_writer(), GLH_FACT_NOTE_PREFIX "limit",
-                   "The program was ended at --limit, so this is only a part of its run.", 0);
+    glh_write_metadata(glh_run_writer(), GLH_META_NOTE_PREFIX "limit",
+                       "The program was ended at --limit, so this is only a part of its run.", 0);
     return true;
 }

@@ -16,7 +16,7 @@ def recorded_stacks(path):
     owners = {number: frame for number, frame, _, origin in recording.records(glh.OWNERS)
               if origin <= glh.REALLOC}
     stacks = Counter()
-    for owner, _, allocations, *_ in recording.records(glh.TALLIES):
+    for owner, _, allocations, *_ in recording.records(glh.COUNTERS):
         stack, frame = [], owners.get(owner)
         while frame:
             frame, pc = frames[frame]

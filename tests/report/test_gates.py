@@ -148,7 +148,7 @@ def test_too_few_samples_excuse_no_rise():
 def test_a_gate_on_the_heap(on, statuses):
     def heap(path, peak=5000, live=1000, count=10):
         made = Made(**{"heap.peak_bytes": peak})
-        made.add(glh.TALLIES, made.owner("cache"), 0, count, 9000, 5, 9000 - live, peak, peak, 100)
+        made.add(glh.COUNTERS, made.owner("cache"), 0, count, 9000, 5, 9000 - live, peak, peak, 100)
         return made.write(path)
 
     for change, status in zip(({"peak": 8000}, {"live": 2000}, {"count": 20}), statuses):

@@ -74,11 +74,12 @@ def test_a_sawtooth_that_climbs_is_found_with_its_live_blocks():
     assert hourly / 2 < grower["bytes_per_hour"] < hourly * 2
 
 
-def with_series(values, start=0, **facts):
+def with_series(values, start=0, **metadata):
     """A process whose one object has these sizes, a second apart."""
     peak = max(values)
     made = Made(wall_ns=len(values) * SECOND, start_ns=(1 + start) * SECOND,
-                **{"heap.peak_bytes": peak, "heap.peak_ns": values.index(peak) * SECOND}, **facts)
+                **{"heap.peak_bytes": peak, "heap.peak_ns": values.index(peak) * SECOND},
+                **metadata)
     owner = made.block("cache", size=peak)
     for number, value in enumerate(values):
         made.add(glh.HEAP, number + 1, owner, number * SECOND, value)

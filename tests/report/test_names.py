@@ -79,7 +79,7 @@ def test_offsets_become_fields(source, compiler, flags):
               preloaded(program, env={"GLHEAP_OUTPUT": "run.glh"}).stdout.splitlines()]
     recording = glh.Recording.read(Path("run.glh"))
     recording.drop(glh.SAMPLES)
-    owners = {tally[3]: tally[0] for tally in recording.records(glh.TALLIES)}
+    owners = {counters[3]: counters[0] for counters in recording.records(glh.COUNTERS)}
     recording.samples(glh.Sample(owner=owners[int(size)], block_bytes=int(size), offset=int(offset))
                       for size, offset, _ in probes)
     objects = report(recording.write("probed.glh"))["objects"]

@@ -108,8 +108,8 @@ def test_a_simulations_samples_divide_its_exact_cost_among_fields():
     like = next(sample for sample in map(glh.Sample._make, real.records(glh.SAMPLES))
                 if sample.target == glh.BLOCK and sample.recovery == glh.EXACT)
     real.drop(glh.SAMPLES)
-    real.fact("source", "sim")
-    real.fact("sim.cycles.l1", 4)
+    real.metadata("source", "sim")
+    real.metadata("sim.cycles.l1", 4)
     real.samples(like._replace(source=glh.SIM, offset=offset) for offset in (0, 8, 24))
     real.table("accesses", ACCESSES, 8, [
         (glh.BLOCK, like.owner, 0, like.module, like.instruction + step, 0, 1, glh.READ, count,
@@ -125,9 +125,9 @@ def test_heap_counts_add_over_threads_and_owners():
     made.peak_epoch = 5
     first, second = made.owner("a"), made.owner("a", glh.REALLOC)
     # owner, epoch, allocations, bytes, frees, freed, at the peak, most, largest
-    made.add(glh.TALLIES, first, 5, 10, 1000, 0, 0, 700, 1000, 100)
-    made.add(glh.TALLIES, first, 5, 0, 0, 9, 900, 2**64 - 200, 0, 0)
-    made.add(glh.TALLIES, second, 4, 3, 90, 1, 30, 9999, 60, 30)
+    made.add(glh.COUNTERS, first, 5, 10, 1000, 0, 0, 700, 1000, 100)
+    made.add(glh.COUNTERS, first, 5, 0, 0, 9, 900, 2**64 - 200, 0, 0)
+    made.add(glh.COUNTERS, second, 4, 3, 90, 1, 30, 9999, 60, 30)
     made.block("mapped", glh.MMAP, 1 << 20)
     made.owner("never used")
     profile = report(made.write("a.glh"))
@@ -172,7 +172,7 @@ def test_a_window_with_nothing_in_it_is_refused(options, cause):
     assert cause in refusal("report", *options, two_phases())
 
 
-@pytest.mark.parametrize("facts, kind, words", [
+@pytest.mark.parametrize("metadata, kind, words", [
     ({"user_ns": 2 * SECOND}, "missed-samples", "0.80 s of 2.00 s"),
     ({"rate": 2000}, "rate", "250 samples a second, not 2000"),
     ({"own_malloc": 1}, "own-malloc", "malloc of its own"),
@@ -182,8 +182,8 @@ def test_a_window_with_nothing_in_it_is_refused(options, cause):
     ({"misuse.release": 2}, "misuse", "never declared: 2"),
     ({"note.x": "Something changed."}, "note", "Something changed."),
     ({"flags": 0}, "unfinished", "killed")])
-def test_each_doubt_gets_its_warning_and_no_other(facts, kind, words):
-    found = warnings(report(Made(**facts).spend("a", 200).write("a.glh")))
+def test_each_doubt_gets_its_warning_and_no_other(metadata, kind, words):
+    found = warnings(report(Made(**metadata).spend("a", 200).write("a.glh")))
     assert list(found) == [kind] and words in found[kind]
 
 
@@ -199,7 +199,7 @@ def test_json_is_valid_for_any_bytes_in_names():
     names = [b'"\\\n\x1b</script>', b"\xff\xfe", "größe".encode(), b"\xed\xa0\x80"]
     names += [bytes(chance.randrange(1, 256) for _ in range(20)) for _ in range(20)]
     made = Made(command=names[1], **{"counter.cycles": 2**64 - 1})
-    made.add(glh.FACTS, made.string(b"counter.\xff"), 0, 1)
+    made.add(glh.METADATA, made.string(b"counter.\xff"), 0, 1)
     made.add(glh.THREADS, 1, 0, b"\xff" * 16)
     for name in names:
         made.spend(name, 1, phase=made.string(name))

@@ -12,8 +12,8 @@ from harness import TESTS, build, glheap, named, preloaded, refusal, report
 from made import Made, glh, warnings
 
 
-def sound(path="a.glh", **facts):
-    return Made(**facts).spend("first", 200).spend("second", 100).write(path)
+def sound(path="a.glh", **metadata):
+    return Made(**metadata).spend("first", 200).spend("second", 100).write(path)
 
 
 @pytest.mark.parametrize("command", ["report", "pack"])

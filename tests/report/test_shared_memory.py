@@ -59,10 +59,11 @@ def test_a_segment_is_split_by_what_all_its_processes_access(compiler):
 
 
 def mapper(pid, name="table", byte=0, start=0x10000000, inode=5, offset=0, size=MIB, begins=0,
-           lasts=2, samples=250, listed=True, mapped=(0, 0), **facts):
+           lasts=2, samples=250, listed=True, mapped=(0, 0), **metadata):
     """A process that maps a file, and writes to one byte of it."""
-    facts = {"start_ns": (1 + begins) * SECOND, "wall_ns": lasts * SECOND, "rate": 250, **facts}
-    made = Made(pid, **facts, **({"lost.mappings": 0} if listed else {}))
+    metadata = {"start_ns": (1 + begins) * SECOND, "wall_ns": lasts * SECOND, "rate": 250,
+                **metadata}
+    made = Made(pid, **metadata, **({"lost.mappings": 0} if listed else {}))
     owner = made.block(name, glh.MMAP, size)
     if listed:
         made.add(glh.MAPPINGS, 1, owner, start, size, 1, inode, offset,

@@ -13,11 +13,11 @@ enum { SAMPLES = 40, PERIOD = 1000000 };
 
 static void describe(struct glh_writer *writer)
 {
-    glh_write_fact(writer, GLH_FACT_SOURCE, "timer", 0);
+    glh_write_metadata(writer, GLH_META_SOURCE, "timer", 0);
     glh_write(writer, GLH_CHUNK_OWNERS,
               &(struct glh_owner){1, 0, glh_write_string(writer, "table"), GLH_FROM_MALLOC});
-    glh_write(writer, GLH_CHUNK_TALLIES,
-              &(struct glh_tally){.owner = 1, .allocations = 1, .bytes = 64});
+    glh_write(writer, GLH_CHUNK_COUNTERS,
+              &(struct glh_owner_counters){.owner = 1, .allocations = 1, .bytes = 64});
 }
 
 /* Each word is the same number, so that a torn sample shows. */

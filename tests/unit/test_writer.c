@@ -62,11 +62,11 @@ static void lasting_records_leave_room_for_samples(void **state)
 {
     (void)state;
     g_autoptr(glh_output) output = glh_output_new(1 << 20);
-    struct glh_tally tally = {.owner = 1};
-    size_t tallies = 0;
-    while (glh_write(&output->writer, GLH_CHUNK_TALLIES, &tally))
-        tallies++;
-    assert_in_range(tallies * sizeof tally, 700000, 3 << 18);
+    struct glh_owner_counters counters = {.owner = 1};
+    size_t count = 0;
+    while (glh_write(&output->writer, GLH_CHUNK_COUNTERS, &counters))
+        count++;
+    assert_in_range(count * sizeof counters, 700000, 3 << 18);
     struct job job = {&output->writer, 1};
     write_samples(&job);
     assert_int_equal(job.lost, 0);

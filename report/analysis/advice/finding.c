@@ -33,7 +33,7 @@ bool glh_use_waits_for_dram(const struct glh_use *use)
 
 static bool waits_on_scattered_lines(const struct glh_use *use)
 {
-    return glh_use_is_scattered(use) && use->read_part >= 0.5 && !use->reading.is_prefetched &&
+    return glh_use_is_scattered(use) && use->read_part >= 0.5 && !use->shape.is_prefetched &&
            !glh_use_crosses_rows(use);
 }
 
@@ -42,13 +42,13 @@ static bool chases_pointers(const struct glh_use *use)
 {
     bool is_small = use->block_bytes && use->block_bytes <= SMALL_BLOCK_BYTES;
     bool is_chase = use->pattern == GLH_PATTERN_CHASE;
-    bool is_through_pointers = use->pattern == GLH_PATTERN_RANDOM && use->reading.origin.is_pointer;
+    bool is_through_pointers = use->pattern == GLH_PATTERN_RANDOM && use->shape.origin.is_pointer;
     if (!waits_on_scattered_lines(use))
         return false;
     if (is_small)
         return (is_chase || is_through_pointers) &&
                (use->dram_part < 0 || MAX(use->far_part, use->dram_part) >= 0.5);
-    return is_chase && use->reading.chase != GLH_CHASE_OTHER &&
+    return is_chase && use->shape.chase != GLH_CHASE_OTHER &&
            (glh_use_waits_for_dram(use) ||
             (use->footprint >= BEYOND_CACHES_BYTES && use->dram_part >= 0.25));
 }
@@ -59,7 +59,7 @@ static void find_pointer_chase(G_GNUC_UNUSED glh_profile *profile, struct glh_fi
     finding->is_pooled = finding->use && finding->use->block_bytes > SMALL_BLOCK_BYTES;
     /* An array of indexes, as in union-find, has no nodes to lay out. */
     const struct glh_type *type = finding->object->type;
-    if (finding->is_pooled && finding->use->reading.chase == GLH_CHASE_WALK && type &&
+    if (finding->is_pooled && finding->use->shape.chase == GLH_CHASE_WALK && type &&
         type->kind == GLH_TYPE_SCALAR && type->bytes >= sizeof(int))
         finding->share = 0;
 }
@@ -74,9 +74,9 @@ static enum glh_huge_pages huge_pages_of(const glh_profile *profile)
 {
     const char *mode = NULL;
     GLH_EACH (struct glh_metadata, entry, profile->metadata) {
-        if (strcmp(entry->key, GLH_FACT_HUGE_PAGES_ADVISED) == 0 && entry->number)
+        if (strcmp(entry->key, GLH_META_HUGE_PAGES_ADVISED) == 0 && entry->number)
             return GLH_HUGE_PAGES_MAYBE;
-        if (strcmp(entry->key, GLH_FACT_HUGE_PAGES_MODE) == 0)
+        if (strcmp(entry->key, GLH_META_HUGE_PAGES_MODE) == 0)
             mode = entry->text;
     }
     if (g_strcmp0(mode, "madvise") == 0)
@@ -103,7 +103,7 @@ static void find_remote_memory(glh_profile *profile, struct glh_finding *finding
 static bool reads_short_runs(const struct glh_use *use)
 {
     bool is_short = use->run_bytes ? use->run_bytes <= SHORT_RUN_BYTES
-                                   : use->reading.start_unit > 0 && use->line_start_part < 0.75;
+                                   : use->shape.start_unit > 0 && use->line_start_part < 0.75;
     return use->pattern == GLH_PATTERN_RUNS && is_short && waits_on_scattered_lines(use) &&
            glh_use_waits_for_dram(use);
 }
@@ -116,7 +116,7 @@ static void find_short_runs(G_GNUC_UNUSED glh_profile *profile, struct glh_findi
 static bool searches_large_table(const struct glh_use *use)
 {
     return use->pattern == GLH_PATTERN_SEARCH && use->order != GLH_IN_ORDER &&
-           !use->reading.is_prefetched &&
+           !use->shape.is_prefetched &&
            (use->far_part < 0 ? MIN(use->footprint, use->block_bytes) >= BEYOND_L2_BYTES
                               : use->far_part >= 0.5);
 }

@@ -79,7 +79,7 @@ static double part_of_faults(const glh_profile *profile, const glh_object *objec
 static bool has_huge_pages(const glh_profile *profile)
 {
     GLH_EACH (struct glh_metadata, entry, profile->metadata)
-        if (strcmp(entry->key, GLH_FACT_HUGE_PAGES_MODE) == 0)
+        if (strcmp(entry->key, GLH_META_HUGE_PAGES_MODE) == 0)
             return g_strcmp0(entry->text, "always") == 0;
     return false;
 }

@@ -18,30 +18,31 @@ enum {
 /* Whether the innermost loop may cover only a tile, which loops further out move on. */
 static bool is_tiled(const struct glh_use *use)
 {
-    const struct glh_access_reading *reading = &use->reading;
+    const struct glh_access_shape *shape = &use->shape;
     const struct glh_access_loop *column = use->column_loop;
     bool moves_on = false;
-    uint64_t turns = reading->loops[0].turns;
-    for (const struct glh_access_loop *loop = column ? column + 1 : reading->loops + 1;
-         loop < reading->loops + reading->loop_count; loop++) {
-        moves_on |= loop->motion <= GLH_MOVES_UNEVENLY;
-        turns = turns ?: loop->factor;
+    uint64_t iterations = shape->loops[0].iterations;
+    for (const struct glh_access_loop *loop = column ? column + 1 : shape->loops + 1;
+         loop < shape->loops + shape->loop_count; loop++) {
+        moves_on |= loop->stride_kind <= GLH_MOVES_UNEVENLY;
+        iterations = iterations ?: loop->factor;
     }
-    return moves_on && turns <= LONGEST_TILE;
+    return moves_on && iterations <= LONGEST_TILE;
 }
 
 /* How many lines a walk touches before it returns to the first; 0 if that is unknown. */
 static uint64_t lines_between_uses(const struct glh_use *use)
 {
-    const struct glh_access_loop *loops = use->reading.loops;
+    const struct glh_access_loop *loops = use->shape.loops;
     const struct glh_access_loop *end = use->column_loop ?: loops + 1;
     uint64_t lines = 1, least_stride = use->stride;
     for (const struct glh_access_loop *loop = loops; loop < end; loop++) {
-        lines = loop->turns < GLH_ACCESS_MAX_BYTES / MAX(lines, 1) ? lines * loop->turns : 0;
+        lines =
+            loop->iterations < GLH_ACCESS_MAX_BYTES / MAX(lines, 1) ? lines * loop->iterations : 0;
         if (loop > loops)
             least_stride = MIN(least_stride, (uint64_t)llabs(loop->stride));
     }
-    if (!lines && use->reading.origin.is_pointer && use->block_bytes &&
+    if (!lines && use->shape.origin.is_pointer && use->block_bytes &&
         use->footprint / 2 >= use->block_bytes)
         return use->footprint / use->block_bytes;
     if (lines || !least_stride)
@@ -51,7 +52,7 @@ static uint64_t lines_between_uses(const struct glh_use *use)
 
 bool glh_use_crosses_rows(const struct glh_use *use)
 {
-    return use->reading.origin.is_pointer && use->column_loop;
+    return use->shape.origin.is_pointer && use->column_loop;
 }
 
 static bool fills_its_sets(const struct glh_use *use)
@@ -64,7 +65,7 @@ static bool fills_its_sets(const struct glh_use *use)
 static bool walks_against_layout(const struct glh_use *use)
 {
     bool takes_long_strides = use->pattern == GLH_PATTERN_STRIDE &&
-                              use->reading.loops[0].motion <= GLH_MOVES_BY_VARIABLE &&
+                              use->shape.loops[0].stride_kind <= GLH_MOVES_BY_VARIABLE &&
                               (!use->stride || use->stride >= 2 * use->line_bytes);
     if (!(takes_long_strides || glh_use_crosses_rows(use)) || !use->column_loop || is_tiled(use))
         return false;
@@ -88,7 +89,7 @@ void glh_find_layout_walk(glh_profile *profile, struct glh_finding *finding)
 /* Its lines would stay in the cache until they are used again, were they spread over the sets. */
 static bool crowds_few_sets(const struct glh_use *use)
 {
-    bool returns = use->column_loop || use->reading.loop_count == 1;
+    bool returns = use->column_loop || use->shape.loop_count == 1;
     return use->pattern == GLH_PATTERN_STRIDE && fills_its_sets(use) && returns &&
            lines_between_uses(use) <= L2_LINES && !is_tiled(use) &&
            (use->missed_part < 0 || use->missed_part >= 0.5);

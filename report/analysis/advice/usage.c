@@ -89,30 +89,30 @@ static GPtrArray *group_samples(const GPtrArray *samples, bool by_callers)
 
 /* A compiler can make several loops of one in the source. */
 static bool belongs(const struct draft *draft, const struct access *access,
-                    const struct glh_location *line, const struct glh_access_reading *reading)
+                    const struct glh_location *line, const struct glh_access_shape *shape)
 {
     const struct glh_use *use = draft->use;
     bool is_same_line = use->line->file == line->file && use->line->line == line->line &&
                         use->line->column == line->column && use->line->function == line->function;
-    bool is_same_loop = draft->binary == access->binary && reading->loop_start &&
-                        use->reading.loop_start == reading->loop_start;
-    return (is_same_loop || is_same_line) && !use->reading.loop_count == !reading->loop_count &&
-           use->reading.loops[0].motion == reading->loops[0].motion &&
-           use->reading.loops[0].stride == reading->loops[0].stride;
+    bool is_same_loop = draft->binary == access->binary && shape->loop_start &&
+                        use->shape.loop_start == shape->loop_start;
+    return (is_same_loop || is_same_line) && !use->shape.loop_count == !shape->loop_count &&
+           use->shape.loops[0].stride_kind == shape->loops[0].stride_kind &&
+           use->shape.loops[0].stride == shape->loops[0].stride;
 }
 
 static struct draft *draft_for(struct analysis *analysis, const struct access *access,
-                               const struct glh_access_reading *reading)
+                               const struct glh_access_shape *shape)
 {
     const struct glh_resolved_sample *sample = access->samples->pdata[0];
     GLH_EACH (struct draft, draft, analysis->drafts)
-        if (belongs(draft, access, sample->access_row->line, reading))
+        if (belongs(draft, access, sample->access_row->line, shape))
             return draft;
     struct draft draft = {GLH_PROFILE_NEW(analysis->profile, struct glh_use), access->binary,
                           g_ptr_array_new()};
     draft.use->line = sample->access_row->line;
     draft.use->line_bytes = analysis->profile->line_bytes;
-    draft.use->reading = *reading;
+    draft.use->shape = *shape;
     draft.use->members =
         glh_profile_keep(analysis->profile, g_ptr_array_new(), (GDestroyNotify)g_ptr_array_unref);
     g_array_append_val(analysis->drafts, draft);
@@ -121,14 +121,13 @@ static struct draft *draft_for(struct analysis *analysis, const struct access *a
 
 static void add_access(struct analysis *analysis, const struct access *access)
 {
-    struct glh_access_reading reading;
-    if (!glh_access_read(analysis->reader, access->binary, &access->path, analysis->share,
-                         &reading))
+    struct glh_access_shape shape;
+    if (!glh_access_read(analysis->reader, access->binary, &access->path, analysis->share, &shape))
         return;
-    struct draft *draft = draft_for(analysis, access, &reading);
+    struct draft *draft = draft_for(analysis, access, &shape);
     draft->use->cost += access->cost;
     g_ptr_array_extend(draft->samples, access->samples, NULL, NULL);
-    glh_use_add_members(draft->use, analysis->object, analysis->usage->members, &reading,
+    glh_use_add_members(draft->use, analysis->object, analysis->usage->members, &shape,
                         access->samples);
 }
 
@@ -218,7 +217,7 @@ static void name_index_source(const glh_profile *profile, const glh_object *own,
                               const struct draft *draft)
 {
     struct glh_use *use = draft->use;
-    struct glh_access_origin *origin = &use->reading.origin;
+    struct glh_access_origin *origin = &use->shape.origin;
     if (!origin->instruction)
         return;
     const struct glh_location *load = glh_binary_code(draft->binary, origin->instruction);
@@ -243,8 +242,7 @@ static void name_index_source(const glh_profile *profile, const glh_object *own,
     /* An array of starts, as in compressed sparse rows, has an entry for each run. */
     uint64_t starts =
         source ? source->size / MAX(source->type ? source->type->bytes : 0, sizeof(int)) : 0;
-    if (use->pattern == GLH_PATTERN_RUNS && !use->run_bytes && starts &&
-        use->reading.start_unit > 0)
+    if (use->pattern == GLH_PATTERN_RUNS && !use->run_bytes && starts && use->shape.start_unit > 0)
         use->run_bytes = MAX(use->footprint / starts, 1);
 }
 
@@ -267,8 +265,8 @@ static void finish_use(struct analysis *analysis, const struct draft *draft, dou
     use->footprint = extent && size ? MIN(extent, size) : extent + size;
     /* Sampling from outside knows no blocks, but a loop that follows no pointer stays in one. */
     bool follows_pointers =
-        use->reading.origin.is_pointer || (use->reading.loops[0].motion == GLH_MOVES_CHASED &&
-                                           use->reading.chase != GLH_CHASE_BISECTION);
+        use->shape.origin.is_pointer || (use->shape.loops[0].stride_kind == GLH_MOVES_CHASED &&
+                                         use->shape.chase != GLH_CHASE_BISECTION);
     if (!size && !follows_pointers)
         use->block_bytes = extent;
     glh_use_find_pattern(use, analysis->object->type, series);

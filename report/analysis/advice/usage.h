@@ -31,12 +31,12 @@ struct glh_use {
     const struct glh_location *line; /* of its costliest access */
     double cost, share;              /* the share is of the profile */
     uint64_t samples;
-    struct glh_access_reading reading; /* of its costliest access */
+    struct glh_access_shape shape; /* of its costliest access */
 
     enum glh_pattern pattern;
     enum glh_order order;
     uint64_t stride; /* bytes; 0 unless the pattern is a stride, or if that was not found */
-    /* The loop of `reading`, round the innermost, that moves along a cache line; or NULL. */
+    /* The loop of `shape`, round the innermost, that moves along a cache line; or NULL. */
     const struct glh_access_loop *column_loop;
     uint64_t column_step;     /* bytes */
     uint64_t run_bytes;       /* roughly, for runs; 0 if unknown */

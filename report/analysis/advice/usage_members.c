@@ -56,11 +56,11 @@ static void mark(struct glh_use *use, const GArray *members, int64_t start, int6
 }
 
 static void mark_spans(struct glh_use *use, const struct glh_type *type, const GArray *members,
-                       const struct glh_access_reading *reading, int64_t anchor, bool is_array)
+                       const struct glh_access_shape *shape, int64_t anchor, bool is_array)
 {
     int64_t size = (int64_t)type->bytes;
-    for (size_t i = 0; i < reading->span_count; i++) {
-        const struct glh_access_span *span = &reading->spans[i];
+    for (size_t i = 0; i < shape->span_count; i++) {
+        const struct glh_access_span *span = &shape->spans[i];
         int64_t start = anchor + span->offset, bytes = (int64_t)span->bytes;
         if (is_array) { /* Neighbouring elements count as this one. */
             start = (start % size + size) % size;
@@ -102,7 +102,7 @@ static void measure(struct glh_use *use)
 }
 
 void glh_use_add_members(struct glh_use *use, const glh_object *object, const GArray *members,
-                         const struct glh_access_reading *reading, const GPtrArray *samples)
+                         const struct glh_access_shape *shape, const GPtrArray *samples)
 {
     if (members->len == 0)
         return;
@@ -110,16 +110,16 @@ void glh_use_add_members(struct glh_use *use, const glh_object *object, const GA
     g_autoptr(GHashTable) anchors = g_hash_table_new(NULL, NULL);
     GLH_EACH_POINTER (struct glh_resolved_sample, sample, samples) {
         bool is_array = !type->is_open_ended && sample->block_bytes >= 2 * type->bytes &&
-                        (reading->displacement < 0 || sample->block_bytes > 8 * type->bytes);
+                        (shape->displacement < 0 || sample->block_bytes > 8 * type->bytes);
         int64_t anchor =
-            reading->is_wide ? start_of_member(members, sample->type_offset) : sample->type_offset;
+            shape->is_wide ? start_of_member(members, sample->type_offset) : sample->type_offset;
         if (anchor < 0 && sample->block_bytes == type->bytes)
-            anchor = reading->displacement;
+            anchor = shape->displacement;
         if (anchor >= 0 && g_hash_table_size(anchors) < MOST_ANCHORS &&
             g_hash_table_add(anchors, GSIZE_TO_POINTER(anchor)))
-            mark_spans(use, type, members, reading, anchor, is_array);
+            mark_spans(use, type, members, shape, anchor, is_array);
     }
-    use->members_are_partial |= reading->spans_are_partial;
+    use->members_are_partial |= shape->spans_are_partial;
     measure(use);
 }
 

@@ -8,7 +8,7 @@ GArray *glh_members_of(const struct glh_type *type, bool opens_structs);
 
 /* Adds what one access's loop touches to a use's members. `samples` are that access's own. */
 void glh_use_add_members(struct glh_use *use, const glh_object *object, const GArray *members,
-                         const struct glh_access_reading *reading, const GPtrArray *samples);
+                         const struct glh_access_shape *shape, const GPtrArray *samples);
 
 double glh_straddling_part(const glh_object *object, uint64_t line_bytes);
 

@@ -13,8 +13,8 @@ static uint64_t covered_bytes(const struct glh_use *use, uint64_t stride)
         return 0;
     bool is_covered[LONGEST_DENSE_STRIDE] = {0};
     uint64_t count = 0;
-    for (size_t i = 0; i < use->reading.span_count; i++) {
-        const struct glh_access_span *span = &use->reading.spans[i];
+    for (size_t i = 0; i < use->shape.span_count; i++) {
+        const struct glh_access_span *span = &use->shape.spans[i];
         uint64_t start = span->offset % (int64_t)stride + stride;
         for (uint64_t at = start; at < start + MIN(span->bytes, stride); at++) {
             count += !is_covered[at % stride];
@@ -24,10 +24,10 @@ static uint64_t covered_bytes(const struct glh_use *use, uint64_t stride)
     return count;
 }
 
-static bool has_indexed_span(const struct glh_access_reading *reading)
+static bool has_indexed_span(const struct glh_access_shape *shape)
 {
-    for (size_t i = 0; i < reading->span_count; i++)
-        if (reading->spans[i].is_indexed)
+    for (size_t i = 0; i < shape->span_count; i++)
+        if (shape->spans[i].is_indexed)
             return true;
     return false;
 }
@@ -38,11 +38,11 @@ static void set_stride(struct glh_use *use, const struct glh_type *type, uint64_
     uint64_t covered = covered_bytes(use, stride);
     if (is_element) { /* Evenly spaced members look like an unrolled loop. */
         covered =
-            has_indexed_span(&use->reading) ? use->used_bytes : covered * (type->bytes / stride);
+            has_indexed_span(&use->shape) ? use->used_bytes : covered * (type->bytes / stride);
         stride = type->bytes;
     }
     bool is_dense =
-        2 * covered >= stride || (use->reading.spans_are_partial && stride <= use->line_bytes);
+        2 * covered >= stride || (use->shape.spans_are_partial && stride <= use->line_bytes);
     use->pattern = is_dense ? GLH_PATTERN_STREAM : GLH_PATTERN_STRIDE;
     use->stride = is_dense ? 0 : stride;
 }
@@ -50,16 +50,16 @@ static void set_stride(struct glh_use *use, const struct glh_type *type, uint64_
 static void set_stride_from_samples(struct glh_use *use, const struct glh_type *type,
                                     const glh_addresses *series)
 {
-    const struct glh_access_loop *loops = use->reading.loops;
+    const struct glh_access_loop *loops = use->shape.loops;
     uint64_t stride =
         glh_addresses_row_bytes(series, use->block_bytes) ?: glh_addresses_spacing(series);
     /* Samples gather at the start of each line, so a shorter spacing is a stream's. But it is also
      * all that moves from one column to another have in common. */
-    bool has_columns = loops[0].motion == GLH_MOVES_BY_VARIABLE && use->reading.loop_count > 1 &&
+    bool has_columns = loops[0].stride_kind == GLH_MOVES_BY_VARIABLE && use->shape.loop_count > 1 &&
                        loops[1].stride && use->order != GLH_IN_ORDER;
     if (stride > use->line_bytes)
         set_stride(use, type, stride);
-    else if (loops[0].motion == GLH_MOVES_BY_VARIABLE && (!stride || has_columns))
+    else if (loops[0].stride_kind == GLH_MOVES_BY_VARIABLE && (!stride || has_columns))
         use->pattern = GLH_PATTERN_STRIDE;
     else
         use->pattern = GLH_PATTERN_STREAM;
@@ -67,15 +67,15 @@ static void set_stride_from_samples(struct glh_use *use, const struct glh_type *
 
 static void find_column_loop(struct glh_use *use, const glh_addresses *series)
 {
-    const struct glh_access_reading *reading = &use->reading;
-    for (size_t i = 0; i < reading->span_count; i++)
-        if (reading->spans[i].bytes >= use->line_bytes / 2)
+    const struct glh_access_shape *shape = &use->shape;
+    for (size_t i = 0; i < shape->span_count; i++)
+        if (shape->spans[i].bytes >= use->line_bytes / 2)
             return; /* the row of an unrolled tile */
-    for (size_t i = 1; i < reading->loop_count && !use->column_loop; i++) {
-        const struct glh_access_loop *loop = &reading->loops[i];
-        uint64_t step = loop->motion == GLH_MOVES_BY_CONSTANT ? llabs(loop->stride) : 0;
+    for (size_t i = 1; i < shape->loop_count && !use->column_loop; i++) {
+        const struct glh_access_loop *loop = &shape->loops[i];
+        uint64_t step = loop->stride_kind == GLH_MOVES_BY_CONSTANT ? llabs(loop->stride) : 0;
         /* Fortran passes both strides of a matrix. Only this one can reach between the other's. */
-        if (loop->motion == GLH_MOVES_BY_VARIABLE && reading->loop_count == 2 && use->stride)
+        if (loop->stride_kind == GLH_MOVES_BY_VARIABLE && shape->loop_count == 2 && use->stride)
             step = glh_addresses_grain(series);
         if (step && step < use->line_bytes) {
             use->column_loop = loop;
@@ -85,28 +85,28 @@ static void find_column_loop(struct glh_use *use, const glh_addresses *series)
 }
 
 /* A compiler can make two loops of a binary search, one for each way that it goes. */
-static bool is_chase(const struct glh_access_reading *reading)
+static bool is_chase(const struct glh_access_shape *shape)
 {
-    return reading->loops[0].motion == GLH_MOVES_CHASED ||
-           (reading->loops[0].motion == GLH_MOVES_COMPUTED && reading->loop_count > 1 &&
-            reading->loops[1].motion == GLH_MOVES_CHASED);
+    return shape->loops[0].stride_kind == GLH_MOVES_CHASED ||
+           (shape->loops[0].stride_kind == GLH_MOVES_COMPUTED && shape->loop_count > 1 &&
+            shape->loops[1].stride_kind == GLH_MOVES_CHASED);
 }
 
 static uint64_t run_bytes_of(const struct glh_use *use)
 {
-    const struct glh_access_reading *reading = &use->reading;
-    if (reading->loops[0].turns)
-        return MIN(reading->loops[0].turns, GLH_ACCESS_MAX_BYTES / use->line_bytes) *
-               llabs(reading->loops[0].stride);
-    if (reading->origin.is_pointer && use->footprint / 2 >= use->block_bytes)
+    const struct glh_access_shape *shape = &use->shape;
+    if (shape->loops[0].iterations)
+        return MIN(shape->loops[0].iterations, GLH_ACCESS_MAX_BYTES / use->line_bytes) *
+               llabs(shape->loops[0].stride);
+    if (shape->origin.is_pointer && use->footprint / 2 >= use->block_bytes)
         return use->block_bytes;
-    return reading->start_unit > (int64_t)use->line_bytes ? reading->start_unit : 0;
+    return shape->start_unit > (int64_t)use->line_bytes ? shape->start_unit : 0;
 }
 
 static void find_runs(struct glh_use *use)
 {
-    if (!use->reading.start_unit || !glh_use_is_scattered(use) ||
-        llabs(use->reading.loops[0].stride) > (int64_t)use->line_bytes)
+    if (!use->shape.start_unit || !glh_use_is_scattered(use) ||
+        llabs(use->shape.loops[0].stride) > (int64_t)use->line_bytes)
         return;
     use->pattern = GLH_PATTERN_RUNS;
     use->stride = 0;
@@ -116,22 +116,22 @@ static void find_runs(struct glh_use *use)
 void glh_use_find_pattern(struct glh_use *use, const struct glh_type *type,
                           const glh_addresses *series)
 {
-    const struct glh_access_loop *loop = &use->reading.loops[0];
-    if (use->reading.loop_count == 0)
+    const struct glh_access_loop *loop = &use->shape.loops[0];
+    if (use->shape.loop_count == 0)
         use->pattern = GLH_PATTERN_UNKNOWN;
     else if (loop->stride)
         set_stride(use, type, llabs(loop->stride));
-    else if (use->reading.chase == GLH_CHASE_BISECTION)
+    else if (use->shape.chase == GLH_CHASE_BISECTION)
         use->pattern = GLH_PATTERN_SEARCH;
-    else if (is_chase(&use->reading))
+    else if (is_chase(&use->shape))
         use->pattern = GLH_PATTERN_CHASE;
-    else if (loop->motion == GLH_MOVES_BY_VARIABLE || use->order == GLH_IN_ORDER)
+    else if (loop->stride_kind == GLH_MOVES_BY_VARIABLE || use->order == GLH_IN_ORDER)
         set_stride_from_samples(use, type, series);
     else
         use->pattern = GLH_PATTERN_RANDOM;
     find_runs(use);
-    if (use->reading.start_unit && use->pattern != GLH_PATTERN_RUNS)
-        use->reading.origin = (struct glh_access_origin){0}; /* the runs follow one another */
+    if (use->shape.start_unit && use->pattern != GLH_PATTERN_RUNS)
+        use->shape.origin = (struct glh_access_origin){0}; /* the runs follow one another */
     if (use->pattern != GLH_PATTERN_RUNS)
         find_column_loop(use, series);
 }

@@ -71,11 +71,11 @@ struct glh_object_stack {
 };
 
 struct glh_part_owner {
-    uint32_t id, tallies;
-    struct glh_tally sum;   /* with bytes_at_peak settled */
-    uint64_t bytes_at_peak; /* of its process's heap; 0 for a mapping */
+    uint32_t id, counter_sets;
+    struct glh_owner_counters sum; /* with bytes_at_peak settled */
+    uint64_t bytes_at_peak;        /* of its process's heap; 0 for a mapping */
     int64_t mappings_over_blocks;
-    bool is_listed;             /* so segments.c counts its blocks, and not its tallies */
+    bool is_listed;             /* so segments.c counts its blocks, and not its counters */
     bool is_shared;             /* it maps what another process does */
     glh_object *segment_object; /* which an earlier process made for that; or NULL */
     /* Set by glh_part_owner. */
@@ -100,8 +100,8 @@ glh_object *glh_part_object(struct glh_part *part, enum glh_target target, uint3
                             int64_t offset);
 void glh_objects_finish(struct glh_builder *builder);
 
-/* tallies.c */
-void glh_tallies_add(struct glh_part *part);
+/* heap_counts.c */
+void glh_heap_counts_add(struct glh_part *part);
 
 /* snapshots.c */
 struct glh_snapshot_holding {

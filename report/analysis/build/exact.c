@@ -124,8 +124,8 @@ void glh_exact_add(struct glh_part *part)
                              part->process->path);
         return;
     }
-    static const char *const metadata[] = {GLH_FACT_CYCLES_L1, GLH_FACT_CYCLES_L2,
-                                           GLH_FACT_CYCLES_L3, GLH_FACT_CYCLES_DRAM};
+    static const char *const metadata[] = {GLH_META_CYCLES_L1, GLH_META_CYCLES_L2,
+                                           GLH_META_CYCLES_L3, GLH_META_CYCLES_DRAM};
     uint64_t cycles[GLH_LEVEL_COUNT];
     for (int i = 0; i < GLH_SIM_LEVELS; i++)
         cycles[levels[i]] = glh_recording_number(part->recording, metadata[i]);

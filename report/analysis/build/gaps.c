@@ -31,25 +31,25 @@ static const struct loss {
     unsigned hides;
     const char *what;
 } losses[] = {
-    {GLH_FACT_LOST_PROCESSES ".user", GLH_HIDES_ALL,
+    {GLH_META_LOST_PROCESSES ".user", GLH_HIDES_ALL,
      "processes that changed user, and could not write beside the recording"},
-    {GLH_FACT_LOST_PROCESSES ".descriptors", GLH_HIDES_ALL,
+    {GLH_META_LOST_PROCESSES ".descriptors", GLH_HIDES_ALL,
      "processes that had no descriptor free for a recording"},
-    {GLH_FACT_LOST_PROCESSES ".environment", GLH_HIDES_ALL,
+    {GLH_META_LOST_PROCESSES ".environment", GLH_HIDES_ALL,
      "programs that were given an environment without LD_PRELOAD or glheap's variables"},
-    {GLH_FACT_LOST_PROCESSES ".confined", GLH_HIDES_ALL,
+    {GLH_META_LOST_PROCESSES ".confined", GLH_HIDES_ALL,
      "programs that were started under a seccomp filter or with files forbidden"},
-    {GLH_FACT_LOST_PROCESSES, GLH_HIDES_ALL, "processes that could not be recorded"},
-    {GLH_FACT_LOST_SAMPLES, GLH_HIDES_COSTS,
+    {GLH_META_LOST_PROCESSES, GLH_HIDES_ALL, "processes that could not be recorded"},
+    {GLH_META_LOST_SAMPLES, GLH_HIDES_COSTS,
      "samples lost by the kernel or to a full disk; lower --rate, or make room"},
-    {GLH_FACT_LOST_THROTTLED, GLH_HIDES_COSTS,
+    {GLH_META_LOST_THROTTLED, GLH_HIDES_COSTS,
      "periods in which the kernel throttled the sampling; lower --rate, or raise "
      "kernel.perf_event_max_sample_rate"},
-    {GLH_FACT_LOST_THREADS, GLH_HIDES_COSTS,
+    {GLH_META_LOST_THREADS, GLH_HIDES_COSTS,
      "threads that could not be sampled; check the limits on pending signals and locked memory"},
-    {GLH_FACT_LOST_ROWS, GLH_HIDES_COSTS,
+    {GLH_META_LOST_ROWS, GLH_HIDES_COSTS,
      "rows of counts, because the file was full; raise --max-size"},
-    {GLH_FACT_LOST_BLOCKS, GLH_HIDES_HEAP | GLH_HIDES_LEAKS,
+    {GLH_META_LOST_BLOCKS, GLH_HIDES_HEAP | GLH_HIDES_LEAKS,
      "blocks that could not be tagged; raise --max-size, or the limit on address space"},
 };
 
@@ -76,8 +76,8 @@ static void add_losses(const struct glh_part *part, const char *name)
     }
 }
 
-static const char *const stop_notes[] = {GLH_FACT_NOTE_PREFIX "stopped",
-                                         GLH_FACT_NOTE_PREFIX "disk_full", NULL};
+static const char *const stop_notes[] = {GLH_META_NOTE_PREFIX "stopped",
+                                         GLH_META_NOTE_PREFIX "disk_full", NULL};
 
 bool glh_notes_a_gap(const char *key)
 {
@@ -90,7 +90,7 @@ static bool add_stop(const struct glh_part *part, const char *name)
     const char *why = NULL;
     for (const char *const *key = stop_notes; *key && !why; key++)
         why = glh_recording_text(part->recording, *key);
-    if (!why && glh_recording_number(part->recording, GLH_FACT_END) != GLH_END_STOPPED)
+    if (!why && glh_recording_number(part->recording, GLH_META_END) != GLH_END_STOPPED)
         return false;
     why = why ?: "glheap could not go on";
     glh_gap_add(part->profile, (struct glh_gap){"stopped", GLH_HIDES_ALL, part->process},
@@ -102,8 +102,8 @@ static bool add_stop(const struct glh_part *part, const char *name)
 static void add_end(const struct glh_part *part, const char *name)
 {
     const struct glh_process *process = part->process;
-    uint64_t scan = glh_recording_number(part->recording, GLH_FACT_SCAN_STATE);
-    bool did_exec = glh_recording_number(part->recording, GLH_FACT_END) == GLH_END_EXEC ||
+    uint64_t scan = glh_recording_number(part->recording, GLH_META_SCAN_STATE);
+    bool did_exec = glh_recording_number(part->recording, GLH_META_END) == GLH_END_EXEC ||
                     scan == GLH_SCAN_EXEC || scan == GLH_SCAN_EXEC_IN_CHILD;
     struct glh_gap gap = {"unfinished", GLH_HIDES_ALL, process};
     if (process->has_successor)
@@ -137,7 +137,7 @@ void glh_gaps_add(struct glh_part *part)
     if (!add_stop(part, name) && !process->being_written)
         add_end(part, name);
     add_losses(part, name);
-    if (part->index == 0 && glh_recording_number(part->recording, GLH_FACT_LIGHT))
+    if (part->index == 0 && glh_recording_number(part->recording, GLH_META_LIGHT))
         glh_gap_add(part->profile, (struct glh_gap){"light", GLH_HIDES_HEAP, process},
                     "The counts and sizes of small blocks are estimates, because of --light");
 }

@@ -64,15 +64,15 @@ static void add_rows(struct glh_part *part, const struct glh_count_table *table)
 void glh_leaks_add(struct glh_part *part)
 {
     glh_profile *profile = part->profile;
-    uint64_t state = glh_recording_number(part->recording, GLH_FACT_SCAN_STATE);
+    uint64_t state = glh_recording_number(part->recording, GLH_META_SCAN_STATE);
     if (state == GLH_SCAN_NOT_ASKED)
         return;
     struct glh_leak_scan *scan = profile->leak_scan = profile->leak_scan ?: new_scan(profile);
     g_hash_table_insert(scan->states, part->process,
                         GUINT_TO_POINTER(MIN(state, GLH_SCAN_STATE_COUNT)));
-    scan->loose_threads += glh_recording_number(part->recording, GLH_FACT_LOOSE_THREADS);
+    scan->loose_threads += glh_recording_number(part->recording, GLH_META_LOOSE_THREADS);
     const struct glh_count_table *table = glh_recording_table(part->recording, GLH_TABLE_LEAKS);
-    if (table && glh_recording_number(part->recording, GLH_FACT_LEAKS_SCANNED))
+    if (table && glh_recording_number(part->recording, GLH_META_LEAKS_SCANNED))
         add_rows(part, table);
 }
 
@@ -228,7 +228,7 @@ void glh_leaks_finish(glh_profile *profile)
     find_unscanned(profile);
     g_autoptr(GPtrArray) patterns = g_ptr_array_new();
     GLH_EACH (const struct glh_metadata, entry, profile->metadata)
-        if (entry->text && g_str_has_prefix(entry->key, GLH_FACT_SUPPRESSION_PREFIX))
+        if (entry->text && g_str_has_prefix(entry->key, GLH_META_SUPPRESSION_PREFIX))
             g_ptr_array_add(patterns, (char *)entry->text);
     if (patterns->len)
         glh_leaks_suppress(profile, patterns);

@@ -47,7 +47,7 @@ void glh_prescan_free(glh_prescan *prescan)
 
 enum glh_source glh_source_of(const glh_recording *recording)
 {
-    const char *name = glh_recording_text(recording, GLH_FACT_SOURCE);
+    const char *name = glh_recording_text(recording, GLH_META_SOURCE);
     uint64_t named, samples[GLH_SOURCE_COUNT] = {0};
     if (name && glh_value_parse(GLH_VALUE_SOURCE, name, &named) && named != GLH_SOURCE_AUTO)
         return named;
@@ -76,7 +76,7 @@ static const char *identity_of(const glh_recording *recording)
             return g_intern_string(id);
         }
     }
-    const char *path = glh_recording_text(recording, GLH_FACT_PROGRAM);
+    const char *path = glh_recording_text(recording, GLH_META_PROGRAM);
     g_autofree char *name = path ? g_path_get_basename(path) : NULL;
     return g_intern_string(name);
 }
@@ -94,29 +94,29 @@ static const char *text_entry(glh_profile *profile, const glh_recording *recordi
 
 static struct glh_process process_of(glh_profile *profile, const glh_recording *recording)
 {
-    const struct glh_metadata *rank = glh_recording_metadata(recording, GLH_FACT_RANK);
-    const struct glh_metadata *status = glh_recording_metadata(recording, GLH_FACT_RUN_STATUS);
+    const struct glh_metadata *rank = glh_recording_metadata(recording, GLH_META_RANK);
+    const struct glh_metadata *status = glh_recording_metadata(recording, GLH_META_RUN_STATUS);
     return (struct glh_process){
         .path = copy(profile, recording->path),
-        .program = text_entry(profile, recording, GLH_FACT_PROGRAM),
+        .program = text_entry(profile, recording, GLH_META_PROGRAM),
         .identity = identity_of(recording),
-        .host = text_entry(profile, recording, GLH_FACT_HOST),
+        .host = text_entry(profile, recording, GLH_META_HOST),
         .run_id = recording->header.run_id,
-        .pid = glh_recording_number(recording, GLH_FACT_PID),
+        .pid = glh_recording_number(recording, GLH_META_PID),
         .rank = rank && rank->number <= INT64_MAX ? (int64_t)rank->number : -1,
-        .job = text_entry(profile, recording, GLH_FACT_JOB),
-        .job_size = glh_recording_number(recording, GLH_FACT_JOB_SIZE),
+        .job = text_entry(profile, recording, GLH_META_JOB),
+        .job_size = glh_recording_number(recording, GLH_META_JOB_SIZE),
         .exit_status = status ? (uint8_t)status->number : -1,
-        .signal = (uint8_t)glh_recording_number(recording, GLH_FACT_RUN_SIGNAL),
-        .start_ns = glh_recording_number(recording, GLH_FACT_START_NS),
-        .peak_bytes = glh_recording_number(recording, GLH_FACT_PEAK_BYTES),
-        .peak_ns = glh_recording_number(recording, GLH_FACT_PEAK_NS),
-        .own_bytes = glh_recording_number(recording, GLH_FACT_OWN_BYTES),
-        .lists_shared_memory = glh_recording_metadata(recording, GLH_FACT_LOST_MAPPINGS) &&
-                               !glh_recording_number(recording, GLH_FACT_LOST_MAPPINGS),
-        .wall_ns = glh_recording_number(recording, GLH_FACT_WALL_NS),
-        .user_ns = glh_recording_number(recording, GLH_FACT_USER_NS),
-        .system_ns = glh_recording_number(recording, GLH_FACT_SYSTEM_NS)};
+        .signal = (uint8_t)glh_recording_number(recording, GLH_META_RUN_SIGNAL),
+        .start_ns = glh_recording_number(recording, GLH_META_START_NS),
+        .peak_bytes = glh_recording_number(recording, GLH_META_PEAK_BYTES),
+        .peak_ns = glh_recording_number(recording, GLH_META_PEAK_NS),
+        .own_bytes = glh_recording_number(recording, GLH_META_OWN_BYTES),
+        .lists_shared_memory = glh_recording_metadata(recording, GLH_META_LOST_MAPPINGS) &&
+                               !glh_recording_number(recording, GLH_META_LOST_MAPPINGS),
+        .wall_ns = glh_recording_number(recording, GLH_META_WALL_NS),
+        .user_ns = glh_recording_number(recording, GLH_META_USER_NS),
+        .system_ns = glh_recording_number(recording, GLH_META_SYSTEM_NS)};
 }
 
 static void add_to_run(glh_prescan *prescan, const glh_recording *recording,
@@ -135,9 +135,9 @@ static void add_to_run(glh_prescan *prescan, const glh_recording *recording,
     enum glh_source source = glh_source_of(recording);
     run->use[source] += 1 + (double)process->user_ns;
     run->why_not[source] =
-        run->why_not[source] ?: text_entry(prescan->profile, recording, GLH_FACT_WHY_NOT);
-    run->rate[source] = run->rate[source] ?: glh_recording_number(recording, GLH_FACT_RATE);
-    run->geometry = run->geometry ?: text_entry(prescan->profile, recording, GLH_FACT_GEOMETRY);
+        run->why_not[source] ?: text_entry(prescan->profile, recording, GLH_META_WHY_NOT);
+    run->rate[source] = run->rate[source] ?: glh_recording_number(recording, GLH_META_RATE);
+    run->geometry = run->geometry ?: text_entry(prescan->profile, recording, GLH_META_GEOMETRY);
 }
 
 static void add_metadata(glh_prescan *prescan, const glh_recording *recording)
@@ -159,12 +159,12 @@ static uint64_t size_entry(const glh_recording *recording, const char *key, uint
 
 static void take_as_first(glh_profile *profile, const glh_recording *recording)
 {
-    profile->program = text_entry(profile, recording, GLH_FACT_PROGRAM);
-    profile->command = text_entry(profile, recording, GLH_FACT_COMMAND);
-    profile->machine = text_entry(profile, recording, GLH_FACT_MACHINE) ?: "x86_64";
-    profile->page_bytes = size_entry(recording, GLH_FACT_PAGE_BYTES, 4096);
-    profile->line_bytes = size_entry(recording, GLH_FACT_LINE_BYTES, 64);
-    profile->started_ns = glh_recording_number(recording, GLH_FACT_START_NS);
+    profile->program = text_entry(profile, recording, GLH_META_PROGRAM);
+    profile->command = text_entry(profile, recording, GLH_META_COMMAND);
+    profile->machine = text_entry(profile, recording, GLH_META_MACHINE) ?: "x86_64";
+    profile->page_bytes = size_entry(recording, GLH_META_PAGE_BYTES, 4096);
+    profile->line_bytes = size_entry(recording, GLH_META_LINE_BYTES, 64);
+    profile->started_ns = glh_recording_number(recording, GLH_META_START_NS);
     g_array_set_size(profile->metadata, 0);
     GLH_EACH (const struct glh_metadata, entry, recording->metadata) {
         struct glh_metadata own = {copy(profile, entry->key), copy(profile, entry->text),
@@ -182,13 +182,13 @@ void glh_prescan_add(glh_prescan *prescan, const glh_recording *recording)
         take_as_first(profile, recording);
     prescan->has_first_process |= is_first;
     prescan->has_counts |= glh_recording_table(recording, GLH_TABLE_ACCESSES) != NULL;
-    profile->page_faults += glh_recording_number(recording, GLH_FACT_PAGE_FAULTS);
-    profile->leaks_scanned |= glh_recording_number(recording, GLH_FACT_LEAKS_SCANNED) != 0;
+    profile->page_faults += glh_recording_number(recording, GLH_META_PAGE_FAULTS);
+    profile->leaks_scanned |= glh_recording_number(recording, GLH_META_LEAKS_SCANNED) != 0;
     if (!profile->window.alone) {
-        profile->run_user_ns += glh_recording_number(recording, GLH_FACT_RUN_USER_NS);
-        profile->run_system_ns += glh_recording_number(recording, GLH_FACT_RUN_SYSTEM_NS);
+        profile->run_user_ns += glh_recording_number(recording, GLH_META_RUN_USER_NS);
+        profile->run_system_ns += glh_recording_number(recording, GLH_META_RUN_SYSTEM_NS);
     }
-    profile->was_paused |= glh_recording_number(recording, GLH_FACT_PAUSED_PERIOD) != 0;
+    profile->was_paused |= glh_recording_number(recording, GLH_META_PAUSED_PERIOD) != 0;
     glh_index_get(prescan->starts, GLH_KEY(process.start_ns));
     if (process.rank >= 0)
         glh_index_get(prescan->ranks, GLH_KEY(process.rank));
@@ -272,10 +272,10 @@ static void find_missing_files(const glh_prescan *prescan)
     glh_profile *profile = prescan->profile;
     guint unreadable = profile->gaps->len;
     GLH_EACH_POINTER (const struct glh_metadata, entry, prescan->sums->records) {
-        if (!entry->text || !g_str_has_prefix(entry->key, GLH_FACT_RUN_FILE_PREFIX))
+        if (!entry->text || !g_str_has_prefix(entry->key, GLH_META_RUN_FILE_PREFIX))
             continue;
         uint64_t start_ns =
-            g_ascii_strtoull(entry->key + strlen(GLH_FACT_RUN_FILE_PREFIX), NULL, 10);
+            g_ascii_strtoull(entry->key + strlen(GLH_META_RUN_FILE_PREFIX), NULL, 10);
         bool is_known = glh_index_find(prescan->starts, GLH_KEY(start_ns));
         for (guint i = 0; i < unreadable && !is_known; i++)
             is_known = strstr(g_array_index(profile->gaps, struct glh_gap, i).text, entry->text);
@@ -298,8 +298,8 @@ static uint64_t sum_of(const glh_prescan *prescan, const char *key)
 static void count_turned_away(const glh_prescan *prescan)
 {
     glh_profile *profile = prescan->profile;
-    uint64_t count = sum_of(prescan, GLH_FACT_TURNED_AWAY);
-    count -= MIN(count, sum_of(prescan, GLH_FACT_LET_IN));
+    uint64_t count = sum_of(prescan, GLH_META_TURNED_AWAY);
+    count -= MIN(count, sum_of(prescan, GLH_META_LET_IN));
     if (!count)
         return;
     g_array_append_vals(profile->losses, &(struct glh_metadata){"processes.limit", NULL, count}, 1);
@@ -341,9 +341,9 @@ bool glh_prescan_finish(glh_prescan *prescan, GError **error)
     profile->rate = fullest->rate[profile->source];
     profile->is_exact = glh_source(profile->source)->is_simulated && prescan->has_counts &&
                         !profile->window.from_ns && !profile->window.to_ns;
-    take_sums(prescan, GLH_FACT_COUNTER_PREFIX, profile->counters, true);
-    take_sums(prescan, GLH_FACT_LOST_PREFIX, profile->losses, false);
-    take_sums(prescan, GLH_FACT_MISUSE_PREFIX, profile->misuses, false);
+    take_sums(prescan, GLH_META_COUNTER_PREFIX, profile->counters, true);
+    take_sums(prescan, GLH_META_LOST_PREFIX, profile->losses, false);
+    take_sums(prescan, GLH_META_MISUSE_PREFIX, profile->misuses, false);
     line_up(prescan);
     glh_link_execs(profile);
     if (!profile->window.alone) {

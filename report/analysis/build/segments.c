@@ -25,11 +25,11 @@ static uint64_t sum_of(uint64_t a, uint64_t b)
 void glh_segments_note(struct glh_builder *builder, const glh_recording *recording)
 {
     const GArray *processes = builder->profile->processes;
-    uint64_t start_ns = glh_recording_number(recording, GLH_FACT_START_NS);
+    uint64_t start_ns = glh_recording_number(recording, GLH_META_START_NS);
     /* An idle process that was killed, or still runs, has not noted the time lately. */
     bool has_ended = recording->header.flags & GLH_ENDED ||
-                     glh_recording_number(recording, GLH_FACT_END) == GLH_END_EXEC;
-    uint64_t end_ns = has_ended ? glh_recording_number(recording, GLH_FACT_WALL_NS) : UINT64_MAX;
+                     glh_recording_number(recording, GLH_META_END) == GLH_END_EXEC;
+    uint64_t end_ns = has_ended ? glh_recording_number(recording, GLH_META_WALL_NS) : UINT64_MAX;
     if (!builder->mappings)
         builder->mappings = glh_profile_array(builder->profile, sizeof(mapping));
     GLH_EACH (const struct glh_shared_mapping, record, recording->mappings) {
@@ -170,16 +170,16 @@ void glh_segments_add(struct glh_part *part)
     }
     if (!part->mappings->len)
         return;
-    GLH_EACH (const struct glh_tally, tally, part->recording->tallies) {
-        struct glh_part_owner *owner = glh_index_find(part->owners, GLH_KEY(tally->owner));
+    GLH_EACH (const struct glh_owner_counters, counters, part->recording->counters) {
+        struct glh_part_owner *owner = glh_index_find(part->owners, GLH_KEY(counters->owner));
         if (owner)
-            owner->mappings_over_blocks -= (int64_t)MIN(tally->allocations, INT32_MAX);
+            owner->mappings_over_blocks -= (int64_t)MIN(counters->allocations, INT32_MAX);
     }
     g_autoptr(GHashTable) mapped = g_hash_table_new(NULL, NULL);
     GLH_EACH (const mapping, it, part->mappings) {
         struct glh_part_owner *owner = glh_part_owner(part, it->owner);
         struct glh_segment *segment = it->segment;
-        /* Its tallies do not say when it held what, but only they have its private mappings. */
+        /* Its counters do not say when it held what, but only they have its private mappings. */
         owner->is_listed = owner->is_shared || owner->mappings_over_blocks >= 0;
         if (!owner->is_listed)
             continue;

@@ -9,7 +9,7 @@ struct glh_segment {
     uint64_t address;   /* of its first byte, in a space that all processes have in common */
     bool is_shared;     /* or else one process had it alone */
     bool is_live;       /* at the end */
-    glh_object *object; /* NULL if it is left to its owner's tallies */
+    glh_object *object; /* NULL if it is left to its owner's counters */
     struct glh_allocation_stack *stack;
 };
 

@@ -341,7 +341,7 @@ void glh_sharing_add(struct glh_part *part, const GArray *samples)
     for (guint i = 1; i < samples->len; i++)
         process->has_threads |=
             g_array_index(samples, sample, i).thread != g_array_index(samples, sample, 0).thread;
-    double rate = (double)glh_recording_number(part->recording, GLH_FACT_RATE);
+    double rate = (double)glh_recording_number(part->recording, GLH_META_RATE);
     if (process->has_threads || has_any_hitm(samples))
         search_samples(part->builder, samples, chance_of_a_rival(rate, process->thinning), false);
 }

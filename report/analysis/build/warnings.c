@@ -48,9 +48,9 @@ void glh_profile_warn(glh_profile *profile, const char *kind, const char *format
 
 static void warn_of_metadata(glh_profile *profile, const glh_recording *recording)
 {
-    const char *program = glh_recording_text(recording, GLH_FACT_PROGRAM) ?: "The program";
-    uint64_t min_block = glh_recording_number(recording, GLH_FACT_MIN_BLOCK);
-    if (glh_recording_number(recording, GLH_FACT_OWN_MALLOC))
+    const char *program = glh_recording_text(recording, GLH_META_PROGRAM) ?: "The program";
+    uint64_t min_block = glh_recording_number(recording, GLH_META_MIN_BLOCK);
+    if (glh_recording_number(recording, GLH_META_OWN_MALLOC))
         glh_profile_warn(profile, "own-malloc",
                          "%s has a malloc of its own, so its blocks show only as the mappings or "
                          "globals that they lie in. Link the allocator as a shared library, or "
@@ -62,7 +62,7 @@ static void warn_of_metadata(glh_profile *profile, const glh_recording *recordin
                          "(--min-block).",
                          min_block);
     GLH_EACH (const struct glh_metadata, entry, recording->metadata)
-        if (entry->text && g_str_has_prefix(entry->key, GLH_FACT_NOTE_PREFIX) &&
+        if (entry->text && g_str_has_prefix(entry->key, GLH_META_NOTE_PREFIX) &&
             !glh_notes_a_gap(entry->key))
             glh_profile_warn(profile, "note", "%s", entry->text);
 }
@@ -140,22 +140,22 @@ struct counted {
 };
 
 static const struct counted counted[] = {
-    {GLH_FACT_LOST_STACKS, "Call stacks cut short because their table was full: %" PRIu64
+    {GLH_META_LOST_STACKS, "Call stacks cut short because their table was full: %" PRIu64
                            ". Raise --max-size, or lower --depth."},
-    {GLH_FACT_LOST_MODULES,
+    {GLH_META_LOST_MODULES,
      "Libraries left out because their table was full: %" PRIu64 ". Their code has no names."},
-    {GLH_FACT_LOST_MAPPINGS,
+    {GLH_META_LOST_MAPPINGS,
      "Shared mappings that were too many to list, or whose files could not be told apart: %" PRIu64
      ". Each counts as its own process's memory."},
-    {GLH_FACT_LOST_NAMES, "Names of blocks and phases left out because their table was full: "
+    {GLH_META_LOST_NAMES, "Names of blocks and phases left out because their table was full: "
                           "%" PRIu64 ". Use fewer distinct names."},
-    {GLH_FACT_MISUSE_NAME, "Wrong calls to glheap.h with a null, empty or unreadable name: %" PRIu64
+    {GLH_META_MISUSE_NAME, "Wrong calls to glheap.h with a null, empty or unreadable name: %" PRIu64
                            ". They were ignored."},
-    {GLH_FACT_MISUSE_BLOCK, "Wrong calls to glheap.h that named what is no block, or declared an "
+    {GLH_META_MISUSE_BLOCK, "Wrong calls to glheap.h that named what is no block, or declared an "
                             "empty range: %" PRIu64 ". They were ignored."},
-    {GLH_FACT_MISUSE_RELEASE, "Wrong calls to glheap.h that released what was never declared: "
+    {GLH_META_MISUSE_RELEASE, "Wrong calls to glheap.h that released what was never declared: "
                               "%" PRIu64 ". They were ignored."},
-    {GLH_FACT_MISUSE_OVERLAP, "Wrong calls to glheap.h that declared overlapping blocks: %" PRIu64
+    {GLH_META_MISUSE_OVERLAP, "Wrong calls to glheap.h that declared overlapping blocks: %" PRIu64
                               ". Release a block before its memory is declared again."},
 };
 
@@ -163,7 +163,7 @@ static void warn_of_counts(glh_profile *profile, const char *kind, const GArray 
 {
     GLH_EACH (const struct glh_metadata, entry, metadata) {
         g_autofree char *key = g_strconcat(kind, ".", entry->key, NULL);
-        bool is_harmless = profile->processes->len == 1 && strcmp(key, GLH_FACT_LOST_MAPPINGS) == 0;
+        bool is_harmless = profile->processes->len == 1 && strcmp(key, GLH_META_LOST_MAPPINGS) == 0;
         if (is_harmless || glh_counts_a_gap(key))
             continue;
         size_t i = 0;

@@ -88,7 +88,7 @@ static int by_place(const void *one, const void *other)
     return strcmp(a->key, b->key);
 }
 
-static uint32_t likeness(const glh_object *a, const glh_object *b)
+static uint32_t similarity(const glh_object *a, const glh_object *b)
 {
     bool same_type = a->type && b->type && strcmp(a->type->name, b->type->name) == 0;
     bool same_column = a->site && b->site && a->site->column == b->site->column;
@@ -114,12 +114,13 @@ static void align(const struct matching *matching, const GPtrArray *old, const G
     g_autofree uint32_t *best = g_new0(uint32_t, (old->len + 1) * row);
     for (size_t i = old->len; i--;)
         for (size_t j = new->len; j--;) {
-            uint32_t paired = best[(i + 1) * row + j + 1] + likeness(old->pdata[i], new->pdata[j]);
+            uint32_t paired =
+                best[(i + 1) * row + j + 1] + similarity(old->pdata[i], new->pdata[j]);
             best[i * row + j] = MAX(paired, MAX(best[(i + 1) * row + j], best[i * row + j + 1]));
         }
     for (size_t i = 0, j = 0; i < old->len && j < new->len;) {
         if (best[i * row + j] ==
-            best[(i + 1) * row + j + 1] + likeness(old->pdata[i], new->pdata[j]))
+            best[(i + 1) * row + j + 1] + similarity(old->pdata[i], new->pdata[j]))
             pair(matching, old->pdata[i++], new->pdata[j++]);
         else if (best[i * row + j] == best[(i + 1) * row + j])
             i++;

@@ -65,9 +65,10 @@ uint32_t glh_block_namer_add(glh_block_namer *namer, const struct glh_code_addre
     uint32_t owner = ++namer->owners;
     glh_write(&namer->writer, GLH_CHUNK_OWNERS,
               &(struct glh_owner){owner, stack, 0, GLH_FROM_MALLOC});
-    glh_write(&namer->writer, GLH_CHUNK_TALLIES,
-              &(struct glh_tally){owner, .allocations = blocks, .bytes = bytes, .most_bytes = bytes,
-                                  .largest_block = bytes / MAX(blocks, 1)});
+    glh_write(&namer->writer, GLH_CHUNK_COUNTERS,
+              &(struct glh_owner_counters){owner, .allocations = blocks, .bytes = bytes,
+                                           .most_bytes = bytes,
+                                           .largest_block = bytes / MAX(blocks, 1)});
     return owner;
 }
 

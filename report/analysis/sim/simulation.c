@@ -173,26 +173,26 @@ static struct glh_sim_cache cache_from(enum glh_cache_name cache, const char *te
 
 static void read_model(glh_simulation *simulation, const glh_recording *recording)
 {
-    const char *geometry = glh_recording_text(recording, GLH_FACT_GEOMETRY);
-    const char *code = glh_recording_text(recording, GLH_FACT_CODE_GEOMETRY);
+    const char *geometry = glh_recording_text(recording, GLH_META_GEOMETRY);
+    const char *code = glh_recording_text(recording, GLH_META_CODE_GEOMETRY);
     if (!geometry)
         return;
     simulation->geometry = g_intern_string(geometry);
     simulation->code_geometry = g_intern_string(code ? code : "");
     simulation->code_cache = cache_from(GLH_CACHE_CODE, code);
-    simulation->has_predictions |= glh_recording_number(recording, GLH_FACT_BRANCHES) != 0;
+    simulation->has_predictions |= glh_recording_number(recording, GLH_META_BRANCHES) != 0;
     simulation->trace_format =
-        g_intern_string(glh_recording_text(recording, GLH_FACT_TRACE_FORMAT));
+        g_intern_string(glh_recording_text(recording, GLH_META_TRACE_FORMAT));
     g_auto(GStrv) shapes = g_strsplit(geometry, " ", -1);
     for (enum glh_cache_name cache = 0; cache <= GLH_CACHE_TLB && shapes[cache]; cache++)
         *(cache == GLH_CACHE_TLB ? &simulation->tlb : &simulation->caches[cache]) =
             cache_from(cache, shapes[cache]);
-    static const char *const cycle_facts[] = GLH_FACTS_OF_CYCLES;
+    static const char *const cycle_keys[] = GLH_META_CYCLES;
     for (size_t level = 0; level < GLH_SIM_LEVELS; level++)
-        simulation->cycles[level] = glh_recording_number(recording, cycle_facts[level]);
+        simulation->cycles[level] = glh_recording_number(recording, cycle_keys[level]);
     static const char *const names[] = GLH_LATENCY_NAMES;
     for (size_t i = 0; i < GLH_LATENCY_COUNT; i++) {
-        g_autofree char *key = g_strconcat(GLH_FACT_TIMING_PREFIX, names[i], NULL);
+        g_autofree char *key = g_strconcat(GLH_META_TIMING_PREFIX, names[i], NULL);
         simulation->machine.values[i] = glh_recording_number(recording, key);
     }
     for (size_t level = 0; simulation->machine.named.mhz && level < GLH_SIM_LEVELS; level++)

@@ -106,8 +106,8 @@ struct glh_sim_cache {
 };
 
 typedef struct glh_simulation {
-    const char *geometry;      /* GLH_FACT_GEOMETRY, interned; "" if it is absent */
-    const char *code_geometry; /* the same for GLH_FACT_CODE_GEOMETRY */
+    const char *geometry;      /* GLH_META_GEOMETRY, interned; "" if it is absent */
+    const char *code_geometry; /* the same for GLH_META_CODE_GEOMETRY */
     struct glh_sim_cache caches[GLH_SIM_DRAM], tlb, code_cache; /* 0 where unknown */
     uint64_t cycles[GLH_SIM_LEVELS];
     union glh_latency_list machine; /* all 0 without --timing */

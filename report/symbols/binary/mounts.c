@@ -34,7 +34,7 @@ static GStrv mount_of(const glh_recording *recording, const char *path)
     GStrv best = NULL;
     uint64_t best_place = 0;
     GLH_EACH (const struct glh_metadata, entry, recording->metadata) {
-        bool is_mount = entry->text && g_str_has_prefix(entry->key, GLH_FACT_MOUNT_PREFIX);
+        bool is_mount = entry->text && g_str_has_prefix(entry->key, GLH_META_MOUNT_PREFIX);
         g_auto(GStrv) mount = is_mount ? split_mount(entry->text) : NULL;
         if (!mount || !under(mount[MOUNT_POINT], path) ||
             (best && (GLH_ORDER(strlen(mount[MOUNT_POINT]), strlen(best[MOUNT_POINT]))

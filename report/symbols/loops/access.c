@@ -8,7 +8,12 @@
 
 _Static_assert((int)GLH_ACCESS_CALLERS <= GLH_GRAPH_CALLERS, "a graph holds a whole path");
 
-enum { CACHED_DATAFLOWS = 16, LONGEST_STREAM_STEP = 64, SHORT_LOOP_TURNS = 64, HOT_PATHS = 64 };
+enum {
+    CACHED_DATAFLOWS = 16,
+    LONGEST_STREAM_STEP = 64,
+    SHORT_LOOP_ITERATIONS = 64,
+    HOT_PATHS = 64
+};
 
 /* Reading an interpreter's main loop takes a good part of a second, and each of its accesses costs
  * little. An access with 2% of the cost is worth 16 KiB of code. */
@@ -87,34 +92,35 @@ static struct glh_dataflow *dataflow_of(glh_access_reader *reader, glh_binary *b
 }
 
 /* The callers' loops add nothing to a chase. Of a stream they tell only where it starts. */
-static bool is_whole_story(const struct glh_access_reading *reading, double share)
+static bool is_whole_story(const struct glh_access_shape *shape, double share)
 {
-    const struct glh_access_loop *loop = &reading->loops[0];
+    const struct glh_access_loop *loop = &shape->loops[0];
     bool is_stream = loop->stride && llabs(loop->stride) < LONGEST_STREAM_STEP &&
-                     (!loop->turns || loop->turns > SHORT_LOOP_TURNS);
-    bool wants_start = reading->loop_count == 1 && share >= start_share;
-    return reading->loop_count && (loop->motion == GLH_MOVES_CHASED || (is_stream && !wants_start));
+                     (!loop->iterations || loop->iterations > SHORT_LOOP_ITERATIONS);
+    bool wants_start = shape->loop_count == 1 && share >= start_share;
+    return shape->loop_count &&
+           (loop->stride_kind == GLH_MOVES_CHASED || (is_stream && !wants_start));
 }
 
 bool glh_access_read(glh_access_reader *reader, glh_binary *binary,
                      const struct glh_access_path *path, double share,
-                     struct glh_access_reading *reading)
+                     struct glh_access_shape *shape)
 {
-    if (glh_pattern_recall(binary, path, true, reading))
+    if (glh_pattern_recall(binary, path, true, shape))
         return true;
     struct glh_dataflow *flow = dataflow_of(reader, binary, path, 0, share);
     if (!flow)
-        return glh_pattern_recall(binary, path, false, reading);
-    if (!glh_pattern_from_dataflow(flow, path->instruction, reading))
+        return glh_pattern_recall(binary, path, false, shape);
+    if (!glh_pattern_from_dataflow(flow, path->instruction, shape))
         return false;
-    bool wants_callers = share >= callers_share && !is_whole_story(reading, share);
+    bool wants_callers = share >= callers_share && !is_whole_story(shape, share);
     for (size_t callers = wants_callers ? GLH_ACCESS_CALLERS : 0; callers; callers--) {
         flow =
             path->callers[callers - 1] ? dataflow_of(reader, binary, path, callers, share) : NULL;
-        if (flow && glh_pattern_from_dataflow(flow, path->instruction, reading))
+        if (flow && glh_pattern_from_dataflow(flow, path->instruction, shape))
             break;
     }
-    glh_pattern_remember(binary, path, reading);
+    glh_pattern_remember(binary, path, shape);
     return true;
 }
 
@@ -202,10 +208,10 @@ void glh_access_read_hot(glh_symbols *symbols, const glh_recording *recording)
             continue;
         glh_binary *binary = glh_symbols_binary(symbols, access->module);
         struct glh_access_path path = path_of(recording, access, module->bias);
-        struct glh_access_reading reading;
+        struct glh_access_shape shape;
         if (glh_access_read(reader, binary, &path, weight_nearby(accesses, access) / total,
-                            &reading) &&
-            reading.origin.global)
-            glh_binary_global(binary, reading.origin.global); /* so that its name is packed */
+                            &shape) &&
+            shape.origin.global)
+            glh_binary_global(binary, shape.origin.global); /* so that its name is packed */
     }
 }

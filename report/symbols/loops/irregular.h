@@ -6,7 +6,7 @@
 enum glh_chase glh_chase_kind(struct glh_dataflow *flow, const struct glh_sum *address,
                               const struct glh_loop *loop, bool is_chased);
 
-/* As `start_unit` in struct glh_access_reading. */
+/* As `start_unit` in struct glh_access_shape. */
 int64_t glh_start_unit(struct glh_dataflow *flow, const struct glh_sum *address,
                        const struct glh_loop *loop);
 

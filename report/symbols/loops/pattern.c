@@ -46,9 +46,10 @@ static const struct glh_loop *element_loop(const struct subject *subject)
     const struct glh_sum *stride = loop ? glh_stride(subject->flow, subject->address, loop) : NULL;
     if (!stride || stride->count || !is_small(stride->constant, SHORT_LOOP_BYTES))
         return loop;
-    uint64_t turns = glh_trip_count(subject->flow, loop);
+    uint64_t iterations = glh_trip_count(subject->flow, loop);
     const struct glh_loop *outer = moving_loop(subject, loop->outer);
-    return outer && turns && turns * llabs(stride->constant) <= SHORT_LOOP_BYTES ? outer : loop;
+    return outer && iterations && iterations * llabs(stride->constant) <= SHORT_LOOP_BYTES ? outer
+                                                                                           : loop;
 }
 
 /* Takes the loops within the subject's out of an address, and widens the span to cover them. */
@@ -62,9 +63,9 @@ static const struct glh_sum *flatten(const struct subject *subject, const struct
         if (iteration->kind != GLH_UNKNOWN_ITERATION || iteration->block->loop == subject->loop ||
             !glh_loop_holds(subject->loop, iteration->block))
             continue;
-        uint64_t turns = glh_trip_count(subject->flow, iteration->block->loop);
-        if (turns && turns < NEAR_BYTES && term->times > 0 && term->times < NEAR_BYTES)
-            span->bytes += (turns - 1) * term->times;
+        uint64_t iterations = glh_trip_count(subject->flow, iteration->block->loop);
+        if (iterations && iterations < NEAR_BYTES && term->times > 0 && term->times < NEAR_BYTES)
+            span->bytes += (iterations - 1) * term->times;
         else
             span->is_indexed = true;
         rest = glh_sum_add(subject->flow->values, rest, -1,
@@ -138,18 +139,18 @@ static GArray *gather_spans(const struct subject *subject, bool *are_partial)
     return spans;
 }
 
-static void keep_spans(const GArray *spans, struct glh_access_reading *reading)
+static void keep_spans(const GArray *spans, struct glh_access_shape *shape)
 {
     struct glh_access_span *last = NULL;
     GLH_EACH (struct glh_access_span, span, spans) {
         if (last && !last->is_indexed && !span->is_indexed &&
             span->offset <= last->offset + (int64_t)last->bytes) {
             last->bytes = MAX(last->bytes, span->offset - last->offset + span->bytes);
-        } else if (reading->span_count < GLH_ACCESS_SPANS) {
-            last = &reading->spans[reading->span_count++];
+        } else if (shape->span_count < GLH_ACCESS_SPANS) {
+            last = &shape->spans[shape->span_count++];
             *last = *span;
         } else {
-            reading->spans_are_partial = true;
+            shape->spans_are_partial = true;
         }
     }
 }
@@ -177,16 +178,17 @@ static int64_t unrolling(const GArray *spans, int64_t stride)
 
 static struct glh_access_loop read_loop(const struct subject *subject, const struct glh_loop *loop)
 {
-    struct glh_access_loop read = {.turns = glh_trip_count(subject->flow, loop)};
+    struct glh_access_loop read = {.iterations = glh_trip_count(subject->flow, loop)};
     const struct glh_sum *stride = glh_stride(subject->flow, subject->address, loop);
     if (!stride)
-        read.motion = glh_irregular_stride(subject->flow, subject->address, loop, &read.stride);
+        read.stride_kind =
+            glh_irregular_stride(subject->flow, subject->address, loop, &read.stride);
     else if (stride->count)
-        read.motion = GLH_MOVES_BY_VARIABLE;
+        read.stride_kind = GLH_MOVES_BY_VARIABLE;
     else if (is_small(stride->constant, GLH_ACCESS_MAX_BYTES))
         read.stride = stride->constant;
     else
-        read.motion = GLH_MOVES_COMPUTED;
+        read.stride_kind = GLH_MOVES_COMPUTED;
     return read;
 }
 
@@ -203,16 +205,17 @@ static uint64_t factor_of(const struct subject *subject, const struct glh_loop *
 }
 
 static void read_outer_loops(const struct subject *subject, const GArray *spans,
-                             struct glh_access_reading *reading)
+                             struct glh_access_shape *shape)
 {
-    struct glh_access_loop *first = &reading->loops[0];
-    int64_t copies = first->motion == GLH_MOVES_BY_CONSTANT ? unrolling(spans, first->stride) : 1;
+    struct glh_access_loop *first = &shape->loops[0];
+    int64_t copies =
+        first->stride_kind == GLH_MOVES_BY_CONSTANT ? unrolling(spans, first->stride) : 1;
     first->stride /= copies;
-    first->turns *= copies;
+    first->iterations *= copies;
     for (const struct glh_loop *loop = moving_loop(subject, subject->loop->outer);
-         loop && reading->loop_count < GLH_ACCESS_LOOPS; loop = moving_loop(subject, loop->outer)) {
-        reading->loops[reading->loop_count] = read_loop(subject, loop);
-        reading->loops[reading->loop_count++].factor = factor_of(subject, loop, copies);
+         loop && shape->loop_count < GLH_ACCESS_LOOPS; loop = moving_loop(subject, loop->outer)) {
+        shape->loops[shape->loop_count] = read_loop(subject, loop);
+        shape->loops[shape->loop_count++].factor = factor_of(subject, loop, copies);
     }
 }
 
@@ -293,21 +296,21 @@ static struct glh_access_origin origin_of(const struct subject *subject,
     return origin;
 }
 
-static void read_irregular(const struct subject *subject, struct glh_access_reading *reading)
+static void read_irregular(const struct subject *subject, struct glh_access_shape *shape)
 {
     const struct glh_loop *loop = subject->loop;
-    enum glh_motion motion = reading->loops[0].motion;
-    if (motion >= GLH_MOVES_COMPUTED) {
-        reading->chase =
-            glh_chase_kind(subject->flow, subject->address, loop, motion == GLH_MOVES_CHASED);
-    } else if (reading->loops[0].stride && reading->loop_count > 1 &&
-               reading->loops[1].motion >= GLH_MOVES_COMPUTED) {
+    enum glh_stride_kind stride_kind = shape->loops[0].stride_kind;
+    if (stride_kind >= GLH_MOVES_COMPUTED) {
+        shape->chase =
+            glh_chase_kind(subject->flow, subject->address, loop, stride_kind == GLH_MOVES_CHASED);
+    } else if (shape->loops[0].stride && shape->loop_count > 1 &&
+               shape->loops[1].stride_kind >= GLH_MOVES_COMPUTED) {
         loop = moving_loop(subject, loop->outer);
-        motion = reading->loops[1].motion;
-        reading->start_unit = glh_start_unit(subject->flow, subject->address, loop);
+        stride_kind = shape->loops[1].stride_kind;
+        shape->start_unit = glh_start_unit(subject->flow, subject->address, loop);
     }
-    if (motion == GLH_MOVES_LOADED)
-        reading->origin = origin_of(subject, loop);
+    if (stride_kind == GLH_MOVES_LOADED)
+        shape->origin = origin_of(subject, loop);
 }
 
 static bool find_subject(struct subject *subject, uint64_t instruction)
@@ -330,38 +333,38 @@ static bool find_subject(struct subject *subject, uint64_t instruction)
 }
 
 bool glh_pattern_from_dataflow(struct glh_dataflow *flow, uint64_t instruction,
-                               struct glh_access_reading *reading)
+                               struct glh_access_shape *shape)
 {
     struct subject subject = {.flow = flow, .reach = NEAR_BYTES};
     if (!find_subject(&subject, instruction))
         return false;
-    *reading = (struct glh_access_reading){.loop_count = 1, .displacement = -1};
-    struct glh_access_loop *first = &reading->loops[0];
+    *shape = (struct glh_access_shape){.loop_count = 1, .displacement = -1};
+    struct glh_access_loop *first = &shape->loops[0];
     if (subject.node->step->memory.is_repeated) {
         first->stride = subject.node->step->memory.bytes;
-        return reading->spans_are_partial = true;
+        return shape->spans_are_partial = true;
     }
     if (subject.loop)
         *first = read_loop(&subject, subject.loop);
     if (recurses_on_member(&subject))
         *first = (struct glh_access_loop){GLH_MOVES_CHASED};
     else if (!subject.loop)
-        reading->loop_count = 0;
+        shape->loop_count = 0;
     if (glh_sum_base(subject.element) && subject.element->constant >= 0 &&
         subject.element->constant < NEAR_BYTES)
-        reading->displacement = subject.element->constant;
+        shape->displacement = subject.element->constant;
 
-    reading->is_wide = subject.element != subject.address;
+    shape->is_wide = subject.element != subject.address;
     subject.reach = MAX(subject.reach, llabs(first->stride));
-    reading->spans_are_partial = reading->loop_count == 0;
-    g_autoptr(GArray) spans = gather_spans(&subject, &reading->spans_are_partial);
-    keep_spans(spans, reading);
+    shape->spans_are_partial = shape->loop_count == 0;
+    g_autoptr(GArray) spans = gather_spans(&subject, &shape->spans_are_partial);
+    keep_spans(spans, shape);
     if (subject.loop) {
-        reading->loop_start = glh_node_at(flow->graph, subject.loop->header->first)->step->address;
-        read_outer_loops(&subject, spans, reading);
-        reading->is_prefetched = is_prefetched(&subject);
+        shape->loop_start = glh_node_at(flow->graph, subject.loop->header->first)->step->address;
+        read_outer_loops(&subject, spans, shape);
+        shape->is_prefetched = is_prefetched(&subject);
     }
     if (subject.loop)
-        read_irregular(&subject, reading);
+        read_irregular(&subject, shape);
     return true;
 }

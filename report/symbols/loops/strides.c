@@ -219,10 +219,10 @@ static uint64_t trips_until_exit(struct glh_dataflow *flow, const struct glh_bas
 uint64_t glh_trip_count(struct glh_dataflow *flow, const struct glh_loop *loop)
 {
     GLH_EACH_POINTER (struct glh_basic_block, block, flow->graph->blocks) {
-        uint64_t turns =
+        uint64_t iterations =
             block->loop == loop && leaves(block, loop) ? trips_until_exit(flow, block) : 0;
-        if (turns)
-            return turns;
+        if (iterations)
+            return iterations;
     }
     return 0;
 }
@@ -315,8 +315,8 @@ static bool is_handed_on(const struct glh_unknown *pointer)
     return result && result->kind == GLH_UNKNOWN_RESULT && result->operands[0] == pointer->value;
 }
 
-enum glh_motion glh_irregular_stride(struct glh_dataflow *flow, const struct glh_sum *address,
-                                     const struct glh_loop *loop, int64_t *least_step)
+enum glh_stride_kind glh_irregular_stride(struct glh_dataflow *flow, const struct glh_sum *address,
+                                          const struct glh_loop *loop, int64_t *least_step)
 {
     bool is_uneven = true, is_chased = is_handed_on(glh_sum_base(address));
     int64_t step = 0;

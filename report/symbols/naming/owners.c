@@ -68,7 +68,7 @@ static struct glh_candidate *candidate_of(struct namer *namer, const struct glh_
     const glh_recording *recording = namer->symbols->recording;
     const char *name = glh_recording_string(recording, owner->name);
     struct glh_binary_address calls[GLH_MAX_DEPTH];
-    struct glh_walk walk;
+    struct glh_block_walk walk;
     size_t depth = glh_recording_stack(recording, owner->stack, namer->frames);
     for (size_t i = 0; i < depth; i++) {
         calls[i].address = namer->frames[i]->address - 1;
@@ -218,13 +218,13 @@ static void find_candidates(struct namer *namer)
     GLH_EACH (struct glh_owner, owner, recording->owners)
         g_hash_table_insert(namer->by_owner, GUINT_TO_POINTER(owner->id),
                             candidate_of(namer, owner));
-    GLH_EACH (struct glh_tally, tally, recording->tallies) {
+    GLH_EACH (struct glh_owner_counters, counters, recording->counters) {
         struct glh_candidate *candidate =
-            g_hash_table_lookup(namer->by_owner, GUINT_TO_POINTER(tally->owner));
+            g_hash_table_lookup(namer->by_owner, GUINT_TO_POINTER(counters->owner));
         if (!candidate)
             continue;
-        candidate->bytes += tally->bytes;
-        candidate->largest_block = MAX(candidate->largest_block, tally->largest_block);
+        candidate->bytes += counters->bytes;
+        candidate->largest_block = MAX(candidate->largest_block, counters->largest_block);
     }
     g_clear_pointer(&namer->callers, g_hash_table_unref);
 }

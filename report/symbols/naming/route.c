@@ -238,7 +238,7 @@ static void add_summary(struct builder *builder, const struct glh_summary *summa
 }
 
 /* Where all of a stack is libraries: the outermost call before the language's runtime. */
-static const struct glh_location *site_in_libraries(const struct glh_walk *walk)
+static const struct glh_location *site_in_libraries(const struct glh_block_walk *walk)
 {
     const struct glh_location *site = NULL;
     for (size_t i = 0; i < walk->count; i++) {
@@ -264,7 +264,7 @@ static void add_last_variable(struct builder *builder, bool is_open)
     g_array_append_val(route->stops, stop);
 }
 
-void glh_route_init(struct glh_route *route, const struct glh_walk *walk)
+void glh_route_init(struct glh_route *route, const struct glh_block_walk *walk)
 {
     *route =
         (struct glh_route){g_array_new(false, false, sizeof(struct glh_stop)),
@@ -297,7 +297,7 @@ const struct glh_stop *glh_route_first_stop(const struct glh_route *route)
 
 const struct glh_location *glh_allocation_site(const struct glh_binary_address *calls, size_t count)
 {
-    struct glh_walk walk;
+    struct glh_block_walk walk;
     struct glh_route route;
     glh_walk_stack(calls, count, NULL, NULL, &walk);
     glh_route_init(&route, &walk);

@@ -34,7 +34,7 @@ struct glh_route {
     bool is_array_new, is_chunk;
 };
 
-void glh_route_init(struct glh_route *route, const struct glh_walk *walk);
+void glh_route_init(struct glh_route *route, const struct glh_block_walk *walk);
 void glh_route_clear(struct glh_route *route);
 
 /* The first stop that means something by itself, or NULL. */

@@ -200,8 +200,8 @@ static enum glh_source_verdict allocated_array(const struct reader *reader,
         chosen.end = glh_token_partner(reader->all, chosen.end - 1);
     return (count == 1 || count == ordinal.count) && chosen.end &&
                    resolve(reader, chosen.first, chosen.end, path)
-               ? GLH_SOURCE_NAMES
-               : GLH_SOURCE_SILENT;
+               ? GLH_STATEMENT_NAMES
+               : GLH_STATEMENT_SILENT;
 }
 
 static bool opens_call(const struct reader *reader, token parenthesis)
@@ -261,8 +261,8 @@ static enum glh_source_verdict rust_result(struct reader *reader, struct glh_pat
         glh_rust_target(reader->binary, reader->level, reader->callee, path, &reader->all);
     if (target == GLH_RUST_FOUND ||
         (target == GLH_RUST_ASSIGNED && resolve(reader, reader->all.first, reader->all.end, path)))
-        return GLH_SOURCE_NAMES;
-    return target == GLH_RUST_NO_CALL ? GLH_NO_SOURCE : GLH_SOURCE_SILENT;
+        return GLH_STATEMENT_NAMES;
+    return target == GLH_RUST_NO_CALL ? GLH_NO_SOURCE : GLH_STATEMENT_SILENT;
 }
 
 enum glh_source_verdict glh_source_result(glh_binary *binary, const struct glh_call_level *level,
@@ -282,13 +282,13 @@ enum glh_source_verdict glh_source_result(glh_binary *binary, const struct glh_c
           close = open ? glh_token_partner(reader.all, open) : NULL;
     token start = skip_casts(&reader, start_of_path(&reader, name + 1));
     if (!start || (close && (is_selector(close + 1) || glh_token_is(close + 1, "["))))
-        return GLH_SOURCE_SILENT;
+        return GLH_STATEMENT_SILENT;
     if (glh_token_is(start - 1, "return"))
-        return GLH_SOURCE_RETURNS;
+        return GLH_STATEMENT_RETURNS;
     return (glh_token_is(start - 1, "=") && assigned_path(&reader, start - 1, path)) ||
                    (glh_token_is(start - 1, "(") && initialised_path(&reader, start - 1, path))
-               ? GLH_SOURCE_NAMES
-               : GLH_SOURCE_SILENT;
+               ? GLH_STATEMENT_NAMES
+               : GLH_STATEMENT_SILENT;
 }
 
 static bool is_of_class(const struct reader *reader, struct glh_path *path)
@@ -380,6 +380,6 @@ enum glh_source_verdict glh_source_argument(glh_binary *binary, const struct glh
         return GLH_NO_SOURCE;
     return (position == GLH_THIS_POSITION ? called_object(&reader, path)
                                           : passed_object(&reader, position, path))
-               ? GLH_SOURCE_NAMES
+               ? GLH_STATEMENT_NAMES
                : GLH_NO_SOURCE;
 }

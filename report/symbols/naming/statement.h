@@ -5,9 +5,9 @@
 
 enum glh_source_verdict {
     GLH_NO_SOURCE, /* or the call is not to be found in it */
-    GLH_SOURCE_SILENT,
-    GLH_SOURCE_RETURNS,
-    GLH_SOURCE_NAMES,
+    GLH_STATEMENT_SILENT,
+    GLH_STATEMENT_RETURNS,
+    GLH_STATEMENT_NAMES,
 };
 
 /* Which of its line's calls to the same function a call is. */

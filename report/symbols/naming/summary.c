@@ -146,7 +146,7 @@ static bool find_object(struct summariser *work, bool by_code, int position,
             ? glh_source_result(work->binary, work->level, (struct glh_ordinal){0}, &source)
             : glh_source_argument(work->binary, work->level, position, &source);
     bool by_source =
-        verdict == GLH_SOURCE_NAMES &&
+        verdict == GLH_STATEMENT_NAMES &&
         (goal->kind == GLH_TO_TYPE ? !reaches(&source, &to_pointer) || position != GLH_NO_POSITION
                                    : reaches(&source, goal));
     if (by_source && by_code && position == GLH_NO_POSITION && disagree(&origin->path, &source))
@@ -367,7 +367,7 @@ static unsigned find_in_text(struct summariser *work, bool by_code, struct glh_d
     struct glh_hop hop = {0};
     enum glh_source_verdict verdict =
         glh_source_result(work->binary, work->level, ordinal_of(work), &path);
-    if (verdict == GLH_SOURCE_NAMES &&
+    if (verdict == GLH_STATEMENT_NAMES &&
         (reaches(&path, &to_pointer) || reaches(&path, &to_container))) {
         take_source_path(work, &path, &found->origin);
         hop.evidence = GLH_BY_SOURCE;

@@ -55,7 +55,7 @@ static bool is_bare_wrapper(struct chain *chain, size_t index)
 }
 
 void glh_walk_stack(const struct glh_binary_address *calls, size_t count,
-                    glh_caller_counter *count_callers, void *data, struct glh_walk *walk)
+                    glh_caller_counter *count_callers, void *data, struct glh_block_walk *walk)
 {
     struct chain chain; /* its arrays are large, and are not zeroed */
     chain.stack = calls;

@@ -7,7 +7,7 @@
 typedef size_t glh_caller_counter(size_t index, void *data);
 
 /* The calls that decide a stack's route, with tail calls restored. */
-struct glh_walk {
+struct glh_block_walk {
     const struct glh_summary *summaries[GLH_MAX_DEPTH];
     size_t count;
     size_t calls_read; /* of the stack: no later one matters */
@@ -16,4 +16,4 @@ struct glh_walk {
 
 /* `count_callers` may be NULL. */
 void glh_walk_stack(const struct glh_binary_address *calls, size_t count,
-                    glh_caller_counter *count_callers, void *data, struct glh_walk *walk);
+                    glh_caller_counter *count_callers, void *data, struct glh_block_walk *walk);

@@ -90,8 +90,8 @@ static void word_layout_walk(const struct wording *w)
     g_autofree char *pattern = glh_describe_pattern(w->use);
     say(w->title, "%s is walked against its layout", w->object->label);
     say(w->evidence, "The inner loop %s%s, while an outer one moves by %" PRIu64 " bytes",
-        w->use->reading.origin.is_pointer ? "goes to another row in each iteration" : "takes ",
-        w->use->reading.origin.is_pointer ? "" : pattern, w->use->column_step);
+        w->use->shape.origin.is_pointer ? "goes to another row in each iteration" : "takes ",
+        w->use->shape.origin.is_pointer ? "" : pattern, w->use->column_step);
     if (w->finding->lines)
         say(w->evidence, ", so about %s cache lines are fetched before one is used again",
             roughly(w->finding->lines).text);
@@ -164,7 +164,7 @@ static void word_pointer_chase(const struct wording *w)
             glh_size((double)use->block_bytes).text);
     say(w->evidence, " are visited in no order of their addresses.");
     say_where_it_lies(w);
-    if (use->reading.chase == GLH_CHASE_LOOKUP)
+    if (use->shape.chase == GLH_CHASE_LOOKUP)
         say(w->change,
             "The loop searches, so follow fewer links: use a flat (open-addressed) hash table, or "
             "a B-tree if order matters. If these are hash chains, more buckets shorten them.");
@@ -175,7 +175,7 @@ static void word_pointer_chase(const struct wording *w)
         say(w->change,
             "Keep the elements in one array, or take them from an arena, in the order in which "
             "they are visited.%s",
-            is_chain && use->reading.chase != GLH_CHASE_WALK
+            is_chain && use->shape.chase != GLH_CHASE_WALK
                 ? " For look-ups, use a flat hash table or a B-tree."
                 : "");
 }
@@ -220,7 +220,7 @@ static void word_random_access(const struct wording *w)
     say(w->evidence, ".");
     say_where_it_lies(w);
     say(w->change, "%s about 16 iterations ahead, and prefetch the element (%s)%s.",
-        use->reading.origin.instruction ? "Load the index" : "Work out the index",
+        use->shape.origin.instruction ? "Load the index" : "Work out the index",
         glh_type_language(w->object->type)->prefetch,
         use->used_lines > 1 ? ", once for each cache line used" : "");
     if (w->finding->random_access.huge_pages == GLH_HUGE_PAGES_NOT_ASKED_FOR)

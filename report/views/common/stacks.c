@@ -7,12 +7,12 @@ static GBytes *reading_of(const struct glh_shown_stack *stack)
 {
     g_autoptr(GPtrArray) frames = g_ptr_array_new();
     glh_stack_expand(stack->leaf, stack->stack, frames);
-    GByteArray *reading = g_byte_array_new();
+    GByteArray *shape = g_byte_array_new();
     GLH_EACH_POINTER (const struct glh_location, frame, frames) {
         const uintptr_t words[] = {(uintptr_t)frame->function, (uintptr_t)frame->file, frame->line};
-        g_byte_array_append(reading, (const guint8 *)words, sizeof words);
+        g_byte_array_append(shape, (const guint8 *)words, sizeof words);
     }
-    return g_byte_array_free_to_bytes(reading);
+    return g_byte_array_free_to_bytes(shape);
 }
 
 static int costliest_first(const void *one, const void *other)
@@ -32,12 +32,12 @@ static void merge_equal(GArray *stacks)
         g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL);
     guint kept = 0;
     GLH_EACH (struct glh_shown_stack, stack, stacks) {
-        g_autoptr(GBytes) reading = reading_of(stack);
-        struct glh_shown_stack *first = g_hash_table_lookup(firsts, reading);
+        g_autoptr(GBytes) shape = reading_of(stack);
+        struct glh_shown_stack *first = g_hash_table_lookup(firsts, shape);
         if (!first) {
             first = &g_array_index(stacks, struct glh_shown_stack, kept++);
             *first = *stack;
-            g_hash_table_insert(firsts, g_steal_pointer(&reading), first);
+            g_hash_table_insert(firsts, g_steal_pointer(&shape), first);
             continue;
         }
         first->cost += stack->cost;

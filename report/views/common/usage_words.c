@@ -27,7 +27,7 @@ static void append_index_source(GString *text, const struct glh_use *use)
         return;
     g_autofree char *place = glh_place(use->index_load);
     g_string_append_printf(text, ", by %s %s %s",
-                           use->reading.origin.is_pointer ? "a pointer" : "an index",
+                           use->shape.origin.is_pointer ? "a pointer" : "an index",
                            use->index_source ? "from" : "loaded at", use->index_source ?: place);
 }
 
@@ -36,7 +36,7 @@ char *glh_describe_pattern(const struct glh_use *use)
     g_autofree char *pattern = glh_pattern_text(use);
     GString *text = g_string_new(pattern);
     append_index_source(text, use);
-    if (use->reading.is_prefetched)
+    if (use->shape.is_prefetched)
         g_string_append(text, ", prefetched");
     return g_string_free(text, false);
 }

@@ -32,7 +32,7 @@ static json_t *json_of_use(const struct glh_use *use, const glh_object *object)
         "{s:o,s:o,s:s,s:o,s:o,s:b,s:o,s:b,s:o,s:o,s:o}", "site", glh_json_location(use->line),
         "share", glh_json_real(glh_ratio(use->cost, object->costs.cost)), "pattern",
         pattern_keys[use->pattern], "stride", count_or_null(use->stride), "index_from",
-        glh_json_text(use->index_source), "prefetched", use->reading.is_prefetched, "members",
+        glh_json_text(use->index_source), "prefetched", use->shape.is_prefetched, "members",
         glh_json_members(use->members), "members_partial", use->members_are_partial, "used_bytes",
         count_or_null(use->used_bytes), "used_cache_lines", count_or_null(use->used_lines), "text",
         glh_json_text(text));

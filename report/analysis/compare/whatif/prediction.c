@@ -25,8 +25,8 @@ static bool add_process(struct totals *totals, const char *path, GError **error)
     const struct glh_count_table *table = glh_recording_table(recording, GLH_TABLE_WHATIF);
     if (!table)
         return true;
-    totals->fault_ticks = (double)glh_recording_number(recording, GLH_FACT_TIMING_PREFIX "fault");
-    totals->ticks_a_second = (double)glh_recording_number(recording, GLH_FACT_TIMING_PREFIX "mhz") *
+    totals->fault_ticks = (double)glh_recording_number(recording, GLH_META_TIMING_PREFIX "fault");
+    totals->ticks_a_second = (double)glh_recording_number(recording, GLH_META_TIMING_PREFIX "mhz") *
                              1e6 * GLH_TICKS_PER_CYCLE;
     for (size_t row = 0; row < table->row_count; row++)
         for (int value = 0; value < VALUES; value++)

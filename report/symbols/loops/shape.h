@@ -14,14 +14,14 @@ struct glh_access_path {
 };
 
 /* How an address changes from one iteration of a loop to the next. Stored: add to the end only. */
-enum glh_motion {
+enum glh_stride_kind {
     GLH_MOVES_BY_CONSTANT,
     GLH_MOVES_BY_VARIABLE, /* by an amount that the loop does not change */
     GLH_MOVES_UNEVENLY,    /* by constants, but not in every iteration: a filter or a merge */
     GLH_MOVES_COMPUTED,    /* by other arithmetic, such as a hash */
     GLH_MOVES_LOADED,      /* to an index or pointer that the iteration loads */
     GLH_MOVES_CHASED,      /* to where the previous iteration's load says */
-    GLH_MOTION_COUNT
+    GLH_STRIDE_KINDS
 };
 
 /* What the innermost loop follows. Stored: add to the end only. */
@@ -36,9 +36,9 @@ enum glh_chase {
 enum { GLH_VARIABLE_UNIT = -1 };
 
 struct glh_access_loop {
-    enum glh_motion motion;
-    int64_t stride;  /* bytes, with unrolling undone; 0 unless constant or uneven */
-    uint64_t turns;  /* with unrolling undone; 0 if the code does not say */
+    enum glh_stride_kind stride_kind;
+    int64_t stride;      /* bytes, with unrolling undone; 0 unless constant or uneven */
+    uint64_t iterations; /* with unrolling undone; 0 if the code does not say */
     uint64_t factor; /* its stride over the innermost loop's, if that is a whole number; else 0 */
 };
 
@@ -58,7 +58,7 @@ struct glh_access_origin {
     uint64_t allocation; /* it reads what the call with this last byte returned */
 };
 
-struct glh_access_reading {
+struct glh_access_shape {
     /* The loops in which the address moves, innermost first. A short loop over a few neighbouring
      * bytes counts as one wide access. */
     struct glh_access_loop loops[GLH_ACCESS_LOOPS];

@@ -1,4 +1,4 @@
-/* Exact counts of allocations, from each thread's tallies to objects and the whole heap. */
+/* Exact counts of allocations, from each thread's counters to objects and the whole heap. */
 #include "report/analysis/build/builder.h"
 
 /* One object in one process. */
@@ -9,31 +9,31 @@ struct subtotal {
     uint64_t snapshot_bytes;
 };
 
-/* A live file's tallies are read one after the other, so a difference can come out negative. */
+/* A live file's counters are read one after the other, so a difference can come out negative. */
 static uint64_t at_least_zero(uint64_t difference)
 {
     return (int64_t)difference < 0 ? 0 : difference;
 }
 
-static void add_tally(struct glh_part *part, const struct glh_tally *tally)
+static void add_counters(struct glh_part *part, const struct glh_owner_counters *counters)
 {
-    struct glh_part_owner *owner = glh_index_get(part->owners, GLH_KEY(tally->owner));
-    struct glh_tally *sum = &owner->sum;
-    owner->id = tally->owner;
-    sum->most_bytes = owner->tallies++ ? 0 : tally->most_bytes;
-    sum->allocations += tally->allocations;
-    sum->bytes += tally->bytes;
-    sum->frees += tally->frees;
-    sum->freed_bytes += tally->freed_bytes;
-    sum->bytes_at_peak += tally->peak_epoch == part->recording->header.peak_epoch
-                              ? tally->bytes_at_peak
-                              : tally->bytes - tally->freed_bytes;
-    sum->largest_block = MAX(sum->largest_block, tally->largest_block);
+    struct glh_part_owner *owner = glh_index_get(part->owners, GLH_KEY(counters->owner));
+    struct glh_owner_counters *sum = &owner->sum;
+    owner->id = counters->owner;
+    sum->most_bytes = owner->counter_sets++ ? 0 : counters->most_bytes;
+    sum->allocations += counters->allocations;
+    sum->bytes += counters->bytes;
+    sum->frees += counters->frees;
+    sum->freed_bytes += counters->freed_bytes;
+    sum->bytes_at_peak += counters->peak_epoch == part->recording->header.peak_epoch
+                              ? counters->bytes_at_peak
+                              : counters->bytes - counters->freed_bytes;
+    sum->largest_block = MAX(sum->largest_block, counters->largest_block);
 }
 
 static struct glh_heap_counts counts_of(const struct glh_part_owner *owner, bool is_heap)
 {
-    const struct glh_tally *sum = &owner->sum;
+    const struct glh_owner_counters *sum = &owner->sum;
     struct glh_heap_counts counts = {
         .allocations = sum->allocations,
         .bytes = sum->bytes,
@@ -114,12 +114,12 @@ static void add_process(struct glh_heap_counts *sum, struct glh_heap_counts *pro
     raise_peak(sum, process->peak_bytes);
 }
 
-void glh_tallies_add(struct glh_part *part)
+void glh_heap_counts_add(struct glh_part *part)
 {
     g_autoptr(glh_index) subtotals = glh_index_new(sizeof(struct subtotal));
     struct glh_heap_counts heap = {.peak_bytes = part->process->peak_bytes};
-    GLH_EACH (const struct glh_tally, tally, part->recording->tallies)
-        add_tally(part, tally);
+    GLH_EACH (const struct glh_owner_counters, counters, part->recording->counters)
+        add_counters(part, counters);
     GLH_EACH_POINTER (struct glh_part_owner, owner, part->owners->records)
         if (owner->sum.allocations && !owner->is_listed)
             add_owner(glh_part_owner(part, owner->id), subtotals, &heap);
