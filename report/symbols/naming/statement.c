@@ -238,10 +238,18 @@ static bool assigned_path(const struct reader *reader, token equals, struct glh_
     token start = start_of_path(reader, equals);
     if (!start || glh_token_is(start - 1, "=") || !resolve(reader, start, equals, path))
         return false;
-    bool is_dereferenced =
-        glh_token_is(start - 1, "*") &&
-        (start - 1 == reader->all.first || is_one_of(start - 2, GLH_NAMES("(", ")", "else")));
-    return !is_dereferenced || glh_path_arrow(path);
+    token left = start;
+    while (left > reader->all.first && glh_token_is(left - 1, "*"))
+        left--;
+    /* Through a cast, as in `*(void **)p = ...`, the place has no name. */
+    token cast = glh_token_is(left - 1, ")") ? glh_token_partner(reader->all, left - 1) : NULL;
+    if (cast && cast > reader->all.first && glh_token_is(cast - 1, "*"))
+        return false;
+    bool has_type = left > reader->all.first && !is_one_of(left - 1, GLH_NAMES("(", ")", "else"));
+    for (; !has_type && left < start; left++)
+        if (!glh_path_arrow(path))
+            return false;
+    return true;
 }
 
 /* `name(` initialises a variable or member, and `path.reset(` fills a smart pointer. */

@@ -274,7 +274,10 @@ static bool is_returned(const struct summariser *work)
 {
     const glh_uses *uses = work->frame.uses;
     Dwarf_Die type;
-    if (!glh_die_bare_type(function_of(work->level), &type) || dwarf_tag(&type) == DW_TAG_base_type)
+    bool has_type = glh_die_bare_type(function_of(work->level), &type);
+    if (!has_type && work->level->role == GLH_ROLE_USER) /* whatever is left in the register */
+        return false;
+    if (!has_type || dwarf_tag(&type) == DW_TAG_base_type)
         return uses && uses->is_returned && !is_inlined(work->level);
     if (!uses)
         return glh_die_is_void_pointer(&type);

@@ -98,6 +98,18 @@ static NOINLINE void fill_spare(void)
     spare.cells = malloc(count); /* @ spare.cells cell */
 }
 
+static NOINLINE void drop(void)
+{
+    USE(malloc(count)); /* @ drop - */
+}
+
+static NOINLINE void store_through_cast(void)
+{
+    long *arena = malloc(count); /* @ arena long */
+    USE(arena);
+    *(void *volatile *)arena = malloc(count); /* @ store_through_cast - */
+}
+
 static void *routine(void *argument)
 {
     long *answer = calloc(count, sizeof *answer); /* @ answer long */
@@ -237,6 +249,8 @@ int main(int argc, char **argv)
     USE(copy);
     USE(mapped);
     fill_spare();
+    drop();
+    store_through_cast();
     USE(&spare);
     USE(&world);
     USE(new_link());                  /* @ main link */
