@@ -43,7 +43,8 @@ static int64_t extra_ticks(uintptr_t address)
     return GLH_MAX(timed - GLH_MIN(before, after), 0);
 }
 
-/* Three fifths of the median time of a flushed line: the last-level cache takes under half. */
+/* Three fifths of a flushed line's time, since the last-level cache takes under half. That is the
+ * lower quartile, as a busy memory spreads the times upwards. */
 static int64_t measure_threshold(void)
 {
     static _Alignas(GLH_LARGEST_PAGE) volatile char page[GLH_SMALLEST_PAGE];
@@ -59,7 +60,7 @@ static int64_t measure_threshold(void)
             sorted[at] = sorted[at - 1];
         sorted[at] = ticks;
     }
-    return sorted[CALIBRATION_ROUNDS / 2] * 3 / 5;
+    return sorted[CALIBRATION_ROUNDS / 4] * 3 / 5;
 }
 
 /* A busy moment makes memory look slower, and DRAM would then pass for cache for the whole run. So
