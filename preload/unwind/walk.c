@@ -32,8 +32,8 @@ static bool probe(struct glh_walk *walk, uintptr_t page)
 
 bool glh_walk_can_read(struct glh_walk *walk, uintptr_t address)
 {
-    return GLH_LIKELY(glh_window_holds(walk->window, address)) || glh_window_holds(&walk->other, address) ||
-           probe(walk, glh_page_down(address));
+    return GLH_LIKELY(glh_window_holds(walk->window, address)) ||
+           glh_window_holds(&walk->other, address) || probe(walk, glh_page_down(address));
 }
 
 static bool read_slot(struct glh_walk *walk, uintptr_t slot, uintptr_t *value)
