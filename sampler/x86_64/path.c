@@ -268,6 +268,37 @@ static void look_past_followers(struct glh_code_path *path, uint64_t interrupted
         path->steps[path->count] = steps[path->count].address;
 }
 
+/* A loop with no other branch is mispredicted only as it ends. */
+static bool heads_straight_loop(const struct glh_code *code, const struct glh_instruction *head)
+{
+    struct glh_instruction step = *head;
+    while (glh_control_of(&step) == GLH_GOES_ON && step.end - head->address < LOOP_BYTES) {
+        if (!glh_decode(code, step.end, &step))
+            return false;
+    }
+    return glh_jump_target(&step) == head->address;
+}
+
+static bool follows_branch(const struct glh_code *code, const struct glh_instruction *instruction)
+{
+    struct glh_instruction above;
+    return !heads_straight_loop(code, instruction) &&
+           (!glh_decode_before(code, instruction->address, &above) ||
+            glh_control_of(&above) != GLH_GOES_ON || is_jump_target(code, instruction->address));
+}
+
+/* The first instruction after a mispredicted branch takes the time of refilling the pipeline. Most
+ * accesses there could also have missed, but a fixed slot of the running frame is in L1. An update
+ * is left alone, since another thread may contend for it. */
+static bool waits_for_branch(const struct glh_code_path *path,
+                             const struct glh_instruction *instruction,
+                             const ZydisDecodedOperandMem *memory)
+{
+    return memory->base == ZYDIS_REGISTER_RSP && !memory->index &&
+           (path->access == GLH_READ || path->access == GLH_WRITE) &&
+           follows_branch(&path->code, instruction);
+}
+
 static struct glh_address_mode address_mode_of(const struct glh_instruction *instruction,
                                                const ZydisDecodedOperandMem *memory)
 {
@@ -296,10 +327,12 @@ static void describe_stalled(struct glh_code_path *path, bool has_run)
     path->width = operand->size / 8 <= WIDEST_ACCESS ? operand->size / 8 : 0;
     if (!has_run && glh_repeats(&stalled))
         add_history(path);
-    if (!has_plain_operand(&stalled))
-        return;
-    if (is_stored_back(&path->code, &stalled, operand))
+    if (has_plain_operand(&stalled) && is_stored_back(&path->code, &stalled, operand))
         path->access |= GLH_WRITE;
+    if (has_run && waits_for_branch(path, &stalled, &operand->mem))
+        path->access = path->width = 0;
+    if (!path->access || !has_plain_operand(&stalled))
+        return;
     if (has_run && glh_overwrites_address(&stalled, operand))
         add_history(path);
     else if (path->stalled == 0)

@@ -33,13 +33,27 @@ RULE(faulting_return, "nop;" STALLS SAMPLED "ret",
      EXACT, 0, GLH_READ | GLH_FAULTED, 8, IN_STACK, .resuming = true)
 
 /* The stack. */
-RULE(push, STALLS "push %rax;" SAMPLED "pop %rax", EXACT, -8, GLH_WRITE, 8, IN_STACK)
+RULE(push, "nop;" STALLS "push %rax;" SAMPLED "pop %rax", EXACT, -8, GLH_WRITE, 8, IN_STACK)
 RULE(pop, "push %rax;" STALLS "pop %rax;" SAMPLED "nop", EXACT, -8, GLH_READ, 8, IN_STACK)
 RULE(leave, "push %rbp; mov %rsp, %rbp; sub $32, %rsp;" STALLS "leave;" SAMPLED "nop",
      EXACT, -8, GLH_READ, 8, IN_STACK)
 RULE(push_from_memory, STALLS "push 40(%rdi);" SAMPLED "pop %rax", EXACT, 40, GLH_READ, 8)
-RULE(push_from_stack, STALLS "push 16(%rsp);" SAMPLED "pop %rax",
+RULE(push_from_stack, "nop;" STALLS "push 16(%rsp);" SAMPLED "pop %rax",
      RECOMPUTED, 16, GLH_READ, 8, IN_STACK)
+
+/* The running frame takes no blame for a mispredicted branch. */
+RULE(push_at_entry, STALLS "push %rax;" SAMPLED "pop %rax", GLH_NO_MEMORY_ACCESS)
+RULE(slot_after_branch_not_taken, "test %esi, %esi; jz 1f;" STALLS "mov -8(%rsp), %rax;" SAMPLED "1: nop",
+     GLH_NO_MEMORY_ACCESS)
+RULE(slot_at_join, "test %esi, %esi; jnz 1f; nop; 1:" STALLS "mov %rax, -8(%rsp);" SAMPLED "nop",
+     GLH_NO_MEMORY_ACCESS)
+RULE(local_array_after_branch, "jmp 1f; 1:" STALLS "mov -48(%rsp,%rsi,8), %rax;" SAMPLED "nop",
+     EXACT, -8, GLH_READ, 8, IN_STACK)
+RULE(slot_updated_after_branch, "jmp 1f; 1:" STALLS "incq -8(%rsp);" SAMPLED "nop",
+     EXACT, -8, BOTH, 8, IN_STACK)
+RULE(slot_polled_in_straight_loop, "1:" STALLS "mov -8(%rsp), %rax;" SAMPLED "dec %esi; jnz 1b",
+     EXACT, -8, GLH_READ, 8, IN_STACK)
+RULE(heap_after_branch, "jmp 1f; 1:" STALLS "mov 8(%rdi), %rax;" SAMPLED "nop", EXACT, 8, GLH_READ, 8)
 
 /* String instructions. */
 #define COPY "mov %rdi, %rsi; add $512, %rdi; mov $3, %ecx;"
