@@ -13,7 +13,7 @@
 
 #pragma weak _dl_find_object
 
-enum { MILLISECONDS_OF_PATIENCE = 200 };
+enum { PAUSE_NS = 100000, MOST_PAUSES = 20000 };
 
 static const struct link_map *last_at_start;
 static atomic_int readers, unloaders;
@@ -25,14 +25,20 @@ void glh_objects_start(void)
         last_at_start = map;
 }
 
-/* A reader may be stopped, or gone after a fork, so the wait has an end. */
+void glh_objects_after_fork(void)
+{
+    readers = 0;
+    unloaders = own_unloads;
+}
+
+/* A reader may have been stopped, so the wait has an end. */
 void glh_objects_before_unload(void)
 {
-    const struct timespec pause = {.tv_nsec = 1000000};
+    const struct timespec pause = {.tv_nsec = PAUSE_NS};
     own_unloads++;
     unloaders++;
     for (int waited = 0; readers > 0; waited++) {
-        if (waited == MILLISECONDS_OF_PATIENCE)
+        if (waited == MOST_PAUSES)
             readers = 0;
         GLH_SYSCALL(__NR_clock_nanosleep, CLOCK_MONOTONIC, 0, &pause, 0);
     }
@@ -42,6 +48,21 @@ void glh_objects_after_unload(void)
 {
     unloaders--;
     own_unloads--;
+}
+
+void glh_objects_release(void)
+{
+    for (int count = readers; count && !atomic_compare_exchange_weak(&readers, &count, count - 1);)
+        continue;
+}
+
+bool glh_objects_hold(void)
+{
+    readers++;
+    if (!unloaders)
+        return true;
+    glh_objects_release();
+    return false;
 }
 
 /* A module's first segment starts at its bias with its ELF header, unless it was prelinked. */
@@ -102,7 +123,6 @@ bool glh_find_object(uintptr_t address, struct dl_find_object *found)
     readers++;
     bool is_found = unloaders == own_unloads && _r_debug.r_state != RT_DELETE &&
                     search_list(address, NULL, found);
-    for (int count = readers; count && !atomic_compare_exchange_weak(&readers, &count, count - 1);)
-        continue;
+    glh_objects_release();
     return is_found;
 }

@@ -20,8 +20,15 @@ int _dl_find_object(void *address, struct dl_find_object *found);
  */
 bool glh_find_object(uintptr_t address, struct dl_find_object *found);
 
-/* For those versions, whose list of modules is read here. The first is called while the process has
- * only the modules that it started with, and the others go round each dlclose. */
+/* Called while the process has only the modules that it started with. */
 void glh_objects_start(void);
+void glh_objects_after_fork(void);
+
+/* These go round each dlclose. */
 void glh_objects_before_unload(void);
 void glh_objects_after_unload(void);
+
+/* These go round the reading of modules that the thread is not running in, and make dlclose wait.
+ * False, with nothing to release, if one is under way. */
+bool glh_objects_hold(void);
+void glh_objects_release(void);

@@ -27,7 +27,7 @@ void glh_check_risky_calls(const char *sysfs)
     glh_sampling_choose(&settings, sysfs, 0);
     uint64_t copy;
     glh_allow_risky_calls(true);
-    glh_read_anywhere((uint64_t)&settings, sizeof copy, &copy);
+    glh_copy_anywhere((uint64_t)&settings, sizeof copy, &copy);
     GLH_SYSCALL(__NR_mincore, 0, 0, &copy);
     glh_call_with_own_descriptors(do_nothing, NULL);
     glh_numa_locate(&(struct glh_raw_sample){.recovery = GLH_ADDRESS_EXACT});

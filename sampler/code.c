@@ -36,6 +36,20 @@ static void narrow_to_function(struct glh_code *code, const struct dl_find_objec
 }
 
 const struct glh_other_process *glh_other_process;
+__thread uint8_t *glh_generated_code_copy;
+
+/* A compiler at run time may be unmapping the neighbouring pages at this moment. */
+static struct glh_code generated_code(uint64_t address)
+{
+    uint64_t page = address & -(uint64_t)GLH_SMALLEST_PAGE;
+    struct glh_code code = {page, page + GLH_SMALLEST_PAGE};
+    if (!glh_generated_code_copy)
+        return code;
+    code.shift = (uint64_t)glh_generated_code_copy - page;
+    return glh_copy_anywhere(page, GLH_SMALLEST_PAGE, glh_generated_code_copy)
+               ? code
+               : (struct glh_code){0};
+}
 
 struct glh_code glh_code_around(uint64_t address)
 {
@@ -45,9 +59,8 @@ struct glh_code glh_code_around(uint64_t address)
     if (!glh_is_readable(page, 1))
         return (struct glh_code){0};
     struct dl_find_object module;
-    /* A compiler at run time may be unmapping the neighbouring pages at this moment. */
     if (!glh_find_object(address, &module))
-        return (struct glh_code){page, page_end};
+        return generated_code(address);
 
     struct glh_code code = {.start = MAX(address - REACH, (uint64_t)module.dlfo_map_start),
                             .end = MIN(address + REACH, (uint64_t)module.dlfo_map_end),

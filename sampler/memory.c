@@ -36,10 +36,9 @@ bool glh_read_steady(uint64_t address, unsigned bytes, uint64_t *value)
     return true;
 }
 
-bool glh_read_anywhere(uint64_t address, unsigned bytes, uint64_t *value)
+bool glh_copy_anywhere(uint64_t address, unsigned bytes, void *copy)
 {
-    *value = 0;
-    struct iovec to = {value, bytes}, from = {(void *)address, bytes};
+    struct iovec to = {copy, bytes}, from = {(void *)address, bytes};
     return glh_may_make_risky_calls() &&
            GLH_SYSCALL(__NR_process_vm_readv, GLH_SYSCALL(__NR_gettid), &to, 1, &from, 1, 0) ==
                bytes;

@@ -18,8 +18,8 @@ bool glh_is_readable(uint64_t address, uint64_t bytes);
 /* Reads up to 8 bytes of such memory. */
 bool glh_read_steady(uint64_t address, unsigned bytes, uint64_t *value);
 
-/* Reads up to 8 bytes anywhere, by a risky call. */
-bool glh_read_anywhere(uint64_t address, unsigned bytes, uint64_t *value);
+/* Reads any memory, by a risky call. */
+bool glh_copy_anywhere(uint64_t address, unsigned bytes, void *copy);
 
 /* Risky calls are those that seccomp filters often kill for. At first they are not allowed. */
 void glh_allow_risky_calls(bool allowed);

@@ -4,6 +4,7 @@
 #include <sys/param.h>
 
 #include "arch_syscall.h"
+#include "base/loaded_object.h"
 #include "sampler/choice.h"
 #include "sampler/machine.h"
 #include "sampler/memory.h"
@@ -179,6 +180,7 @@ void glh_sampling_after_fork(void)
     while (listed_count)
         listed[--listed_count % MOST_SAMPLERS] = NULL;
     glh_rings_after_fork();
+    glh_objects_after_fork();
 }
 
 struct glh_sampler *glh_sampler_next_with_samples(struct glh_sampler *own, uint64_t *budget)
@@ -237,10 +239,9 @@ static void read_record(void *context, const struct perf_event_header *record)
         hand_over(draining->sink, &sample);
 }
 
-static void drain(struct thread *thread, const ucontext_t *now, const struct glh_sample_sink *sink)
+static void read_rings(struct thread *thread, const ucontext_t *now,
+                       const struct glh_sample_sink *sink)
 {
-    if (atomic_exchange(&thread->is_being_drained, true))
-        return;
     struct glh_saved_state state = {.registers.uc_link = &state.registers,
                                     .thread_pointer = thread->thread_pointer,
                                     .now = now};
@@ -251,6 +252,20 @@ static void drain(struct thread *thread, const ucontext_t *now, const struct glh
         const struct glh_perf_losses *lost = &draining.reading.losses;
         if ((lost->samples || lost->throttles) && event->source == choice.perf)
             sink->lost(sink->context, lost->samples, lost->throttles);
+    }
+}
+
+/* The thread has moved on since its samples, so their code may be unmapped at any moment. */
+static void drain(struct thread *thread, const ucontext_t *now, const struct glh_sample_sink *sink)
+{
+    if (atomic_exchange(&thread->is_being_drained, true))
+        return;
+    if (glh_objects_hold()) {
+        uint8_t code_page[GLH_SMALLEST_PAGE];
+        glh_generated_code_copy = code_page;
+        read_rings(thread, now, sink);
+        glh_generated_code_copy = NULL;
+        glh_objects_release();
     }
     thread->is_being_drained = false;
 }

@@ -103,13 +103,14 @@ GLH_EXPORT int thrd_create(thrd_t *id, thrd_start_t routine, void *argument)
     return result;
 }
 
+/* Rings are not drained meanwhile, nor left to wait until another module has the addresses. */
 GLH_EXPORT int dlclose(void *handle)
 {
+    glh_drain_all();
     glh_objects_before_unload();
-    if (glh_liveness.recording)
-        glh_drain_all();
     int result = GLH_NEXT(dlclose)(handle);
     glh_objects_after_unload();
+    glh_drain_all();
     if (glh_process_ready()) {
         glh_own_work(true);
         glh_modules_look_for_unloads();

@@ -2,6 +2,7 @@
 
 #include <sys/param.h>
 
+#include "base/loaded_object.h"
 #include "sampler/memory.h"
 #include "sampler/saved_state.h"
 #include "sampler/x86_64/registers.h"
@@ -84,7 +85,8 @@ static bool cannot_be_unmapped(const ucontext_t *context, const ZydisDecodedOper
         return false;
     if (memory->base == ZYDIS_REGISTER_RSP || memory->base == ZYDIS_REGISTER_RBP)
         return address + RED_ZONE - glh_saved_register(context, ZYDIS_REGISTER_RSP) < FRAME_BYTES;
-    return memory->base == ZYDIS_REGISTER_RIP || memory->base == ZYDIS_REGISTER_NONE;
+    return (memory->base == ZYDIS_REGISTER_RIP || memory->base == ZYDIS_REGISTER_NONE) &&
+           glh_find_object(address, &(struct dl_find_object){0});
 }
 
 /* Whether the thread is in the same function, at the same depth, as when it was sampled. */
@@ -108,9 +110,10 @@ static bool read_memory(const ucontext_t *context, const ZydisDecodedOperand *op
         return false;
     if (glh_other_process)
         return glh_other_process->read(glh_other_process->context, address, bytes, value);
+    *value = 0;
     return cannot_be_unmapped(context, &operand->mem, address)
                ? glh_read_steady(address, bytes, value)
-               : glh_read_anywhere(address, bytes, value);
+               : glh_copy_anywhere(address, bytes, value);
 }
 
 /* Repeats a load that an earlier step made. */

@@ -45,6 +45,58 @@ SCENARIO(loads_and_unwinds_beside_a_lock_holder)
     SHOW(total);
 }
 
+/* A free makes a thread read the samples that wait in other threads' rings. */
+static void *free_all_the_time(void *unused)
+{
+    while (!is_over) {
+        void *block = malloc(32);
+        USE(block);
+        free(block);
+    }
+    return unused;
+}
+
+static void repeat_beside_frees(int (*step)(int round))
+{
+    pthread_t threads[3];
+    int total = 0;
+    for (int i = 0; i < 3; i++)
+        pthread_create(&threads[i], NULL, free_all_the_time, NULL);
+    for (int round = 0; round < 600; round++)
+        total += step(round);
+    is_over = 1;
+    for (int i = 0; i < 3; i++)
+        pthread_join(threads[i], NULL);
+    SHOW(total);
+}
+
+static int run_and_unload_plugin(int round)
+{
+    fenced(4096 * (size_t)(1 + round % 7)); /* moves it, so that its tables are read anew */
+    return call_plugin("work_when_unloaded");
+}
+
+SCENARIO(a_plugin_goes_just_after_it_ran)
+{
+    repeat_beside_frees(run_and_unload_plugin);
+}
+
+extern const char count_down[], count_down_end[];
+__asm__(".text\n count_down: 1: sub $1, %edi\n jnz 1b\n ret\n count_down_end:\n");
+
+static int run_and_drop_generated_code(int round)
+{
+    char *code = memcpy(fenced(4096), count_down, (size_t)(count_down_end - count_down));
+    mprotect(code, 4096, PROT_READ | PROT_EXEC);
+    ((void (*)(int))code)(300000 + round);
+    return mprotect(code, 4096, PROT_NONE) == 0;
+}
+
+SCENARIO(generated_code_goes_just_after_it_ran)
+{
+    repeat_beside_frees(run_and_drop_generated_code);
+}
+
 SCENARIO(a_plugin_keeps_its_own_operator_new)
 {
     churn(1000);

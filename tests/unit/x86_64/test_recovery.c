@@ -236,7 +236,7 @@ static void *read_under_new_filter(void *cell)
     struct sock_filter allow_all = BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW);
     prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0);
     prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &(struct sock_fprog){1, &allow_all});
-    return glh_read_anywhere((uint64_t)cell, 8, &(uint64_t){0}) ? cell : NULL;
+    return glh_copy_anywhere((uint64_t)cell, 8, &(uint64_t){0}) ? cell : NULL;
 }
 
 static void unseen_filter_ends_reading_anywhere(G_GNUC_UNUSED void **state)
@@ -244,7 +244,7 @@ static void unseen_filter_ends_reading_anywhere(G_GNUC_UNUSED void **state)
     if (prctl(PR_GET_SECCOMP))
         skip();
     glh_allow_risky_calls(true);
-    assert_true(glh_read_anywhere((uint64_t)&memory, 8, &(uint64_t){0}));
+    assert_true(glh_copy_anywhere((uint64_t)&memory, 8, &(uint64_t){0}));
     assert_null(g_thread_join(g_thread_new(NULL, read_under_new_filter, &memory)));
 }
 

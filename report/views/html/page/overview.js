@@ -83,6 +83,7 @@ function runCard(profile) {
     heap.allocations > 0 && ["Heap at its peak", size(heap.peak_bytes)],
     heap.allocations > 0 && ["Allocations", exact(heap.allocations)],
     heap.allocations > 0 && ["Allocated in all", size(heap.bytes)],
+    profile.glheap_bytes > 0 && ["glheap's own memory", size(profile.glheap_bytes)],
     ...Object.entries(counters).map(([name, value]) => [name.replace("_", " "), count(value)]),
   ]));
 }
