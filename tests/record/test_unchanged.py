@@ -22,7 +22,8 @@ SETTINGS = [pytest.param({}, id="default"),
 @pytest.fixture(scope="module")
 def programs(tmp_path_factory):
     folder = tmp_path_factory.mktemp("host")
-    build("host/plugin.cpp", "-shared", "-fPIC", name=folder / "plugin.so")
+    for plugin in ("plugin.cpp", "busy_plugin.c"):
+        build(f"host/{plugin}", "-shared", "-fPIC", name=folder / Path(plugin).with_suffix(".so"))
     return {source: build(f"host/{source}", "-Wl,-rpath,$ORIGIN", name=folder / Path(source).stem)
             for source in {source for source, _ in SCENARIOS}}
 

@@ -21,9 +21,9 @@ static void *hold_the_loaders_lock(void *unused)
 }
 
 /* The plugin is found through this program's RUNPATH, which dlopen takes from its caller. */
-static int call_plugin(const char *function)
+static int call_plugin(const char *file, const char *function)
 {
-    void *plugin = dlopen("plugin.so", RTLD_NOW | RTLD_LOCAL);
+    void *plugin = dlopen(file, RTLD_NOW | RTLD_LOCAL);
     int result = plugin ? ((int (*)(void))dlsym(plugin, function))() : -1;
     if (plugin)
         dlclose(plugin);
@@ -37,7 +37,7 @@ SCENARIO(loads_and_unwinds_beside_a_lock_holder)
     int total = 0;
     for (int round = 0; round < 50; round++) {
         void *frames[32];
-        total += call_plugin("throw_and_catch") + backtrace(frames, 32);
+        total += call_plugin("plugin.so", "throw_and_catch") + backtrace(frames, 32);
         churn(20);
     }
     is_over = 1;
@@ -73,7 +73,7 @@ static void repeat_beside_frees(int (*step)(int round))
 static int run_and_unload_plugin(int round)
 {
     fenced(4096 * (size_t)(1 + round % 7)); /* moves it, so that its tables are read anew */
-    return call_plugin("work_when_unloaded");
+    return call_plugin("busy_plugin.so", "work_when_unloaded");
 }
 
 SCENARIO(a_plugin_goes_just_after_it_ran)
@@ -100,13 +100,13 @@ SCENARIO(generated_code_goes_just_after_it_ran)
 SCENARIO(a_plugin_keeps_its_own_operator_new)
 {
     churn(1000);
-    SHOW(call_plugin("count_own_news"));
+    SHOW(call_plugin("plugin.so", "count_own_news"));
 }
 
 SCENARIO(a_plugin_exits_a_thread)
 {
     churn(1000);
-    SHOW(call_plugin("exit_a_thread"));
+    SHOW(call_plugin("plugin.so", "exit_a_thread"));
 }
 
 static void *count_frames(void *unused)

@@ -46,19 +46,6 @@ static void *leave(void *)
     pthread_exit(&counted);
 }
 
-static bool is_busy_to_the_end;
-
-extern "C" int work_when_unloaded()
-{
-    return is_busy_to_the_end = true;
-}
-
-__attribute__((destructor)) static void on_unload()
-{
-    for (int spin = 0; is_busy_to_the_end && spin < 300000; spin++)
-        USE(&spin);
-}
-
 extern "C" int exit_a_thread()
 {
     pthread_t thread;
