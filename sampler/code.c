@@ -36,7 +36,7 @@ static void narrow_to_function(struct glh_code *code, const struct dl_find_objec
 }
 
 const struct glh_other_process *glh_other_process;
-__thread uint8_t *glh_generated_code_copy;
+__thread uint8_t *glh_generated_code_copy __attribute__((tls_model("initial-exec")));
 
 /* A compiler at run time may be unmapping the neighbouring pages at this moment. */
 static struct glh_code generated_code(uint64_t address)
