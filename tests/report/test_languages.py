@@ -26,7 +26,7 @@ def test_a_narrow_column_keeps_the_users_part_of_a_type(columns):
     assert invoices["short_type"].startswith("…<Invoice>") and invoices["allocations"] < 1100
     text = glheap("report", "--top=all", recording, env={"COLUMNS": columns}).stdout
     assert re.search(r"invoices .*Invoice", text)
-    assert len(re.findall(r"sessions.*Session", text)) == 2
+    assert len(re.findall(r"±.* sessions.*Session", text)) == 2
 
 
 def costliest_field(item):

@@ -88,7 +88,7 @@ char *glh_abbreviate(const char *name, const struct glh_language *language,
 char *glh_abbreviate_to(const char *name, long characters, const char *dots)
 {
     char *brief = NULL;
-    if (!strchr(name, '<') || !strstr(name, "::") || !g_utf8_validate(name, -1, NULL))
+    if (!strstr(name, "::") || !g_utf8_validate(name, -1, NULL))
         return NULL;
     for (int brevity = 0;
          brevity < GLH_BREVITY_COUNT && g_utf8_strlen(brief ?: name, -1) > characters; brevity++) {

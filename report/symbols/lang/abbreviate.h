@@ -16,5 +16,5 @@ char *glh_abbreviate(const char *name, const struct glh_language *language,
                      enum glh_brevity brevity, const char *dots);
 
 /* The least abbreviation that has at most this many characters, or else the greatest. NULL if the
- * name fits as it is, or is no template's. */
+ * name fits as it is, or has no path. */
 char *glh_abbreviate_to(const char *name, long characters, const char *dots);

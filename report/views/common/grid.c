@@ -182,7 +182,9 @@ static char *shortened(const glh_grid *grid, enum glh_column_kind kind, const ch
                        int width)
 {
     const char *dots = grid->terminal->unicode ? "…" : "..";
-    g_autofree char *brief = glh_abbreviate_to(whole, width, dots);
+    /* A name is cut in the middle, which keeps some of its class. */
+    bool is_plain_name = kind == GLH_COLUMN_NAME && !strchr(whole, '<');
+    g_autofree char *brief = is_plain_name ? NULL : glh_abbreviate_to(whole, width, dots);
     whole = brief ?: whole;
     int whole_width = glh_text_width(whole), kept = width - glh_text_width(dots);
     if (whole_width <= width)

@@ -4,6 +4,8 @@
 #include <string>
 #include <unordered_map>
 
+#include "workload.h"
+
 namespace shop
 {
 struct Session {
@@ -22,4 +24,7 @@ int main()
         sessions[i] = std::make_shared<shop::Session>();
         invoices[std::to_string(i)].total++;
     }
+    SPEND (0.1)
+        for (auto &entry : sessions)
+            entry.second->hits++;
 }
