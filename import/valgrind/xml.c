@@ -12,6 +12,13 @@
 
 #define ROOT "valgrindoutput"
 
+/* Expat 2.9 deprecates the older names, which are as wide here. */
+#if XML_MAJOR_VERSION == 2 && XML_MINOR_VERSION < 9
+#define XML_GetCurrentLineNumber64 XML_GetCurrentLineNumber
+#define XML_GetCurrentByteIndex64 XML_GetCurrentByteIndex
+#define XML_GetCurrentByteCount64 XML_GetCurrentByteCount
+#endif
+
 enum {
     READ_BYTES = 64 << 10,
     MOST_DEPTH = 16,
@@ -151,7 +158,7 @@ static void refuse(glh_xml_reader *reader, const char *why, const char *detail)
 {
     if (!reader->error)
         glh_fail(&reader->error, "%s:%" G_GUINT64_FORMAT ": %s%.80s", reader->name,
-                 reader->lines_before + XML_GetCurrentLineNumber(reader->parser), why, detail);
+                 reader->lines_before + XML_GetCurrentLineNumber64(reader->parser), why, detail);
     XML_StopParser(reader->parser, false);
 }
 
@@ -207,8 +214,8 @@ static void end_element(void *data, const char *name)
     glh_xml_reader *reader = data;
     if (reader->error || --reader->depth > 1)
         return;
-    reader->item_start =
-        XML_GetCurrentByteIndex(reader->parser) + XML_GetCurrentByteCount(reader->parser);
+    reader->item_start = XML_GetCurrentByteIndex64(reader->parser) +
+                         (int64_t)XML_GetCurrentByteCount64(reader->parser);
     if (reader->depth) {
         read_item(reader, reader->open[1]);
         g_ptr_array_set_size(reader->open[0]->children, 0);
@@ -294,7 +301,7 @@ static void parse_pending(glh_xml_reader *reader)
                 refuse(reader, "an element is longer than 16 MiB", "");
             return;
         }
-        reader->lines_before += XML_GetCurrentLineNumber(reader->parser) - 1;
+        reader->lines_before += XML_GetCurrentLineNumber64(reader->parser) - 1;
         g_string_erase(pending, 0,
                        CLAMP(reader->document_end - reader->fed, 0, (int64_t)pending->len));
         end_document(reader);

@@ -58,7 +58,8 @@ void glh_numa_finish(glh_profile *profile)
         }
         g_array_sort(numa->pairs, costliest_first);
         /* Explaining looks through the whole profile, and is of no use for a trifle. */
-        if (numa->remote_cost > 0.01 * profile->total.cost && glh_object_is_data(object))
+        if (numa->remote_cost > MAX(0.01 * profile->total.cost, 0.05 * numa->cost) &&
+            glh_object_is_data(object))
             glh_numa_explain(profile, object, numa);
         object->numa = numa;
     }

@@ -14,7 +14,7 @@
 
 #include "workload.h"
 
-enum { BYTES = 96 << 20, HALF = BYTES / 2, PAGE = 4096, LINE = 64 };
+enum { BYTES = 96 << 20, HALF = BYTES / 2, HUGE_PAGE = 2 << 20, LINE = 64 };
 
 static const char *mode;
 static char *table;
@@ -62,7 +62,8 @@ int main(int argc, char **argv)
 {
     mode = argv[argc - 1];
     move_to(0);
-    table = aligned_alloc(PAGE, BYTES); /* @table */
+    /* So that no page lies in both halves. */
+    table = aligned_alloc(HUGE_PAGE, BYTES); /* @table */
     if (is("interleaved") && syscall(SYS_mbind, table, BYTES, MPOL_INTERLEAVE, &(long){3}, 3, 0))
         return 1;
     if (!is("parallel") && !is("swapped"))

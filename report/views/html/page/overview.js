@@ -1,7 +1,7 @@
 /* exported overviewView, findingCard, warningsCard */
 /* global el, card, note, prose, figureList, objectLink, tableCard, objectColumn, costColumns */
 /* global textColumn, siteColumn, numberColumn, dramColumn, levelBar, levelLegend, leakedBytes */
-/* global numaCard, size, count, exact, seconds, percent, cost, place, sum */
+/* global numaCard, size, count, exact, seconds, percent, cost, place, sum, fitted */
 /* What the page opens on: warnings, findings, the table of objects, and the run. */
 "use strict";
 
