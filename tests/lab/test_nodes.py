@@ -7,9 +7,10 @@ from harness import allocated_at, line_of
 pytestmark = pytest.mark.timeout(3000)
 
 PROGRAM = "lab/nodes.c"
-ANSWERS = {"serial": (0.3, 0.7, "first-touch"), "parallel": (0, 0.03, None),
-           "shared": (0.3, 0.7, "shared"), "interleaved": (0.3, 0.7, None),
-           "swapped": (0.6, 1, "migration")}
+# Four standard errors of the timer's hundred samples.
+ANSWERS = {"serial": (0.2, 0.7, "first-touch"), "parallel": (0, 0.03, None),
+           "shared": (0.2, 0.7, "shared"), "interleaved": (0.25, 0.75, None),
+           "swapped": (0.55, 1, "migration")}
 
 
 @pytest.fixture(scope="module", params=[

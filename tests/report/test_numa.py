@@ -11,17 +11,17 @@ from made import LOAD, TICK, Made, glh, warnings
 BYTES, BASE = 256 << 20, 1 << 32
 
 
-def used(node_of_thread, node_of_page, shared=False, size=BYTES, **fields):
+def used(node_of_thread, node_of_page, shared=False, size=BYTES, filling=0, **fields):
     """Two threads scan their halves of a table, or all of it. Nodes are functions of the thread and
-    the turn, and of the offset."""
+    the turn, and of the offset. The first thread has filled it in `filling` turns."""
     made, chance = Made(source="pebs" if fields else "timer"), random.Random(1)
     owner = made.block("table", size=size)
     made.samples(glh.Sample(
         tid=1 + thread, time_ns=turn * TICK, owner=owner, offset=offset, address=BASE + offset,
         block_bytes=size, cpu_node=1 + node_of_thread(thread, turn),
         page_node=1 + node_of_page(offset / size), **fields)
-        for turn in range(400) for thread in (0, 1)
-        for offset in [chance.randrange(size) if shared
+        for turn in range(filling + 400) for thread in ((0,) if turn < filling else (0, 1))
+        for offset in [chance.randrange(size) if shared or turn < filling
                        else chance.randrange(size // 2) + thread * size // 2])
     profile = report(made.write("a.glh"))
     found = [item for item in profile["findings"] if item["kind"] == "remote-memory"]
@@ -49,6 +49,16 @@ def test_each_cause_has_its_own_fix(threads, pages, shared, share, cause, advice
     numa, (finding,) = used(threads, pages, shared)
     assert numa["remote_share"] == pytest.approx(share, abs=0.05) == finding["share"]
     assert numa["cause"] == cause and advice in finding["change"]
+
+
+@pytest.mark.parametrize("shared, cause", [(False, "first-touch"), (True, "shared")])
+def test_a_long_serial_start_is_no_sharing(shared, cause):
+    assert used(bound, lambda _: 0, shared, filling=800)[0]["cause"] == cause
+
+
+def test_a_trifle_of_remote_cost_has_no_cause():
+    numa, _ = used(bound, lambda place: int(place > 0.53))
+    assert 0.01 < numa["remote_share"] < 0.05 and "cause" not in numa
 
 
 def test_the_fixed_forms_have_no_finding():

@@ -103,14 +103,33 @@ struct overlap {
     bool is_shared, is_interleaved;
 };
 
+/* Leaves out the start, while one thread has the object to itself and fills it. */
+static GPtrArray *samples_beside_others(const glh_object *object)
+{
+    struct users {
+        const void *first;
+        bool are_several;
+    };
+    GPtrArray *samples = g_ptr_array_new();
+    glh_index *by_process = glh_index_new(sizeof(struct users));
+    GLH_EACH_POINTER (struct glh_resolved_sample, sample, object->samples) {
+        struct users *users = glh_index_get(by_process, GLH_KEY(sample->process));
+        users->first = users->first ?: sample->thread;
+        users->are_several |= sample->thread != users->first;
+        if (users->are_several && glh_has_nodes(sample))
+            g_ptr_array_add(samples, sample);
+    }
+    glh_index_free(by_process);
+    return samples;
+}
+
 /* If each part has its own threads, samples that are neighbours by address come from one node. If
  * all use all of it, they come from different nodes as often as any two samples do. */
 static struct overlap overlap_of(const glh_profile *profile, const glh_object *object)
 {
-    g_autoptr(GPtrArray) sorted = g_ptr_array_new();
-    GLH_EACH_POINTER (struct glh_resolved_sample, sample, object->samples)
-        if (glh_has_nodes(sample))
-            g_ptr_array_add(sorted, sample);
+    g_autoptr(GPtrArray) sorted = samples_beside_others(object);
+    if (!sorted->len)
+        return (struct overlap){0};
     g_ptr_array_sort(sorted, compare_addresses);
     VOTE users = new_vote();
     double mixed = 0, page_changes = 0, count = sorted->len;
