@@ -117,7 +117,8 @@ static void offer_holder(struct search *search, const struct glh_holder *holder,
     /* What lies beside a record in the frame is another variable, or an argument. */
     const struct glh_type *type =
         is_in_frame && !holder->is_address ? glh_path_type(&origin.path) : NULL;
-    if (type && (origin.path.offset < 0 || (type->member_count && !is_inside(&origin.path, type))))
+    if (type && (origin.path.offset < 0 || (type->member_count && !is_inside(&origin.path, type)) ||
+                 glh_leaves_variable(search->function, holder->value, offset)))
         return;
     if (!is_own && origin.path.root != GLH_ROOT_GLOBAL) {
         glh_path_forget_root(&origin.path);

@@ -78,8 +78,10 @@ static bool reconcile(struct summariser *work, bool by_code, const struct glh_pa
 {
     hop->is_disputed = by_code && source && disagree(&origin->path, source);
     hop->evidence = (by_code ? GLH_BY_CODE : 0) | (source ? GLH_BY_SOURCE : 0);
-    if (source && !(by_code && leads_somewhere(origin)) &&
-        (!by_code || glh_path_last_member(source) || !glh_path_last_member(&origin->path)))
+    bool code_has_member = by_code && glh_path_last_member(&origin->path);
+    bool code_leads_on = by_code && leads_somewhere(origin);
+    if (source && (glh_path_last_member(source) ? !(code_has_member && code_leads_on)
+                                                : !(code_has_member || code_leads_on)))
         take_source_path(work, source, origin);
     return hop->evidence && !hop->is_disputed;
 }
