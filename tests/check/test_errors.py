@@ -58,6 +58,7 @@ def test_a_race_has_both_accesses():
     assert "accounts[0].lock is locked while accounts[1].lock is held" in text
 
 
+@pytest.mark.full
 @pytest.mark.parametrize("command", [
     ["sqlite3", ":memory:", "CREATE TABLE t(a); INSERT INTO t VALUES (7); SELECT * FROM t;"],
     ["lua5.4", "-e", "local t = {} for i = 1, 2000 do t[i] = tostring(i) end print(#t)"]])
@@ -96,7 +97,7 @@ def test_an_interrupted_program_gets_its_report():
         process.send_signal(signal.SIGTERM)
         text = process.stdout.read()
     assert process.returncode == 1
-    assert "orders[4]" in text and "ended by SIGTERM" in text
+    assert "orders[4]" in text and "ended by SIGTERM" in " ".join(text.split())
 
 
 def test_suppressions_work_and_options_pass_through():

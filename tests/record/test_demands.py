@@ -2,10 +2,10 @@
 import os
 import re
 import subprocess
-from pathlib import Path
 
 import pytest
 
+from allocators import ALLOCATORS
 from harness import (GLHEAP, LIBRARY, ROOT, allocated_at, build, glheap, need, preloaded, record,
                      refusal, report, run)
 
@@ -69,7 +69,7 @@ def test_scattered_mappings_take_no_memory(program):
 
 @pytest.mark.full
 def test_tiny_blocks_take_a_fifth_more_at_most(program):
-    allocator = Path("/usr/lib/x86_64-linux-gnu/libjemalloc.so.2")
+    allocator = ALLOCATORS["jemalloc"]
     need(allocator)
     native, profiled = kibibytes(program, "tiny_blocks", allocator)
     assert profiled < 1.2 * native

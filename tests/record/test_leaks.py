@@ -2,14 +2,13 @@
 import random
 import re
 import resource
-from pathlib import Path
 
 import pytest
+from allocators import ALLOCATORS
 from harness import (allocated_at, build, glheap, line_of, named, need, preloaded, record, report,
                      run)
 
 KINDS = ("lost", "indirectly_lost", "possibly_lost", "reachable")
-ALLOCATORS = ["libjemalloc.so.2", "libtcmalloc_minimal.so.4", "libmimalloc.so.2"]
 
 # Bytes by the mark on the allocating line, or by a Fortran member's name: lost, indirectly lost,
 # possibly lost, reachable.
@@ -91,7 +90,7 @@ def test_each_block_gets_its_kind(source, compiler, level):
 @pytest.mark.parametrize("allocator", ALLOCATORS)
 @pytest.mark.parametrize("source", ["shapes.c", "threads.c"])
 def test_other_allocators_give_the_same(source, allocator):
-    library = Path("/usr/lib/x86_64-linux-gnu", allocator)
+    library = ALLOCATORS[allocator]
     need(library)
     check_program(source, scanned(*command_for(source), env={"LD_PRELOAD": str(library)}))
 

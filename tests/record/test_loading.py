@@ -1,12 +1,12 @@
 """Blocks and stacks are found however a program loads its code and gets its memory."""
 import os
 import shutil
-from pathlib import Path
 
 import pytest
+from allocators import ALLOCATORS
 from harness import allocated_at, build, named, need, preloaded, record, report, run
 
-JEMALLOC = Path("/usr/lib/x86_64-linux-gnu/libjemalloc.so.2")
+JEMALLOC = ALLOCATORS["jemalloc"]
 
 
 def library(source, name):
@@ -62,9 +62,8 @@ def test_the_break_and_shared_memory_are_objects_and_roots():
 
 @pytest.mark.full
 def test_mimalloc_by_its_own_names():
-    found = sorted(Path("/usr/lib/x86_64-linux-gnu").glob("libmimalloc.so.?"))
-    need(found[0] if found else Path("libmimalloc.so"))
-    profile = report(record(build("loading/by_name.c", found[0])))
+    need(ALLOCATORS["mimalloc"])
+    profile = report(record(build("loading/by_name.c", ALLOCATORS["mimalloc"])))
     for mark, size, count in [("zeroed", 8000, 1), ("aligned", 640, 1), ("in_heap", 2000, 10)]:
         item = allocated_at(profile, "loading/by_name.c", mark)
         assert item["bytes"] >= size and item["allocations"] == item["frees"] >= count

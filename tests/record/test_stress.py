@@ -7,13 +7,12 @@ from pathlib import Path
 
 import pytest
 
+from allocators import ALLOCATORS
 from harness import build, glheap, line_of, report, run
 
 FIRST, LAST = map(int, os.environ.get("STRESS_SEEDS", "1-8").split("-"))
 STEPS = os.environ.get("STRESS_STEPS", "400")
-OTHERS = ("jemalloc.so.2", "tcmalloc_minimal.so.4", "mimalloc.so.2")
-ALLOCATORS = [""] + [str(path) for name in OTHERS
-                     for path in sorted(Path("/usr/lib").glob(f"*/lib{name}"))[:1]]
+PRELOADS = [""] + [str(path) for path in ALLOCATORS.values() if path.exists()]
 SETTINGS = [[], ["--light"], ["--depth=3"], ["--rate=20"], ["--max-size=16M", "--depth=40"]]
 ESTIMATED = {"small", "zeroed", "grown", "plugin"}
 
@@ -38,7 +37,7 @@ def totals_at(profile, mark):
 def test_mix(mix, seed):
     program, plugins = mix
     command = [program, seed, STEPS, *plugins]
-    allocator = ALLOCATORS[seed // 2 % len(ALLOCATORS)] if seed % 2 else ""
+    allocator = PRELOADS[seed // 2 % len(PRELOADS)] if seed % 2 else ""
     options = SETTINGS[seed % len(SETTINGS)]
     native = run(*command, env={"LD_PRELOAD": allocator})
     profiled = glheap("record", *options, "-o", "run.glh", "--", *command,

@@ -3,12 +3,12 @@ from pathlib import Path
 
 import pytest
 
+from allocators import ALLOCATORS
 from harness import (LIBRARY, allocated_at, build, glheap, line_of, named, need, preloaded, record,
                      report)
 
-ALLOCATORS = [pytest.param("", id="glibc")] + [
-    pytest.param(f"/usr/lib/x86_64-linux-gnu/lib{name}", id=name, marks=pytest.mark.full)
-    for name in ("jemalloc.so.2", "tcmalloc_minimal.so.4", "mimalloc.so.2")]
+PRELOADS = [pytest.param("", id="glibc")] + [
+    pytest.param(str(path), id=name, marks=pytest.mark.full) for name, path in ALLOCATORS.items()]
 
 
 def counts(profile, source, mark):
@@ -27,7 +27,7 @@ def profile_on(allocator, *command):
     return report()
 
 
-@pytest.mark.parametrize("allocator", ALLOCATORS)
+@pytest.mark.parametrize("allocator", PRELOADS)
 def test_every_way_to_allocate(allocator):
     profile = profile_on(allocator, build_every_way())
     sizes = {"tiny": 3, "small": 511, "medium": 70001, "calloc": 77, "memalign": 100, "valloc": 33,
@@ -42,7 +42,7 @@ def test_every_way_to_allocate(allocator):
 
 
 @pytest.mark.parametrize("binding", ["-Wl,-z,lazy", "-Wl,-z,now"])
-@pytest.mark.parametrize("allocator", ALLOCATORS)
+@pytest.mark.parametrize("allocator", PRELOADS)
 def test_every_form_of_new(allocator, binding):
     plugin = build("tagging/plugin.cpp", "-shared", "-fPIC", name="plugin.so")
     profile = profile_on(allocator, build("tagging/every_new.cpp", "-std=c++17", binding), plugin)

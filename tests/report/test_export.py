@@ -62,11 +62,13 @@ def row_with(rows, text):
 @pytest.mark.parametrize("form", ANNOTATORS)
 def test_the_annotators_totals_and_functions_add_up_to_ours(recordings, form, kind):
     recording = getattr(recordings, kind)
-    rows, _ = annotate(form, recording, "--auto=no")
+    rows, text = annotate(form, recording, "--auto=no")
     totals = rows.pop("PROGRAM TOTALS")
     cost = next(iter(totals))
     assert totals[cost] == whole_cost(report(recording))
-    assert sum(row[cost] for row in rows.values()) == totals[cost]
+    # From Valgrind 3.21, cg_annotate has a group for each function.
+    groups = [number(count) for count in re.findall(r"^> +([\d,]+) ", text, re.M)]
+    assert sum(groups or (row[cost] for row in rows.values())) == totals[cost]
 
 
 @pytest.mark.parametrize("form", ANNOTATORS)

@@ -68,6 +68,8 @@ def test_later_chunk_kinds_and_trailing_fields_are_skipped_and_survive_packing()
 def test_packing_shrinks_a_whole_run_and_changes_no_figure():
     files = [sound("a.glh"), sound("a.2.1.glh", flags=glh.DESCENDANT, pid=2)]
     before = report("a.glh")
+    for path in files:
+        path.chmod(0o600)
     old = [path.stat() for path in files]
     glheap("pack", "a.glh")
     assert report("a.glh") == before and before["samples"] == 600
