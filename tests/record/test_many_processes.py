@@ -55,7 +55,8 @@ def test_a_server_that_is_killed_has_counted_those_before_its_last_fork(server):
 
 def test_a_run_within_its_limits_lacks_nothing(server):
     profile = report(record(server, "exec", 5, 0, options=["--max-files=12"]))
-    assert len(profile["processes"]) == 6 and profile["gaps"] == []
+    # A child that is sampled before its exec has a file for each program.
+    assert len({process["pid"] for process in profile["processes"]}) == 6 and profile["gaps"] == []
 
 
 def test_the_childrens_bytes_are_bounded(server):

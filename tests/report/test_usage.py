@@ -1,7 +1,7 @@
 """How the hot loops use each object, whatever the compiler made of them."""
 import pytest
 
-from harness import build, glheap, line_of, named, record, report
+from harness import allocated_at, build, glheap, line_of, named, record, report
 
 # An object's pattern, stride, members and the source of its index.
 LOOPS = {
@@ -33,9 +33,13 @@ def record_enough(program):
     for _ in range(5):
         recording = record(program, options=["--rate=2000"],
                            env={f"SECONDS_{name}": str(time) for name, time in seconds.items()})
-        found = loops_objects(report(recording))
+        profile = report(recording)
+        found = loops_objects(profile)
         short = [name for name in LOOPS if name not in found
                  or found[name]["samples"] < ENOUGH_SAMPLES or found[name]["share"] < ENOUGH_SHARE]
+        # The code alone may not show where the indexes come from.
+        if not allocated_at(profile, "advice/loops.c", "indexes")["samples"]:
+            short.append("gathered")
         if not short:
             return recording
         seconds.update({name: 4 * seconds[name] for name in short})
@@ -55,6 +59,14 @@ def check_loops(profile):
     pytest.param("clang", "-O3", marks=pytest.mark.full)])
 def test_each_shape_of_loop_is_read(compiler, flags):
     check_loops(report(record_enough(build("advice/loops.c", *flags.split(), compiler=compiler))))
+
+
+def test_a_small_cost_that_is_spread_over_an_unrolled_loop_is_read():
+    seconds = {**dict.fromkeys(LOOPS, 0), "table": 3, "gathered": 0.04}
+    recording = record(build("advice/loops.c", "-O3", "-funroll-loops"), options=["--rate=2000"],
+                       env={f"SECONDS_{name}": str(time) for name, time in seconds.items()})
+    gathered = named(report(recording), "gathered")
+    assert gathered["share"] < 0.03 and gathered["usage"]["loops"][0]["pattern"] == "random"
 
 
 def test_usage_outlives_the_binary_and_is_shown():

@@ -300,7 +300,8 @@ static void analyse_object(struct analysis *analysis)
     GLH_EACH_POINTER (struct access, instruction, instructions) {
         double share_of_cost = analysis->object->costs.share / sampled_cost;
         analysis->share = cost_nearby(instructions, instruction) * share_of_cost;
-        if (instruction->binary && instruction->cost * share_of_cost > least_access_share)
+        /* An unrolled loop spreads its samples over many instructions. */
+        if (instruction->binary && analysis->share > least_access_share)
             add_instruction(analysis, instruction);
     }
     GLH_EACH (struct draft, draft, analysis->drafts) {

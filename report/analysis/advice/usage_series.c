@@ -154,7 +154,7 @@ static double coherence(const glh_addresses *series, uint64_t circle)
         return -1;
     /* By chance each group adds 1 to the power, with a variance of 1. Many circles are tried. */
     double excess = power - groups, part = excess / (moves - groups);
-    if (excess > 3 * sqrt(groups) + (circle ? 10 : 3))
+    if (excess > 3 * sqrt(groups) + (circle ? 10 : 7))
         return part > 0.04 ? part : 0;
     /* Too few moves to prove this much agreement do not disprove it either. */
     return part > 0.12 && !circle ? -1 : 0;

@@ -25,7 +25,8 @@ static const double hot_share = 0.002;
 static const double callers_share = 0.01; /* and with less than this, worth reading its callers */
 static const double start_share = 0.05;   /* or worth reading them for a stream */
 
-/* Lesser accesses are read only while the report is still quick. */
+/* Lesser accesses are read only while the report is still quick, and their callers give way first.
+ */
 static const double major_share = 0.025;
 enum { NODES_FOR_MINOR_ACCESSES = 15000 };
 
@@ -79,7 +80,7 @@ static struct glh_dataflow *dataflow_of(glh_access_reader *reader, glh_binary *b
         if (kept->binary == binary && memcmp(&kept->path, &path, sizeof path) == 0)
             return kept->flow;
     if (bytes_to_read(binary, &path) > MAX(ALWAYS_READ_BYTES, share * bytes_for_all_cost) ||
-        (share < major_share && reader->nodes_read > NODES_FOR_MINOR_ACCESSES))
+        (share < major_share && reader->nodes_read > NODES_FOR_MINOR_ACCESSES * (callers ? 1 : 2)))
         return NULL;
     struct cached_dataflow *kept = &reader->kept[reader->next++ % CACHED_DATAFLOWS];
     g_clear_pointer(&kept->flow, glh_dataflow_free);

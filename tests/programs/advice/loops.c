@@ -163,7 +163,7 @@ int main(int argc, char **argv)
     long *gathered = touched(TABLE * sizeof *gathered);
     long *picked = touched(TABLE * sizeof *picked);
     long *filtered = touched(TABLE * sizeof *filtered);
-    int *indexes = malloc(COUNT * sizeof *indexes);
+    int *indexes = malloc(COUNT * sizeof *indexes); /* @indexes */
     struct node *nodes = touched(COUNT * sizeof *nodes);
     uint64_t state = 1;
     for (int i = 0; i < COUNT; i++) {
