@@ -19,7 +19,7 @@ LOOPS = {
     "picked": ("random", None, [], "picks"),
     "nodes": ("chase", None, ["next", "key"], None),
 }
-ENOUGH_SAMPLES, ENOUGH_SHARE = 30, 0.007
+ENOUGH_SAMPLES, ENOUGH_SHARE, OBJECTS_READ = 30, 0.007, 20
 
 
 def loops_objects(profile):
@@ -34,7 +34,7 @@ def record_enough(program):
         recording = record(program, options=["--rate=2000"],
                            env={f"SECONDS_{name}": str(time) for name, time in seconds.items()})
         profile = report(recording)
-        found = loops_objects(profile)
+        found = loops_objects({"objects": profile["objects"][:OBJECTS_READ]})
         short = [name for name in LOOPS if name not in found
                  or found[name]["samples"] < ENOUGH_SAMPLES or found[name]["share"] < ENOUGH_SHARE]
         # The code alone may not show where the indexes come from.
