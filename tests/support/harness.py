@@ -92,9 +92,14 @@ def report(*arguments):
     return json.loads(glheap("report", "--json", *arguments).stdout)
 
 
+def without_pointers(objects):
+    """The local that points to a block has its name and line, and now and then gets a sample."""
+    return [item for item in objects if item.get("kind") != "stack"] or objects
+
+
 def named(profile, name):
     """The one object with this name."""
-    found = [item for item in profile["objects"] if item["name"] == name]
+    found = without_pointers([item for item in profile["objects"] if item["name"] == name])
     assert len(found) == 1, f"{name} among {[item['name'] for item in profile['objects']][:30]}"
     return found[0]
 
@@ -110,7 +115,7 @@ def allocated_at(profile, source, mark):
     """The one object that was allocated on the line marked @mark."""
     place = (Path(source).name, line_of(source, mark))
     sites = [(item, item.get("site") or {}) for item in profile["objects"]]
-    found = [item for item, site in sites
-             if (Path(site.get("file") or "").name, site.get("line")) == place]
+    found = without_pointers([item for item, site in sites
+                              if (Path(site.get("file") or "").name, site.get("line")) == place])
     assert len(found) == 1, f"{len(found)} objects at @{mark}"
     return found[0]
