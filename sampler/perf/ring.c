@@ -10,8 +10,9 @@
 #include "base/page.h"
 
 /* Rings are locked memory, and count against the program's own io_uring buffers. So with more than
- * MANY_RINGS the next are half as large, and with four times as many, a quarter. */
-enum { MANY_RINGS = 16, LEAST_RING_BYTES = 4 * GLH_RECORD_BYTES };
+ * MANY_RINGS the next are half as large, and with four times as many, a quarter. A high
+ * rate's rings shrink further, or they would leave none of the usual 8 MiB for later threads. */
+enum { MANY_RINGS = 16, LARGE_RING_BYTES = 128 << 10, LEAST_RING_BYTES = 4 * GLH_RECORD_BYTES };
 
 static atomic_uint open_rings;
 
@@ -52,7 +53,8 @@ static struct glh_open_failure map_ring(struct glh_ring *ring, long file, uint32
         return mapping_failure(place);
     __atomic_store_n(&ring->page, (struct perf_event_mmap_page *)place, __ATOMIC_RELEASE);
     unsigned halvings = (open_rings >= MANY_RINGS) + (open_rings >= 4 * MANY_RINGS);
-    uint32_t bytes = at_least_a_ring(most_bytes >> halvings);
+    uint32_t bytes =
+        at_least_a_ring(halvings ? MIN(most_bytes, LARGE_RING_BYTES) >> halvings : most_bytes);
     long mapped;
     while ((mapped = map_event(file, bytes)) == -EPERM && bytes > at_least_a_ring(0))
         bytes /= 2;
