@@ -44,12 +44,13 @@ def test_shares_levels_and_total_latency(boot):
     profile, (true_costs, true_levels) = boot.report("known"), boot.truth("known")
     assert profile["source"] == boot.source
     costs = {table: heap_object(profile, table)["cost"] for table in true_costs}
-    assert fractions(costs) == pytest.approx(fractions(true_costs), abs=0.03)
+    # IBS has fewer samples here, and its total reads a few percent high: see Boot.record.
+    points, followed, margin = ((0.03, PEBS_FOLLOWS_ONE_LOAD_IN, 0.1) if boot.source == "pebs"
+                                else (0.05, 1, 0.15))
+    assert fractions(costs) == pytest.approx(fractions(true_costs), abs=points)
     for table, counts in true_levels.items():
         level, levels = counts.most_common(1)[0][0], heap_object(profile, table)["levels"]
         assert fractions(levels)[level] == pytest.approx(fractions(counts)[level], abs=0.03)
-    # IBS has fewer samples here, and reads a few percent high: see Boot.record.
-    followed, margin = (PEBS_FOLLOWS_ONE_LOAD_IN, 0.1) if boot.source == "pebs" else (1, 0.15)
     assert followed * sum(costs.values()) == pytest.approx(true_costs.total(), rel=margin)
 
 

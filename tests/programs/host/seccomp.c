@@ -50,12 +50,23 @@ SCENARIO(timers_kill_even_after_exec)
     execlp("echo", "echo", "replaced", NULL);
 }
 
+static volatile sig_atomic_t has_its_arena;
+
+static void *churn_for_long(void *unused)
+{
+    churn(20);
+    has_its_arena = 1;
+    churn(100000);
+    return unused;
+}
+
 SCENARIO(all_but_a_few_calls_kill_in_every_thread)
 {
     churn(1000);
     pthread_t thread;
-    pthread_create(&thread, NULL, churn_thread, (void *)100000);
-    churn(200);
+    pthread_create(&thread, NULL, churn_for_long, NULL);
+    while (!has_its_arena)
+        churn(20);
     confine(CALLS(SYS_write, SYS_brk, SYS_mprotect, SYS_exit_group), SECCOMP_RET_ALLOW,
             SECCOMP_RET_KILL_PROCESS, SECCOMP_FILTER_FLAG_TSYNC);
     churn(600);
