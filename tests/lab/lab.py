@@ -45,9 +45,9 @@ class Boot:
                  *(f"GLHEAP_{key.upper()}={value}" for key, value in settings.items()), *command,
                  stdin=stdin)
 
-    def run(self, clock=("--icount",)):
+    def run(self):
         (self.folder / "script").write_text("\n".join(self.lines) + "\n")
-        run(TESTS / "lab/run", *clock, "--truth=truth", "--timeout=3000", *self.options, "--",
+        run(TESTS / "lab/run", "--icount", "--truth=truth", "--timeout=3000", *self.options, "--",
             "bash", "script", cwd=self.folder, env=WHERE, timeout=None)
         return self
 

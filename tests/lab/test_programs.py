@@ -12,7 +12,7 @@ EVERY = sorted(path.name for path in (PROGRAMS / "unchanged").glob("[a-z]*.c*"))
 DELIVERY = ["rapid-polls.c", "full-signal-queue.c", "descriptor-race.c"]
 
 
-def differences(options, sources, **clock):
+def differences(options, sources):
     with machine(options) as boot:
         names = [Path(source).stem for source in sources]
         for name, source in zip(names, sources):
@@ -21,7 +21,7 @@ def differences(options, sources, **clock):
             boot.preload(name, program, source=boot.source, rate=1000,
                          output=f"/tmp/{name}.%p.glh")
         boot.add("kept", "sh", "-c", "cp /tmp/rapid-polls.*.glh kept.glh")
-        profile = boot.run(**clock).report("kept")
+        profile = boot.run().report("kept")
         assert profile["source"] == boot.source and profile["samples"]
         outcomes = {name: (boot.outcome(f"{name}-native"), boot.outcome(name)) for name in names}
     return {name: pair for name, pair in outcomes.items() if pair[0] != pair[1] or not pair[0][1]}
@@ -34,7 +34,7 @@ def test_samples_disturb_no_call_signal_or_descriptor():
 @pytest.mark.full
 @pytest.mark.parametrize("options", ["--cpu=icelake --user", "--cpu=zen4"])
 def test_every_unchanged_program(options):
-    assert not differences(options, EVERY, clock=())  # the host's, which is quicker
+    assert not differences(options, EVERY)
 
 
 @pytest.mark.full

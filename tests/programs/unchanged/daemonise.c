@@ -21,7 +21,7 @@ static void churn(int rounds)
 static void serve(void)
 {
     int files[12], intact = 0;
-    alarm(8); // Nobody else could stop a daemon that hangs.
+    alarm(120); // Nobody else could stop a daemon that hangs.
     closefrom(3);
     for (int i = 0; i < 12; i++) {
         char name[] = "stateXXXXXX";
