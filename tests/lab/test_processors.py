@@ -140,7 +140,7 @@ def test_sampling_from_outside(tools):
 
 def test_compare(tools):
     output = tools.output("compare")
-    assert tools.source in output and re.search(r"^ *table .*DRAM \d+%", output, re.MULTILINE), output
+    assert tools.source in output and re.search(r"^ *table .*DRAM \d+%", output, re.M), output
 
 
 def test_import_of_perf_agrees(tools):
