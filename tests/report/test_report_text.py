@@ -103,7 +103,8 @@ def test_the_layout_has_holes_cache_lines_and_costs(shop):
 def test_the_layout_of_bases_unions_and_flexible_arrays():
     run = record(build("views/shapes.cpp"), options=["--source=timer"])
     shape = section(screen("report", "--object=shapes", run), "Layout")
-    assert row(shape, "Tagged /* base */;")[1:3] == ["0", "8"]
+    # The base is opened if a sample caught its construction.
+    assert re.search(r"Tagged /\* base \*/(;| \{) +0 +8\b", shape)
     assert float(row(shape, "union {")[4].rstrip("%")) > 50
     assert row(shape, "double side;")[1:] == ["8", "8", "as above"]
     path = section(screen("report", "--object=path", run), "Layout")
