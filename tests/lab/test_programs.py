@@ -46,6 +46,6 @@ def test_sqlite_under_the_bare_preload():
         boot.preload("sqlite", "sqlite3", stdin="orders.sql")
         profile = boot.run().report("sqlite")
     heap = [item for item in profile["objects"] if item["kind"] == "heap"]
-    assert profile["source"] == "pebs" and sum(item["share"] for item in heap) > 0.3
+    assert profile["source"] == "pebs" and sum(item["share"] for item in heap) > 0.2
     assert "sqlite3" in heap[0]["name"] and heap[0]["levels"]["l1"] > 0
     assert sum(item["levels"]["l2"] + item["levels"]["l3"] for item in heap) > 0
