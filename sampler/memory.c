@@ -27,12 +27,11 @@ bool glh_is_readable(uint64_t address, uint64_t bytes)
     return true;
 }
 
-bool glh_read_steady(uint64_t address, unsigned bytes, uint64_t *value)
+bool glh_copy_steady(uint64_t address, unsigned bytes, void *copy)
 {
-    *value = 0;
     if (!glh_is_readable(address, bytes))
         return false;
-    memcpy(value, (const void *)address, bytes);
+    memcpy(copy, (const void *)address, bytes);
     return true;
 }
 

@@ -15,8 +15,8 @@ static inline bool glh_is_user_address(uint64_t address)
 /* Only good for memory that no other thread may unmap: the running code, or the thread's stack. */
 bool glh_is_readable(uint64_t address, uint64_t bytes);
 
-/* Reads up to 8 bytes of such memory. */
-bool glh_read_steady(uint64_t address, unsigned bytes, uint64_t *value);
+/* Reads such memory. */
+bool glh_copy_steady(uint64_t address, unsigned bytes, void *copy);
 
 /* Reads any memory, by a risky call. */
 bool glh_copy_anywhere(uint64_t address, unsigned bytes, void *copy);

@@ -112,7 +112,7 @@ static bool read_memory(const ucontext_t *context, const ZydisDecodedOperand *op
         return glh_other_process->read(glh_other_process->context, address, bytes, value);
     *value = 0;
     return cannot_be_unmapped(context, &operand->mem, address)
-               ? glh_read_steady(address, bytes, value)
+               ? glh_copy_steady(address, bytes, value)
                : glh_copy_anywhere(address, bytes, value);
 }
 
