@@ -27,12 +27,16 @@ def loops_objects(profile):
             if item["name"] in LOOPS and item["kind"] != "stack"}
 
 
+def record_for(program, seconds):
+    return record(program, options=["--rate=2000"],
+                  env={f"SECONDS_{name}": str(time) for name, time in seconds.items()})
+
+
 def record_enough(program):
     """Cheap accesses draw few samples, and fewer on a faster machine or in a larger cache."""
     seconds = dict.fromkeys(LOOPS, 0.12)
     for _ in range(5):
-        recording = record(program, options=["--rate=2000"],
-                           env={f"SECONDS_{name}": str(time) for name, time in seconds.items()})
+        recording = record_for(program, seconds)
         profile = report(recording)
         found = loops_objects({"objects": profile["objects"][:OBJECTS_READ]})
         short = [name for name in LOOPS if name not in found
@@ -63,8 +67,7 @@ def test_each_shape_of_loop_is_read(compiler, flags):
 
 def test_a_small_cost_that_is_spread_over_an_unrolled_loop_is_read():
     seconds = {**dict.fromkeys(LOOPS, 0), "table": 3, "gathered": 0.04}
-    recording = record(build("advice/loops.c", "-O3", "-funroll-loops"), options=["--rate=2000"],
-                       env={f"SECONDS_{name}": str(time) for name, time in seconds.items()})
+    recording = record_for(build("advice/loops.c", "-O3", "-funroll-loops"), seconds)
     gathered = named(report(recording), "gathered")
     assert gathered["share"] < 0.03 and gathered["usage"]["loops"][0]["pattern"] == "random"
 
