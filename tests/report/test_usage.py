@@ -3,6 +3,8 @@ import pytest
 
 from harness import allocated_at, build, glheap, line_of, named, record, report
 
+pytestmark = pytest.mark.sampled
+
 # An object's pattern, stride, members and the source of its index.
 LOOPS = {
     "streamed": ("stream", None, [], None),
@@ -19,7 +21,7 @@ LOOPS = {
     "picked": ("random", None, [], "picks"),
     "nodes": ("chase", None, ["next", "key"], None),
 }
-ENOUGH_SAMPLES, ENOUGH_SHARE, OBJECTS_READ = 30, 0.007, 20
+ENOUGH_SAMPLES, ENOUGH_SHARE = 30, 0.007
 
 
 def loops_objects(profile):
@@ -38,7 +40,7 @@ def record_enough(program):
     for _ in range(5):
         recording = record_for(program, seconds)
         profile = report(recording)
-        found = loops_objects({"objects": profile["objects"][:OBJECTS_READ]})
+        found = loops_objects(profile)
         short = [name for name in LOOPS if name not in found
                  or found[name]["samples"] < ENOUGH_SAMPLES or found[name]["share"] < ENOUGH_SHARE]
         # The code alone may not show where the indexes come from.

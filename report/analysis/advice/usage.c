@@ -1,6 +1,6 @@
 #include "report/analysis/advice/usage_parts.h"
 
-enum { MOST_OBJECTS = 20, MOST_ACCESSES = 32, FEWEST_PROBES = 12 };
+enum { MOST_ACCESSES = 32, FEWEST_PROBES = 12 };
 
 static const double least_object_share = 0.005; /* of the profile */
 static const double least_access_share = 0.002; /* of the profile */
@@ -331,10 +331,8 @@ void glh_usage_finish(glh_profile *profile)
     g_autoptr(glh_access_reader) reader = glh_access_reader_new();
     g_autofree uint32_t *ordinals = glh_sample_ordinals(profile);
     g_autoptr(GArray) drafts = g_array_new(false, false, sizeof(struct draft));
-    size_t count = 0;
     GLH_EACH_POINTER (glh_object, object, profile->objects) {
-        if (!glh_object_is_data(object) || object->costs.share < least_object_share ||
-            ++count > MOST_OBJECTS)
+        if (!glh_object_is_data(object) || object->costs.share < least_object_share)
             continue;
         struct analysis analysis = {
             profile, reader, ordinals, object, new_usage(profile, object->type), drafts};
