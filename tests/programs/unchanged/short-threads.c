@@ -50,6 +50,7 @@ int main(void)
             free(result);
         }
     }
+    churn(100000); // On a busy machine the short threads can all run between two ticks.
     int after = count_lines("/proc/self/maps");
     printf("%d done, can still open files %d\n", done, after > 0);
     printf("mappings piled up %d\n", after - mappings > 1000);
