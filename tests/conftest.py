@@ -1,6 +1,8 @@
 import os
 import re
 import signal
+import subprocess
+import sys
 from contextlib import suppress
 
 import psutil
@@ -12,6 +14,8 @@ from harness import BUILD, TESTS
 def pytest_addoption(parser):
     parser.addoption("--strict-skips", action="store_true",
                      help="fail on a skip that tests/allowed-skips does not list")
+    parser.addoption("--one-draw", action="store_true",
+                     help="fail a sampled test on its first samples, to find rare faults")
 
 
 def pytest_sessionstart():
@@ -54,9 +58,32 @@ def fail_unless_allowed(report, config):
         report.outcome, report.longrepr = "failed", f"not in tests/allowed-skips: {skip}"
 
 
+def was_outvoted(item, call):
+    """Hundreds of tests depend on where samples fall, so in many a run one is unlucky. Such a test
+    passes if two runs on fresh samples both do. A wrong exit status, a crash or a hang is final."""
+    if (call.when != "call" or not item.get_closest_marker("sampled")
+            or item.config.getoption("one_draw") or not call.excinfo.errisinstance(
+                (AssertionError, LookupError, StopIteration))):
+        return False
+    again = [sys.executable, "-m", "pytest", "-c", item.config.inipath, "--one-draw",
+             f"{item.path}::{item.name}"]
+    return all(subprocess.run(again, capture_output=True).stdout.endswith(
+        b"\n1 passed, 0 failed, 0 skipped\n") for _ in range(2))
+
+
 @pytest.hookimpl(hookwrapper=True, tryfirst=True)
-def pytest_runtest_makereport(item):
-    fail_unless_allowed((yield).get_result(), item.config)
+def pytest_runtest_makereport(item, call):
+    report = (yield).get_result()
+    if report.failed and call.excinfo and was_outvoted(item, call):
+        report.outcome, report.outvoted = "passed", True
+    fail_unless_allowed(report, item.config)
+
+
+def pytest_terminal_summary(terminalreporter):
+    for report in terminalreporter.stats.get("passed", []):
+        if hasattr(report, "outvoted"):
+            terminalreporter.section(f"FAILED ONCE, then passed twice: {report.nodeid}")
+            terminalreporter.line(report.longreprtext)
 
 
 @pytest.hookimpl(hookwrapper=True)

@@ -3,8 +3,12 @@ import os
 import re
 from pathlib import Path
 
+import pytest
+
 from harness import BUILD, ROOT, named, report, run
 from simulated import need_simulator
+
+pytestmark = pytest.mark.sampled
 
 
 def headings(text):

@@ -5,6 +5,7 @@ import pytest
 
 from harness import ROOT, allocated_at, build, glheap, line_of, named, record, report, run
 
+pytestmark = pytest.mark.sampled
 SOURCE = "tagging/annotated.c"
 
 

@@ -64,6 +64,7 @@ def assert_accounts_lead(profile):
 
 @pytest.mark.parametrize("compiler", ["gcc", "clang"])
 @pytest.mark.parametrize("way", ["main", "thread", "child"])
+@pytest.mark.sampled
 def test_heap_is_named_by_its_accesses_in_later_threads_and_children_too(way, compiler):
     profile = profile_of(build("attach/service.c", compiler=compiler), way)
     assert_accounts_lead(profile)
@@ -74,6 +75,7 @@ def test_heap_is_named_by_its_accesses_in_later_threads_and_children_too(way, co
 @pytest.mark.parametrize("way, name, kind", [
     ("global", "ledger", "global"), ("local", "drafts", "stack"), ("libc", "backup", "heap"),
     ("bytes", "journal", "heap")])
+@pytest.mark.sampled
 def test_other_data(way, name, kind):
     objects = profile_of(build("attach/service.c"), way)["objects"]
     top = next(item for item in objects if item["kind"] != "other")
@@ -82,6 +84,7 @@ def test_other_data(way, name, kind):
 
 @pytest.mark.parametrize("case, names", [
     ("phases.c", {"@list": "node"}), ("wrappers.cpp", {}), ("reuse.c", {})])
+@pytest.mark.sampled
 def test_a_parameter_is_followed_to_what_each_caller_passed(case, names):
     with started("sh", "-c", 'read line; exec "$0"', build(CASES / case)) as program:
         with attached(program.pid):
@@ -96,6 +99,7 @@ def test_a_parameter_is_followed_to_what_each_caller_passed(case, names):
 
 
 @pytest.mark.parametrize("kind", ["hot-fields", "pointer-chase", "binary-search"])
+@pytest.mark.sampled
 def test_findings_need_no_blocks(kind):
     program = build(ROOT / f"examples/{kind}/before.c", "-static")
     recording = record(program, options=["--source=timer"])
@@ -104,6 +108,7 @@ def test_findings_need_no_blocks(kind):
     assert first["kind"] == kind and " 0 B" not in first["evidence"]
 
 
+@pytest.mark.sampled
 def test_names_outlast_the_program_and_a_stripped_one_gets_neutral_ones():
     program = build("attach/service.c")
     with started(program, "main") as service:

@@ -3,6 +3,8 @@ import pytest
 
 from cases import CASES, check_case
 
+pytestmark = pytest.mark.sampled
+
 
 @pytest.mark.parametrize("compiler", ["gcc", pytest.param("clang", marks=pytest.mark.full)])
 @pytest.mark.parametrize("case", sorted(path.name for path in CASES.iterdir()

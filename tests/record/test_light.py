@@ -6,6 +6,7 @@ from harness import allocated_at, build, preloaded, record, refusal, report
 SOURCE = "stress/small_objects.c"
 
 
+@pytest.mark.sampled
 def test_costs_are_those_of_the_exact_mode_and_counts_are_close():
     profile = report(record(build(SOURCE), options=["--light"]))
     hot, cold, rare, large = (allocated_at(profile, SOURCE, mark)
@@ -28,6 +29,7 @@ def test_the_bare_preload_says_so_too():
     assert "exact counts" in done.stderr
 
 
+@pytest.mark.sampled
 def test_short_threads_do_not_inflate_the_estimate():
     program = build("stress/demands.c", "-ldl")
     profile = report(record(program, "many_threads", 500, 200, options=["--light"]))

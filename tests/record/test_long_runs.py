@@ -9,6 +9,7 @@ from harness import allocated_at, build, need_perf_event, preloaded, record, rep
 SOURCE = "tagging/two_phases.c"
 
 
+@pytest.mark.sampled
 def test_a_full_file_is_thinned_evenly():
     need_perf_event()
     settings = {"GLHEAP_MAX_SIZE": "1M", "GLHEAP_RATE": "10000", "GLHEAP_OUTPUT": "out.glh"}
@@ -28,6 +29,7 @@ def test_stacks_that_overflow_are_counted_and_their_blocks_too():
     assert allocated_at(profile, SOURCE, "early")["share"] > 0.3
 
 
+@pytest.mark.sampled
 def test_delay_and_duration_choose_when_to_sample():
     program = build(SOURCE)
     profile = report(record(program, "1", "0.1", options=["--duration=500ms"]))
@@ -47,5 +49,6 @@ def test_memory_stays_flat_as_threads_come_and_go():
 
 
 @pytest.mark.full
+@pytest.mark.sampled
 def test_a_known_profile_keeps_its_shares_in_a_small_file():
     check_case("phases.c", "--max-size=1M", "--rate=10000")

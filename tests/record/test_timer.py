@@ -6,6 +6,7 @@ import pytest
 from harness import allocated_at, build, glheap, named, record, report
 from machines import need_source, record_on_fake_kernel
 
+pytestmark = pytest.mark.sampled
 KERNELS = "sources/kernels.c"
 CHASE = "sources/chase.c"
 

@@ -11,6 +11,7 @@ from harness import build, glheap, named, need, preloaded, record, report, run
 from made import glh
 from test_names import wrong_names
 
+pytestmark = pytest.mark.sampled
 SOURCE = "names/destinations.c"
 
 

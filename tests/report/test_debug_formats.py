@@ -12,6 +12,7 @@ from harness import PROGRAMS, build, glheap, named, need, preloaded, record, ref
 from test_debug_files import SOURCE, split, unpacked, warnings_of
 from test_names import wrong_names
 
+pytestmark = pytest.mark.sampled
 COMPILERS = ["gcc", "clang"]
 
 

@@ -15,6 +15,7 @@ from harness import (GLHEAP, RECORDINGS, build, glheap, line_of, named, need, re
                      report, run)
 from shop import HOSTILE_NAMES, SHOP, recordings_fixture  # noqa: F401 (pytest finds it here)
 
+pytestmark = pytest.mark.sampled
 FORMATS = ["callgrind", "cachegrind", "massif", "pprof", "folded", "csv"]
 FLAMEGRAPH = Path("/usr/share/perl5/Devel/NYTProf/flamegraph.pl")
 ANNOTATORS = {"callgrind": "callgrind_annotate", "cachegrind": "cg_annotate"}

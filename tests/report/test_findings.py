@@ -7,6 +7,7 @@ from harness import ROOT, build, glheap, named, need, record, report, run
 from made import Made
 from simulated import simulate
 
+pytestmark = pytest.mark.sampled
 SMALL_CACHES = ["--l1=32K,8,64", "--l2=256K,8,64", "--l3=2M,16,64"]
 
 

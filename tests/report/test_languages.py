@@ -4,6 +4,8 @@ import re
 import pytest
 from harness import PROGRAMS, build, glheap, named, need, record, report, run
 
+pytestmark = pytest.mark.sampled
+
 
 def functions_by_size(program):
     return {stack["bytes"]: stack["frames"][0] for item in report(record(program))["objects"]

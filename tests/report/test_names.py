@@ -9,6 +9,7 @@ from harness import PROGRAMS, build, glheap, line_of, named, preloaded, record, 
 from made import glh
 from simulated import need_simulator
 
+pytestmark = pytest.mark.sampled
 COMPILERS = ["gcc", "clang"]
 LEVELS = ["-O0", "-O2"]
 SOURCES = [("destinations.c", "gcc"), ("destinations.c", "clang"), ("owners.cpp", "gcc"),

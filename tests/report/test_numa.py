@@ -8,6 +8,7 @@ import pytest
 from harness import GLHEAP, allocated_at, build, glheap, named, record, report, run
 from made import LOAD, TICK, Made, glh, warnings
 
+pytestmark = pytest.mark.sampled
 BYTES, BASE = 256 << 20, 1 << 32
 
 

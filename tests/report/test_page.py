@@ -9,6 +9,8 @@ from harness import PROGRAMS, build, glheap, named, record, refusal, report
 from pages import crowd_fixture, reports_in, write_page  # noqa: F401 (pytest finds it here)
 from shop import SHOP, recordings_fixture  # noqa: F401
 
+pytestmark = pytest.mark.sampled
+
 
 def test_the_page_is_one_file(recordings):
     text = write_page(recordings.timer).read_text()

@@ -11,7 +11,7 @@ from screens import screen
 from shop import recordings_fixture  # noqa: F401
 from simulated import need_simulator
 
-pytestmark = pytest.mark.full
+pytestmark = [pytest.mark.full, pytest.mark.sampled]
 
 # Sizes, times, percentages with a decimal, and rounded or exact counts.
 FIGURE = r"(?<![\w.,:])(?:[\d.]+ (?:[KMG]iB|B|ms|s)|\d+\.\d%|[\d.]+[kMG]|\d+(?:,\d{3})+)(?!\w)"

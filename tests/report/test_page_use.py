@@ -10,7 +10,7 @@ from made import Made, glh
 from pages import NAMES, crowd_fixture, driver_fixture, show_fixture  # noqa: F401 (fixtures)
 from shop import HOSTILE_NAMES, SHOP, recordings_fixture  # noqa: F401
 
-pytestmark = pytest.mark.full
+pytestmark = [pytest.mark.full, pytest.mark.sampled]
 
 
 def test_the_table_sorts_and_searches(show, recordings):

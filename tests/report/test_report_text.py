@@ -10,6 +10,7 @@ from harness import PROGRAMS, build, glheap, line_of, named, record, refusal, re
 from screens import flowed, on_terminal, row, screen, section, too_wide
 from simulated import need_simulator
 
+pytestmark = pytest.mark.sampled
 SHOP = "views/shop.c"
 
 

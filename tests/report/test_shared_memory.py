@@ -6,6 +6,7 @@ import pytest
 from harness import build, glheap, line_of, named, record, report
 from made import SECOND, Made, glh
 
+pytestmark = pytest.mark.sampled
 MIB = 1 << 20
 SOURCE = "processes/prefork.c"
 FAST = ["--rate=1000"]

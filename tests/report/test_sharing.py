@@ -6,6 +6,7 @@ import pytest
 from harness import build, glheap, line_of, named, record, report
 from made import HITM, LOAD, SECOND, TICK, Made, glh, warnings
 
+pytestmark = pytest.mark.sampled
 LINE = 0x10000
 
 

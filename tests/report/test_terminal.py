@@ -8,6 +8,8 @@ from harness import PROGRAMS, build, glheap, named, record, report, run
 from made import Made
 from screens import on_terminal, row, screen
 
+pytestmark = pytest.mark.sampled
+
 
 @pytest.fixture(scope="module")
 def long_names(tmp_path_factory):

@@ -51,7 +51,8 @@ def run(*command, status=0, env=None, timeout=300, **options):
     done = subprocess.run([str(word) for word in command], env={**os.environ, **(env or {})},
                           capture_output=True, text=True, errors="replace", timeout=timeout,
                           **options)
-    assert status in (None, done.returncode), f"{command} exited {done.returncode}: {done.stderr}"
+    if status not in (None, done.returncode):
+        pytest.fail(f"{command} exited {done.returncode}: {done.stderr}")
     return done
 
 
