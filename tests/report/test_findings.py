@@ -4,7 +4,7 @@ import re
 import pytest
 
 from harness import ROOT, build, glheap, named, need, record, report, run
-from made import Made
+from made import Made, glh
 from simulated import simulate
 
 pytestmark = pytest.mark.sampled
@@ -172,6 +172,17 @@ def test_with_no_finding_the_report_says_what_was_sought_and_where_to_look():
     text = report(path)["no_findings"]
     assert "pointer-chase" in text and "index, with 75.0%: `glheap report --object=index`" in text
     assert text in " ".join(glheap("report", path).stdout.split())
+
+
+def test_what_is_at_stake_leaves_out_our_own_cost():
+    made = Made().spend("rows", 40)
+    owner = made.owner("scratch", glh.MALLOC)
+    made.add(glh.COUNTERS, owner, 0, 1000, 64000, 1000, 64000, 64, 64, 64)
+    made.samples(glh.Sample(target=glh.ALLOCATOR, owner=owner) for _ in range(160))
+    made.samples(glh.Sample(target=glh.GLHEAP) for _ in range(800))
+    finding, = report(made.write("a.glh"))["findings"]
+    assert (finding["kind"], finding["share"]) == ("churn", pytest.approx(0.8))
+    assert finding["share_of"] == "user CPU time without glheap's own"
 
 
 IRREGULAR = {

@@ -147,20 +147,20 @@ double glh_share_of_row(const glh_profile *profile, enum glh_object_kind kind)
     return 0;
 }
 
-/* Thresholds are parts of the program's own cost, which is all but glheap's. */
-static bool is_worth_telling(const glh_profile *profile, const struct glh_finding *finding)
+static bool is_worth_telling(const glh_profile *profile, const struct glh_finding *finding,
+                             double programs_part)
 {
     /* Page faults say nothing of the caches. */
     if (!(finding->share > 0) ||
         (glh_source(profile->source)->counts_faults && finding->kind != GLH_FINDING_CHURN))
         return false;
-    double least = GLH_FINDING_SHARE * (1 - glh_share_of_row(profile, GLH_OBJECT_GLHEAP));
     /* Contention also slows accesses that no sample catches at it, and a loop's churn can be
      * spread over several objects. */
-    bool is_part_of_more = finding->kind == GLH_FINDING_FALSE_SHARING ||
-                           (finding->kind == GLH_FINDING_CHURN &&
-                            glh_share_of_row(profile, GLH_OBJECT_ALLOCATOR) >= 2 * least);
-    return finding->share >= (is_part_of_more ? least / 2 : least);
+    double allocator = glh_ratio(glh_share_of_row(profile, GLH_OBJECT_ALLOCATOR), programs_part);
+    bool is_part_of_more =
+        finding->kind == GLH_FINDING_FALSE_SHARING ||
+        (finding->kind == GLH_FINDING_CHURN && allocator >= 2 * GLH_FINDING_SHARE);
+    return finding->share >= (is_part_of_more ? GLH_FINDING_SHARE / 2.0 : GLH_FINDING_SHARE);
 }
 
 static int costliest_first(const void *left, const void *right)
@@ -173,14 +173,17 @@ void glh_findings_finish(glh_profile *profile)
 {
     g_autoptr(GArray) found = g_array_new(false, false, sizeof(struct glh_finding));
     struct glh_finding refaulting = glh_find_refaulting(profile);
+    /* What is at stake is a part of what the program costs without us. */
+    double programs_part = 1 - glh_share_of_row(profile, GLH_OBJECT_GLHEAP);
     GLH_EACH_POINTER (glh_object, object, profile->objects) {
         for (int kind = 0; kind < GLH_FINDING_KIND_COUNT && glh_object_is_data(object); kind++) {
             struct glh_finding finding = {kind, object};
             rules[kind](profile, &finding);
+            finding.share = MIN(glh_ratio(finding.share, programs_part), 1);
             if (kind == GLH_FINDING_CHURN && object == refaulting.object &&
                 refaulting.share > finding.share)
                 finding = refaulting;
-            if (is_worth_telling(profile, &finding))
+            if (is_worth_telling(profile, &finding, programs_part))
                 g_array_append_val(found, finding);
         }
     }

@@ -101,8 +101,11 @@ static double refault_share(const glh_profile *profile, const glh_object *object
     if (bytes < TURNOVER * (double)object->heap.peak_bytes)
         return 0;
     double most_ns = MAX(faults * slowest_fault_ns, bytes * slowest_byte_ns);
+    double our_ns = glh_source(profile->source)->is_time
+                        ? glh_share_of_row(profile, GLH_OBJECT_GLHEAP) * (double)profile->user_ns
+                        : 0;
     return MIN(part * (double)profile->system_ns, most_ns) /
-           (double)(profile->user_ns + profile->system_ns);
+           ((double)(profile->user_ns + profile->system_ns) - our_ns);
 }
 
 struct glh_finding glh_find_refaulting(const glh_profile *profile)

@@ -342,11 +342,8 @@ static void say_cost_of_churn(const struct wording *w)
 {
     const struct glh_finding *finding = w->finding;
     if (!finding->churn.faults) {
-        double own_cost = 1 - glh_share_of_row(w->profile, GLH_OBJECT_GLHEAP);
-        say(w->evidence,
-            "%" PRIu64 " samples fell in the allocator as it served them: %s of the cost without "
-            "glheap's own.",
-            w->object->allocator_samples, glh_percent(glh_ratio(finding->share, own_cost)).text);
+        say(w->evidence, "%" PRIu64 " samples fell in the allocator as it served them.",
+            w->object->allocator_samples);
         return;
     }
     say(w->evidence, "Its pages");
@@ -435,7 +432,10 @@ char *glh_finding_command(const glh_profile *profile, const struct glh_finding *
 /* Kernel time is no part of the cost, so faults are weighed against all CPU time. */
 const char *glh_finding_whole(const glh_profile *profile, const struct glh_finding *finding)
 {
-    return finding->churn.faults ? "CPU time" : profile->measure;
+    bool is_noticeable = glh_share_of_row(profile, GLH_OBJECT_GLHEAP) >= 0.05;
+    g_autofree char *whole = g_strconcat(finding->churn.faults ? "CPU time" : profile->measure,
+                                         is_noticeable ? " without glheap's own" : "", NULL);
+    return g_intern_string(whole);
 }
 
 static void say_costliest(GString *text, const glh_profile *profile)
