@@ -71,9 +71,9 @@ GLH_INLINE struct glh_live_block decode(const struct glh_blocks *blocks, unsigne
     struct glh_live_block block =
         glh_tagged_block(index << (GLH_TAG_SHIFT - table), tag ? GLH_LOAD(*tag) : 0);
     if (blocks->is_light)
-        block.counting = !glh_code_is_counted(code) ? GLH_UNCOUNTED
-                         : code & 2                 ? GLH_COUNTED_FOR_MANY
-                                                    : GLH_COUNTED;
+        block.counting = glh_code_is_uncounted(code) ? GLH_UNCOUNTED
+                         : code & 1                  ? GLH_COUNTED
+                                                     : GLH_COUNTED_FOR_MANY;
     return block;
 }
 

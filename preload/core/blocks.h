@@ -47,10 +47,10 @@ GLH_INLINE bool glh_tag_is_for(uint32_t tag, uintptr_t start)
     return ((tag ^ start >> 3) & 3) == 0;
 }
 
-/* Under --light. */
-GLH_INLINE bool glh_code_is_counted(unsigned code)
+/* Under --light. Neither an empty entry nor GLH_NO_CODE is. */
+GLH_INLINE bool glh_code_is_uncounted(unsigned code)
 {
-    return code & 1;
+    return code & 2;
 }
 
 GLH_INLINE unsigned glh_first_code(uint32_t tag, bool is_light, enum glh_counting counting)
@@ -59,16 +59,39 @@ GLH_INLINE unsigned glh_first_code(uint32_t tag, bool is_light, enum glh_countin
     unsigned code = (tag >> 2) * 0x9e3779b1U >> (32 - GLH_CODE_BITS) ^ (tag & 3) * GLH_CODE_STEP;
     if (!is_light)
         return code;
-    return counting == GLH_UNCOUNTED ? code & ~1U
-                                     : (code & ~3U) | (counting == GLH_COUNTED ? 1 : 3);
+    return counting == GLH_UNCOUNTED ? code | 2 : (code & ~3U) | (counting == GLH_COUNTED);
+}
+
+/* The 8 GiB in which a thread last met a small block, which spares it two steps of the search. Only
+ * a thread that is inside a hook may use its own. */
+struct glh_near_codes {
+    uintptr_t start; /* of the branch; UINTPTR_MAX until there is one */
+    void **leaves;
+};
+
+/* For a block at a multiple of 16 in that branch, its entry in the first table; or else NULL. */
+GLH_INLINE uint16_t *glh_near_code_at(const struct glh_near_codes *near, uintptr_t start)
+{
+    uintptr_t offset = start ^ near->start;
+    if (GLH_UNLIKELY(offset & (-(1ULL << (GLH_TAG_SHIFT + GLH_BRANCH_BITS)) | 15)))
+        return NULL;
+    uint16_t *leaf = GLH_LOAD(near->leaves[offset >> (GLH_TAG_SHIFT + GLH_LEAF_BITS)]);
+    return GLH_LIKELY(leaf) ? &leaf[(start >> GLH_TAG_SHIFT) % GLH_LEAF_ENTRIES] : NULL;
 }
 
 /* The entry in the first table, or NULL, as for a null pointer. */
-GLH_INLINE uint16_t *glh_code_at(const struct glh_blocks *blocks, uintptr_t start)
+GLH_INLINE uint16_t *glh_code_at(const struct glh_blocks *blocks, struct glh_near_codes *near,
+                                 uintptr_t start)
 {
-    if (GLH_UNLIKELY(start & (-(1ULL << GLH_ADDRESS_BITS) | 7)))
-        return NULL;
-    return glh_sparse_find(&blocks->codes[0], start >> GLH_TAG_SHIFT, sizeof(uint16_t));
+    uint16_t *entry = glh_near_code_at(near, start);
+    if (GLH_LIKELY(entry) || start & (-(1ULL << GLH_ADDRESS_BITS) | 7))
+        return entry;
+    uint64_t index = start >> GLH_TAG_SHIFT, branch = index >> GLH_BRANCH_BITS;
+    entry = glh_sparse_find(&blocks->codes[0], index, sizeof *entry);
+    if (entry)
+        *near = (struct glh_near_codes){branch << (GLH_TAG_SHIFT + GLH_BRANCH_BITS),
+                                        blocks->codes[0].branches[branch]};
+    return entry;
 }
 
 /* The block's code if it has one of the first two places in the palette, or 0. */
@@ -84,10 +107,10 @@ GLH_INLINE unsigned glh_usual_code(struct glh_live_block block, bool is_light)
 
 /* The common case of glh_blocks_add, for a block under GLH_SMALL_BYTES; false if this is another.
  */
-GLH_INLINE bool glh_blocks_add_small(struct glh_blocks *blocks, struct glh_live_block block,
-                                     bool is_light)
+GLH_INLINE bool glh_blocks_add_small(struct glh_blocks *blocks, struct glh_near_codes *near,
+                                     struct glh_live_block block, bool is_light)
 {
-    uint16_t *entry = glh_code_at(blocks, block.start);
+    uint16_t *entry = glh_code_at(blocks, near, block.start);
     if (GLH_UNLIKELY(!entry || block.bytes < blocks->tiny_below))
         return false;
     unsigned code = glh_usual_code(block, is_light);

@@ -2,7 +2,7 @@
 #pragma once
 #include <signal.h>
 
-#include "preload/core/ranges.h"
+#include "preload/core/blocks.h"
 #include "preload/core/thread_tables.h"
 #include "sampler/sampler.h"
 
@@ -15,16 +15,17 @@ struct glh_thread_state {
     struct glh_link link;
     const struct glh_hook_frame *hook; /* the allocation hook that the thread is inside */
     uint32_t hook_context;             /* of the block that the allocator is working on */
-    int tid;                           /* or one of the values in thread.c */
-    struct glh_stack_window window;
+    int32_t uncounted_left; /* under --light: small blocks before the next that is counted */
+    struct glh_near_codes near;
     /* The heap's growth that is not yet in the process's total, and the bounds at which it is. */
     int64_t growth, least_growth, most_growth;
-    int32_t uncounted_left; /* under --light: small blocks before the next that is counted */
+
+    int tid; /* or one of the values in thread.c */
     uint32_t draws;
     uint32_t swing_bytes; /* what it may add to its batch, since its growth keeps turning */
     bool was_shrinking;
 
-    struct glh_stack_window handler_window;
+    struct glh_stack_window window, handler_window;
     uintptr_t thread_pointer;
     uintptr_t name_page; /* the last one from which glheap.h passed a readable name */
     uint64_t random;

@@ -53,7 +53,7 @@ GLH_INLINE void *glh_fast_finish(struct glh_cache_entry *entry, void *start, uin
     struct glh_owner_counters *counters = entry->counters;
     struct glh_live_block block = {(uintptr_t)start, bytes, entry->context};
     if (GLH_UNLIKELY(!counters || bytes >= GLH_SMALL_BYTES ||
-                     !glh_blocks_add_small(&glh_process.heap, block, false)))
+                     !glh_blocks_add_small(&glh_process.heap, &thread->near, block, false)))
         return glh_finish_slowly(counters, GLH_COUNTED, start, bytes);
     glh_counters_add_blocks(counters, 1, bytes);
     glh_heap_grow(thread, bytes);
@@ -66,7 +66,8 @@ glh_light_finish_unusual(struct glh_cache_entry *entry, void *start, uint64_t by
 {
     struct glh_thread_state *thread = glh_self;
     struct glh_live_block block = {(uintptr_t)start, bytes, entry->context, GLH_UNCOUNTED};
-    if (thread->uncounted_left <= 0 || !glh_blocks_add_small(&glh_process.heap, block, true))
+    if (thread->uncounted_left <= 0 ||
+        !glh_blocks_add_small(&glh_process.heap, &thread->near, block, true))
         return glh_finish_slowly(entry->counters, GLH_UNCOUNTED, start, bytes);
     if (entry->usual_bytes != bytes)
         entry->usual_codes[0] = entry->usual_codes[1] = 0;
@@ -83,9 +84,8 @@ GLH_INLINE void *glh_light_finish(struct glh_cache_entry *entry, void *start, ui
     struct glh_thread_state *thread = glh_self;
     uintptr_t address = (uintptr_t)start;
     uint16_t code = entry->usual_codes[address / 16 % 2];
-    uint16_t *place = glh_code_at(&glh_process.heap, address);
-    if (GLH_UNLIKELY(!place || address % 16 || !code || entry->usual_bytes != bytes ||
-                     thread->uncounted_left <= 0))
+    uint16_t *place = glh_near_code_at(&thread->near, address);
+    if (GLH_UNLIKELY(!place || !code || entry->usual_bytes != bytes || thread->uncounted_left <= 0))
         return glh_light_finish_unusual(entry, start, bytes);
     __atomic_store_n(place, code, __ATOMIC_RELAXED);
     thread->uncounted_left--;
@@ -94,14 +94,12 @@ GLH_INLINE void *glh_light_finish(struct glh_cache_entry *entry, void *start, ui
 }
 
 /* False, having done nothing, unless the thread has counters of its own and its batch has room. */
-GLH_INLINE bool glh_fast_count_free(struct glh_thread_state *thread,
-                                    const struct glh_hook_frame *call, struct glh_live_block block)
+GLH_INLINE bool glh_fast_count_free(struct glh_thread_state *thread, struct glh_live_block block)
 {
     struct glh_owner_counters *counters = glh_own_counters(thread, block.context);
     int64_t growth = thread->growth - (int64_t)block.bytes;
     if (GLH_UNLIKELY(!counters || growth < thread->least_growth))
         return false;
-    glh_set_hook(thread, call);
     thread->growth = growth;
     glh_counters_remove_blocks(counters, 1, block.bytes);
     return true;
@@ -111,31 +109,26 @@ GLH_INLINE bool glh_fast_count_free(struct glh_thread_state *thread,
  * other block can begin in its granule, so the palette need not be read. */
 GLH_INLINE bool glh_is_uncounted(unsigned code, uintptr_t start)
 {
-    return code && !glh_code_is_counted(code) &&
-           (GLH_LIKELY(!glh_process.heap.tiny_below) ||
-            glh_tag_is_for(GLH_PEEK(glh_palette[code]), start));
+    return glh_code_is_uncounted(code) && (GLH_LIKELY(!glh_process.heap.tiny_below) ||
+                                           glh_tag_is_for(GLH_PEEK(glh_palette[code]), start));
 }
 
-/* Enters the hook and counts a small block as freed; or returns false, having done nothing. */
-GLH_INLINE bool glh_fast_free(struct glh_thread_state *thread, const struct glh_hook_frame *call,
-                              uintptr_t start)
+/* Within the hook, counts a small block as freed; or returns false, having done nothing. */
+GLH_INLINE bool glh_fast_free(struct glh_thread_state *thread, uintptr_t start, bool is_light)
 {
-    if (glh_is_buffered())
-        glh_drain_before_free(call);
-    uint16_t *entry = glh_code_at(&glh_process.heap, start);
+    uint16_t *entry = glh_code_at(&glh_process.heap, &thread->near, start);
     if (GLH_UNLIKELY(!entry))
         return false;
     unsigned code = GLH_PEEK(*entry);
-    if (glh_liveness.light_below) {
+    if (is_light) {
         if (GLH_UNLIKELY(!glh_is_uncounted(code, start)))
             return false;
-        glh_set_hook(thread, call);
         thread->hook_context = GLH_CONTEXT_OF_CODE + code;
     } else {
         uint32_t tag = GLH_PEEK(glh_palette[code]);
         struct glh_live_block block = glh_tagged_block(start, tag);
         if (GLH_UNLIKELY(!glh_tag_is_for(tag, start) || !glh_liveness.fast_epoch ||
-                         !glh_fast_count_free(thread, call, block)))
+                         !glh_fast_count_free(thread, block)))
             return false; /* also for an empty entry, since context 0 has no counters */
         thread->hook_context = block.context;
     }
@@ -143,19 +136,14 @@ GLH_INLINE bool glh_fast_free(struct glh_thread_state *thread, const struct glh_
     return true;
 }
 
-/* The body of a hook that returns a new block, and that cannot throw. */
-#define GLH_RETURN_FAST(origin, bytes, allocation, otherwise)                                      \
+/* The body of a hook that returns a new block, and that cannot throw. The general code drains. */
+#define GLH_RETURN_FAST(origin, bytes, is_light, allocation, otherwise)                            \
     struct glh_thread_state *thread = glh_fast_thread();                                           \
-    struct glh_cache_entry *entry;                                                                 \
-    if (GLH_UNLIKELY(!thread))                                                                     \
+    if (GLH_UNLIKELY(!thread || (glh_is_buffered() && glh_sampler_has_samples(&thread->sampler)))) \
         return otherwise;                                                                          \
-    if (glh_is_buffered())                                                                         \
-        glh_drain_thread(thread, GLH_THIS_CALL());                                                 \
-    if ((bytes) < glh_liveness.light_below) {                                                      \
-        if (GLH_LIKELY(entry = glh_fast_enter(thread, GLH_THIS_CALL(), origin, bytes, true)))      \
-            return glh_light_finish(entry, allocation, bytes);                                     \
-    } else if (GLH_LIKELY(entry =                                                                  \
-                              glh_fast_enter(thread, GLH_THIS_CALL(), origin, bytes, false))) {    \
-        return glh_fast_finish(entry, allocation, bytes);                                          \
-    }                                                                                              \
-    return otherwise
+    struct glh_cache_entry *entry =                                                                \
+        glh_fast_enter(thread, GLH_THIS_CALL(), origin, bytes, is_light);                          \
+    if (GLH_UNLIKELY(!entry))                                                                      \
+        return otherwise;                                                                          \
+    return is_light ? glh_light_finish(entry, allocation, bytes)                                   \
+                    : glh_fast_finish(entry, allocation, bytes)

@@ -31,7 +31,8 @@ void glh_stack_cache_add(struct glh_stack_cache *cache, const struct glh_hook_fr
     uint32_t count = trace->check_count;
     unsigned plain = key & GLH_KEY_SHORT ? GLH_GROUP_CHECKS : GLH_PLAIN_CHECKS;
     unsigned groups = (GLH_MAX(count - 1, plain) + GLH_GROUP_CHECKS - 1) / GLH_GROUP_CHECKS;
-    if (!trace->is_decisive || groups > GLH_FIRST_GROUPS + GLH_FURTHER_GROUPS)
+    unsigned most_groups = GLH_FIRST_GROUPS + (key & GLH_KEY_SHORT ? 0 : GLH_FURTHER_GROUPS);
+    if (!trace->is_decisive || groups > most_groups)
         return;
     size_t index = place_of(cache, call, key);
     struct glh_cache_entry *entry = &cache->entries[index];

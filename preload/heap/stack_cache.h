@@ -48,11 +48,11 @@ GLH_INLINE uint64_t glh_entry_difference(const struct glh_stack_cache *cache,
 {
     unsigned plain = is_short ? GLH_GROUP_CHECKS : GLH_PLAIN_CHECKS;
     uint64_t difference = glh_groups_difference(entry->first, plain, call);
-    if (GLH_LIKELY(!entry->groups))
+    if (GLH_UNLIKELY(difference) || GLH_LIKELY(!entry->groups))
         return difference;
     const struct glh_check_group *group = &entry->first[plain / GLH_GROUP_CHECKS];
     for (unsigned done = plain / GLH_GROUP_CHECKS; !difference && done < entry->groups; done++) {
-        if (done == GLH_FIRST_GROUPS)
+        if (!is_short && done == GLH_FIRST_GROUPS)
             group = cache->further[entry - cache->entries];
         difference = glh_groups_difference(group++, GLH_GROUP_CHECKS, call);
     }

@@ -99,10 +99,11 @@ static enum glh_counting draw_counting(struct glh_thread_state *thread)
     return GLH_COUNTED_FOR_MANY;
 }
 
-GLH_INLINE bool tag(struct glh_live_block *block)
+GLH_INLINE bool tag(struct glh_thread_state *thread, struct glh_live_block *block)
 {
     if ((block->bytes < GLH_SMALL_BYTES &&
-         glh_blocks_add_small(&glh_process.heap, *block, glh_process.heap.is_light)) ||
+         glh_blocks_add_small(&glh_process.heap, &thread->near, *block,
+                              glh_process.heap.is_light)) ||
         glh_blocks_add(&glh_process.heap, *block))
         return true;
     block->counting = GLH_COUNTED;
@@ -120,7 +121,7 @@ void *glh_after_allocation(const struct glh_hook *hook, void *start, uint64_t by
     struct glh_live_block block = {(uintptr_t)start, bytes, thread->hook_context,
                                    hook->counting == GLH_COUNTED ? GLH_COUNTED
                                                                  : draw_counting(thread)};
-    if (GLH_UNLIKELY(!block.context || !tag(&block))) {
+    if (GLH_UNLIKELY(!block.context || !tag(thread, &block))) {
         glh_count(GLH_LOST_BLOCKS, 1);
         return start;
     }

@@ -43,22 +43,32 @@ GENERAL void any_free(void *block)
     glh_next.free(block);
 }
 
+/* A function for each mode, so that neither saves the registers that the other needs. */
+#define FAST(name, parameters, origin, bytes, allocation, otherwise)                               \
+    GENERAL void *light_##name parameters                                                          \
+    {                                                                                              \
+        GLH_RETURN_FAST(origin, bytes, true, allocation, otherwise);                               \
+    }                                                                                              \
+    GENERAL void *exact_##name parameters                                                          \
+    {                                                                                              \
+        GLH_RETURN_FAST(origin, bytes, false, allocation, otherwise);                              \
+    }
+
+FAST(malloc, (size_t bytes), GLH_FROM_MALLOC, bytes, glh_next.malloc(bytes), any_malloc(bytes))
+
 GLH_EXPORT void *malloc(size_t bytes)
 {
-    GLH_RETURN_FAST(GLH_FROM_MALLOC, bytes, glh_next.malloc(bytes), any_malloc(bytes));
+    return bytes < glh_liveness.light_below ? light_malloc(bytes) : exact_malloc(bytes);
 }
+
+FAST(calloc, (size_t count, size_t each, size_t bytes), GLH_FROM_CALLOC, bytes,
+     glh_next.calloc(count, each), any_calloc(count, each))
 
 GLH_EXPORT void *calloc(size_t count, size_t each)
 {
     size_t bytes = product_or_most(count, each);
-    GLH_RETURN_FAST(GLH_FROM_CALLOC, bytes, glh_next.calloc(count, each), any_calloc(count, each));
-}
-
-/* Interpreters make all their allocations this way. */
-GENERAL void *realloc_of_nothing(size_t bytes)
-{
-    GLH_RETURN_FAST(GLH_FROM_MALLOC, bytes, glh_next.realloc(NULL, bytes),
-                    any_realloc(NULL, bytes));
+    return bytes < glh_liveness.light_below ? light_calloc(count, each, bytes)
+                                            : exact_calloc(count, each, bytes);
 }
 
 GENERAL void *move_any(void *block, size_t bytes)
@@ -72,7 +82,7 @@ GENERAL void *move_any(void *block, size_t bytes)
 GLH_INLINE void *move(void *block, size_t bytes, bool is_light)
 {
     uintptr_t start = (uintptr_t)block;
-    uint16_t *entry = glh_code_at(&glh_process.heap, start);
+    uint16_t *entry = glh_code_at(&glh_process.heap, &glh_self->near, start);
     unsigned code = entry ? GLH_PEEK(*entry) : 0;
     uint32_t tag = is_light ? 0 : GLH_PEEK(glh_palette[code]);
     if (glh_is_buffered() ||
@@ -83,35 +93,58 @@ GLH_INLINE void *move(void *block, size_t bytes, bool is_light)
     struct glh_live_block old = glh_tagged_block(start, tag);
     if (GLH_UNLIKELY(!moved && bytes))
         __atomic_store_n(entry, code, __ATOMIC_RELAXED);
-    else if (!is_light && GLH_UNLIKELY(!glh_fast_count_free(glh_self, glh_self->hook, old)))
+    else if (!is_light && GLH_UNLIKELY(!glh_fast_count_free(glh_self, old)))
         glh_count_free(glh_self, old);
     return moved;
 }
 
-GENERAL void *realloc_of_block(void *block, size_t bytes)
-{
-    if (GLH_UNLIKELY(glh_is_bootstrap_block(block)))
-        return any_realloc(block, bytes);
-    GLH_RETURN_FAST(GLH_FROM_REALLOC, bytes, move(block, bytes, glh_process.heap.is_light),
-                    any_realloc(block, bytes));
-}
+FAST(move, (void *block, size_t bytes), GLH_FROM_REALLOC, bytes,
+     move(block, bytes, glh_process.heap.is_light), any_realloc(block, bytes))
+
+/* Interpreters make all their allocations this way. */
+FAST(first, (size_t bytes), GLH_FROM_MALLOC, bytes, glh_next.realloc(NULL, bytes),
+     any_realloc(NULL, bytes))
 
 GLH_EXPORT void *realloc(void *block, size_t bytes)
 {
-    return block ? realloc_of_block(block, bytes) : realloc_of_nothing(bytes);
+    bool is_light = bytes < glh_liveness.light_below;
+    if (!block)
+        return is_light ? light_first(bytes) : exact_first(bytes);
+    if (GLH_UNLIKELY(glh_is_bootstrap_block(block)))
+        return any_realloc(block, bytes);
+    return is_light ? light_move(block, bytes) : exact_move(block, bytes);
+}
+
+GLH_INLINE void free_block(void *block)
+{
+    struct glh_thread_state *thread = glh_fast_thread();
+    if (GLH_LIKELY(thread)) {
+        glh_set_hook(thread, GLH_THIS_CALL());
+        if (GLH_LIKELY(glh_fast_free(thread, (uintptr_t)block, glh_liveness.light_below))) {
+            glh_next.free(block);
+            glh_set_hook(thread, NULL);
+            return;
+        }
+        glh_set_hook(thread, NULL);
+    }
+    any_free(block);
+}
+
+GENERAL void free_after_draining(void *block)
+{
+    if (glh_fast_thread())
+        glh_drain_before_free(GLH_THIS_CALL());
+    free_block(block);
 }
 
 GLH_EXPORT void free(void *block)
 {
-    if (!block)
+    if (GLH_UNLIKELY(!block))
         return;
-    struct glh_thread_state *thread = glh_fast_thread();
-    if (GLH_UNLIKELY(!thread || !glh_fast_free(thread, GLH_THIS_CALL(), (uintptr_t)block))) {
-        any_free(block);
-        return;
-    }
-    glh_next.free(block);
-    glh_set_hook(thread, NULL);
+    if (glh_is_buffered())
+        free_after_draining(block);
+    else
+        free_block(block);
 }
 
 GLH_EXPORT void *reallocarray(void *block, size_t count, size_t each)
