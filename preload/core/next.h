@@ -1,6 +1,7 @@
 /* The functions that the program would have called without us. */
 #pragma once
 #include <dlfcn.h>
+#include <iconv.h>
 #include <malloc.h>
 #include <pthread.h>
 #include <signal.h>
@@ -21,7 +22,7 @@
     X(malloc) X(free) X(calloc) X(realloc) X(reallocarray) X(memalign) X(aligned_alloc) \
     X(posix_memalign) X(valloc) X(pvalloc) X(mmap) X(munmap) X(mremap) X(madvise) \
     X(sbrk) X(brk) X(shmat) X(shmdt) X(dlopen) X(dlmopen) \
-    X(pthread_create) X(thrd_create) X(sigaltstack) X(sigaction) X(dlclose) \
+    X(pthread_create) X(thrd_create) X(sigaltstack) X(sigaction) X(dlclose) X(iconv_close) \
     X(execve) X(execvpe) X(fexecve) X(_exit) \
     X(setuid) X(seteuid) X(setreuid) X(setresuid) X(chroot) X(setrlimit) X(prlimit) \
     X(mlockall) X(signal) X(__sysv_signal) X(pthread_sigmask) X(sigprocmask) X(swapcontext) \

@@ -104,19 +104,31 @@ GLH_EXPORT int thrd_create(thrd_t *id, thrd_start_t routine, void *argument)
 }
 
 /* Rings are not drained meanwhile, nor left to wait until another module has the addresses. */
-GLH_EXPORT int dlclose(void *handle)
+static int unload(int (*next)(void *), void *handle)
 {
     glh_drain_all();
     glh_objects_before_unload();
-    int result = GLH_NEXT(dlclose)(handle);
+    int result = next(handle);
     glh_objects_after_unload();
     glh_drain_all();
+    return result;
+}
+
+GLH_EXPORT int dlclose(void *handle)
+{
+    int result = unload(GLH_NEXT(dlclose), handle);
     if (glh_process_ready()) {
         glh_own_work(true);
         glh_modules_look_for_unloads();
         glh_own_work(false);
     }
     return result;
+}
+
+/* glibc unloads the modules of character sets here, without dlclose. */
+GLH_EXPORT int iconv_close(iconv_t converter)
+{
+    return unload(GLH_NEXT(iconv_close), converter);
 }
 
 /* A worker that drops its rights could no longer create its file at its first sample. */

@@ -2,6 +2,7 @@
 
 #include <dlfcn.h>
 #include <execinfo.h>
+#include <iconv.h>
 #include <link.h>
 
 static volatile sig_atomic_t is_over;
@@ -79,6 +80,23 @@ static int run_and_unload_plugin(int round)
 SCENARIO(a_plugin_goes_just_after_it_ran)
 {
     repeat_beside_frees(run_and_unload_plugin);
+}
+
+/* glibc unloads a character set's module when a few others have been closed after it. */
+static int convert_and_close(int round)
+{
+    static char text[1 << 15], converted[sizeof text];
+    char name[16], *from = text, *to = converted;
+    size_t left = sizeof text, room = sizeof converted;
+    snprintf(name, sizeof name, "ISO-8859-%d", 1 + round % 9);
+    iconv_t converter = iconv_open(name, "UTF-8");
+    return converter != (iconv_t)-1 && iconv(converter, &from, &left, &to, &room) == 0 &&
+           iconv_close(converter) == 0;
+}
+
+SCENARIO(a_converter_goes_just_after_it_ran)
+{
+    repeat_beside_frees(convert_and_close);
 }
 
 extern const char count_down[], count_down_end[];
