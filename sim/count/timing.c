@@ -7,8 +7,7 @@ enum { PAGES_PER_ROW = 64 };
 struct glh_timing *glh_timing_new(const struct glh_latencies *machine, struct glh_hierarchy *caches)
 {
     struct glh_timing *timing = glh_sim_allocate(sizeof *timing);
-    timing->pipeline.delays.machine = machine;
-    timing->pipeline.delays.caches = caches;
+    glh_delays_init(&timing->pipeline.delays, machine, caches);
     timing->l3 = &caches->l3;
     if (machine->l3_life)
         caches->l3.used_at =

@@ -36,6 +36,18 @@ static uint64_t page_of(const struct glh_delays *delays, uint64_t address)
     return address >> delays->caches->tlb.layout.line_shift;
 }
 
+void glh_delays_init(struct glh_delays *delays, const struct glh_latencies *machine,
+                     const struct glh_hierarchy *caches)
+{
+    const struct glh_layout *l2 = &caches->l2.layout;
+    uint64_t lines = l2->sets * l2->ways;
+    delays->machine = machine;
+    delays->caches = caches;
+    glh_far_init(&delays->physical_l2,
+                 (struct glh_shape){lines << l2->line_shift, l2->ways, 1ULL << l2->line_shift});
+    delays->physical_l2.used_at = glh_sim_allocate(lines * sizeof(uint32_t));
+}
+
 void glh_delays_note_fault(struct glh_delays *delays, uint64_t address)
 {
     uint64_t page = page_of(delays, address);
@@ -67,11 +79,26 @@ static bool has_left_l3(const struct glh_delays *delays, const struct glh_timed_
             100ULL * access->outcome.idle * GLH_IDLE_TICKS > percent * machine->l3_life);
 }
 
-static enum glh_sim_level real_level(const struct glh_delays *delays,
+/* A real L2 goes by physical addresses. The kernel scatters pages, so a stride of whole pages meets
+ * more of its sets than the counts assume. Only a reuse too near to be a miss of capacity counts,
+ * since the accesses that were not timed are unknown here. */
+static bool is_in_physical_l2(struct glh_delays *delays, uint64_t address)
+{
+    struct glh_far_cache *l2 = &delays->physical_l2;
+    unsigned page_shift = delays->caches->tlb.layout.line_shift;
+    uint64_t page = page_of(delays, address);
+    uint64_t frame = page ^ spread(spread(page, 1 << 24) * page, 1 << 24);
+    uint64_t physical = (frame << page_shift) + (address - (page << page_shift));
+    l2->now = (uint32_t)(delays->caches->clock / GLH_MAX_WAYS);
+    return glh_far_access(l2, physical >> l2->layout.line_shift).hit &&
+           l2->last_idle < l2->layout.sets * l2->layout.ways;
+}
+
+static enum glh_sim_level real_level(struct glh_delays *delays,
                                      const struct glh_timed_access *access, uint64_t step)
 {
     uint64_t page = page_of(delays, access->address);
-    if (access->outcome.level == GLH_SIM_L2 ||
+    if (is_in_physical_l2(delays, access->address) || access->outcome.level == GLH_SIM_L2 ||
         (delays->fresh[page % GLH_FRESH_PAGES].page == page &&
          delays->caches->clock - delays->fresh[page % GLH_FRESH_PAGES].clock <
              FRESH_ACCESSES * GLH_MAX_WAYS))

@@ -35,6 +35,7 @@ struct glh_delays {
     struct {
         uint64_t page, clock;
     } fresh[GLH_FRESH_PAGES];
+    struct glh_far_cache physical_l2; /* sees only the misses that are timed */
 
     uint32_t thread, turn;            /* a turn lasts until another thread runs */
     struct glh_written_line *written; /* NULL until there is a second thread */
@@ -47,6 +48,10 @@ struct glh_line_request {
     uint64_t oldest; /* when all instructions before it have retired */
     bool writes;
 };
+
+/* `delays` is zeroed, and borrows the other two. */
+void glh_delays_init(struct glh_delays *delays, const struct glh_latencies *machine,
+                     const struct glh_hierarchy *caches);
 
 uint64_t glh_delays_arrival(struct glh_delays *delays, const struct glh_timed_access *access,
                             struct glh_line_request request);

@@ -50,6 +50,15 @@ def test_a_walk_of_the_page_table_lengthens_a_chase(machine):
     assert (far - near) / VISITS == approx(30, rel=0.25)
 
 
+def test_small_pages_scatter_a_conflict_in_l2_and_huge_ones_do_not(machine):
+    program = build("sim/stalls.c")
+    small, huge = (named(simulate(program, "column", env=machine, options=[
+        *CACHES, "--phase=column", "--timing", f"--tlb=64,64,{page}"]), "column")
+        for page in ("4K", "2M"))
+    assert levels(small) == levels(huge) and levels(small)[3] > 0.99 * VISITS
+    assert small["cost"] / VISITS < 15 and huge["cost"] / VISITS == approx(30, rel=0.15)
+
+
 def test_instructions_that_touch_no_memory_take_their_time(machine):
     timed = simulate(build("sim/stalls.c"), options=["--phase=sums", "--timing"], env=machine)
     assert named(timed, "no memory access")["cost"] / (100 << 16) == approx(3 + 13, rel=0.1)

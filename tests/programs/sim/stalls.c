@@ -59,6 +59,18 @@ static inline __attribute__((always_inline)) long stride_and_work(const char *na
     return sum;
 }
 
+/* Comes back, again and again, to 40 lines that lie 32 KiB apart. */
+static long walk_a_column(void)
+{
+    volatile long *words = lines_named("column");
+    glheap_phase("column");
+    long sum = 0;
+    for (long pass = 0; pass < PASSES * LINES / 40; pass++)
+        for (long row = 0; row < 40; row++)
+            sum += words[row * 4096];
+    return sum;
+}
+
 int main(int argc, char **argv)
 {
     if (argc > 1 && strcmp(argv[1], "threads") == 0) {
@@ -66,6 +78,8 @@ int main(int argc, char **argv)
         count_in_two_threads("apart", WORDS);
         return 0;
     }
+    if (argc > 1 && strcmp(argv[1], "column") == 0)
+        return walk_a_column() < 0;
     if (argc > 1 && strcmp(argv[1], "strides") == 0)
         return stride_and_work("bare", 0) + stride_and_work("crowded", 32) < 0;
     volatile long *chased = lines_named("chased"), *gathered = lines_named("gathered");
