@@ -186,13 +186,13 @@ struct glh_lookup glh_far_access(struct glh_far_cache *cache, uint64_t line)
 }
 
 SPECIALISED size_t sift(struct glh_far_cache *cache, struct glh_waiting *accesses, size_t count,
-                        int level, const struct glh_far_cache *next, bool has_one_group)
+                        int level, const struct glh_far_cache *next, int groups)
 {
     size_t misses = 0;
     for (size_t i = 0; i < count; i++) {
         struct glh_waiting access = accesses[i];
         uint64_t line = access.address >> cache->layout.line_shift;
-        if ((has_one_group ? access_groups(cache, line, 1) : glh_far_access(cache, line)).hit) {
+        if ((groups ? access_groups(cache, line, groups) : glh_far_access(cache, line)).hit) {
             access.levels[level]++;
             continue;
         }
@@ -207,9 +207,11 @@ SPECIALISED size_t sift(struct glh_far_cache *cache, struct glh_waiting *accesse
 size_t glh_far_sift(struct glh_far_cache *cache, struct glh_waiting *accesses, size_t count,
                     int level, const struct glh_far_cache *next)
 {
-    if (cache->layout.ways > GLH_LANE_COUNT)
-        return sift(cache, accesses, count, level, next, false);
+    if (cache->many_ways)
+        return sift(cache, accesses, count, level, next, 0);
     struct glh_far_cache copy = *cache, next_copy = next ? *next : copy;
-    return next ? sift(&copy, accesses, count, level, &next_copy, true)
-                : sift(&copy, accesses, count, level, NULL, true);
+    if (cache->layout.ways > GLH_LANE_COUNT)
+        return sift(&copy, accesses, count, level, next ? &next_copy : NULL, 2);
+    return next ? sift(&copy, accesses, count, level, &next_copy, 1)
+                : sift(&copy, accesses, count, level, NULL, 1);
 }
