@@ -4,7 +4,7 @@ from lab import machine
 
 from harness import allocated_at, line_of
 
-pytestmark = pytest.mark.timeout(3000)
+pytestmark = [pytest.mark.timeout(3000), pytest.mark.sampled]
 
 PROGRAM = "lab/nodes.c"
 # Four standard errors of the timer's hundred samples.

@@ -40,6 +40,7 @@ def heap_object(profile, name):
     return named({"objects": [item for item in profile["objects"] if item["kind"] == "heap"]}, name)
 
 
+@pytest.mark.sampled
 def test_shares_levels_and_total_latency(boot):
     profile, (true_costs, true_levels) = boot.report("known"), boot.truth("known")
     assert profile["source"] == boot.source
@@ -67,6 +68,7 @@ def test_totals(boot):
     assert all(0 < count < 10**12 for count in counters.values()), counters
 
 
+@pytest.mark.sampled
 def test_only_the_far_table_is_remote(boot):
     profile = boot.report("known")
     if "--nodes=2" not in boot.options:
@@ -90,6 +92,7 @@ def test_short_lived_blocks_and_frames(boot):
     check_short_lives(boot.report("lives"))
 
 
+@pytest.mark.sampled
 def test_stores_show_false_sharing(boot):
     profile = boot.report("sharing")
     counters = named(profile, "counters")
@@ -143,6 +146,7 @@ def test_compare(tools):
     assert tools.source in output and re.search(r"^ *table .*DRAM \d+%", output, re.M), output
 
 
+@pytest.mark.sampled
 def test_import_of_perf_agrees(tools):
     """perf sees mappings and no blocks, so the costs of the line that reads are compared."""
     tools.output("perf")

@@ -28,10 +28,14 @@ def programs(tmp_path_factory):
             for source in {source for source, _ in SCENARIOS}}
 
 
-def was_sampled():
-    """Threads that live for less than a tick can all be missed, by the kernel's count too."""
-    return any(profile["samples"] or (profile["system_seconds"] and not profile["user_seconds"])
-               for profile in map(report, Path().glob("*.glh")))
+def runs_until_sampled(settings, can_be_sampled=True):
+    """Every tick can miss a program that has little user time. Each run must behave."""
+    for _ in range(5):
+        yield
+        if ("GLHEAP_SOURCE" in settings or not can_be_sampled
+                or any(report(path)["samples"] for path in Path().glob("*.glh"))):
+            return
+    pytest.fail("it was never sampled")
 
 
 @pytest.mark.parametrize("settings", SETTINGS)
@@ -40,10 +44,9 @@ def test_scenario(programs, source, scenario, settings):
     if "GLHEAP_SOURCE" in settings:
         need_perf_event()
     native = run(programs[source], scenario, timeout=60)
-    profiled = preloaded(programs[source], scenario, env=settings, timeout=60)
-    assert native.stdout and (profiled.stdout, profiled.stderr) == (native.stdout, native.stderr)
-    if "GLHEAP_SOURCE" not in settings:
-        assert was_sampled()
+    for _ in runs_until_sampled(settings):
+        done = preloaded(programs[source], scenario, env=settings, timeout=60)
+        assert native.stdout and (done.stdout, done.stderr) == (native.stdout, native.stderr)
 
 
 def behaviour(runner, program, settings):
@@ -71,9 +74,8 @@ def test_program(whole_program, settings):
     if "GLHEAP_SOURCE" in settings:
         need_perf_event()
     program, native = whole_program
-    assert behaviour(preloaded, program, settings) == native
-    if "GLHEAP_SOURCE" not in settings and program.name not in NEVER_SAMPLED:
-        assert was_sampled()
+    for _ in runs_until_sampled(settings, program.name not in NEVER_SAMPLED):
+        assert behaviour(preloaded, program, settings) == native
 
 
 @pytest.mark.parametrize("sanitizer", ["address", "thread", "leak"])
