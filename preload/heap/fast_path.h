@@ -145,5 +145,5 @@ GLH_INLINE bool glh_fast_free(struct glh_thread_state *thread, uintptr_t start, 
         glh_fast_enter(thread, GLH_THIS_CALL(), origin, bytes, is_light);                          \
     if (GLH_UNLIKELY(!entry))                                                                      \
         return otherwise;                                                                          \
-    return is_light ? glh_light_finish(entry, allocation, bytes)                                   \
-                    : glh_fast_finish(entry, allocation, bytes)
+    return (is_light) ? glh_light_finish(entry, allocation, bytes)                                 \
+                      : glh_fast_finish(entry, allocation, bytes)

@@ -44,6 +44,7 @@ GENERAL void any_free(void *block)
 }
 
 /* A function for each mode, so that neither saves the registers that the other needs. */
+// NOLINTBEGIN(bugprone-macro-parentheses): defines functions
 #define FAST(name, parameters, origin, bytes, allocation, otherwise)                               \
     GENERAL void *light_##name parameters                                                          \
     {                                                                                              \
@@ -53,6 +54,7 @@ GENERAL void any_free(void *block)
     {                                                                                              \
         GLH_RETURN_FAST(origin, bytes, false, allocation, otherwise);                              \
     }
+// NOLINTEND(bugprone-macro-parentheses)
 
 FAST(malloc, (size_t bytes), GLH_FROM_MALLOC, bytes, glh_next.malloc(bytes), any_malloc(bytes))
 
