@@ -170,7 +170,7 @@ static inline void split_name(struct glh_trace_entry *entry, bool has_path)
 /* A C++ function's name can hold blanks, so the variable is read from the end. */
 static const char *parse_names(struct cursor in, struct glh_trace_entry *entry)
 {
-    struct cursor rest = {MIN(in.at + strcspn(in.at, " \t"), in.end), in.end};
+    struct cursor rest = {in.at + strcspn(in.at, " \t"), in.end};
     struct glh_word name = take_last_word(&rest);
     struct glh_word tag = take_last_word(&rest);
     entry->origin = origin_of_tag(tag);
@@ -210,7 +210,7 @@ static const char *parse_mark(struct cursor in, struct glh_trace_entry *entry)
     if (word_is(take_last_word(&text), "at"))
         in = text;
     entry->kind = GLH_ENTRY_MARK;
-    entry->name = (struct glh_word){in.at, (size_t)MAX(in.end - in.at, 0)};
+    entry->name = (struct glh_word){in.at, (size_t)(in.end - in.at)};
     return NULL;
 }
 
@@ -336,13 +336,13 @@ static const char *parse_as(enum glh_trace_format format, struct cursor in,
     }
 }
 
-const char *glh_trace_parse(enum glh_trace_format *format, const char *line, const char *end,
+const char *glh_trace_parse(enum glh_trace_format *format, char *line, char *end,
                             struct glh_trace_entry *entry)
 {
+    while (end > line && is_blank(end[-1]))
+        *--end = '\0'; /* so that no step over blanks passes the end */
     struct cursor in = {line, end};
     end_word(&in);
-    while (in.end > in.at && is_blank(in.end[-1]))
-        in.end--;
     /* Zeroing the whole entry would take an eighth of the time. */
     entry->kind = GLH_ENTRY_NOTHING;
     entry->function.length = entry->name.length = entry->path.length = entry->offset = 0;

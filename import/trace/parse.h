@@ -53,5 +53,5 @@ const char *glh_trace_format_name(enum glh_trace_format format);
 /* The line is terminated at `end`. `entry` starts as zeros, and is used for every line. An
  * unknown format is set by the first line that tells. Returns
  * NULL, or what the line should have had. */
-const char *glh_trace_parse(enum glh_trace_format *format, const char *line, const char *end,
+const char *glh_trace_parse(enum glh_trace_format *format, char *line, char *end,
                             struct glh_trace_entry *entry);

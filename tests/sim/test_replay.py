@@ -97,10 +97,10 @@ def test_a_long_trace_is_read_from_a_pipe_or_compressed():
     ("0 ab00\n\n0 xyz\n", "given:3:"), ("0 ab00\r\n7 ab00\r\n", "given:2:"),
     (" L ab00,4\n L ab00,0\n", "given:2:"), (" L ab00,4\n L 1ffffffffffffffff,4\n", "64 bits"),
     ("L ab00 4 1 G NONE::f\nL ab00 4 1\n", "segment"), ("r ffffffffffffffff 8\n", "2^64"),
-    ("0 ab00\n\x1b[32m0 ab00\n", "colour codes"),
+    ("0 ab00\n\x1b[32m0 ab00\n", "colour codes"), ("L ab00 4 1 G \t \n", "a function"),
     ("Dear reader\n", "Gleipnir, Lackey or Dinero"), ("0 ab00\n\0\1", "binary"),
     ("==1== nothing\n", "no accesses"), ("", "no accesses"), ("0 " + "0" * 2000000, "1 MiB")],
-    ids=range(12))
+    ids=range(13))
 def test_a_line_that_cannot_be_read_is_reported(text, said):
     Path("given").write_bytes(text.encode())
     assert said in refusal("replay", *TINY, "given")
