@@ -1,5 +1,6 @@
 #include "import/valgrind/sentences.h"
 
+#include <fnmatch.h>
 #include <string.h>
 
 #include "util/each.h"
@@ -191,7 +192,7 @@ static enum glh_error_kind kind_of(const struct glh_log_error *error)
     };
     const char *kind = error->checker_kind;
     for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++)
-        if (g_pattern_match_simple(kinds[i].pattern, kind))
+        if (fnmatch(kinds[i].pattern, kind, 0) == 0)
             return kinds[i].kind;
     if (g_str_equal(kind, "InvalidFree"))
         return error->data.freed && !error->data.offset ? GLH_ERROR_DOUBLE_FREE

@@ -60,6 +60,13 @@ def test_without_the_binary_the_logs_own_lines_stand(change):
     assert "has been rebuilt" in result["notes"][0]
 
 
+@pytest.mark.parametrize("tag", ["obj", "kind"])
+def test_a_name_that_is_not_utf_8(tag):
+    log = log_of(build("check/accesses.c", "-O1", "-w"))
+    end = f"</{tag}>".encode()
+    assert len(read(log.replace(end, b"\xe9" + end))["errors"]) == len(ERRORS)
+
+
 def test_helgrinds_log():
     log_of(build("check/race.c", "-O1", "-w", "-pthread"), tool="helgrind")
     assert found(check("--from=log.xml")) == [("race", "totals", "misses")]

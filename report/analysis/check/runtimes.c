@@ -1,4 +1,6 @@
 /* Tells the program's errors from those of the runtimes, which the user cannot mend. */
+#include <fnmatch.h>
+
 #include "report/analysis/check/private.h"
 #include "report/symbols/lang/language.h"
 
@@ -7,7 +9,7 @@
 static bool matches(const char *text, const char *const *patterns)
 {
     for (; text && *patterns; patterns++)
-        if (g_pattern_match_simple(*patterns, text))
+        if (fnmatch(*patterns, text, 0) == 0) /* GLib's aborts on what is not UTF-8 */
             return true;
     return false;
 }
