@@ -114,13 +114,13 @@ GLH_INLINE bool glh_is_uncounted(unsigned code, uintptr_t start)
 }
 
 /* Within the hook, counts a small block as freed; or returns false, having done nothing. */
-GLH_INLINE bool glh_fast_free(struct glh_thread_state *thread, uintptr_t start, bool is_light)
+GLH_INLINE bool glh_fast_free(struct glh_thread_state *thread, uintptr_t start)
 {
     uint16_t *entry = glh_code_at(&glh_process.heap, &thread->near, start);
     if (GLH_UNLIKELY(!entry))
         return false;
     unsigned code = GLH_PEEK(*entry);
-    if (is_light) {
+    if (glh_liveness.light_below) {
         if (GLH_UNLIKELY(!glh_is_uncounted(code, start)))
             return false;
         thread->hook_context = GLH_CONTEXT_OF_CODE + code;

@@ -122,7 +122,7 @@ GLH_INLINE void free_block(void *block)
     struct glh_thread_state *thread = glh_fast_thread();
     if (GLH_LIKELY(thread)) {
         glh_set_hook(thread, GLH_THIS_CALL());
-        if (GLH_LIKELY(glh_fast_free(thread, (uintptr_t)block, glh_liveness.light_below))) {
+        if (GLH_LIKELY(glh_fast_free(thread, (uintptr_t)block))) {
             glh_next.free(block);
             glh_set_hook(thread, NULL);
             return;

@@ -148,7 +148,7 @@ double glh_share_of_row(const glh_profile *profile, enum glh_object_kind kind)
 }
 
 static bool is_worth_telling(const glh_profile *profile, const struct glh_finding *finding,
-                             double programs_part)
+                             double allocator_share)
 {
     /* Page faults say nothing of the caches. */
     if (!(finding->share > 0) ||
@@ -156,11 +156,10 @@ static bool is_worth_telling(const glh_profile *profile, const struct glh_findin
         return false;
     /* Contention also slows accesses that no sample catches at it, and a loop's churn can be
      * spread over several objects. */
-    double allocator = glh_ratio(glh_share_of_row(profile, GLH_OBJECT_ALLOCATOR), programs_part);
     bool is_part_of_more =
         finding->kind == GLH_FINDING_FALSE_SHARING ||
-        (finding->kind == GLH_FINDING_CHURN && allocator >= 2 * GLH_FINDING_SHARE);
-    return finding->share >= (is_part_of_more ? GLH_FINDING_SHARE / 2.0 : GLH_FINDING_SHARE);
+        (finding->kind == GLH_FINDING_CHURN && allocator_share >= 2 * GLH_FINDING_SHARE);
+    return finding->share >= (is_part_of_more ? GLH_FINDING_SHARE / 2 : GLH_FINDING_SHARE);
 }
 
 static int costliest_first(const void *left, const void *right)
@@ -175,6 +174,8 @@ void glh_findings_finish(glh_profile *profile)
     struct glh_finding refaulting = glh_find_refaulting(profile);
     /* What is at stake is a part of what the program costs without us. */
     double programs_part = 1 - glh_share_of_row(profile, GLH_OBJECT_GLHEAP);
+    double allocator_share =
+        glh_ratio(glh_share_of_row(profile, GLH_OBJECT_ALLOCATOR), programs_part);
     GLH_EACH_POINTER (glh_object, object, profile->objects) {
         for (int kind = 0; kind < GLH_FINDING_KIND_COUNT && glh_object_is_data(object); kind++) {
             struct glh_finding finding = {kind, object};
@@ -183,7 +184,7 @@ void glh_findings_finish(glh_profile *profile)
             if (kind == GLH_FINDING_CHURN && object == refaulting.object &&
                 refaulting.share > finding.share)
                 finding = refaulting;
-            if (is_worth_telling(profile, &finding, programs_part))
+            if (is_worth_telling(profile, &finding, allocator_share))
                 g_array_append_val(found, finding);
         }
     }
