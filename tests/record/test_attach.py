@@ -13,8 +13,8 @@ from debian_programs import PROGRAMS as DEBIAN_PROGRAMS
 from debian_programs import built
 
 from cases import CASES
-from harness import (GLHEAP, ROOT, build, glheap, named, need, need_perf_event, record, refusal,
-                     report, run)
+from harness import (GLHEAP, ROOT, build, glheap, insist, named, need, need_perf_event, record,
+                     refusal, report, run)
 
 PIPES = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
 
@@ -40,7 +40,8 @@ def attached(pid, *options):
                  *options, stderr=subprocess.PIPE) as recorder:
         assert "sampling process" in recorder.stderr.readline()
         yield recorder
-        assert recorder.wait(timeout=200) in (0, -signal.SIGKILL), recorder.stderr.read()
+        if recorder.wait(timeout=200) not in (0, -signal.SIGKILL):
+            pytest.fail(recorder.stderr.read())
 
 
 def tell(process, line):
@@ -52,7 +53,7 @@ def profile_of(*command, pid_of=lambda process: process.pid):
         assert service.stdout.readline() == "ready\n"
         with attached(pid_of(service)):
             tell(service, 600)
-            assert service.wait() == 0
+            insist(service.wait() == 0, f"the service exited {service.returncode}")
     return report("run.glh")
 
 

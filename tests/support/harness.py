@@ -46,13 +46,18 @@ def need_perf_event():
         pytest.skip("perf_event is not allowed")
 
 
+def insist(condition, message):
+    """An assertion that no choice of samples excuses, so a sampled test gets no second run."""
+    if not condition:
+        pytest.fail(message)
+
+
 def run(*command, status=0, env=None, timeout=300, **options):
     """Runs a command with `env` added, and checks its exit status unless that is None."""
     done = subprocess.run([str(word) for word in command], env={**os.environ, **(env or {})},
                           capture_output=True, text=True, errors="replace", timeout=timeout,
                           **options)
-    if status not in (None, done.returncode):
-        pytest.fail(f"{command} exited {done.returncode}: {done.stderr}")
+    insist(status in (None, done.returncode), f"{command} exited {done.returncode}: {done.stderr}")
     return done
 
 
@@ -63,7 +68,7 @@ def glheap(*arguments, **options):
 def refusal(*arguments, **options):
     """Runs glheap, checks that it fails with one line, and returns the line."""
     done = glheap(*arguments, status=None, **options)
-    assert done.returncode > 0 and len(done.stderr.splitlines()) == 1, done
+    insist(done.returncode > 0 and len(done.stderr.splitlines()) == 1, str(done))
     return done.stderr
 
 

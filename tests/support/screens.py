@@ -7,7 +7,7 @@ import struct
 import subprocess
 import termios
 
-from harness import GLHEAP, glheap
+from harness import GLHEAP, glheap, insist
 
 
 def too_wide(text, columns):
@@ -28,7 +28,7 @@ def on_terminal(*arguments, columns, stream="stdout", **variables):
     ours, theirs = pty.openpty()
     fcntl.ioctl(theirs, termios.TIOCSWINSZ, struct.pack("4H", 24, columns, 0, 0))
     environment = {"PATH": os.environ["PATH"], "TERM": "xterm", **variables}
-    with subprocess.Popen([GLHEAP, *arguments], env=environment, **{stream: theirs}):
+    with subprocess.Popen([GLHEAP, *arguments], env=environment, **{stream: theirs}) as child:
         os.close(theirs)
         output = b""
         with open(ours, "rb", buffering=0) as terminal:
@@ -37,6 +37,7 @@ def on_terminal(*arguments, columns, stream="stdout", **variables):
                     output += part
             except OSError:  # EIO is how a pseudo-terminal ends
                 pass
+    insist(child.returncode >= 0, f"{arguments} died of signal {-child.returncode}")
     return output.decode()
 
 
