@@ -23,7 +23,7 @@
 #define GLH_META_RATE "rate"             /* samples a second, as asked for */
 #define GLH_META_DEPTH "depth"
 #define GLH_META_MIN_BLOCK "min_block"
-#define GLH_META_LIGHT "light" /* one small block in this many was counted, as that many */
+#define GLH_META_LIGHT "light" /* small blocks were counted in batches of this many */
 #define GLH_META_DRAM_TICKS "probe.dram_ticks" /* a slower probe reads as DRAM */
 #define GLH_META_OWN_MALLOC "own_malloc"       /* 1: the program's malloc hides its blocks */
 #define GLH_META_LEAKS_SCANNED "leaks_scanned"

@@ -1,4 +1,11 @@
-block_map_sources = files('core/blocks.c', 'core/memory.c', 'core/ranges.c', 'core/tree.c')
+block_map_sources = files(
+  'core/blocks.c',
+  'core/index.c',
+  'core/memory.c',
+  'core/palette.c',
+  'core/ranges.c',
+  'core/tree.c',
+)
 preload_sources = block_map_sources + files(
   'process.c',
   'thread.c',
@@ -26,6 +33,7 @@ preload_sources = block_map_sources + files(
   'heap/signatures.c',
   'heap/other_libc.c',
   'heap/pools.c',
+  'heap/tag_cache.c',
   'heap/tagging.c',
   'heap/counters.c',
   'heap/wipe.c',

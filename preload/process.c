@@ -18,6 +18,7 @@
 #include "preload/heap/heap.h"
 #include "preload/heap/shared.h"
 #include "preload/heap/stack_cache.h"
+#include "preload/heap/tag_cache.h"
 #include "preload/leak/leaks.h"
 #include "preload/leak/threads.h"
 #include "preload/sample/footprint.h"
@@ -60,8 +61,8 @@ static void describe_process(void)
     glh_modules_write();
     glh_mounts_write();
     glh_leaks_start();
-    if (glh_process.heap.is_light)
-        glh_output_metadata(GLH_META_LIGHT, NULL, GLH_LIGHT_WEIGHT);
+    if (glh_process.is_light)
+        glh_output_metadata(GLH_META_LIGHT, NULL, GLH_LIGHT_BATCH);
     if (glh_process.has_own_malloc)
         glh_output_metadata(GLH_META_OWN_MALLOC, NULL, 1);
     if (glh_process.extras & GLH_SIMULATED)
@@ -124,7 +125,7 @@ static bool prepare(void)
     glh_stack_caches_forget();
     glh_modules_start(glh_stack_caches_forget);
     glh_allocator_start();
-    glh_process.heap.is_light = glh_process.settings.light && !(glh_process.extras & GLH_SIMULATED);
+    glh_process.is_light = glh_process.settings.light && !(glh_process.extras & GLH_SIMULATED);
     glh_targets_start();
     glh_file_start();
     const struct glh_loaded_module *library = glh_module_at((uintptr_t)prepare);
@@ -223,8 +224,9 @@ bool glh_process_ready_here(void)
 static void flush(void *unused)
 {
     (void)unused;
-    if (glh_self)
-        glh_heap_publish(glh_self);
+    GLH_EACH_LINKED (struct glh_thread_state, thread, &glh_threads)
+        glh_tag_cache_settle(thread);
+    glh_heap_publish(glh_self);
     glh_output_note_losses();
     if (glh_output.writer.file_backed) {
         glh_heap_snapshot();

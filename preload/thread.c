@@ -185,11 +185,6 @@ static void start_sampling(struct glh_thread_state *thread)
 {
     int tid = (int)GLH_SYSCALL(__NR_gettid);
     thread->random = glh_mix(glh_ticks() ^ (uint64_t)tid << 32) | 1;
-    /* Or under --light all threads would err alike, and each count its first block for many. */
-    thread->draws = (uint32_t)(thread->random >> 32);
-    uint32_t gaps =
-        2 * GLH_LIGHT_WEIGHT - 1; /* the lesser of two is what is left of a random one */
-    thread->uncounted_left = (int32_t)GLH_MIN(thread->draws % gaps, thread->draws / gaps % gaps);
     thread->announced = thread->in_handler = false;
     GLH_STORE(thread->tid, tid);
     if (glh_process.extras & GLH_SIMULATED)

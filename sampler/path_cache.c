@@ -22,17 +22,19 @@ static struct slot {
     struct glh_code_path path;
 } slots[1 << SLOT_BITS];
 
-static atomic_uint epoch;
+/* Slots are filled in turn, so that a short run touches few of them. */
+static atomic_ushort numbers[2 << SLOT_BITS];
+static atomic_uint epoch, filled;
 
-static struct slot *slot_of(struct key key)
+static atomic_ushort *number_of(struct key key)
 {
     uint64_t mixed = (key.interrupted ^ (uint64_t)key.flags << 32) * 0x9e3779b97f4a7c15;
-    return &slots[mixed >> (64 - SLOT_BITS)];
+    return &numbers[mixed >> (63 - SLOT_BITS)];
 }
 
 static bool look_up(struct key key, struct glh_code_path *path)
 {
-    struct slot *slot = slot_of(key);
+    struct slot *slot = &slots[*number_of(key)];
     unsigned version = atomic_load_explicit(&slot->version, memory_order_acquire);
     struct key held = slot->key;
     *path = slot->path;
@@ -47,13 +49,15 @@ static void remember(struct key key, const struct glh_code_path *path)
 {
     if (!path->code.in_module)
         return;
-    struct slot *slot = slot_of(key);
+    unsigned short number = filled++ % (1 << SLOT_BITS);
+    struct slot *slot = &slots[number];
     unsigned version = atomic_fetch_or(&slot->version, 1);
     if (version % 2)
         return;
     slot->key = key;
     slot->path = *path;
     atomic_store_explicit(&slot->version, version + 2, memory_order_release);
+    *number_of(key) = number;
 }
 
 /* Code that is going to be decoded again may have been unmapped or protected since. */

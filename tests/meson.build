@@ -8,6 +8,7 @@ foreach name : [
   'test_blocks',
   'test_cache',
   'test_cfi',
+  'test_index',
   'test_loaded_object',
   'test_perf_samples',
   'test_reader',

@@ -19,6 +19,7 @@ __asm__(".weak _Unwind_Resume, __gcc_personality_v0");
 #define GLH_RARE __attribute__((cold))
 #define GLH_LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define GLH_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+#define GLH_KNOWN_NONZERO(value) ((value) ?: (__builtin_unreachable(), (value)))
 #define GLH_COUNT_OF(array) (sizeof(array) / sizeof *(array))
 #define GLH_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define GLH_MAX(a, b) ((a) > (b) ? (a) : (b))
@@ -62,6 +63,14 @@ static inline void glh_push(struct glh_link *head, struct glh_link *entry)
 {
     entry->next = GLH_LOAD(head->next);
     while (!GLH_SWAP_IF(head->next, &entry->next, (void *)entry)) {
+    }
+}
+
+/* The same for a list that is linked by ids. */
+static inline void glh_push_id(uint32_t *head, uint32_t *next, uint32_t id)
+{
+    *next = GLH_LOAD(*head);
+    while (!GLH_SWAP_IF(*head, next, id)) {
     }
 }
 

@@ -1,8 +1,6 @@
 #include "preload/core/blocks.h"
 
-_Static_assert(GLH_LEAF_ENTRIES * sizeof(uint16_t) == GLH_DENSE_BYTES, "a leaf of codes");
-
-uint32_t glh_palette[1 << GLH_CODE_BITS];
+_Static_assert((int)GLH_LEAF_ENTRIES == GLH_DENSE_BYTES, "a leaf of a plane");
 
 static bool can_have_tag(uintptr_t start)
 {
@@ -15,82 +13,77 @@ static unsigned tables_in_use(const struct glh_blocks *blocks)
 }
 
 /* A heap whose small blocks have just run off the end of one leaf will fill the next. */
-static uint16_t *entry_in_new_leaf(struct glh_sparse *codes, unsigned shift, uint64_t index)
+static GLH_RARE uint8_t *entry_in_new_leaf(struct glh_sparse *plane, unsigned shift, uint64_t index)
 {
     uint64_t place = index % GLH_LEAF_ENTRIES;
     bool is_dense = place << shift < GLH_SMALL_BYTES && index > place &&
-                    glh_sparse_find(codes, index - place - 1, sizeof(uint16_t));
-    void **slot = is_dense ? glh_sparse_leaf_slot(codes, shift, index) : NULL;
+                    glh_sparse_find(plane, index - place - 1, 1);
+    void **slot = is_dense ? glh_sparse_leaf_slot(plane, shift, index) : NULL;
     void *leaf = slot ? glh_allocate_dense() : NULL, *none = NULL;
     if (leaf)
         GLH_SWAP_IF(*slot, &none, leaf);
-    return glh_sparse_make(codes, shift, index, sizeof(uint16_t));
+    return glh_sparse_make(plane, shift, index, 1);
 }
 
-static uint16_t code_for(uint32_t tag, uint16_t code)
+uint32_t glh_blocks_add_tag(struct glh_blocks *blocks, uintptr_t start, uint32_t tag, bool is_busy)
 {
-    for (int probe = 0; probe < GLH_CODE_PROBES; probe++, code += GLH_CODE_STEP) {
-        uint32_t found = GLH_PEEK(glh_palette[code]);
-        if (found == tag || (!found && code > GLH_NO_CODE &&
-                             (GLH_SWAP_IF(glh_palette[code], &found, tag) || found == tag)))
-            return code;
-    }
-    return GLH_NO_CODE;
-}
-
-bool glh_blocks_add(struct glh_blocks *blocks, struct glh_live_block block)
-{
-    if (block.bytes >= GLH_SMALL_BYTES || !can_have_tag(block.start))
-        return block.counting == GLH_COUNTED && glh_ranges_add(&blocks->large, block);
-    unsigned table = block.bytes >= blocks->tiny_below ? 0 : block.bytes > 8 ? 1 : 2;
+    if (!can_have_tag(start))
+        return 0;
+    unsigned table = glh_tag_bytes(tag) >= blocks->tiny_below ? 0 : glh_tag_bytes(tag) > 8 ? 1 : 2;
     unsigned shift = GLH_TAG_SHIFT - table;
-    uint64_t index = block.start >> shift;
-    uint16_t *entry = glh_sparse_find(&blocks->codes[table], index, sizeof *entry);
-    if (!entry && !(entry = entry_in_new_leaf(&blocks->codes[table], shift, index)))
-        return false;
-    uint32_t tag = glh_tag_of(block);
-    uint16_t code = code_for(tag, glh_first_code(tag, blocks->is_light, block.counting));
-    if (code == GLH_NO_CODE) {
-        uint32_t *whole = glh_sparse_find(&blocks->tags[table], index, sizeof *whole);
-        if (block.counting != GLH_COUNTED ||
-            (!whole &&
-             !(whole = glh_sparse_make(&blocks->tags[table], shift, index, sizeof *whole))))
-            return false;
-        GLH_STORE(*whole, tag);
-    }
-    GLH_STORE(*entry, code);
-    return true;
+    uint64_t index = start >> shift;
+    struct glh_sparse *planes = blocks->planes[table];
+    uint8_t *first = glh_sparse_find(&planes[0], index, 1);
+    /* glh_come_near counts on the second plane to have each branch of the first. */
+    if (!first && (!glh_sparse_leaf_slot(&planes[1], shift, index) ||
+                   !(first = entry_in_new_leaf(&planes[0], shift, index))))
+        return 0;
+    uint8_t *second = glh_sparse_find(&planes[1], index, 1), *third = NULL;
+    uint32_t code = glh_code_for(tag, is_busy, !second);
+    unsigned bytes = glh_code_bytes(code);
+    if (!code ||
+        (bytes > 1 && !second && !(second = entry_in_new_leaf(&planes[1], shift, index))) ||
+        (bytes > 2 && !(third = glh_sparse_make(&planes[2], shift, index, 1))))
+        return 0;
+    code += glh_half_of(start);
+    GLH_STORE(*first, 0); /* a block that is renamed must not show half of each code */
+    if (third)
+        GLH_STORE(*third, (uint8_t)(code >> 16));
+    if (second)
+        GLH_STORE(*second, (uint8_t)(code >> 8));
+    GLH_STORE(*first, (uint8_t)code);
+    return code;
 }
 
-GLH_INLINE struct glh_live_block decode(const struct glh_blocks *blocks, unsigned table,
-                                        uint64_t index, unsigned code)
+GLH_INLINE uint32_t byte_in(const struct glh_sparse *plane, uint64_t index)
 {
-    const uint32_t *tag = code == GLH_NO_CODE
-                              ? glh_sparse_find(&blocks->tags[table], index, sizeof *tag)
-                              : &glh_palette[code];
-    struct glh_live_block block =
-        glh_tagged_block(index << (GLH_TAG_SHIFT - table), tag ? GLH_LOAD(*tag) : 0);
-    if (blocks->is_light)
-        block.counting = glh_code_is_uncounted(code) ? GLH_UNCOUNTED
-                         : code & 1                  ? GLH_COUNTED
-                                                     : GLH_COUNTED_FOR_MANY;
-    return block;
+    const uint8_t *entry = glh_sparse_find(plane, index, 1);
+    return entry ? GLH_LOAD(*entry) : 0;
+}
+
+/* `first` is the entry in the first plane, or NULL. Another thread may be changing it. */
+GLH_INLINE struct glh_live_block block_at(const struct glh_blocks *blocks, unsigned table,
+                                          uint64_t index, const uint8_t *first)
+{
+    uint32_t code = first ? GLH_LOAD(*first) : 0;
+    if (!code)
+        return (struct glh_live_block){0};
+    code |= byte_in(&blocks->planes[table][1], index) << 8;
+    if (glh_code_bytes(code) > 2)
+        code |= byte_in(&blocks->planes[table][2], index) << 16;
+    return GLH_LOAD(*first) == (uint8_t)code
+               ? glh_coded_block(index << (GLH_TAG_SHIFT - table), code)
+               : (struct glh_live_block){0};
 }
 
 struct glh_live_block glh_blocks_take(struct glh_blocks *blocks, uintptr_t start)
 {
-#pragma GCC unroll 3
-    for (unsigned table = 0; table < GLH_TAG_TABLES; table++) {
-        if (table == tables_in_use(blocks) || !can_have_tag(start))
-            break;
+    for (unsigned table = 0; table < tables_in_use(blocks) && can_have_tag(start); table++) {
         uint64_t index = start >> (GLH_TAG_SHIFT - table);
-        uint16_t *entry = glh_sparse_find(&blocks->codes[table], index, sizeof *entry);
-        unsigned code = entry ? GLH_LOAD(*entry) : 0;
-        if (!code)
-            continue;
-        struct glh_live_block block = decode(blocks, table, index, code);
-        if (block.start == start) {
-            GLH_STORE(*entry, 0);
+        uint8_t *first = glh_sparse_find(&blocks->planes[table][0], index, 1);
+        struct glh_live_block block = block_at(blocks, table, index, first);
+        if (block.context && block.start == start) {
+            GLH_STORE(*first, 0);
             return block;
         }
     }
@@ -105,8 +98,8 @@ static struct glh_live_block find_tagged(const struct glh_blocks *blocks, unsign
     uint64_t first =
         (address - GLH_MIN(address, table ? GLH_TINY_BYTES : GLH_SMALL_BYTES)) >> shift;
     for (uint64_t index = (address >> shift) + 1; index-- > first;) {
-        const uint16_t *entry = glh_sparse_find(&blocks->codes[table], index, sizeof *entry);
-        struct glh_live_block block = decode(blocks, table, index, entry ? GLH_LOAD(*entry) : 0);
+        struct glh_live_block block =
+            block_at(blocks, table, index, glh_sparse_find(&blocks->planes[table][0], index, 1));
         if (block.context && block.start <= address)
             return address - block.start < GLH_MAX(block.bytes, 1) ? block
                                                                    : (struct glh_live_block){0};
@@ -129,13 +122,13 @@ struct glh_live_block glh_blocks_find(const struct glh_blocks *blocks, uintptr_t
 static bool visit_tagged(const struct glh_blocks *blocks, unsigned table, glh_block_visitor *visit,
                          void *context)
 {
-    const struct glh_sparse *codes = &blocks->codes[table];
+    const struct glh_sparse *plane = &blocks->planes[table][0];
     for (uint64_t index = 0; !(index >> (GLH_ADDRESS_BITS - GLH_TAG_SHIFT + table));
-         index = glh_sparse_next_leaf(codes, index)) {
-        const uint16_t *leaf = glh_sparse_find(codes, index, sizeof *leaf);
+         index = glh_sparse_next_leaf(plane, index)) {
+        const uint8_t *leaf = glh_sparse_find(plane, index, 1);
         for (size_t i = 0; leaf && i < GLH_LEAF_ENTRIES; i++) {
-            unsigned code = GLH_LOAD(leaf[i]);
-            if (code && !visit(decode(blocks, table, index + i, code), context))
+            struct glh_live_block block = block_at(blocks, table, index + i, &leaf[i]);
+            if (block.context && !visit(block, context))
                 return false;
         }
     }

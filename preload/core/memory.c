@@ -3,9 +3,9 @@
 #include <sys/mman.h>
 #include <sys/resource.h>
 
-enum { ARENA_BYTES = 516 * 1024 /* sixteen of the block map's leaves, and the header */ };
+enum { ARENA_BYTES = 516 * 1024 /* 32 of the block map's leaves, and the header */ };
 enum { LIMIT_SHARE = 16, LEAST_BUDGET = 4 << 20 };
-enum { HUGE_PAGE_BYTES = 2 << 20, DENSE_REFUSALS = 256 };
+enum { HUGE_PAGE_BYTES = 2 << 20, DENSE_REFUSALS = 512 };
 
 /* Only a hint. The kernel puts programs, heaps and mappings far above or below it. */
 static const uintptr_t first_hint = 0x2c0000000000;

@@ -28,7 +28,7 @@ void *glh_allocate(size_t bytes);
 /* Fills an empty slot with new memory, unless another thread does first; returns what it holds. */
 void *glh_allocate_once(void **slot, size_t bytes);
 
-enum { GLH_DENSE_BYTES = 32 * 1024 };
+enum { GLH_DENSE_BYTES = 16 * 1024 };
 
 /* A piece that will all be used, from a huge page if the kernel has one. The first requests get
  * NULL, so that a half-used huge page is a small part of the whole. */

@@ -1,7 +1,7 @@
 #include "preload/core/ranges.h"
 
 /* A tier holds the ranges from its own granule up to the next one's. */
-static const uint8_t shifts[GLH_TIERS + 1] = {0, 3, 6, 9, 15, 21};
+static const uint8_t shifts[GLH_TIERS + 1] = {0, 3, 6, 9, 11, 16, 21};
 static const uintptr_t address_end = 1ULL << GLH_ADDRESS_BITS;
 
 /* An entry is a start within its granule, a size and a context. */
@@ -36,7 +36,7 @@ struct glh_live_block glh_ranges_take(struct glh_ranges *ranges, uintptr_t start
 {
     if (start >= address_end)
         return (struct glh_live_block){0};
-#pragma GCC unroll 5
+#pragma GCC unroll 6
     for (unsigned tier = 0; tier < GLH_TIERS; tier++) {
         uint64_t index = start >> shifts[tier];
         uint64_t *entry = glh_sparse_find(&ranges->tiers[tier], index, sizeof *entry);

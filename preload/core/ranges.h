@@ -7,7 +7,7 @@
 #include "preload/core/sparse.h"
 #include "preload/core/tree.h"
 
-enum { GLH_TIERS = 5 };
+enum { GLH_TIERS = 6 };
 
 struct glh_ranges {
     struct glh_sparse tiers[GLH_TIERS];

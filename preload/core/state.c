@@ -18,22 +18,23 @@ struct glh_live_block glh_block_at(uintptr_t address, enum glh_layer *layer)
     return block;
 }
 
-static uint64_t fast_epoch(void)
+static uint64_t fast_mode(void)
 {
-    return GLH_LOAD(glh_liveness.recording) && !GLH_LOAD(glh_process.extras)
-               ? GLH_LOAD(glh_process.cache_epoch)
-               : 0;
+    if (!GLH_LOAD(glh_liveness.recording) || GLH_LOAD(glh_process.extras))
+        return 0;
+    return GLH_LOAD(glh_process.cache_epoch) |
+           (glh_process.is_light ? GLH_FAST_LIGHT : GLH_FAST_EXACT) |
+           (glh_process.is_buffered ? GLH_FAST_BUFFERED : 0) |
+           (glh_process.settings.min_block ? GLH_FAST_MIN_BLOCK : 0);
 }
 
 void glh_choose_fast_path(void)
 {
-    uint64_t epoch;
+    uint64_t mode;
     do { /* another thread may be making a change too */
-        epoch = fast_epoch();
-        GLH_STORE(glh_liveness.light_below,
-                  epoch && glh_process.heap.is_light ? GLH_SMALL_BYTES : 0);
-        GLH_STORE_FENCED(glh_liveness.fast_epoch, epoch);
-    } while (epoch != fast_epoch());
+        mode = fast_mode();
+        GLH_STORE_FENCED(glh_liveness.fast_mode, mode);
+    } while (mode != fast_mode());
 }
 
 void glh_set_extra(enum glh_extra extra, bool is_on)

@@ -20,6 +20,7 @@ extern GLH_PRIVATE struct glh_process {
     struct glh_settings settings;
     struct glh_blocks heap;
     struct glh_ranges mappings, pools;
+    bool is_light;
     bool is_buffered;       /* see drain.h */
     bool has_own_malloc;    /* the program, or a library ahead of us, hides ours */
     bool has_filter;        /* the program has installed a seccomp filter */
@@ -28,13 +29,20 @@ extern GLH_PRIVATE struct glh_process {
     bool locking_forbidden; /* or those that keep our memory out of mlockall */
 } glh_process;
 
+enum glh_fast_mode {
+    GLH_FAST_EXACT = 1,
+    GLH_FAST_LIGHT = 2,
+    GLH_FAST_BUFFERED = 4,
+    GLH_FAST_MIN_BLOCK = 8,
+    GLH_FAST_MODES = 15
+};
+
 /* A page that the kernel wipes in any child, since clone runs no fork handlers. */
 extern GLH_PRIVATE struct glh_liveness {
     _Alignas(GLH_LARGEST_PAGE) bool recording;
     bool own_process;
-    /* What the fast paths test. Both are 0 while those may not be taken. */
-    uint64_t fast_epoch;
-    uint64_t light_below; /* smaller blocks are tagged the light way */
+    /* All that the fast paths test, in one load: cache_epoch plus a glh_fast_mode, or 0. */
+    uint64_t fast_mode;
 } glh_liveness;
 
 /* After any change to `recording`, `extras` or `cache_epoch`. */

@@ -8,21 +8,17 @@
 
 enum { GLH_COUNTER_PAGE_BITS = 9 };
 
-/* A hook_context may be this plus the block's code in the palette, for a sample to look up. */
-enum { GLH_CONTEXT_OF_CODE = 1 << GLH_CONTEXT_BITS };
-
 struct glh_thread_state {
     struct glh_link link;
     const struct glh_hook_frame *hook; /* the allocation hook that the thread is inside */
-    uint32_t hook_context;             /* of the block that the allocator is working on */
-    int32_t uncounted_left; /* under --light: small blocks before the next that is counted */
+    uint32_t hook_tag; /* has the context of the block that the allocator is working on */
     struct glh_near_codes near;
     /* The heap's growth that is not yet in the process's total, and the bounds at which it is. */
     int64_t growth, least_growth, most_growth;
 
-    int tid; /* or one of the values in thread.c */
-    uint32_t draws;
-    uint32_t swing_bytes; /* what it may add to its batch, since its growth keeps turning */
+    int tid;                  /* or one of the values in thread.c */
+    uint32_t unsettled_ticks; /* of its timer, since its tag cache was settled */
+    uint32_t swing_bytes;     /* what it may add to its batch, since its growth keeps turning */
     bool was_shrinking;
 
     struct glh_stack_window window, handler_window;
@@ -47,8 +43,9 @@ struct glh_thread_state {
 
     /* From here on, what a forked child must forget. */
     _Alignas(GLH_LARGEST_PAGE) struct glh_stack_cache stack_cache;
+    struct glh_tag_cache tag_cache;
     struct glh_owner_counters **counter_pages[1 << (GLH_CONTEXT_BITS - GLH_COUNTER_PAGE_BITS)];
-    struct glh_cache_entry small_blocks; /* those under --min-block */
+    uint32_t small_blocks; /* the context of those under --min-block, or 0 */
     struct glh_probe_history probes;
     struct glh_trace trace;
 };

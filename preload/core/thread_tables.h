@@ -20,6 +20,7 @@ struct glh_trace {
     uint32_t depth, check_count;
     bool is_decisive; /* the checked words alone decide the stack */
     uintptr_t frames[GLH_MAX_DEPTH];
+    uint32_t rules[GLH_MAX_DEPTH];   /* looked up only for a stack that is not known */
     uint16_t checks[GLH_MAX_CHECKS]; /* the words that it read, counted from the hook's frame */
 };
 
@@ -33,27 +34,44 @@ enum {
     GLH_FURTHER_GROUPS = 8, /* for frame pointers, which double the checks, and deeper stacks */
 };
 
-/* Code addresses that agree in their low halves lie a multiple of 4 GiB apart, so those suffice. */
+/* Code addresses that agree in their low halves lie a multiple of 4 GiB apart, so those suffice.
+ * They are packed, the first lowest, since a load costs more than a shift. */
 struct glh_check_group {
-    uint16_t words[GLH_GROUP_CHECKS]; /* from the hook's frame */
-    uint32_t halves[GLH_GROUP_CHECKS];
+    uint64_t words; /* from the hook's frame */
+    uint64_t halves[GLH_GROUP_CHECKS / 2];
 };
 
 struct glh_cache_entry {
     _Alignas(128) uint64_t key;
-    struct glh_owner_counters *counters;
-    uint32_t context;
     uint32_t return_half;
-    uint16_t groups; /* 0 if it has only the plain checks */
-    /* Under --light: the size of its latest block, and that size's codes at an even and an odd
-     * multiple of 16, or 0. They spare a look at the palette. */
-    uint16_t usual_bytes, usual_codes[2];
+    uint32_t tag;                          /* of an empty block of its context */
+    const struct glh_check_group *further; /* NULL if it has only the plain checks */
+    uint32_t further_groups;
+    int32_t patience; /* how many more searches may pass over it before it gives up its place */
     struct glh_check_group first[GLH_FIRST_GROUPS];
 };
 
 struct glh_stack_cache {
+    /* The entries in use double from a few, since a table is soon touched all over. */
+    uint32_t mask, additions;
     struct glh_cache_entry entries[1 << GLH_CACHE_BITS];
     struct glh_check_group further[1 << GLH_CACHE_BITS][GLH_FURTHER_GROUPS];
+};
+
+/* heap/tag_cache */
+
+enum { GLH_TAG_SLOTS = 1024 };
+
+struct glh_tag_slot {
+    struct glh_owner_counters *counters;
+    uint32_t tag;
+    uint16_t code;              /* for the first half of a granule */
+    uint8_t allocations, frees; /* under --light: those that are not yet in the counters */
+};
+
+struct glh_tag_cache {
+    struct glh_tag_slot slots[GLH_TAG_SLOTS]; /* by code */
+    uint16_t by_tag[2 * GLH_TAG_SLOTS];       /* offsets in `slots` */
 };
 
 /* sample/probe */

@@ -88,8 +88,8 @@ FREEING(FREEING_HOOK)
 static bool untag_visited(const void *heap, const void *area, const void *block)
 {
     (void)heap, (void)area;
-    if (block)
-        glh_count_free(NULL, glh_untag(block));
+    struct glh_live_block freed = block ? glh_untag(block) : (struct glh_live_block){0};
+    glh_count_free(NULL, freed.context, freed.bytes);
     return true;
 }
 

@@ -7,9 +7,6 @@
 #include "preload/heap/stack_cache.h"
 #include "preload/unwind/walk.h"
 
-/* Most stacks are seen once only, and are not worth a place in the cache. */
-enum { WALKS_BEFORE_CACHING = 1 };
-
 /* Few fibers mark their outermost frame, so a walk's last word may come from a neighbour's page.
  * The cache must not check it, since that page can be unmapped while the fiber lives. */
 static bool may_be_past_fiber(const struct glh_thread_state *thread, uintptr_t inner_slot,
@@ -43,8 +40,8 @@ GLH_INLINE bool step_fully(struct glh_walk *walk, const struct glh_rule *rule)
     return has_caller;
 }
 
-static const struct glh_trace *trace_call(struct glh_thread_state *thread,
-                                          const struct glh_hook_frame *call, uint64_t most_frames)
+static struct glh_trace *trace_call(struct glh_thread_state *thread,
+                                    const struct glh_hook_frame *call, uint64_t most_frames)
 {
     struct glh_walk walk = {.registers = glh_caller_registers(call),
                             .window = &thread->window,
@@ -85,64 +82,52 @@ static const struct glh_trace *trace_call(struct glh_thread_state *thread,
     return trace;
 }
 
-/* It is shorter than the trace if the table of frames is full. */
-static struct glh_stack_node *stack_of(const struct glh_trace *trace)
+/* It is shorter than the trace if a table is full. */
+static uint32_t stack_of(struct glh_trace *trace)
 {
-    struct glh_stack_node *stack = NULL;
-    for (uint32_t i = 0; i < trace->depth && glh_stack_extend(&stack, trace->frames[i], false);)
-        i++;
-    return stack;
+    unsigned depth = 0;
+    for (const struct glh_rule *rule;
+         depth < trace->depth && (rule = glh_rule_for(trace->frames[depth]));)
+        trace->rules[depth++] = rule->id;
+    return glh_stack_of(trace->rules, depth, false);
 }
 
-struct glh_stack_node *glh_stack_of_call(struct glh_thread_state *thread,
-                                         const struct glh_hook_frame *call, uint64_t most_frames)
+uint32_t glh_stack_of_call(struct glh_thread_state *thread, const struct glh_hook_frame *call)
 {
-    return stack_of(trace_call(thread, call, most_frames));
+    return stack_of(trace_call(thread, call, glh_process.settings.depth));
 }
 
-static struct glh_context *context_of(const struct glh_trace *trace, enum glh_origin origin)
+static struct glh_context *context_of(struct glh_thread_state *thread, struct glh_trace *trace,
+                                      enum glh_origin origin)
 {
     uint64_t signature = origin;
     for (uint32_t i = 0; i < trace->depth; i++)
         signature = glh_signature_with(signature, trace->frames[i]);
-    struct glh_context *context = glh_signature_find(signature);
+    uint32_t guess = glh_signature_guess(signature);
+    __builtin_prefetch(glh_own_counters(thread, guess), 1);
+    struct glh_context *context = glh_signature_confirm(signature, guess);
     if (context)
         return context;
     glh_signal_keep_if_threaded();
     context = glh_context_for(stack_of(trace), NULL, origin);
-    if (context && context->stack && context->stack->depth == trace->depth)
+    if (context && context->stack && glh_stack_depth(context->stack) == trace->depth)
         glh_signature_keep(signature, context);
     return context;
 }
 
-static struct glh_context *context_by_walking(struct glh_thread_state *thread,
-                                              const struct glh_hook_frame *call,
-                                              enum glh_origin origin, bool is_short)
+struct glh_context *glh_context_of_call(struct glh_thread_state *thread,
+                                        const struct glh_hook_frame *call, enum glh_origin origin,
+                                        bool is_short)
 {
     uint64_t key = glh_stack_cache_key(call, origin, is_short, GLH_LOAD(glh_process.cache_epoch));
     uint64_t depth = glh_process.settings.depth;
-    const struct glh_trace *trace =
+    struct glh_trace *trace =
         trace_call(thread, call, is_short ? GLH_MIN(depth, GLH_SHORT_STACK_DEPTH) : depth);
-    struct glh_context *context = context_of(trace, origin);
-    if (!context)
-        return NULL;
-    if (context->walks < UINT8_MAX)
-        context->walks++;
-    if (is_short ? glh_context_is_busy(context) : context->walks > WALKS_BEFORE_CACHING)
-        glh_stack_cache_add(&thread->stack_cache, call, key, trace, context->id,
-                            glh_make_own_counters(thread, context));
+    struct glh_context *context = context_of(thread, trace, origin);
+    /* Most stacks are seen once only, and are not worth a place in the cache. */
+    if (context && context->was_walked)
+        glh_stack_cache_add(&thread->stack_cache, call, key, trace, context->id);
+    else if (context)
+        context->was_walked = true;
     return context;
-}
-
-struct glh_context *glh_context_of_call(struct glh_thread_state *thread,
-                                        const struct glh_hook_frame *call, enum glh_origin origin)
-{
-    return context_by_walking(thread, call, origin, false);
-}
-
-struct glh_context *glh_short_context_of_call(struct glh_thread_state *thread,
-                                              const struct glh_hook_frame *call,
-                                              enum glh_origin origin)
-{
-    return context_by_walking(thread, call, origin, true);
 }

@@ -1,6 +1,7 @@
 #include "preload/heap/contexts.h"
 
 #include "preload/core/output.h"
+#include "preload/core/paged.h"
 #include "preload/core/state.h"
 
 enum {
@@ -11,7 +12,7 @@ enum {
 };
 
 static uint32_t stackless;
-static struct glh_sparse by_id;
+static GLH_PAGED(struct glh_context, contexts, GLH_CONTEXT_BITS, 9);
 static uint32_t last_context, inherited;
 
 void glh_contexts_start(void)
@@ -26,70 +27,68 @@ uint32_t glh_last_context_id(void)
 
 struct glh_context *glh_context_with_id(uint32_t id)
 {
-    struct glh_context **entry =
-        !id || id >> GLH_CONTEXT_BITS ? NULL : glh_sparse_find(&by_id, id, sizeof *entry);
-    return entry ? GLH_LOAD(*entry) : NULL;
+    struct glh_context *context =
+        !id || id >> GLH_CONTEXT_BITS ? NULL : GLH_PAGED_FIND(contexts, id);
+    return context && GLH_LOAD(context->id) ? context : NULL;
 }
 
-bool glh_context_write(struct glh_context *context)
+static bool write_owner(struct glh_context *context, uint32_t id)
 {
-    if (GLH_LOAD(context->written_in) == glh_process.generation)
-        return true;
-    struct glh_owner record = {context->id, glh_stack_id(context->stack),
-                               glh_name_id(context->name), context->origin};
+    struct glh_owner record = {id, glh_stack_write(context->stack), glh_name_id(context->name),
+                               context->origin};
     if (!glh_write(&glh_output.writer, GLH_CHUNK_OWNERS, &record))
         return false;
     GLH_STORE(context->written_in, glh_process.generation);
     return true;
 }
 
-static uint32_t take_id(const struct glh_stack_node *stack)
+bool glh_context_write(struct glh_context *context)
+{
+    return GLH_LOAD(context->written_in) == glh_process.generation ||
+           write_owner(context, context->id);
+}
+
+static uint32_t take_id(uint32_t stack)
 {
     uint32_t limit = (uint32_t)GLH_MIN(glh_output.bytes / FILE_BYTES_A_CONTEXT, MAX_CONTEXTS);
     if (stack && !glh_writer_has_room(&glh_output.writer))
         return 0;
     if (stack)
-        limit = glh_share_for_depth(limit - STACKLESS_CONTEXTS, stack->depth);
+        limit = glh_share_for_depth(limit - STACKLESS_CONTEXTS, glh_stack_depth(stack));
     return glh_next_id(&last_context, GLH_MIN(inherited + limit, GLH_ALLOCATORS_OWN - 1));
 }
 
-static struct glh_context *find_or_add(struct glh_stack_node *stack, struct glh_name *name,
+static struct glh_context *find_or_add(uint32_t stack, struct glh_name *name,
                                        enum glh_origin origin)
 {
-    uint32_t *list = stack ? &stack->contexts : &stackless;
+    uint32_t *list = stack ? glh_stack_contexts(stack) : &stackless;
     for (struct glh_context *context = glh_context_with_id(GLH_LOAD(*list)); context;
          context = glh_context_with_id(context->next))
-        if (context->name == name && context->origin == origin &&
+        if (context->stack == stack && context->name == name && context->origin == origin &&
             context->made_in == glh_process.generation)
             return context;
     uint32_t id = take_id(stack);
-    struct glh_context **entry =
-        id ? glh_sparse_make(&by_id, GLH_ADDRESS_BITS - GLH_CONTEXT_BITS, id, sizeof *entry) : NULL;
-    struct glh_context *context = entry ? glh_allocate(sizeof *context) : NULL;
+    struct glh_context *context = id ? GLH_PAGED_MAKE(contexts, id) : NULL;
     if (!context)
         return NULL;
-    *context = (struct glh_context){.stack = stack,
-                                    .name = name,
-                                    .id = id,
-                                    .made_in = glh_process.generation,
-                                    .origin = origin};
-    if (!glh_context_write(context))
+    *context = (struct glh_context){
+        .made_in = glh_process.generation, .origin = origin, .stack = stack, .name = name};
+    if (!write_owner(context, id))
         return NULL;
-    GLH_STORE(*entry, context);
+    GLH_STORE(context->id, id);
     glh_push_id(list, &context->next, id);
     return context;
 }
 
-struct glh_context *glh_context_for(struct glh_stack_node *stack, struct glh_name *name,
-                                    enum glh_origin origin)
+struct glh_context *glh_context_for(uint32_t stack, struct glh_name *name, enum glh_origin origin)
 {
     struct glh_context *context = find_or_add(stack, name, origin);
     if (context || !stack)
         return context;
     glh_count(GLH_LOST_STACKS, 1);
     while (!context && stack) {
-        stack = glh_inner_node(stack);
-        if (!stack || stack->depth <= SHORT_DEPTH)
+        stack = glh_inner_stack(stack);
+        if (glh_stack_depth(stack) <= SHORT_DEPTH)
             context = find_or_add(stack, name, origin);
     }
     return context;

@@ -11,29 +11,26 @@ enum { GLH_ALLOCATORS_OWN = (1 << GLH_CONTEXT_BITS) - 1 };
 
 struct glh_context {
     uint64_t signature;
-    uint32_t id, next; /* of those with its stack */
+    uint32_t id, next; /* in the list of glh_stack_contexts */
     /* A forked child makes new contexts, which is how it tells inherited blocks from its own. */
     uint32_t made_in, written_in;
     uint32_t checked_at; /* glh_module_unloads when all its code was last seen to be loaded */
     uint8_t origin;
-    uint8_t walks; /* how often its stack was walked, up to UINT8_MAX */
+    bool was_walked;
     bool has_counters;
     bool maps_files;
-    struct glh_stack_node *stack;
+    uint32_t stack;
+    uint32_t next_in_snapshot; /* this and the next are scratch space of heap.c */
+    int64_t snapshot_bytes;
     struct glh_name *name;
     struct glh_owner_counters *shared_counters;
-    /* Scratch space of heap.c. */
-    struct glh_context *next_in_snapshot;
-    int64_t snapshot_bytes;
-    bool is_in_snapshot;
 };
 
 void glh_contexts_start(void);
 
 /* Finds or makes the context. If the table is full, the stack is cut short, if need be to nothing.
  * NULL if there is no room even for that. */
-struct glh_context *glh_context_for(struct glh_stack_node *stack, struct glh_name *name,
-                                    enum glh_origin origin);
+struct glh_context *glh_context_for(uint32_t stack, struct glh_name *name, enum glh_origin origin);
 
 /* NULL for an id that no context has. */
 struct glh_context *glh_context_with_id(uint32_t id);

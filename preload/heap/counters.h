@@ -38,9 +38,8 @@ GLH_INLINE void glh_counters_add_blocks(struct glh_owner_counters *counters, uin
     counters->allocations += count;
     counters->bytes += count * bytes;
     int64_t held = (int64_t)(counters->bytes - counters->freed_bytes);
-    counters->most_bytes = (uint64_t)GLH_MAX(held, (int64_t)counters->most_bytes);
-    if (GLH_UNLIKELY(bytes > counters->largest_block))
-        counters->largest_block = bytes;
+    if (GLH_UNLIKELY(held > (int64_t)counters->most_bytes))
+        counters->most_bytes = (uint64_t)held;
 }
 
 GLH_INLINE void glh_counters_remove_blocks(struct glh_owner_counters *counters, uint64_t count,

@@ -1,6 +1,7 @@
 /* The usual allocation and the usual free, in as few instructions as will do. Anything else is left
  * to the general code of tagging.h, to which a hook passes by a tail call. */
 #pragma once
+#include "preload/heap/tag_cache.h"
 #include "preload/heap/tagging.h"
 
 /* NULL if the thread has no record, or is in a hook already. */
@@ -17,133 +18,136 @@ GLH_INLINE void glh_set_hook(struct glh_thread_state *thread, const struct glh_h
     __atomic_signal_fence(__ATOMIC_SEQ_CST);
 }
 
-/* Enters the hook and returns the stack's entry; or returns NULL, having done nothing. */
-GLH_INLINE struct glh_cache_entry *glh_fast_enter(struct glh_thread_state *thread,
-                                                  const struct glh_hook_frame *call,
-                                                  enum glh_origin origin, uint64_t bytes,
-                                                  bool is_light)
+/* The tag of an empty block from this call, or 0. */
+GLH_INLINE uint32_t glh_fast_tag(struct glh_thread_state *thread, const struct glh_hook_frame *call,
+                                 enum glh_origin origin, uint64_t bytes, uint64_t mode,
+                                 bool is_light)
 {
-    uint64_t epoch = glh_liveness.fast_epoch;
-    glh_set_hook(thread, call);
-    struct glh_cache_entry *entry;
-    if (!is_light && GLH_UNLIKELY(bytes < glh_process.settings.min_block))
-        entry = epoch && thread->small_blocks.counters ? &thread->small_blocks : NULL;
-    else /* no entry has the epoch 0 */
-        entry = glh_stack_cache_find(&thread->stack_cache, call,
-                                     glh_stack_cache_key(call, origin, is_light, epoch), is_light);
-    if (GLH_LIKELY(entry))
-        thread->hook_context = entry->context;
-    else
-        glh_set_hook(thread, NULL);
-    return entry;
+    if (GLH_UNLIKELY(mode & (GLH_FAST_BUFFERED | GLH_FAST_MIN_BLOCK))) {
+        if (mode & GLH_FAST_BUFFERED && glh_sampler_has_samples(&thread->sampler))
+            return 0; /* the general code drains */
+        if (bytes < glh_process.settings.min_block)
+            return glh_tag_of(thread->small_blocks, 0, 0);
+    }
+    uint64_t key = glh_stack_cache_key(call, origin, is_light, mode & ~(uint64_t)GLH_FAST_MODES);
+    const struct glh_cache_entry *entry =
+        glh_stack_cache_find(&thread->stack_cache, call, key, is_light);
+    return entry ? GLH_KNOWN_NONZERO(entry->tag) : 0;
 }
 
-static __attribute__((noinline, unused)) void *
-glh_finish_slowly(struct glh_owner_counters *counters, enum glh_counting counting, void *start,
-                  uint64_t bytes)
+/* Enters the hook and returns the small block's slot; or returns NULL, having done nothing. */
+GLH_INLINE struct glh_tag_slot *glh_fast_enter(struct glh_thread_state *thread,
+                                               const struct glh_hook_frame *call,
+                                               enum glh_origin origin, uint64_t bytes,
+                                               uint64_t mode, bool is_light)
 {
-    GLH_HOOK = {glh_self, counters, counting};
+    glh_set_hook(thread, call);
+    uint32_t tag = glh_fast_tag(thread, call, origin, bytes, mode, is_light);
+    struct glh_tag_slot *slot =
+        GLH_LIKELY(tag) ? glh_slot_for_tag(&thread->tag_cache, tag + (uint32_t)bytes) : NULL;
+    if (GLH_LIKELY(slot))
+        thread->hook_tag = tag + (uint32_t)bytes;
+    else
+        glh_set_hook(thread, NULL);
+    return slot;
+}
+
+/* These three finish what glh_fast_finish does not, so that it need keep nothing across a call. */
+static __attribute__((noinline, unused)) void *glh_finish_slowly(void *start, uint64_t bytes)
+{
+    GLH_HOOK = {glh_self};
     return glh_after_allocation(&hook, start, bytes);
 }
 
-/* Tags the block and leaves the hook. */
-GLH_INLINE void *glh_fast_finish(struct glh_cache_entry *entry, void *start, uint64_t bytes)
+static __attribute__((noinline, unused)) void *glh_finish_batch(void *start,
+                                                                struct glh_tag_slot *slot)
 {
-    struct glh_thread_state *thread = glh_self;
-    struct glh_owner_counters *counters = entry->counters;
-    struct glh_live_block block = {(uintptr_t)start, bytes, entry->context};
-    if (GLH_UNLIKELY(!counters || bytes >= GLH_SMALL_BYTES ||
-                     !glh_blocks_add_small(&glh_process.heap, &thread->near, block, false)))
-        return glh_finish_slowly(counters, GLH_COUNTED, start, bytes);
-    glh_counters_add_blocks(counters, 1, bytes);
-    glh_heap_grow(thread, bytes);
-    glh_set_hook(thread, NULL);
+    glh_slot_settle(slot);
+    glh_set_hook(glh_self, NULL);
     return start;
 }
 
-static __attribute__((noinline, unused)) void *
-glh_light_finish_unusual(struct glh_cache_entry *entry, void *start, uint64_t bytes)
+static __attribute__((noinline, unused)) void *glh_finish_growth(void *start)
 {
-    struct glh_thread_state *thread = glh_self;
-    struct glh_live_block block = {(uintptr_t)start, bytes, entry->context, GLH_UNCOUNTED};
-    if (thread->uncounted_left <= 0 ||
-        !glh_blocks_add_small(&glh_process.heap, &thread->near, block, true))
-        return glh_finish_slowly(entry->counters, GLH_UNCOUNTED, start, bytes);
-    if (entry->usual_bytes != bytes)
-        entry->usual_codes[0] = entry->usual_codes[1] = 0;
-    entry->usual_bytes = (uint16_t)bytes;
-    if (block.start % 16 == 0)
-        entry->usual_codes[block.start / 16 % 2] = (uint16_t)glh_usual_code(block, true);
-    thread->uncounted_left--;
-    glh_set_hook(thread, NULL);
+    glh_heap_publish(glh_self);
+    glh_set_hook(glh_self, NULL);
     return start;
 }
 
-GLH_INLINE void *glh_light_finish(struct glh_cache_entry *entry, void *start, uint64_t bytes)
+/* Tags and counts the block, and leaves the hook. */
+GLH_INLINE void *glh_fast_finish(struct glh_thread_state *thread, struct glh_tag_slot *slot,
+                                 void *start, bool is_light)
 {
-    struct glh_thread_state *thread = glh_self;
     uintptr_t address = (uintptr_t)start;
-    uint16_t code = entry->usual_codes[address / 16 % 2];
-    uint16_t *place = glh_near_code_at(&thread->near, address);
-    if (GLH_UNLIKELY(!place || !code || entry->usual_bytes != bytes || thread->uncounted_left <= 0))
-        return glh_light_finish_unusual(entry, start, bytes);
-    __atomic_store_n(place, code, __ATOMIC_RELAXED);
-    thread->uncounted_left--;
+    if (GLH_UNLIKELY(!start || !glh_is_near(&thread->near, address) ||
+                     !glh_put_code(glh_near_place(&thread->near, address),
+                                   slot->code + glh_half_of(address))))
+        return glh_finish_slowly(start, glh_tag_bytes(slot->tag));
+    if (is_light) {
+        if (GLH_UNLIKELY(++slot->allocations >= GLH_LIGHT_BATCH))
+            return glh_finish_batch(start, slot);
+    } else {
+        uint64_t bytes = glh_tag_bytes(slot->tag);
+        glh_counters_add_blocks(slot->counters, 1, bytes);
+        thread->growth += (int64_t)bytes;
+        if (GLH_UNLIKELY(thread->growth > thread->most_growth))
+            return glh_finish_growth(start);
+    }
     glh_set_hook(thread, NULL);
     return start;
 }
 
-/* False, having done nothing, unless the thread has counters of its own and its batch has room. */
-GLH_INLINE bool glh_fast_count_free(struct glh_thread_state *thread, struct glh_live_block block)
+/* The slot of the small block at `start`, and the block's first byte in the map; or NULL. */
+GLH_INLINE struct glh_tag_slot *glh_fast_find(struct glh_thread_state *thread, uintptr_t start,
+                                              uint8_t **entry)
 {
-    struct glh_owner_counters *counters = glh_own_counters(thread, block.context);
-    int64_t growth = thread->growth - (int64_t)block.bytes;
-    if (GLH_UNLIKELY(!counters || growth < thread->least_growth))
+    if (GLH_UNLIKELY(!glh_is_near(&thread->near, start)))
+        return NULL;
+    struct glh_code_place place = glh_near_place(&thread->near, start);
+    struct glh_tag_slot *slot = glh_slot_for_code(&thread->tag_cache, glh_code_in(place), start);
+    if (GLH_LIKELY(slot))
+        *entry = &place.first_bytes[place.index];
+    return slot;
+}
+
+/* False, having done nothing, unless the thread's batch has room. */
+GLH_INLINE bool glh_fast_count_free(struct glh_thread_state *thread, struct glh_tag_slot *slot,
+                                    bool is_light)
+{
+    if (is_light) {
+        if (GLH_UNLIKELY(slot->frees >= GLH_LIGHT_BATCH))
+            return false;
+        slot->frees++;
+        return true;
+    }
+    uint64_t bytes = glh_tag_bytes(slot->tag);
+    int64_t growth = thread->growth - (int64_t)bytes;
+    if (GLH_UNLIKELY(growth < thread->least_growth))
         return false;
     thread->growth = growth;
-    glh_counters_remove_blocks(counters, 1, block.bytes);
+    glh_counters_remove_blocks(slot->counters, 1, bytes);
     return true;
-}
-
-/* Under --light: whether an entry's code is that of an uncounted block at `start`. With glibc no
- * other block can begin in its granule, so the palette need not be read. */
-GLH_INLINE bool glh_is_uncounted(unsigned code, uintptr_t start)
-{
-    return glh_code_is_uncounted(code) && (GLH_LIKELY(!glh_process.heap.tiny_below) ||
-                                           glh_tag_is_for(GLH_PEEK(glh_palette[code]), start));
 }
 
 /* Within the hook, counts a small block as freed; or returns false, having done nothing. */
-GLH_INLINE bool glh_fast_free(struct glh_thread_state *thread, uintptr_t start)
+GLH_INLINE bool glh_fast_free(struct glh_thread_state *thread, uintptr_t start, uint64_t mode)
 {
-    uint16_t *entry = glh_code_at(&glh_process.heap, &thread->near, start);
-    if (GLH_UNLIKELY(!entry))
+    uint8_t *entry;
+    struct glh_tag_slot *slot = glh_fast_find(thread, start, &entry);
+    if (GLH_UNLIKELY(!slot) ||
+        !(mode & GLH_FAST_LIGHT ? glh_fast_count_free(thread, slot, true)
+                                : GLH_LIKELY(mode) && glh_fast_count_free(thread, slot, false)))
         return false;
-    unsigned code = GLH_PEEK(*entry);
-    if (glh_liveness.light_below) {
-        if (GLH_UNLIKELY(!glh_is_uncounted(code, start)))
-            return false;
-        thread->hook_context = GLH_CONTEXT_OF_CODE + code;
-    } else {
-        uint32_t tag = GLH_PEEK(glh_palette[code]);
-        struct glh_live_block block = glh_tagged_block(start, tag);
-        if (GLH_UNLIKELY(!glh_tag_is_for(tag, start) || !glh_liveness.fast_epoch ||
-                         !glh_fast_count_free(thread, block)))
-            return false; /* also for an empty entry, since context 0 has no counters */
-        thread->hook_context = block.context;
-    }
-    __atomic_store_n(entry, 0, __ATOMIC_RELAXED);
+    thread->hook_tag = slot->tag;
+    GLH_STORE(*entry, 0);
     return true;
 }
 
-/* The body of a hook that returns a new block, and that cannot throw. The general code drains. */
-#define GLH_RETURN_FAST(origin, bytes, is_light, allocation, otherwise)                            \
+/* The body of a hook that returns a new small block, and that cannot throw. */
+#define GLH_RETURN_FAST(origin, bytes, mode, is_light, allocation, otherwise)                      \
     struct glh_thread_state *thread = glh_fast_thread();                                           \
-    if (GLH_UNLIKELY(!thread || (glh_is_buffered() && glh_sampler_has_samples(&thread->sampler)))) \
+    struct glh_tag_slot *slot =                                                                    \
+        thread ? glh_fast_enter(thread, GLH_THIS_CALL(), origin, bytes, mode, is_light) : NULL;    \
+    if (GLH_UNLIKELY(!slot))                                                                       \
         return otherwise;                                                                          \
-    struct glh_cache_entry *entry =                                                                \
-        glh_fast_enter(thread, GLH_THIS_CALL(), origin, bytes, is_light);                          \
-    if (GLH_UNLIKELY(!entry))                                                                      \
-        return otherwise;                                                                          \
-    return (is_light) ? glh_light_finish(entry, allocation, bytes)                                 \
-                      : glh_fast_finish(entry, allocation, bytes)
+    return glh_fast_finish(thread, slot, allocation, is_light)

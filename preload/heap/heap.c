@@ -31,10 +31,13 @@ void glh_heap_start(void)
     heap = (__typeof__(heap)){0};
 }
 
+/* No context has this id. */
+enum { END_OF_LIST = GLH_ALLOCATORS_OWN };
+
 /* Lists the contexts that hold heap blocks, each with its live bytes in snapshot_bytes. */
 static struct glh_context *list_holders(void)
 {
-    struct glh_context *holders = NULL;
+    uint32_t holders = END_OF_LIST;
     for (uint32_t number = 1, count = glh_counters_total(); number <= count; number++) {
         const struct glh_owner_counters *counters = glh_counters_at(number);
         int64_t held =
@@ -42,22 +45,26 @@ static struct glh_context *list_holders(void)
         struct glh_context *context = held ? glh_context_with_id(counters->owner) : NULL;
         if (!context || !glh_is_heap_origin(context->origin))
             continue;
-        if (!context->is_in_snapshot) {
-            context->is_in_snapshot = true;
+        if (!context->next_in_snapshot) {
             context->snapshot_bytes = 0;
             context->next_in_snapshot = holders;
-            holders = context;
+            holders = context->id;
         }
         context->snapshot_bytes += held;
     }
-    return holders;
+    return glh_context_with_id(holders);
+}
+
+static struct glh_context *next_holder(const struct glh_context *context)
+{
+    return glh_context_with_id(context->next_in_snapshot);
 }
 
 /* The power of two from which the contexts are few enough to have a row each. */
 static int64_t least_listed_bytes(const struct glh_context *holders)
 {
     uint32_t by_magnitude[64] = {0};
-    for (const struct glh_context *context = holders; context; context = context->next_in_snapshot)
+    for (const struct glh_context *context = holders; context; context = next_holder(context))
         if (context->snapshot_bytes > 0)
             by_magnitude[63 - __builtin_clzll((uint64_t)context->snapshot_bytes)]++;
     uint64_t room = GLH_MIN(glh_output.bytes / FILE_BYTES_A_ROW, MOST_ROWS);
@@ -77,11 +84,12 @@ static void write_rows(uint32_t snapshot, uint64_t now_ns)
 {
     struct glh_context *holders = list_holders();
     int64_t total = 0, least = least_listed_bytes(holders);
-    for (struct glh_context *context = holders; context; context = context->next_in_snapshot) {
+    for (struct glh_context *context = holders, *next; context; context = next) {
         if (context->snapshot_bytes >= least)
             write_row(snapshot, context->id, now_ns, context->snapshot_bytes);
         total += context->snapshot_bytes;
-        context->is_in_snapshot = false;
+        next = next_holder(context);
+        context->next_in_snapshot = 0;
     }
     write_row(snapshot, 0, now_ns, total);
 }

@@ -11,8 +11,7 @@ static struct glh_context *context_named(struct glh_thread_state *thread,
     /* One name is one object, so the stack of its first block serves for all. */
     struct glh_context *context = GLH_LOAD(name->pool_context);
     if (!context || context->made_in != glh_process.generation) {
-        context = glh_context_for(glh_stack_of_call(thread, call, glh_process.settings.depth), name,
-                                  GLH_FROM_POOL);
+        context = glh_context_for(glh_stack_of_call(thread, call), name, GLH_FROM_POOL);
         GLH_STORE(name->pool_context, context);
     }
     return context;

@@ -3,55 +3,76 @@
 #include "preload/core/thread_state.h"
 #include "preload/unwind/rules.h"
 
+enum { LEAST_ENTRIES = 64, PATIENCE = 4096 };
+
 /* Where the stack's entry is, or else where it belongs. */
-static size_t place_of(const struct glh_stack_cache *cache, const struct glh_hook_frame *call,
-                       uint64_t key)
+static struct glh_cache_entry *place_of(struct glh_stack_cache *cache,
+                                        const struct glh_hook_frame *call, uint64_t key)
 {
     uint32_t hash = glh_stack_cache_hash(call, key & GLH_KEY_SHORT);
     for (unsigned probe = 1;; probe++) {
-        size_t index = glh_stack_cache_index(hash);
-        const struct glh_cache_entry *entry = &cache->entries[index];
+        struct glh_cache_entry *entry = glh_stack_cache_entry(cache, hash);
         bool has_same_frame =
             entry->key == key && entry->return_half == (uint32_t)call->return_address;
         uint64_t difference =
-            has_same_frame ? glh_entry_difference(cache, entry, call, key & GLH_KEY_SHORT) : 1;
+            has_same_frame ? glh_entry_difference(entry, call, key & GLH_KEY_SHORT) : 1;
         /* Another frame's entry in the first place is spared, or two busy stacks would thrash. */
-        bool is_void = (entry->key ^ key) >= GLH_KEY_EPOCH;
+        bool is_void = (entry->key ^ key) >= GLH_KEY_EPOCH || entry->patience <= 0;
         if (!difference || probe == GLH_CACHE_PROBES || is_void || (!has_same_frame && probe > 1))
-            return index;
+            return entry;
         hash = glh_stack_cache_rehash(hash, difference);
     }
 }
 
-void glh_stack_cache_add(struct glh_stack_cache *cache, const struct glh_hook_frame *call,
-                         uint64_t key, const struct glh_trace *trace, uint32_t context,
-                         struct glh_owner_counters *counters)
+/* Half of the entries are then in the wrong place, and are added again as they are missed. */
+static void make_room(struct glh_stack_cache *cache)
 {
-    /* The first check is of the return address. The last one fills what is left. */
-    uint32_t count = trace->check_count;
-    unsigned plain = key & GLH_KEY_SHORT ? GLH_GROUP_CHECKS : GLH_PLAIN_CHECKS;
-    unsigned groups = (GLH_MAX(count - 1, plain) + GLH_GROUP_CHECKS - 1) / GLH_GROUP_CHECKS;
-    unsigned most_groups = GLH_FIRST_GROUPS + (key & GLH_KEY_SHORT ? 0 : GLH_FURTHER_GROUPS);
-    if (!trace->is_decisive || groups > most_groups)
+    size_t count = cache->mask / sizeof *cache->entries + 1;
+    if (count == GLH_COUNT_OF(cache->entries) || ++cache->additions < count)
         return;
-    size_t index = place_of(cache, call, key);
-    struct glh_cache_entry *entry = &cache->entries[index];
-    entry->key = 0;
-    for (unsigned number = 0, done = 1; number < groups; number++) {
-        struct glh_check_group *group = number < GLH_FIRST_GROUPS
-                                            ? &entry->first[number]
-                                            : &cache->further[index][number - GLH_FIRST_GROUPS];
-        for (unsigned i = 0; i < GLH_GROUP_CHECKS; i++, done++) {
-            uint32_t word = trace->checks[GLH_MIN(done, count - 1)];
-            group->halves[i] = (uint32_t)((const uintptr_t *)call)[word];
-            group->words[i] = (uint16_t)word;
+    cache->mask = (uint32_t)((GLH_MAX(2 * count, LEAST_ENTRIES) - 1) * sizeof *cache->entries);
+    cache->additions = 0;
+}
+
+/* Fills groups with the trace's checks from number `first` on. The last one fills what is left. */
+static void fill(struct glh_check_group *groups, unsigned count, const struct glh_hook_frame *call,
+                 const struct glh_trace *trace, unsigned first)
+{
+    for (struct glh_check_group *group = groups; group < groups + count; group++) {
+        struct glh_check_group filled = {0};
+#pragma GCC unroll 4
+        for (unsigned i = 0; i < GLH_GROUP_CHECKS; i++, first++) {
+            uint64_t word = trace->checks[GLH_MIN(first, trace->check_count - 1)];
+            filled.words |= word << i * 16;
+            filled.halves[i / 2] |= (uint64_t)(uint32_t)((const uintptr_t *)call)[word]
+                                    << i % 2 * 32;
         }
+        *group = filled;
     }
-    entry->counters = counters;
-    entry->context = context;
+}
+
+void glh_stack_cache_add(struct glh_stack_cache *cache, const struct glh_hook_frame *call,
+                         uint64_t key, const struct glh_trace *trace, uint32_t context)
+{
+    /* The first check is of the return address. A short stack has room in its own entry. */
+    bool is_short = key & GLH_KEY_SHORT;
+    unsigned done = 1 + glh_plain_checks(is_short), first_groups = is_short ? 1 : GLH_FIRST_GROUPS;
+    unsigned groups =
+        (GLH_MAX(trace->check_count, done) - done + GLH_GROUP_CHECKS - 1) / GLH_GROUP_CHECKS;
+    if (!trace->is_decisive || groups > (is_short ? GLH_FIRST_GROUPS - 1 : GLH_FURTHER_GROUPS))
+        return;
+    make_room(cache);
+    struct glh_cache_entry *entry = place_of(cache, call, key);
+    struct glh_check_group *further =
+        is_short ? &entry->first[1] : cache->further[entry - cache->entries];
+    entry->key = 0;
+    fill(entry->first, first_groups, call, trace, 1);
+    fill(further, groups, call, trace, done);
+    entry->further = groups ? further : NULL;
+    entry->further_groups = groups;
+    entry->patience = PATIENCE;
+    entry->tag = glh_tag_of(context, 0, 0);
     entry->return_half = (uint32_t)call->return_address;
-    entry->groups = count - 1 > plain ? (uint16_t)groups : 0;
-    entry->usual_codes[0] = entry->usual_codes[1] = 0;
     GLH_STORE(entry->key, key);
 }
 

@@ -11,22 +11,23 @@
 /* One call of a hook. With no thread, the hook only forwards. */
 struct glh_hook {
     struct glh_thread_state *thread;
-    struct glh_owner_counters *counters; /* the thread's own, for the new block; or NULL */
-    enum glh_counting counting;
 };
 
 GLH_RARE struct glh_thread_state *glh_enter_slowly(const struct glh_hook_frame *call);
 GLH_RARE void glh_withdraw_block(struct glh_live_block block);
 
-/* Sets the thread's hook_context, so that time in the allocator can be charged to it. */
-struct glh_hook glh_find_context(struct glh_thread_state *thread, const struct glh_hook_frame *call,
-                                 enum glh_origin origin, uint64_t bytes);
+/* Sets the thread's hook_tag, so that time in the allocator can be charged to it. */
+void glh_find_context(struct glh_thread_state *thread, const struct glh_hook_frame *call,
+                      enum glh_origin origin, uint64_t bytes);
 
 /* Tags and counts a new block. Returns `start`, which may be NULL. */
 void *glh_after_allocation(const struct glh_hook *hook, void *start, uint64_t bytes);
 
 /* `thread` is NULL in a call from within a hook, and in a thread with no record. */
-void glh_count_free(struct glh_thread_state *thread, struct glh_live_block block);
+void glh_count_free(struct glh_thread_state *thread, uint32_t context, uint64_t bytes);
+
+/* Readies the fast path for the next such block. */
+void glh_expect_frees_like(struct glh_thread_state *thread, const struct glh_live_block *block);
 
 /* NULL if the library is not recording, or the call comes from within the allocator. */
 GLH_INLINE struct glh_thread_state *glh_enter(const struct glh_hook_frame *call)
@@ -55,8 +56,9 @@ GLH_INLINE struct glh_hook glh_before_allocation(const struct glh_hook_frame *ca
                                                  enum glh_origin origin, uint64_t bytes)
 {
     struct glh_thread_state *thread = glh_enter(call);
-    return GLH_LIKELY(thread) ? glh_find_context(thread, call, origin, bytes)
-                              : (struct glh_hook){0};
+    if (GLH_LIKELY(thread))
+        glh_find_context(thread, call, origin, bytes);
+    return (struct glh_hook){thread};
 }
 
 /* Before the allocator has the block back: another thread may be given its address next. */
@@ -73,9 +75,12 @@ GLH_INLINE struct glh_hook glh_before_free(const struct glh_hook_frame *call, co
     struct glh_hook hook = {glh_enter(call)};
     if (GLH_LIKELY(hook.thread) || glh_liveness.recording) {
         struct glh_live_block block = glh_untag(start);
-        glh_count_free(hook.thread, block);
-        if (GLH_LIKELY(hook.thread))
-            hook.thread->hook_context = block.context;
+        glh_count_free(hook.thread, block.context, block.bytes);
+        if (GLH_LIKELY(hook.thread)) {
+            hook.thread->hook_tag = glh_tag_of(block.context, 0, 0);
+            if (block.code)
+                glh_expect_frees_like(hook.thread, &block);
+        }
     }
     return hook;
 }
@@ -85,8 +90,8 @@ GLH_INLINE void glh_free_or_restore(struct glh_thread_state *thread, struct glh_
                                     bool is_freed)
 {
     if (GLH_LIKELY(is_freed))
-        glh_count_free(thread, old);
-    else if (old.context && glh_blocks_add(&glh_process.heap, old))
+        glh_count_free(thread, old.context, old.bytes);
+    else if (old.context && glh_blocks_add(&glh_process.heap, &old, false))
         glh_announce_block(old, GLH_LAYER_HEAP);
 }
 

@@ -30,7 +30,7 @@ static void retag(struct glh_live_block block, enum glh_layer layer)
     struct glh_ranges *ranges =
         layer == GLH_LAYER_POOL ? &glh_process.pools : &glh_process.mappings;
     if (layer == GLH_LAYER_HEAP)
-        glh_blocks_add(&glh_process.heap, block);
+        glh_blocks_add(&glh_process.heap, &block, false);
     else
         glh_ranges_add(ranges, block);
     if (layer == GLH_LAYER_MAPPING)
@@ -56,14 +56,13 @@ static void name_block(const void *address, const char *text)
         return;
     context->maps_files |= old->maps_files;
     /* The allocation moves with the block, so that the totals stay as they were. */
-    int64_t weight = (int64_t)glh_weight_of(block), bytes = (int64_t)block.bytes;
-    bool was_counted = glh_counters_change(hook.thread, old->id, -weight, -weight * bytes, 0, 0);
-    glh_counters_change(hook.thread, context->id, 1, (int64_t)block.bytes, 0, 0);
+    int64_t bytes = (int64_t)block.bytes;
+    bool was_counted = glh_counters_change(hook.thread, old->id, -1, -bytes, 0, 0);
+    glh_counters_change(hook.thread, context->id, 1, bytes, 0, 0);
     block.context = context->id;
-    block.counting = GLH_COUNTED;
     retag(block, layer);
     if (layer == GLH_LAYER_HEAP) {
-        hook.thread->growth += was_counted ? bytes - weight * bytes : bytes;
+        hook.thread->growth += was_counted ? 0 : bytes;
         glh_heap_renew_peak(hook.thread);
     }
 }

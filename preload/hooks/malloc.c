@@ -45,32 +45,41 @@ GENERAL void any_free(void *block)
 
 /* A function for each mode, so that neither saves the registers that the other needs. */
 // NOLINTBEGIN(bugprone-macro-parentheses): defines functions
-#define FAST(name, parameters, origin, bytes, allocation, otherwise)                               \
-    GENERAL void *light_##name parameters                                                          \
+#define FAST(name, origin, allocation, otherwise, ...)                                             \
+    GENERAL void *light_##name(__VA_ARGS__, uint64_t mode)                                         \
     {                                                                                              \
-        GLH_RETURN_FAST(origin, bytes, true, allocation, otherwise);                               \
+        enum { IS_LIGHT = true };                                                                  \
+        GLH_RETURN_FAST(origin, bytes, mode, IS_LIGHT, allocation, otherwise);                     \
     }                                                                                              \
-    GENERAL void *exact_##name parameters                                                          \
+    GENERAL void *exact_##name(__VA_ARGS__, uint64_t mode)                                         \
     {                                                                                              \
-        GLH_RETURN_FAST(origin, bytes, false, allocation, otherwise);                              \
+        enum { IS_LIGHT = false };                                                                 \
+        GLH_RETURN_FAST(origin, bytes, mode, IS_LIGHT, allocation, otherwise);                     \
     }
 // NOLINTEND(bugprone-macro-parentheses)
 
-FAST(malloc, (size_t bytes), GLH_FROM_MALLOC, bytes, glh_next.malloc(bytes), any_malloc(bytes))
+#define RETURN_BY_MODE(name, otherwise, ...)                                                       \
+    uint64_t mode = GLH_PEEK(glh_liveness.fast_mode);                                              \
+    if (GLH_LIKELY(bytes < GLH_SMALL_BYTES && mode & GLH_FAST_EXACT))                              \
+        return exact_##name(__VA_ARGS__, mode);                                                    \
+    if (GLH_LIKELY(bytes < GLH_SMALL_BYTES && mode & GLH_FAST_LIGHT))                              \
+        return light_##name(__VA_ARGS__, mode);                                                    \
+    return otherwise
+
+FAST(malloc, GLH_FROM_MALLOC, glh_next.malloc(bytes), any_malloc(bytes), size_t bytes)
 
 GLH_EXPORT void *malloc(size_t bytes)
 {
-    return bytes < glh_liveness.light_below ? light_malloc(bytes) : exact_malloc(bytes);
+    RETURN_BY_MODE(malloc, any_malloc(bytes), bytes);
 }
 
-FAST(calloc, (size_t count, size_t each, size_t bytes), GLH_FROM_CALLOC, bytes,
-     glh_next.calloc(count, each), any_calloc(count, each))
+FAST(calloc, GLH_FROM_CALLOC, glh_next.calloc(count, each), any_calloc(count, each), size_t count,
+     size_t each, size_t bytes)
 
 GLH_EXPORT void *calloc(size_t count, size_t each)
 {
     size_t bytes = product_or_most(count, each);
-    return bytes < glh_liveness.light_below ? light_calloc(count, each, bytes)
-                                            : exact_calloc(count, each, bytes);
+    RETURN_BY_MODE(calloc, any_calloc(count, each), count, each, bytes);
 }
 
 GENERAL void *move_any(void *block, size_t bytes)
@@ -81,48 +90,46 @@ GENERAL void *move_any(void *block, size_t bytes)
     return moved;
 }
 
-GLH_INLINE void *move(void *block, size_t bytes, bool is_light)
+GLH_INLINE void *move(struct glh_thread_state *thread, void *block, size_t bytes, uint64_t mode,
+                      bool is_light)
 {
-    uintptr_t start = (uintptr_t)block;
-    uint16_t *entry = glh_code_at(&glh_process.heap, &glh_self->near, start);
-    unsigned code = entry ? GLH_PEEK(*entry) : 0;
-    uint32_t tag = is_light ? 0 : GLH_PEEK(glh_palette[code]);
-    if (glh_is_buffered() ||
-        !(is_light ? glh_is_uncounted(code, start) : tag && glh_tag_is_for(tag, start)))
+    uint8_t *entry;
+    struct glh_tag_slot *slot =
+        mode & GLH_FAST_BUFFERED ? NULL : glh_fast_find(thread, (uintptr_t)block, &entry);
+    if (GLH_UNLIKELY(!slot))
         return move_any(block, bytes);
-    __atomic_store_n(entry, 0, __ATOMIC_RELAXED);
+    GLH_STORE(*entry, 0);
     void *moved = glh_next.realloc(block, bytes);
-    struct glh_live_block old = glh_tagged_block(start, tag);
-    if (GLH_UNLIKELY(!moved && bytes))
-        __atomic_store_n(entry, code, __ATOMIC_RELAXED);
-    else if (!is_light && GLH_UNLIKELY(!glh_fast_count_free(glh_self, old)))
-        glh_count_free(glh_self, old);
+    if (GLH_UNLIKELY((!moved && bytes) || !glh_fast_count_free(thread, slot, is_light)))
+        glh_free_or_restore(thread,
+                            (struct glh_live_block){(uintptr_t)block, glh_tag_bytes(slot->tag),
+                                                    glh_tag_context(slot->tag)},
+                            moved || !bytes);
     return moved;
 }
 
-FAST(move, (void *block, size_t bytes), GLH_FROM_REALLOC, bytes,
-     move(block, bytes, glh_process.heap.is_light), any_realloc(block, bytes))
+FAST(move, GLH_FROM_REALLOC, move(thread, block, bytes, mode, IS_LIGHT), any_realloc(block, bytes),
+     void *block, size_t bytes)
 
 /* Interpreters make all their allocations this way. */
-FAST(first, (size_t bytes), GLH_FROM_MALLOC, bytes, glh_next.realloc(NULL, bytes),
-     any_realloc(NULL, bytes))
+FAST(first, GLH_FROM_MALLOC, glh_next.realloc(NULL, bytes), any_realloc(NULL, bytes), size_t bytes)
 
 GLH_EXPORT void *realloc(void *block, size_t bytes)
 {
-    bool is_light = bytes < glh_liveness.light_below;
-    if (!block)
-        return is_light ? light_first(bytes) : exact_first(bytes);
+    if (GLH_LIKELY(!block)) {
+        RETURN_BY_MODE(first, any_realloc(NULL, bytes), bytes);
+    }
     if (GLH_UNLIKELY(glh_is_bootstrap_block(block)))
         return any_realloc(block, bytes);
-    return is_light ? light_move(block, bytes) : exact_move(block, bytes);
+    RETURN_BY_MODE(move, any_realloc(block, bytes), block, bytes);
 }
 
-GLH_INLINE void free_block(void *block)
+GLH_INLINE void free_block(void *block, uint64_t mode)
 {
     struct glh_thread_state *thread = glh_fast_thread();
     if (GLH_LIKELY(thread)) {
         glh_set_hook(thread, GLH_THIS_CALL());
-        if (GLH_LIKELY(glh_fast_free(thread, (uintptr_t)block))) {
+        if (GLH_LIKELY(glh_fast_free(thread, (uintptr_t)block, mode))) {
             glh_next.free(block);
             glh_set_hook(thread, NULL);
             return;
@@ -136,17 +143,18 @@ GENERAL void free_after_draining(void *block)
 {
     if (glh_fast_thread())
         glh_drain_before_free(GLH_THIS_CALL());
-    free_block(block);
+    free_block(block, GLH_PEEK(glh_liveness.fast_mode));
 }
 
 GLH_EXPORT void free(void *block)
 {
+    uint64_t mode = GLH_PEEK(glh_liveness.fast_mode);
     if (GLH_UNLIKELY(!block))
         return;
-    if (glh_is_buffered())
+    if (GLH_UNLIKELY(mode & GLH_FAST_BUFFERED))
         free_after_draining(block);
     else
-        free_block(block);
+        free_block(block, mode);
 }
 
 GLH_EXPORT void *reallocarray(void *block, size_t count, size_t each)

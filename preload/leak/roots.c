@@ -272,10 +272,10 @@ static const struct glh_loaded_module *module_that_allocated(const struct glh_he
                                                              size_t block)
 {
     const struct glh_context *context = glh_graph_context(graph, block);
-    const struct glh_stack_node *frame = context ? context->stack : NULL;
-    while (frame && frame->inner)
-        frame = glh_inner_node(frame);
-    return frame ? frame->rule->module : NULL;
+    uint32_t stack = context ? context->stack : 0;
+    while (glh_stack_depth(stack) > 1)
+        stack = glh_inner_stack(stack);
+    return stack ? glh_outermost_rule(stack)->module : NULL;
 }
 
 /* The loader aligns some blocks by hand, and keeps no pointer to their starts. An allocator keeps

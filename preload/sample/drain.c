@@ -17,7 +17,7 @@ void glh_drain_waiting(struct glh_thread_state *thread, const struct glh_hook_fr
     if (!may_drain())
         return;
     struct glh_sampled_thread sampled = {thread, GLH_LOAD(thread->hook),
-                                         GLH_LOAD(thread->hook_context)};
+                                         glh_tag_context(GLH_LOAD(thread->hook_tag))};
     if (call)
         sampled.now = glh_caller_registers(call);
     glh_on_work_stack(glh_take_waiting_samples, &sampled);
@@ -35,7 +35,7 @@ void glh_drain_for_block(struct glh_live_block block)
     struct glh_thread_state *other = may_drain() ? next_with_samples(&budget) : NULL;
     if (!other)
         return;
-    bool is_tagged = glh_blocks_add(&glh_process.heap, block);
+    bool is_tagged = glh_blocks_add(&glh_process.heap, &block, false);
     for (; other; other = next_with_samples(&budget))
         glh_drain_thread(other, NULL);
     if (is_tagged)

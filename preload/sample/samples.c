@@ -8,9 +8,12 @@
 #include "preload/core/state.h"
 #include "preload/heap/heap.h"
 #include "preload/heap/names.h"
+#include "preload/heap/tag_cache.h"
 #include "preload/sample/footprint.h"
 #include "preload/sample/probe.h"
 #include "preload/unwind/frames.h"
+
+enum { TICKS_BETWEEN_SETTLINGS = 8 };
 
 static const uint64_t ns_between_time_notes = 50 * GLH_MILLISECOND;
 
@@ -22,19 +25,19 @@ static bool is_wanted(uint64_t time_ns)
            (!settings->duration_ns || since_start - settings->delay_ns < settings->duration_ns);
 }
 
-static struct glh_stack_node *callers_of(const struct glh_sampled_thread *sampled,
-                                         const struct glh_raw_sample *raw)
+static uint32_t callers_of(const struct glh_sampled_thread *sampled,
+                           const struct glh_raw_sample *raw)
 {
     struct glh_walk walk = glh_sample_walk(raw);
     const struct glh_rule *rule = glh_rule_for(walk.registers.pc);
-    struct glh_stack_node *stack = NULL;
-    for (uint64_t depth = 0; rule && depth < glh_process.settings.depth &&
-                             glh_sample_walk_step(&walk, rule, sampled);) {
-        const struct glh_stack_node *inner = stack;
-        rule = glh_stack_extend(&stack, walk.registers.pc, true);
-        depth += stack != inner;
+    uint32_t rules[GLH_MAX_DEPTH], depth = 0;
+    while (rule && depth < glh_process.settings.depth &&
+           glh_sample_walk_step(&walk, rule, sampled)) {
+        rule = glh_rule_for(walk.registers.pc);
+        if (rule && !glh_is_our_code(rule->pc))
+            rules[depth++] = rule->id;
     }
-    return stack;
+    return glh_stack_of(rules, depth, true);
 }
 
 /* Threads can come by the million, so their names get a small part of the file. */
@@ -87,7 +90,7 @@ static void store(void *context, const struct glh_raw_sample *raw)
     glh_find_target(sampled, raw, &sample);
     if (glh_source(sample.source)->has_probes && sampled->thread == thread)
         glh_probe(&thread->probes, &sample);
-    sample.stack = glh_stack_id(callers_of(sampled, raw));
+    sample.stack = glh_stack_write(callers_of(sampled, raw));
     sample.module = glh_module_id(glh_module_at(raw->instruction));
     sample.phase = glh_name_id(GLH_LOAD(glh_annotations.phase));
     if (sampled->thread == thread && !thread->announced)
@@ -121,15 +124,25 @@ static void keep_output_if_sampled(void)
         glh_process_disable(NULL);
 }
 
+/* So that the recording of a process that is running, or is killed, lacks little under --light. */
+static void settle_counts(struct glh_thread_state *thread)
+{
+    if (++thread->unsettled_ticks >= TICKS_BETWEEN_SETTLINGS && !thread->hook) {
+        thread->unsettled_ticks = 0;
+        glh_tag_cache_settle(thread);
+    }
+}
+
 void glh_take_samples(void *argument)
 {
     const struct glh_interruption *interruption = argument;
     struct glh_thread_state *thread = interruption->thread;
-    struct glh_sampled_thread sampled = {thread, thread->hook, thread->hook_context,
+    struct glh_sampled_thread sampled = {thread, thread->hook, glh_tag_context(thread->hook_tag),
                                          glh_interrupted_registers(interruption->context)};
     struct glh_sample_sink sink = {store, count_losses, &sampled};
     glh_sampler_serve(&thread->sampler, interruption->info, interruption->context, &sink);
     glh_output_note_source();
+    settle_counts(thread);
     glh_heap_tick();
     if (glh_now_ns() - GLH_LOAD(glh_output.figures[GLH_WALL_NS]->number) >= ns_between_time_notes) {
         glh_output_note_times();

@@ -43,14 +43,6 @@ static uint32_t written_context(uint32_t id)
     return context && glh_context_write(context) ? id : 0;
 }
 
-static uint32_t context_of_hook(const struct glh_sampled_thread *sampled)
-{
-    uint32_t id = sampled->hook_context;
-    if (id >= GLH_CONTEXT_OF_CODE)
-        id = glh_tagged_block(0, GLH_PEEK(glh_palette[id - GLH_CONTEXT_OF_CODE])).context;
-    return written_context(id);
-}
-
 static bool find_in_block(struct glh_sample *sample, enum glh_layer outermost)
 {
     enum glh_layer layer;
@@ -86,7 +78,7 @@ static bool find_in_own_frames(const struct glh_sampled_thread *sampled,
         end = has_caller ? walk.registers.sp : raw->stack ? end : 0;
         if (sample->address < end)
             return set_target(sample, GLH_TARGET_STACK,
-                              glh_stack_id(glh_node_add(NULL, rule, true)), end);
+                              glh_stack_write(glh_stack_of(&rule->id, 1, true)), end);
         if (!has_caller)
             return false;
     }
@@ -185,9 +177,10 @@ void glh_find_target(const struct glh_sampled_thread *sampled, const struct glh_
     if (is_our_work(sampled->thread, raw) || (has_address && glh_is_our_memory(sample->address)))
         set_target(sample, GLH_TARGET_GLHEAP, 0, 0);
     else if (sampled->in_hook)
-        set_target(sample, GLH_TARGET_ALLOCATOR, context_of_hook(sampled), 0);
+        set_target(sample, GLH_TARGET_ALLOCATOR, written_context(sampled->hook_context), 0);
     else if (glh_is_allocator_code(sample->instruction)) /* if from a ring, in the latest hook */
-        set_target(sample, GLH_TARGET_ALLOCATOR, raw->stack ? context_of_hook(sampled) : 0, 0);
+        set_target(sample, GLH_TARGET_ALLOCATOR,
+                   raw->stack ? written_context(sampled->hook_context) : 0, 0);
     else if (has_address)
         find_address(sampled, raw, sample);
 }

@@ -1,132 +1,157 @@
 #include "preload/unwind/frames.h"
 
-#include "preload/core/memory.h"
+#include "preload/core/index.h"
 #include "preload/core/output.h"
+#include "preload/core/paged.h"
 #include "preload/core/state.h"
 
-enum { FILE_BYTES_A_FRAME = 80, MAX_FRAMES = 1 << 22 };
+enum {
+    ID_BITS = GLH_INDEX_KEY_BITS - GLH_RULE_BITS,
+    FILE_BYTES_A_FRAME = 80,
+    MAX_FRAMES = 1 << (ID_BITS - 1), /* the runs' heads take ids too */
+};
 
-/* The first frames go in a small table, so that a small program touches little memory. */
-enum { EARLY_FRAMES = 1 << 14, PAGE_NODES = 1 << 11 };
-static uint32_t early_buckets[1 << 13];
-static struct late {
-    uint32_t buckets[1 << 17];
-} * late;
-static struct glh_stack_node *pages[MAX_FRAMES / PAGE_NODES + 1];
-static uint32_t last_node;
+/* A compiler has 300,000 frames, and most have one caller. So the frames that a new stack adds lie
+ * in a run, a cell each, and only the runs need an index. A frame's id is its cell's. */
+union cell {
+    struct {
+        uint32_t rule : GLH_RULE_BITS, depth : 8, is_first : 1, is_last : 1;
+    };
+    uint32_t word;
+};
 
-static struct glh_stack_node *node_with_id(uint32_t id)
+/* The words before a run's first frame. */
+enum head { INNER_STACK = 1, WRITTEN_IN, CONTEXTS, HEAD_CELLS = CONTEXTS };
+
+static GLH_PAGED(union cell, cells, ID_BITS, 12);
+static uint32_t frame_count, last_cell;
+static struct glh_index runs;
+
+static union cell *cell_at(uint32_t id)
 {
-    return id ? &pages[id / PAGE_NODES][id % PAGE_NODES] : NULL;
+    return GLH_PAGED_AT(cells, id);
 }
 
-struct glh_stack_node *glh_inner_node(const struct glh_stack_node *node)
+static uint32_t first_of_run(uint32_t frame)
 {
-    return node_with_id(node->inner);
+    while (!cell_at(frame)->is_first)
+        frame--;
+    return frame;
 }
 
-static uint64_t key_of(uint32_t inner, uintptr_t pc)
+static uint32_t *head_of(uint32_t first, enum head word)
 {
-    return pc ^ (uint64_t)inner << 28;
+    return &cell_at(first - word)->word;
 }
 
-static bool is_frame(const struct glh_stack_node *node, uint32_t inner, uintptr_t pc)
+unsigned glh_stack_depth(uint32_t stack)
 {
-    return node->inner == inner && node->rule->pc == pc &&
-           !(GLH_PEEK(glh_module_unloads) && node->rule->module->unloaded);
+    return stack ? cell_at(stack)->depth : 0;
 }
 
-static struct glh_stack_node *find_in(const uint32_t *bucket, uint32_t inner, uintptr_t pc)
+uint32_t glh_inner_stack(uint32_t stack)
 {
-    struct glh_stack_node *node = node_with_id(GLH_LOAD(*bucket));
-    while (node && !is_frame(node, inner, pc))
-        node = node_with_id(node->next);
-    return node;
+    return cell_at(stack)->is_first ? *head_of(stack, INNER_STACK) : stack - 1;
 }
 
-static struct glh_stack_node *find_node(const struct glh_stack_node *inner, uintptr_t pc)
+const struct glh_rule *glh_outermost_rule(uint32_t stack)
 {
-    uint32_t id = inner ? inner->id : 0;
-    struct glh_stack_node *node = inner ? node_with_id(GLH_LOAD(inner->first_outer)) : NULL;
-    if (inner && (!node || is_frame(node, id, pc)))
-        return node;
-    struct late *table = GLH_LOAD(late);
-    node = id <= EARLY_FRAMES ? find_in(GLH_BUCKET(early_buckets, key_of(id, pc)), id, pc) : NULL;
-    return node || !table ? node : find_in(GLH_BUCKET(table->buckets, key_of(id, pc)), id, pc);
+    return glh_rule_with_id(cell_at(stack)->rule);
 }
 
-struct glh_stack_node *glh_node_add(struct glh_stack_node *inner, const struct glh_rule *rule,
-                                    bool for_sample)
+uint32_t *glh_stack_contexts(uint32_t stack)
 {
-    /* Finding the rule may have brought a module back, and its frames with it. */
-    struct glh_stack_node *known = find_node(inner, rule->pc);
-    if (known)
-        return known;
+    return head_of(first_of_run(stack), CONTEXTS);
+}
+
+static uint64_t key_of(uint32_t inner, uint32_t rule)
+{
+    return (uint64_t)inner << GLH_RULE_BITS | rule;
+}
+
+/* Takes room in the file for as many of the frames as fit, and returns how many. */
+static unsigned take_frames(unsigned inner_depth, unsigned length, bool for_sample)
+{
     uint32_t limit = GLH_MIN(glh_output.bytes / FILE_BYTES_A_FRAME, MAX_FRAMES);
-    uint32_t depth = inner ? inner->depth + 1U : 1;
-    uint32_t id =
-        glh_next_id(&last_node, for_sample ? limit / 8 * 5 : glh_share_for_depth(limit, depth));
-    bool is_late = id > EARLY_FRAMES;
-    if (!id || (is_late && !glh_allocate_once((void **)&late, sizeof *late)))
-        return NULL;
-    if (!glh_allocate_once((void **)&pages[id / PAGE_NODES], PAGE_NODES * sizeof **pages))
-        return NULL;
-    struct glh_stack_node *node = node_with_id(id);
-    *node = (struct glh_stack_node){rule, id, depth, inner ? inner->id : 0};
-    uint64_t key = key_of(node->inner, rule->pc);
-    uint32_t none = 0;
-    if (!inner || !GLH_SWAP_IF(inner->first_outer, &none, id))
-        glh_push_id(is_late ? GLH_BUCKET(late->buckets, key) : GLH_BUCKET(early_buckets, key),
-                    &node->next, id);
-    return node;
+    for (uint32_t count = GLH_LOAD(frame_count); length;) {
+        if (count + length >
+            (for_sample ? limit / 8 * 5 : glh_share_for_depth(limit, inner_depth + length)))
+            length--;
+        else if (GLH_SWAP_IF(frame_count, &count, count + length))
+            break;
+    }
+    return length;
 }
 
-const struct glh_rule *glh_stack_extend(struct glh_stack_node **stack, uintptr_t pc,
-                                        bool for_sample)
+/* Returns the first frame of a new run, or 0. */
+static uint32_t take_cells(unsigned length)
 {
-    struct glh_stack_node *node = find_node(*stack, pc);
-    if (!node) {
-        const struct glh_rule *rule = glh_rule_for(pc);
-        if (!rule || glh_is_our_code(pc))
-            return rule;
-        node = glh_node_add(*stack, rule, for_sample);
-    }
-    if (!node) {
+    uint32_t last = GLH_ADD(last_cell, HEAD_CELLS + length), first = last - length + 1;
+    return !(last >> ID_BITS) && GLH_PAGED_MAKE(cells, first - HEAD_CELLS) &&
+                   GLH_PAGED_MAKE(cells, last)
+               ? first
+               : 0;
+}
+
+static uint32_t add_run(uint32_t inner, const uint32_t *rules, unsigned wanted, bool for_sample)
+{
+    unsigned depth = glh_stack_depth(inner);
+    unsigned length = glh_index_has_room(&runs) ? take_frames(depth, wanted, for_sample) : 0;
+    uint32_t first = length ? take_cells(length) : 0;
+    if (!first || length < wanted)
         glh_count(GLH_LOST_STACKS, 1);
-        return NULL;
+    if (!first)
+        return inner;
+    *head_of(first, INNER_STACK) = inner;
+    for (unsigned i = 0; i < length; i++)
+        *cell_at(first + i) = (union cell){{rules[i], depth + 1 + i, i == 0, i + 1 == length}};
+    glh_index_put(&runs, key_of(inner, rules[0]), first);
+    return first + length - 1;
+}
+
+uint32_t glh_stack_of(const uint32_t *rules, unsigned depth, bool for_sample)
+{
+    uint32_t stack = 0;
+    for (unsigned i = 0; i < depth; i++) {
+        bool is_in_run = stack && !cell_at(stack)->is_last && cell_at(stack + 1)->rule == rules[i];
+        uint32_t outer = is_in_run ? stack + 1 : glh_index_find(&runs, key_of(stack, rules[i]));
+        if (!outer)
+            return add_run(stack, rules + i, depth - i, for_sample);
+        stack = outer;
     }
-    *stack = node;
-    return node->rule;
+    return stack;
 }
 
-static bool write_node(struct glh_stack_node *node)
+/* Returns the first frame that was not written, or 0. */
+static uint32_t write_run(uint32_t first)
 {
-    struct glh_frame frame = {.id = node->id,
-                              .inner = node->inner,
-                              .address = node->rule->pc,
-                              .module = glh_module_id(node->rule->module)};
-    if (!glh_write(&glh_output.writer, GLH_CHUNK_FRAMES, &frame))
-        return false;
-    GLH_STORE(node->written_in, glh_process.generation);
-    return true;
+    for (uint32_t id = first; id == first || !cell_at(id - 1)->is_last; id++) {
+        const struct glh_rule *rule = glh_outermost_rule(id);
+        struct glh_frame frame = {id, glh_inner_stack(id), rule->pc, glh_module_id(rule->module)};
+        if (!glh_write(&glh_output.writer, GLH_CHUNK_FRAMES, &frame))
+            return id;
+    }
+    GLH_STORE(*head_of(first, WRITTEN_IN), glh_process.generation);
+    return 0;
 }
 
-static bool is_written(const struct glh_stack_node *node)
+static bool is_written(uint32_t stack)
 {
-    return !node || GLH_LOAD(node->written_in) == glh_process.generation;
+    return !stack || GLH_LOAD(*head_of(first_of_run(stack), WRITTEN_IN)) == glh_process.generation;
 }
 
-uint32_t glh_stack_id(struct glh_stack_node *outermost)
+uint32_t glh_stack_write(uint32_t stack)
 {
     /* Innermost first, so that the file never holds a frame without those that it leads to. */
-    while (!is_written(outermost)) {
-        struct glh_stack_node *node = outermost;
-        while (!is_written(glh_inner_node(node)))
-            node = glh_inner_node(node);
-        if (!write_node(node)) {
+    while (!is_written(stack)) {
+        uint32_t last = stack;
+        while (!is_written(glh_inner_stack(first_of_run(last))))
+            last = glh_inner_stack(first_of_run(last));
+        uint32_t unwritten = write_run(first_of_run(last));
+        if (unwritten) {
             glh_count(GLH_LOST_STACKS, 1);
-            outermost = glh_inner_node(node);
+            return unwritten > last ? last : glh_inner_stack(unwritten);
         }
     }
-    return outermost ? outermost->id : 0;
+    return stack;
 }

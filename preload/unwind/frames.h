@@ -1,39 +1,24 @@
-/* The call stacks seen so far, as a tree that grows from the innermost frame outwards. */
+/* The call stacks seen so far, as a tree that grows from the innermost frame outwards. A stack is
+ * the id of its outermost frame, here as in the recording, and 0 is the empty one. */
 #pragma once
 #include "preload/unwind/rules.h"
 
-/* A compiler has 300,000 of these, so they refer to each other by id, with 0 for none. */
-struct glh_stack_node {
-    const struct glh_rule *rule;
-    uint32_t id : 24, depth : 8;
-    uint32_t inner;
-    uint32_t first_outer; /* most frames have one caller, which then needs no hashing */
-    uint32_t next;        /* in its bucket */
-    uint32_t contexts;    /* the list of those whose stack this is */
-    uint32_t written_in;  /* the generation */
-};
+/* Finds or adds the stack whose frames have these rules, the innermost first. It is cut short,
+ * which is counted, if the table has no room. */
+uint32_t glh_stack_of(const uint32_t *rules, unsigned depth, bool for_sample);
 
-/* NULL for an innermost frame. */
-struct glh_stack_node *glh_inner_node(const struct glh_stack_node *node);
+unsigned glh_stack_depth(uint32_t stack);
 
-/* As glh_push, for a list that is linked by ids. */
-static inline void glh_push_id(uint32_t *head, uint32_t *next, uint32_t id)
-{
-    *next = GLH_LOAD(*head);
-    while (!GLH_SWAP_IF(*head, next, id)) {
-    }
-}
+/* The stack without its outermost frame. */
+uint32_t glh_inner_stack(uint32_t stack);
 
-/* Finds or adds the frame. NULL if the table has no room for it. */
-struct glh_stack_node *glh_node_add(struct glh_stack_node *inner, const struct glh_rule *rule,
-                                    bool for_sample);
+const struct glh_rule *glh_outermost_rule(uint32_t stack);
 
-/* Adds the frame at `pc` to the stack, unless it is ours. Returns its rule, or NULL at the end. */
-const struct glh_rule *glh_stack_extend(struct glh_stack_node **stack, uintptr_t pc,
-                                        bool for_sample);
+/* The head of a list that heap/contexts.c keeps. Stacks that were added together share one. */
+uint32_t *glh_stack_contexts(uint32_t stack);
 
-/* The stack's id in this process's recording; 0 for NULL. */
-uint32_t glh_stack_id(struct glh_stack_node *outermost);
+/* Makes sure that this process's recording has the stack, and returns as much of it as it has. */
+uint32_t glh_stack_write(uint32_t stack);
 
 /* How much of a table a stack may fill. The rest is kept for shorter ones, so that a call site that
  * is first used late in a run still gets its name. */

@@ -1,15 +1,14 @@
 #include "preload/unwind/rules.h"
 
 #include "base/loaded_object.h"
-#include "preload/core/memory.h"
+#include "preload/core/paged.h"
 #include "preload/core/state.h"
 #include "preload/core/thread_state.h"
 
-enum { MAX_RULES = 1 << 19 };
-
 struct glh_brief_rule glh_brief_rules[1 << 13];
 
-static struct glh_link rules[1 << 13];
+static GLH_PAGED(struct glh_rule, rules, GLH_RULE_BITS, 9);
+static uint32_t buckets[1 << 13];
 static uint32_t rule_count;
 
 struct request {
@@ -17,23 +16,29 @@ struct request {
     const struct glh_rule *rule;
 };
 
+const struct glh_rule *glh_rule_with_id(uint32_t id)
+{
+    return id ? GLH_PAGED_AT(rules, id) : NULL;
+}
+
 static const struct glh_rule *known_rule(uintptr_t pc)
 {
-    GLH_EACH_LINKED (const struct glh_rule, rule, GLH_BUCKET(rules, pc))
-        if (rule->pc == pc && !rule->module->unloaded)
-            return rule;
-    return NULL;
+    const struct glh_rule *rule = glh_rule_with_id(GLH_LOAD(*GLH_BUCKET(buckets, pc)));
+    while (rule && (rule->pc != pc || rule->module->unloaded))
+        rule = glh_rule_with_id(rule->next);
+    return rule;
 }
 
 static const struct glh_rule *new_rule(uintptr_t pc, struct glh_loaded_module *module)
 {
-    struct glh_rule *rule = glh_next_id(&rule_count, MAX_RULES) ? glh_allocate(sizeof *rule) : NULL;
+    uint32_t id = glh_next_id(&rule_count, (1 << GLH_RULE_BITS) - 1);
+    struct glh_rule *rule = id ? GLH_PAGED_MAKE(rules, id) : NULL;
     if (!rule)
         return NULL;
-    *rule = (struct glh_rule){.pc = pc, .module = module};
+    *rule = (struct glh_rule){.id = id, .pc = pc, .module = module};
     if (!glh_compute_rule(rule))
         glh_infer_rule(rule);
-    glh_push(GLH_BUCKET(rules, pc), &rule->link);
+    glh_push_id(GLH_BUCKET(buckets, pc), &rule->next, id);
     return rule;
 }
 

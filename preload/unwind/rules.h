@@ -10,8 +10,10 @@ struct glh_frame_address {
     uint8_t base;
 };
 
+enum { GLH_RULE_BITS = 19 };
+
 struct glh_rule {
-    struct glh_link link;
+    uint32_t id, next; /* in its bucket */
     uintptr_t pc;
     struct glh_loaded_module *module;
     struct glh_frame_address cfa; /* the caller's stack pointer; no base: the stack ends here */
@@ -27,6 +29,8 @@ static inline bool glh_rule_is_signal(const struct glh_rule *rule)
 
 /* NULL for code in no module, and when no more can be computed. The thread must have a record. */
 const struct glh_rule *glh_rule_for(uintptr_t pc);
+
+const struct glh_rule *glh_rule_with_id(uint32_t id);
 
 /* The usual rule again, in one word, so that a walk seldom leaves the processor's cache. The return
  * address is the frame's last word. */

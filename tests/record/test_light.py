@@ -7,15 +7,17 @@ SOURCE = "stress/small_objects.c"
 
 
 @pytest.mark.sampled
-def test_costs_are_those_of_the_exact_mode_and_counts_are_close():
-    profile = report(record(build(SOURCE), options=["--light"]))
+@pytest.mark.parametrize("arguments, status", [([], 0), (["killed"], -9)], ids=["exit", "kill"])
+def test_costs_and_counts_are_those_of_the_exact_mode(arguments, status):
+    profile = report(record(build(SOURCE), *arguments, options=["--light"], status=status))
     hot, cold, rare, large = (allocated_at(profile, SOURCE, mark)
                               for mark in ("hot", "cold", "rare", "large"))
     assert hot["cost"] > 0.15 and cold["cost"] < hot["cost"] / 3
-    assert [hot["allocations"], cold["allocations"]] == pytest.approx([400000, 400000], rel=0.1)
-    assert hot["largest_block"] == 48 and hot["live_bytes"] == pytest.approx(400000 * 48, rel=0.1)
+    assert [hot["allocations"], cold["allocations"]] == [400000, 400000]
+    assert hot["largest_block"] == 48 and hot["live_bytes"] == 400000 * 48
     assert cold["live_bytes"] == 0
     assert (rare["allocations"], large["allocations"]) == (20, 1000)
+    assert profile["heap"]["peak_bytes"] == pytest.approx(400000 * 48 + 1000 * 600, rel=0.01)
     assert "light" in [warning["kind"] for warning in profile["warnings"]]
 
 
@@ -29,10 +31,7 @@ def test_the_bare_preload_says_so_too():
     assert "exact counts" in done.stderr
 
 
-@pytest.mark.sampled
-def test_short_threads_do_not_inflate_the_estimate():
+def test_the_batches_of_threads_that_have_ended_are_counted():
     program = build("stress/demands.c", "-ldl")
     profile = report(record(program, "many_threads", 500, 200, options=["--light"]))
-    # Each thread's estimate has a deviation of about 100, so this is six of the sum's.
-    assert allocated_at(profile, "stress/demands.c", "branch")["allocations"] == pytest.approx(
-        500 * 200, rel=0.14)
+    assert allocated_at(profile, "stress/demands.c", "branch")["allocations"] == 500 * 200

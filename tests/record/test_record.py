@@ -195,7 +195,8 @@ def test_descendants_are_found_and_packed_and_other_runs_left_alone():
     record("true", output="run.other.glh")
     other = Path("run.other.glh").stat().st_ino
     done = glheap("record", "-o", "run.glh", "sh", "-c", f"sh -c '{BUSY}' & ({BUSY}); wait")
-    assert "wrote run.glh and 2 more" in done.stderr
+    # The first child has a second file if it is sampled between its fork and its exec.
+    assert re.search("wrote run.glh and [23] more", done.stderr)
     assert all(Path(name).stat().st_size < 1 << 20 for name in recordings())
     assert Path("run.other.glh").stat().st_ino == other
 

@@ -14,7 +14,6 @@ FIRST, LAST = map(int, os.environ.get("STRESS_SEEDS", "1-8").split("-"))
 STEPS = os.environ.get("STRESS_STEPS", "400")
 PRELOADS = [""] + [str(path) for path in ALLOCATORS.values() if path.exists()]
 SETTINGS = [[], ["--light"], ["--depth=3"], ["--rate=20"], ["--max-size=16M", "--depth=40"]]
-ESTIMATED = {"small", "zeroed", "grown", "plugin"}
 
 
 @pytest.fixture(scope="module")
@@ -47,9 +46,4 @@ def test_mix(mix, seed):
     assert set(profile["lost"]) <= {"threads", "stacks", "samples"}
     for mark, count, size in map(str.split, native.stdout.splitlines()):
         expected = [int(count), int(size), int(size) if mark == "child" else 0]
-        if "--light" in options and mark in ESTIMATED:
-            # Six deviations, with one block in 128 counted.
-            margin = 6 * (128 * int(count)) ** 0.5
-            expected[0] = pytest.approx(int(count), abs=margin)
-            expected[1] = pytest.approx(int(size), abs=margin * 300)
         assert totals_at(profile, mark) == expected, mark

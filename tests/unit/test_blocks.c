@@ -98,7 +98,7 @@ static void agree(uint64_t alignment, uint64_t least_extent)
             assert_same(glh_blocks_take(&world.map, block.start), block);
             slot->context = 0;
         } else if (is_free(&world, block = random_block(&world))) {
-            assert_true(glh_blocks_add(&world.map, block));
+            assert_true(glh_blocks_add(&world.map, &block, below(&world, 2)));
             *slot = block;
         }
         look_round(&world, block);
@@ -163,29 +163,56 @@ static void threads_share_the_tree(void **state)
         assert_null(g_thread_join(threads[i]));
 }
 
-static void tags_outgrow_the_palette(void **state)
+static struct glh_live_block nth_kind(uint32_t i)
+{
+    return (struct glh_live_block){(uintptr_t)i * 48, 1 + i % 40, i};
+}
+
+/* Each leaf gets short codes first, and then longer ones beside them and over them. */
+static void codes_of_every_length_share_a_leaf(void **state)
 {
     (void)state;
     static struct glh_blocks map;
-    enum { COUNT = 2 << GLH_CODE_BITS };
-    for (int pass = 0; pass < 2; pass++) {
-        for (uint32_t i = 1; i <= COUNT; i++) {
-            struct glh_live_block block = {(uintptr_t)i * 48, 1 + i % 40, i};
-            if (pass == 0)
-                assert_true(glh_blocks_add(&map, block));
-            assert_same(pass ? glh_blocks_take(&map, block.start)
-                             : glh_blocks_find(&map, block.start),
-                        block);
-        }
+    enum { COUNT = 200000 };
+    uint32_t by_length[GLH_CODE_BYTES + 1] = {0};
+    for (uint32_t i = 1; i <= COUNT; i++) {
+        struct glh_live_block block = nth_kind(i);
+        assert_true(glh_blocks_add(&map, &block, i < 50));
+        by_length[glh_code_bytes(block.code)]++;
     }
+    assert_true(by_length[1] == 49 && by_length[2] > 10000 && by_length[3] > 100000);
+    for (uint32_t i = 1; i <= COUNT; i++) {
+        struct glh_live_block other = nth_kind(1 + i % 49);
+        other.start = nth_kind(i).start;
+        assert_same(glh_blocks_take(&map, other.start), nth_kind(i));
+        assert_true(glh_blocks_add(&map, &other, false));
+        assert_same(glh_blocks_find(&map, other.start), other);
+    }
+}
+
+static void a_busy_context_takes_one_byte_for_each_granule(void **state)
+{
+    (void)state;
+    static struct glh_blocks map;
+    const uintptr_t leaf_bytes = GLH_LEAF_ENTRIES * GLH_TAG_GRANULE;
+    for (uintptr_t start = 0; start < 4 * leaf_bytes; start += 48) {
+        struct glh_live_block block = {leaf_bytes + start, 40, 999999};
+        assert_true(glh_blocks_add(&map, &block, start > 1000));
+    }
+    for (uint64_t leaf = 1; leaf <= 4; leaf++)
+        assert_int_equal(!glh_sparse_find(&map.planes[0][1], leaf * GLH_LEAF_ENTRIES, 1), leaf > 1);
 }
 
 int main(void)
 {
+    /* They share the palette, so the first two come before its short codes are gone. */
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(blocks_as_glibc_lays_them), cmocka_unit_test(blocks_eight_bytes_apart),
-        cmocka_unit_test(blocks_at_any_address),     cmocka_unit_test(threads_share_the_tree),
-        cmocka_unit_test(tags_outgrow_the_palette),
+        cmocka_unit_test(a_busy_context_takes_one_byte_for_each_granule),
+        cmocka_unit_test(codes_of_every_length_share_a_leaf),
+        cmocka_unit_test(blocks_as_glibc_lays_them),
+        cmocka_unit_test(blocks_eight_bytes_apart),
+        cmocka_unit_test(blocks_at_any_address),
+        cmocka_unit_test(threads_share_the_tree),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

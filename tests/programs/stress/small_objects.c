@@ -1,4 +1,5 @@
-/* The hot nodes take the addresses that the cold ones had. */
+/* The hot nodes take the addresses that the cold ones had. With an argument, it is killed. */
+#include <signal.h>
 #include <stdlib.h>
 
 #include "workload.h"
@@ -12,7 +13,7 @@ struct node {
 
 static struct node *nodes[COUNT], *earlier[COUNT];
 
-int main(void)
+int main(int argc, char **argv)
 {
     for (int i = 0; i < COUNT; i++)
         earlier[i] = calloc(1, sizeof **nodes); /* @cold */
@@ -31,5 +32,8 @@ int main(void)
         for (int i = 0; i < 10000; i++)
             at = at->next;
     USE(at);
+    USE(argv);
+    if (argc > 1)
+        raise(SIGKILL);
     return 0;
 }
