@@ -47,6 +47,7 @@ preload_sources = block_map_sources + files(
   'hooks/process.c',
   'hooks/seccomp.c',
   'hooks/signals.c',
+  'hooks/unload.c',
   'hooks' / arch / 'syscall.c',
   'leak/graph.c',
   'leak/interior.c',

@@ -12,49 +12,82 @@ static const uint64_t other_faults =
     1ULL << (SIGSEGV - 1) | 1ULL << (SIGFPE - 1) | 1ULL << (SIGILL - 1);
 static __thread bool was_left_open;
 
-static bool has_other_faults(uint64_t mask)
-{
-    return (mask & other_faults) == other_faults;
-}
-
-uint64_t glh_bus_open_mask(uint64_t mask)
-{
-    return is_on && has_other_faults(mask) ? mask & ~glh_signal_bit(SIGBUS) : mask;
-}
-
-/* Whether the program believes that SIGBUS is blocked, though this mask of the kernel's lacks it.
- */
-static bool is_held_open(uint64_t mask)
-{
-    return absorb_fault && has_other_faults(mask) && !was_left_open;
-}
-
-int glh_bus_change_mask(__typeof__(sigprocmask) *next, int how, const sigset_t *set,
-                        sigset_t *before)
-{
-    bool was_exception = was_left_open;
-    sigset_t open;
-    if (set) {
-        open = *set;
-        if (set->__val[0] & glh_signal_bit(SIGBUS))
-            was_left_open = how == SIG_UNBLOCK;
-        else if (how != SIG_UNBLOCK && has_other_faults(set->__val[0]))
-            was_left_open = true;
-        if (how != SIG_UNBLOCK)
-            open.__val[0] = glh_bus_open_mask(set->__val[0]);
-    }
-    int result = next(how, set ? &open : NULL, before);
-    if (result == 0 && before && absorb_fault && !was_exception &&
-        has_other_faults(before->__val[0]))
-        before->__val[0] |= glh_signal_bit(SIGBUS);
-    return result;
-}
+/* Some threads block every signal but one of those. If such a thread was seen to block SIGBUS too,
+ * this signal stands for it: the kernel never sends it, so only a mask of nearly all has it. */
+static const uint64_t unused_signal = 1ULL << (SIGSTKFLT - 1);
+static __thread bool blocks_nearly_all;
 
 static uint64_t change_mask(int how, uint64_t set)
 {
     uint64_t before = 0;
     GLH_SYSCALL(__NR_rt_sigprocmask, how, &set, &before, sizeof set);
     return before;
+}
+
+static bool has_other_faults(uint64_t mask)
+{
+    return (mask & other_faults) == other_faults;
+}
+
+static bool stands_for_bus(uint64_t mask)
+{
+    return has_other_faults(mask) || (blocks_nearly_all && mask & unused_signal);
+}
+
+static bool is_nearly_all(uint64_t mask)
+{
+    return mask & unused_signal && mask & glh_signal_bit(SIGBUS) && !has_other_faults(mask);
+}
+
+uint64_t glh_bus_open_mask(uint64_t mask)
+{
+    return is_on && stands_for_bus(mask) ? mask & ~glh_signal_bit(SIGBUS) : mask;
+}
+
+/* Whether the program believes that SIGBUS is blocked, though this mask of the kernel's lacks it.
+ */
+static bool is_held_open(uint64_t mask)
+{
+    return absorb_fault && stands_for_bus(mask) && !was_left_open;
+}
+
+int glh_bus_change_mask(__typeof__(sigprocmask) *next, int how, const sigset_t *set,
+                        sigset_t *before)
+{
+    bool was_exception = was_left_open, was_nearly_all = blocks_nearly_all;
+    uint64_t wanted = set ? set->__val[0] : 0, blocked = how == SIG_UNBLOCK ? 0 : wanted;
+    sigset_t open, old;
+    if (set) {
+        open = *set;
+        if (wanted & glh_signal_bit(SIGBUS))
+            was_left_open = how == SIG_UNBLOCK;
+        else if (has_other_faults(blocked))
+            was_left_open = true;
+        if (how == SIG_SETMASK && !(wanted & glh_signal_bit(SIGBUS)))
+            blocks_nearly_all = false;
+        if (how != SIG_UNBLOCK)
+            open.__val[0] = glh_bus_open_mask(wanted);
+    }
+    before = before ?: &old;
+    int result = next(how, set ? &open : NULL, before);
+    if (result != 0 || !absorb_fault)
+        return result;
+    uint64_t earlier = before->__val[0];
+    /* The kernel blocked it for a handler, whose return will bring back the exception. */
+    if (was_exception && earlier & blocked & glh_signal_bit(SIGBUS)) {
+        was_left_open = true;
+        change_mask(SIG_BLOCK, glh_signal_bit(SIGBUS));
+    }
+    /* Not when it is blocked anyway: a handler of SIGBUS may be putting back its own mask. */
+    if (blocked & ~earlier & unused_signal) {
+        blocks_nearly_all = is_on && is_nearly_all(blocked);
+        if (blocks_nearly_all)
+            glh_bus_reopen_mask();
+    }
+    if (!was_exception &&
+        (has_other_faults(earlier) || (was_nearly_all && earlier & unused_signal)))
+        before->__val[0] |= glh_signal_bit(SIGBUS);
+    return result;
 }
 
 bool glh_bus_close_mask(void)
@@ -72,6 +105,7 @@ void glh_bus_begin_thread(void)
 {
     uint64_t mask = change_mask(SIG_BLOCK, 0);
     was_left_open = has_other_faults(mask) && !(mask & glh_signal_bit(SIGBUS));
+    blocks_nearly_all = is_nearly_all(mask);
 }
 
 static struct glh_action swap_action(const struct glh_action *wanted)

@@ -2,6 +2,7 @@
 #pragma once
 #include <dlfcn.h>
 #include <iconv.h>
+#include <locale.h>
 #include <malloc.h>
 #include <pthread.h>
 #include <signal.h>
@@ -22,7 +23,8 @@
     X(malloc) X(free) X(calloc) X(realloc) X(reallocarray) X(memalign) X(aligned_alloc) \
     X(posix_memalign) X(valloc) X(pvalloc) X(mmap) X(munmap) X(mremap) X(madvise) \
     X(sbrk) X(brk) X(shmat) X(shmdt) X(dlopen) X(dlmopen) \
-    X(pthread_create) X(thrd_create) X(sigaltstack) X(sigaction) X(dlclose) X(iconv_close) \
+    X(pthread_create) X(thrd_create) X(sigaltstack) X(sigaction) \
+    X(dlclose) X(iconv_close) X(fclose) X(freelocale) X(newlocale) \
     X(execve) X(execvpe) X(fexecve) X(_exit) \
     X(setuid) X(seteuid) X(setreuid) X(setresuid) X(chroot) X(setrlimit) X(prlimit) \
     X(mlockall) X(signal) X(__sysv_signal) X(pthread_sigmask) X(sigprocmask) X(swapcontext) \

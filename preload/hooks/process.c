@@ -1,9 +1,7 @@
-/* The calls that start threads, unload code, give up rights and end the process. */
+/* The calls that start threads, give up rights and end the process. */
 #include <linux/futex.h>
 
-#include "base/loaded_object.h"
 #include "preload/core/bus_error.h"
-#include "preload/core/drain.h"
 #include "preload/core/file.h"
 #include "preload/core/next.h"
 #include "preload/core/output.h"
@@ -12,7 +10,6 @@
 #include "preload/leak/leaks.h"
 #include "preload/process.h"
 #include "preload/thread.h"
-#include "preload/unwind/modules.h"
 
 /* With a second thread about, opening the file later would race for the program's descriptors. */
 static struct glh_thread_state *prepare_thread(void *routine, void *argument)
@@ -101,34 +98,6 @@ GLH_EXPORT int thrd_create(thrd_t *id, thrd_start_t routine, void *argument)
     int result = glh_next.thrd_create(id, begin_c11_thread, thread);
     finish_creation(thread, is_closed, result == thrd_success);
     return result;
-}
-
-/* Rings are not drained meanwhile, nor left to wait until another module has the addresses. */
-static int unload(int (*next)(void *), void *handle)
-{
-    glh_drain_all();
-    glh_objects_before_unload();
-    int result = next(handle);
-    glh_objects_after_unload();
-    glh_drain_all();
-    return result;
-}
-
-GLH_EXPORT int dlclose(void *handle)
-{
-    int result = unload(GLH_NEXT(dlclose), handle);
-    if (glh_process_ready()) {
-        glh_own_work(true);
-        glh_modules_look_for_unloads();
-        glh_own_work(false);
-    }
-    return result;
-}
-
-/* glibc unloads the modules of character sets here, without dlclose. */
-GLH_EXPORT int iconv_close(iconv_t converter)
-{
-    return unload(GLH_NEXT(iconv_close), converter);
 }
 
 /* A worker that drops its rights could no longer create its file at its first sample. */

@@ -155,7 +155,8 @@ def test_a_daemon_that_outlives_the_last_recording_is_counted(program):
 
 
 @pytest.mark.parametrize("length, sigbus", [(0, "default"), (0, "handled"), (0, "ignored"),
-                                            (0, "blocked-by-a-handler"), (8192, "default")])
+                                            (0, "blocked-by-a-handler"),
+                                            (0, "blocked-without-sigsegv"), (8192, "default")])
 def test_the_file_is_truncated(program, length, sigbus):
     done = preloaded(program, "the_file_is_truncated", "out.glh", length, sigbus,
                      env={"GLHEAP_OUTPUT": "out.glh"})

@@ -1,6 +1,7 @@
 """`glheap record`: its options, its checks, and that the program cannot tell it from a shell."""
 import os
 import pty
+import re
 import shutil
 import signal
 import subprocess

@@ -97,7 +97,8 @@ def test_it_exports_only_its_hooks():
     assert symbols("--defined-only") == set("""
         malloc calloc realloc reallocarray free memalign aligned_alloc posix_memalign valloc pvalloc
         mmap mmap64 munmap mremap madvise pthread_create thrd_create sigaltstack
-        sbrk brk shmat shmdt dlopen dlmopen iconv_close
+        sbrk brk shmat shmdt dlopen dlmopen iconv_close fclose
+        freelocale __freelocale newlocale __newlocale
         dlclose prctl syscall setuid seteuid setreuid setresuid chroot _exit _Exit glheap_calls_1
         sigaction setrlimit setrlimit64 prlimit prlimit64 mlockall signal __sysv_signal sigprocmask
         pthread_sigmask swapcontext setcontext posix_spawn posix_spawnp system popen

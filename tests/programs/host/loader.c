@@ -4,6 +4,7 @@
 #include <execinfo.h>
 #include <iconv.h>
 #include <link.h>
+#include <wchar.h>
 
 static volatile sig_atomic_t is_over;
 
@@ -97,6 +98,21 @@ static int convert_and_close(int round)
 SCENARIO(a_converter_goes_just_after_it_ran)
 {
     repeat_beside_frees(convert_and_close);
+}
+
+static int write_wide_and_close(int round)
+{
+    static wchar_t text[1 << 13];
+    char mode[32];
+    snprintf(mode, sizeof mode, "w,ccs=ISO-8859-%d", 1 + round % 9);
+    wmemset(text, L'a', sizeof text / sizeof *text - 1);
+    FILE *stream = fopen("/dev/null", mode);
+    return stream && fputws(text, stream) >= 0 && fclose(stream) == 0;
+}
+
+SCENARIO(a_wide_stream_goes_just_after_it_was_written)
+{
+    repeat_beside_frees(write_wide_and_close);
 }
 
 extern const char count_down[], count_down_end[];

@@ -1,5 +1,7 @@
 #include "scenario.h"
 
+#include <setjmp.h>
+
 static volatile sig_atomic_t arrivals;
 
 SCENARIO(setgid_reaches_every_thread)
@@ -88,11 +90,14 @@ static void *fault_or_tell(void *is_blocked)
 SCENARIO(a_thread_inherits_whether_sigbus_is_blocked)
 {
     churn(1000);
-    for (int is_blocked = 0; is_blocked < 2; is_blocked++) {
+    for (int way = 0; way < 4; way++) {
+        int is_blocked = way % 2;
         pid_t child = fork();
         if (child == 0) {
             sigset_t mask;
             sigfillset(&mask);
+            if (way >= 2)
+                sigdelset(&mask, SIGSEGV);
             if (!is_blocked)
                 sigdelset(&mask, SIGBUS);
             signal(SIGBUS, leave_with_7);
@@ -102,6 +107,55 @@ SCENARIO(a_thread_inherits_whether_sigbus_is_blocked)
         }
         SHOW(status_of(child));
     }
+}
+
+static void block_all_for_a_moment(int number)
+{
+    sigset_t all, before;
+    sigfillset(&all);
+    sigprocmask(SIG_BLOCK, &all, &before);
+    sigprocmask(SIG_SETMASK, &before, NULL);
+    count_arrival(number);
+}
+
+static void show_sigbus(void)
+{
+    sigset_t now;
+    SHOW((sigprocmask(SIG_BLOCK, NULL, &now), sigismember(&now, SIGBUS)));
+    SHOW((raise(SIGBUS), arrivals));
+}
+
+SCENARIO(sigbus_is_blocked_among_nearly_all_signals)
+{
+    static sigjmp_buf unblocked;
+    sigset_t most, bus;
+    sigfillset(&most), sigdelset(&most, SIGSEGV);
+    sigemptyset(&bus), sigaddset(&bus, SIGBUS);
+    churn(1000);
+    signal(SIGBUS, block_all_for_a_moment);
+    if (!sigsetjmp(unblocked, 1)) {
+        sigprocmask(SIG_BLOCK, &most, NULL);
+        block_all_for_a_moment(0);
+        show_sigbus();
+        siglongjmp(unblocked, 1);
+    }
+    show_sigbus();
+    sigdelset(&most, SIGBUS);
+    sigprocmask(SIG_BLOCK, &most, NULL);
+    show_sigbus(), show_sigbus();
+    sigprocmask(SIG_UNBLOCK, &most, NULL);
+    sigaddset(&most, SIGBUS);
+    sigprocmask(SIG_SETMASK, &most, NULL);
+    show_sigbus();
+    sigprocmask(SIG_UNBLOCK, &bus, NULL);
+    show_sigbus(), show_sigbus();
+    sigaddset(&most, SIGSEGV), sigdelset(&most, SIGBUS);
+    sigprocmask(SIG_SETMASK, &most, NULL);
+    show_sigbus(), show_sigbus();
+    sigdelset(&most, SIGSEGV), sigaddset(&most, SIGBUS);
+    sigprocmask(SIG_SETMASK, &bus, NULL);
+    sigprocmask(SIG_SETMASK, &most, NULL);
+    execlp("env", "env", "-i", "grep", "SigBlk", "/proc/self/status", NULL);
 }
 
 SCENARIO(an_ignored_sigbus_stays_ignored)

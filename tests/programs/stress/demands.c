@@ -328,6 +328,8 @@ static void *churn_blocked(void *unused)
 {
     sigset_t every;
     sigfillset(&every);
+    if (strcmp(arguments[4], "blocked-without-sigsegv") == 0)
+        sigdelset(&every, SIGSEGV);
     pthread_sigmask(SIG_BLOCK, &every, NULL);
     churn(300);
     CHECK(truncate(arguments[2], number(3)) == 0);
