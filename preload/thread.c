@@ -198,7 +198,8 @@ static void start_sampling(struct glh_thread_state *thread)
 void glh_thread_begin(struct glh_thread_state *thread)
 {
     thread->hook = NULL;
-    thread->near.start = UINTPTR_MAX;
+    for (unsigned table = 0; table < GLH_TAG_TABLES; table++)
+        thread->near[table].start = UINTPTR_MAX;
     thread->window = thread->handler_window = glh_own_stack_window(thread->stack_bytes);
     thread->thread_pointer = glh_thread_pointer();
     thread->programs_alternate_stack = (stack_t){.ss_flags = SS_DISABLE};

@@ -22,46 +22,65 @@ struct glh_blocks {
     struct glh_ranges large;
 };
 
-/* The first table's branch of 8 GiB in which a thread last met a small block, which spares it two
+GLH_INLINE unsigned glh_tables_in_use(const struct glh_blocks *blocks)
+{
+    return blocks->tiny_below ? GLH_TAG_TABLES : 1;
+}
+
+GLH_INLINE unsigned glh_table_for(const struct glh_blocks *blocks, uint64_t bytes)
+{
+    return bytes >= blocks->tiny_below ? 0 : bytes > 8 ? 1 : 2;
+}
+
+/* The bits of a block's start that its tag has. Only a block without them takes the fast paths. */
+GLH_INLINE uintptr_t glh_odd_bits(unsigned table)
+{
+    return table < 2 ? 15 : 7;
+}
+
+/* For each table, the branch (8 GiB of the first) in which a thread last met a block. It spares two
  * steps of the search. Only a thread that is inside a hook may use its own. */
 struct glh_near_codes {
     uintptr_t start; /* UINTPTR_MAX until there is one */
     uint8_t **first_bytes, **second_bytes;
 };
 
-/* A place in the first table's first two planes, whose leaves may be NULL. */
+/* A place in a table's first two planes, whose leaves may be NULL. */
 struct glh_code_place {
     uint8_t *first_bytes, *second_bytes;
     size_t index;
 };
 
-GLH_INLINE bool glh_is_near(const struct glh_near_codes *near, uintptr_t start)
+GLH_INLINE bool glh_is_near(const struct glh_near_codes *near, unsigned table, uintptr_t start)
 {
-    return !((start ^ near->start) & (-(1ULL << (GLH_TAG_SHIFT + GLH_BRANCH_BITS)) | 15));
+    return !((start ^ near[table].start) &
+             (-(1ULL << (GLH_TAG_SHIFT - table + GLH_BRANCH_BITS)) | glh_odd_bits(table)));
 }
 
-/* Moves to the block's branch. False if that has no codes, or the block is at no multiple of 16. */
+/* Moves to the block's branch. False if that has no codes, or the block is at an odd place. */
 GLH_INLINE bool glh_come_near(const struct glh_blocks *blocks, struct glh_near_codes *near,
-                              uintptr_t start)
+                              unsigned table, uintptr_t start)
 {
-    if (GLH_LIKELY(glh_is_near(near, start)))
+    if (GLH_LIKELY(glh_is_near(near, table, start)))
         return true;
-    void ***first = GLH_LOAD(blocks->planes[0][0].branches);
-    uint64_t branch = start >> (GLH_TAG_SHIFT + GLH_BRANCH_BITS);
-    if (start & (-(1ULL << GLH_ADDRESS_BITS) | 15) || !first || !GLH_LOAD(first[branch]))
+    void ***first = GLH_LOAD(blocks->planes[table][0].branches);
+    unsigned shift = GLH_TAG_SHIFT - table + GLH_BRANCH_BITS;
+    uint64_t branch = start >> shift;
+    if (start & (-(1ULL << GLH_ADDRESS_BITS) | glh_odd_bits(table)) || !first ||
+        !GLH_LOAD(first[branch]))
         return false;
-    *near = (struct glh_near_codes){branch << (GLH_TAG_SHIFT + GLH_BRANCH_BITS),
-                                    (uint8_t **)first[branch],
-                                    (uint8_t **)blocks->planes[0][1].branches[branch]};
+    near[table] = (struct glh_near_codes){branch << shift, (uint8_t **)first[branch],
+                                          (uint8_t **)blocks->planes[table][1].branches[branch]};
     return true;
 }
 
-GLH_INLINE struct glh_code_place glh_near_place(const struct glh_near_codes *near, uintptr_t start)
+GLH_INLINE struct glh_code_place glh_near_place(const struct glh_near_codes *near, unsigned table,
+                                                uintptr_t start)
 {
-    size_t leaf = (start ^ near->start) >> (GLH_TAG_SHIFT + GLH_LEAF_BITS);
-    return (struct glh_code_place){GLH_LOAD(near->first_bytes[leaf]),
-                                   GLH_LOAD(near->second_bytes[leaf]),
-                                   (start >> GLH_TAG_SHIFT) % GLH_LEAF_ENTRIES};
+    size_t index = (start ^ near[table].start) >> (GLH_TAG_SHIFT - table);
+    return (struct glh_code_place){GLH_LOAD(near[table].first_bytes[index / GLH_LEAF_ENTRIES]),
+                                   GLH_LOAD(near[table].second_bytes[index / GLH_LEAF_ENTRIES]),
+                                   index % GLH_LEAF_ENTRIES};
 }
 
 /* The first two bytes of the code there. The first is 0 if there is none. */
@@ -95,11 +114,11 @@ uint32_t glh_blocks_add_tag(struct glh_blocks *blocks, uintptr_t start, uint32_t
 GLH_INLINE bool glh_blocks_add(struct glh_blocks *blocks, struct glh_live_block *block,
                                bool is_busy)
 {
-    block->code =
-        block->bytes < GLH_SMALL_BYTES
-            ? glh_blocks_add_tag(blocks, block->start,
-                                 glh_tag_of(block->context, block->start, block->bytes), is_busy)
-            : 0;
+    uintptr_t odd = block->start & glh_odd_bits(glh_table_for(blocks, block->bytes));
+    block->code = block->bytes < GLH_SMALL_BYTES
+                      ? glh_blocks_add_tag(blocks, block->start,
+                                           glh_tag_of(block->context, odd, block->bytes), is_busy)
+                      : 0;
     return block->code || glh_ranges_add(&blocks->large, *block);
 }
 

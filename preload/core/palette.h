@@ -51,11 +51,11 @@ void glh_code_prefetch(uint32_t tag);
 /* 0 for a code that is not in use. */
 uint32_t glh_tag_with_code(uint32_t code);
 
-/* The block with that code in the granule that holds the address. */
-GLH_INLINE struct glh_live_block glh_coded_block(uintptr_t address, uint32_t code)
+/* The block with that code in the granule that starts there. */
+GLH_INLINE struct glh_live_block glh_coded_block(uintptr_t granule, uint32_t code)
 {
     uint32_t tag = glh_tag_with_code(code);
     uintptr_t within = code % 2 * (GLH_TAG_GRANULE / 2) + tag / GLH_SMALL_BYTES % 2 * 8;
-    return (struct glh_live_block){(address & -(uintptr_t)GLH_TAG_GRANULE) + within,
-                                   glh_tag_bytes(tag), glh_tag_context(tag), code};
+    return (struct glh_live_block){granule | within, glh_tag_bytes(tag), glh_tag_context(tag),
+                                   code};
 }

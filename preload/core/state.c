@@ -22,10 +22,11 @@ static uint64_t fast_mode(void)
 {
     if (!GLH_LOAD(glh_liveness.recording) || GLH_LOAD(glh_process.extras))
         return 0;
-    return GLH_LOAD(glh_process.cache_epoch) |
-           (glh_process.is_light ? GLH_FAST_LIGHT : GLH_FAST_EXACT) |
-           (glh_process.is_buffered ? GLH_FAST_BUFFERED : 0) |
-           (glh_process.settings.min_block ? GLH_FAST_MIN_BLOCK : 0);
+    bool is_careful =
+        glh_process.is_buffered || glh_process.settings.min_block || glh_process.heap.tiny_below;
+    return GLH_LOAD(glh_process.cache_epoch) + (is_careful             ? GLH_FAST_CAREFUL
+                                                : glh_process.is_light ? GLH_FAST_LIGHT
+                                                                       : GLH_FAST_EXACT);
 }
 
 void glh_choose_fast_path(void)

@@ -32,9 +32,7 @@ extern GLH_PRIVATE struct glh_process {
 enum glh_fast_mode {
     GLH_FAST_EXACT = 1,
     GLH_FAST_LIGHT = 2,
-    GLH_FAST_BUFFERED = 4,
-    GLH_FAST_MIN_BLOCK = 8,
-    GLH_FAST_MODES = 15
+    GLH_FAST_CAREFUL = 4, /* either of those with rings, --min-block or another allocator */
 };
 
 /* A page that the kernel wipes in any child, since clone runs no fork handlers. */

@@ -12,9 +12,9 @@ struct glh_thread_state {
     struct glh_link link;
     const struct glh_hook_frame *hook; /* the allocation hook that the thread is inside */
     uint32_t hook_tag; /* has the context of the block that the allocator is working on */
-    struct glh_near_codes near;
     /* The heap's growth that is not yet in the process's total, and the bounds at which it is. */
     int64_t growth, least_growth, most_growth;
+    struct glh_near_codes near[GLH_TAG_TABLES];
 
     int tid;                  /* or one of the values in thread.c */
     uint32_t unsettled_ticks; /* of its timer, since its tag cache was settled */

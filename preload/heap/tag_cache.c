@@ -26,8 +26,9 @@ void glh_tag_cache_settle(struct glh_thread_state *thread)
 void glh_tag_cache_add(struct glh_thread_state *thread, const struct glh_live_block *block,
                        struct glh_owner_counters *counters)
 {
-    if (!block->code || glh_code_bytes(block->code) > 2 || block->start % 16 ||
-        block->bytes < glh_process.heap.tiny_below)
+    const struct glh_blocks *heap = &glh_process.heap;
+    if (!block->code || glh_code_bytes(block->code) > 2 ||
+        !glh_come_near(heap, thread->near, glh_table_for(heap, block->bytes), block->start))
         return;
     struct glh_tag_cache *cache = &thread->tag_cache;
     size_t offset = glh_offset_for_code(block->code);

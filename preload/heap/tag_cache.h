@@ -5,7 +5,7 @@
 #include "preload/heap/heap.h"
 
 /* Under --light a slot holds back this many allocations or frees from the counters, at most. */
-enum { GLH_LIGHT_BATCH = 64 };
+enum { GLH_LIGHT_BATCH = 128 };
 
 GLH_INLINE uint16_t *glh_slot_offset(struct glh_tag_cache *cache, uint32_t tag)
 {
@@ -31,7 +31,8 @@ GLH_INLINE struct glh_tag_slot *glh_slot_for_tag(struct glh_tag_cache *cache, ui
     return GLH_LIKELY(slot->tag == tag) ? slot : NULL;
 }
 
-/* NULL if there is none, or if the code is not that of a block at `start`, a multiple of 16. */
+/* NULL if there is none, or if the code is not that of a block at `start`, which has no odd bits.
+ */
 GLH_INLINE struct glh_tag_slot *glh_slot_for_code(struct glh_tag_cache *cache, uint32_t code,
                                                   uintptr_t start)
 {
@@ -39,7 +40,8 @@ GLH_INLINE struct glh_tag_slot *glh_slot_for_code(struct glh_tag_cache *cache, u
     return GLH_LIKELY(code && slot->code == (uint16_t)(code ^ glh_half_of(start))) ? slot : NULL;
 }
 
-/* For a block with its code. One that the fast paths cannot take is left out. */
+/* For a block with its code, which the thread comes near. One that the fast paths cannot take is
+ * left out. */
 void glh_tag_cache_add(struct glh_thread_state *thread, const struct glh_live_block *block,
                        struct glh_owner_counters *counters);
 

@@ -58,8 +58,9 @@ void glh_find_context(struct glh_thread_state *thread, const struct glh_hook_fra
                            : context_of_stack(thread, call, origin, bytes);
     thread->hook_tag = glh_tag_of(context, 0, 0);
     /* A rare stack's lines are cold, and can come while the allocator works. */
-    if (bytes < GLH_SMALL_BYTES)
-        glh_code_prefetch(glh_tag_of(context, 0, bytes));
+    uint32_t tag = glh_tag_of(context, 0, bytes);
+    if (bytes < GLH_SMALL_BYTES && !glh_slot_for_tag(&thread->tag_cache, tag))
+        glh_code_prefetch(tag);
     __builtin_prefetch(glh_own_counters(thread, context), 1);
 }
 
@@ -81,8 +82,9 @@ GLH_INLINE struct glh_owner_counters *tag(struct glh_thread_state *thread,
         block->bytes < GLH_SMALL_BYTES
             ? glh_slot_for_tag(&thread->tag_cache, glh_tag_of(block->context, 0, block->bytes))
             : NULL;
-    if (slot && glh_come_near(heap, &thread->near, block->start) &&
-        glh_put_code(glh_near_place(&thread->near, block->start),
+    unsigned table = glh_table_for(heap, block->bytes);
+    if (slot && glh_come_near(heap, thread->near, table, block->start) &&
+        glh_put_code(glh_near_place(thread->near, table, block->start),
                      slot->code + glh_half_of(block->start)))
         return slot->counters;
     struct glh_owner_counters *counters = glh_own_counters(thread, block->context);
@@ -141,6 +143,6 @@ void glh_count_free(struct glh_thread_state *thread, uint32_t context, uint64_t 
 void glh_expect_frees_like(struct glh_thread_state *thread, const struct glh_live_block *block)
 {
     struct glh_owner_counters *counters = glh_own_counters(thread, block->context);
-    if (counters && glh_come_near(&glh_process.heap, &thread->near, block->start))
+    if (counters)
         glh_tag_cache_add(thread, block, counters);
 }

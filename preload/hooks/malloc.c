@@ -43,28 +43,30 @@ GENERAL void any_free(void *block)
     glh_next.free(block);
 }
 
-/* A function for each mode, so that neither saves the registers that the other needs. */
+/* A function for each mode, so that none saves the registers that another needs. */
 // NOLINTBEGIN(bugprone-macro-parentheses): defines functions
-#define FAST(name, origin, allocation, otherwise, ...)                                             \
-    GENERAL void *light_##name(__VA_ARGS__, uint64_t mode)                                         \
+#define IN_MODE(name, mode, origin, allocation, otherwise, ...)                                    \
+    GENERAL void *name(__VA_ARGS__, uint64_t fast_mode)                                            \
     {                                                                                              \
-        enum { IS_LIGHT = true };                                                                  \
-        GLH_RETURN_FAST(origin, bytes, mode, IS_LIGHT, allocation, otherwise);                     \
-    }                                                                                              \
-    GENERAL void *exact_##name(__VA_ARGS__, uint64_t mode)                                         \
-    {                                                                                              \
-        enum { IS_LIGHT = false };                                                                 \
-        GLH_RETURN_FAST(origin, bytes, mode, IS_LIGHT, allocation, otherwise);                     \
+        const enum glh_fast_mode this_mode = mode;                                                 \
+        GLH_RETURN_FAST(origin, bytes, fast_mode - this_mode, this_mode, allocation, otherwise);   \
     }
 // NOLINTEND(bugprone-macro-parentheses)
 
+#define FAST(name, ...)                                                                            \
+    IN_MODE(exact_##name, GLH_FAST_EXACT, __VA_ARGS__)                                             \
+    IN_MODE(light_##name, GLH_FAST_LIGHT, __VA_ARGS__)                                             \
+    IN_MODE(careful_##name, GLH_FAST_CAREFUL, __VA_ARGS__)
+
 #define RETURN_BY_MODE(name, otherwise, ...)                                                       \
     uint64_t mode = GLH_PEEK(glh_liveness.fast_mode);                                              \
-    if (GLH_LIKELY(bytes < GLH_SMALL_BYTES && mode & GLH_FAST_EXACT))                              \
-        return exact_##name(__VA_ARGS__, mode);                                                    \
-    if (GLH_LIKELY(bytes < GLH_SMALL_BYTES && mode & GLH_FAST_LIGHT))                              \
+    if (GLH_UNLIKELY(bytes >= GLH_SMALL_BYTES))                                                    \
+        return otherwise;                                                                          \
+    if (mode & GLH_FAST_LIGHT)                                                                     \
         return light_##name(__VA_ARGS__, mode);                                                    \
-    return otherwise
+    if (mode & GLH_FAST_EXACT)                                                                     \
+        return exact_##name(__VA_ARGS__, mode);                                                    \
+    return mode ? careful_##name(__VA_ARGS__, mode) : (otherwise)
 
 FAST(malloc, GLH_FROM_MALLOC, glh_next.malloc(bytes), any_malloc(bytes), size_t bytes)
 
@@ -90,17 +92,18 @@ GENERAL void *move_any(void *block, size_t bytes)
     return moved;
 }
 
-GLH_INLINE void *move(struct glh_thread_state *thread, void *block, size_t bytes, uint64_t mode,
-                      bool is_light)
+GLH_INLINE void *move(struct glh_thread_state *thread, void *block, size_t bytes,
+                      enum glh_fast_mode mode)
 {
     uint8_t *entry;
-    struct glh_tag_slot *slot =
-        mode & GLH_FAST_BUFFERED ? NULL : glh_fast_find(thread, (uintptr_t)block, &entry);
+    struct glh_tag_slot *slot = mode == GLH_FAST_CAREFUL && glh_is_buffered()
+                                    ? NULL
+                                    : glh_fast_find(thread, (uintptr_t)block, &entry, mode);
     if (GLH_UNLIKELY(!slot))
         return move_any(block, bytes);
     GLH_STORE(*entry, 0);
     void *moved = glh_next.realloc(block, bytes);
-    if (GLH_UNLIKELY((!moved && bytes) || !glh_fast_count_free(thread, slot, is_light)))
+    if (GLH_UNLIKELY((!moved && bytes) || !glh_fast_count_free(thread, slot, mode)))
         glh_free_or_restore(thread,
                             (struct glh_live_block){(uintptr_t)block, glh_tag_bytes(slot->tag),
                                                     glh_tag_context(slot->tag)},
@@ -108,7 +111,7 @@ GLH_INLINE void *move(struct glh_thread_state *thread, void *block, size_t bytes
     return moved;
 }
 
-FAST(move, GLH_FROM_REALLOC, move(thread, block, bytes, mode, IS_LIGHT), any_realloc(block, bytes),
+FAST(move, GLH_FROM_REALLOC, move(thread, block, bytes, this_mode), any_realloc(block, bytes),
      void *block, size_t bytes)
 
 /* Interpreters make all their allocations this way. */
@@ -124,7 +127,7 @@ GLH_EXPORT void *realloc(void *block, size_t bytes)
     RETURN_BY_MODE(move, any_realloc(block, bytes), block, bytes);
 }
 
-GLH_INLINE void free_block(void *block, uint64_t mode)
+GLH_INLINE void free_block(void *block, enum glh_fast_mode mode)
 {
     struct glh_thread_state *thread = glh_fast_thread();
     if (GLH_LIKELY(thread)) {
@@ -139,11 +142,19 @@ GLH_INLINE void free_block(void *block, uint64_t mode)
     any_free(block);
 }
 
-GENERAL void free_after_draining(void *block)
+GENERAL void light_free(void *block)
 {
-    if (glh_fast_thread())
+    free_block(block, GLH_FAST_LIGHT);
+}
+
+GENERAL void careful_free(void *block)
+{
+    if (glh_is_buffered() && glh_fast_thread())
         glh_drain_before_free(GLH_THIS_CALL());
-    free_block(block, GLH_PEEK(glh_liveness.fast_mode));
+    if (GLH_LIKELY(GLH_PEEK(glh_liveness.fast_mode)))
+        free_block(block, GLH_FAST_CAREFUL);
+    else
+        any_free(block);
 }
 
 GLH_EXPORT void free(void *block)
@@ -151,10 +162,12 @@ GLH_EXPORT void free(void *block)
     uint64_t mode = GLH_PEEK(glh_liveness.fast_mode);
     if (GLH_UNLIKELY(!block))
         return;
-    if (GLH_UNLIKELY(mode & GLH_FAST_BUFFERED))
-        free_after_draining(block);
+    if (mode & GLH_FAST_LIGHT)
+        light_free(block);
+    else if (GLH_LIKELY(mode & GLH_FAST_EXACT))
+        free_block(block, GLH_FAST_EXACT);
     else
-        free_block(block, mode);
+        careful_free(block);
 }
 
 GLH_EXPORT void *reallocarray(void *block, size_t count, size_t each)
