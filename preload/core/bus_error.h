@@ -1,6 +1,6 @@
 /* A store to the mapped recording raises SIGBUS if the file was truncated, or if its file system is
  * full or gone. So our handler stands in front of the program's, and SIGBUS stays open in a thread
- * that blocks every signal, where it would kill at once. The program sees neither. */
+ * that blocks every signal or nearly, where it would kill at once. The program sees neither. */
 #pragma once
 #include "preload/core/base.h"
 #include "preload/core/signal.h"

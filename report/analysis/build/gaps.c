@@ -118,7 +118,8 @@ static void add_end(const struct glh_part *part, const char *name)
                     name);
     else if (!process->ended && !did_exec && process->exit_status < 0)
         glh_gap_add(part->profile, gap,
-                    "%s did not reach exit: it crashed or was killed, as when memory runs out",
+                    "%s did not reach exit: it crashed or was killed, as when memory runs out; or "
+                    "its file's disk filled first",
                     name);
 }
 
