@@ -24,8 +24,7 @@ def mix(tmp_path_factory):
     return build("stress/mix.c", "-fno-builtin", "-ldl", name=folder / "mix"), plugins
 
 
-def totals_at(profile, mark):
-    source = "plugin.c" if mark == "plugin" else "mix.c"
+def totals_at(profile, source, mark):
     place = (source, line_of(f"stress/{source}", mark))
     found = [item for item in profile["objects"] if item["site"] and
              (Path(item["site"]["file"] or "").name, item["site"]["line"]) == place]
@@ -46,4 +45,16 @@ def test_mix(mix, seed):
     assert set(profile["lost"]) <= {"threads", "stacks", "samples"}
     for mark, count, size in map(str.split, native.stdout.splitlines()):
         expected = [int(count), int(size), int(size) if mark == "child" else 0]
-        assert totals_at(profile, mark) == expected, mark
+        assert totals_at(profile, "plugin.c" if mark == "plugin" else "mix.c", mark) == expected
+
+
+@pytest.mark.parametrize("options", [[], ["--light"]], ids=["exact", "light"])
+@pytest.mark.parametrize("allocator", PRELOADS, ids=lambda path: Path(path).name or "glibc")
+def test_threads_trade_blocks_of_more_kinds_than_the_short_codes(allocator, options):
+    done = glheap("record", *options, "-o", "run.glh", "--", build("stress/many_tags.c"),
+                  env={"LD_PRELOAD": allocator})
+    profile = report("run.glh")
+    expected = {mark: list(map(int, totals))
+                for mark, *totals in map(str.split, done.stdout.splitlines())}
+    assert {mark: totals_at(profile, "many_tags.c", mark)
+            for mark in ("plain", "mixed")} == expected
