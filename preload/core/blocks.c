@@ -7,6 +7,11 @@ static bool can_have_tag(uintptr_t start)
     return start % 8 == 0 && !(start >> GLH_ADDRESS_BITS);
 }
 
+static unsigned tables_in_use(const struct glh_blocks *blocks)
+{
+    return blocks->tiny_below ? GLH_TAG_TABLES : 1;
+}
+
 /* A heap whose small blocks have just run off the end of one leaf will fill the next. */
 static GLH_RARE uint8_t *entry_in_new_leaf(struct glh_sparse *plane, unsigned shift, uint64_t index)
 {
@@ -73,7 +78,7 @@ GLH_INLINE struct glh_live_block block_at(const struct glh_blocks *blocks, unsig
 
 struct glh_live_block glh_blocks_take(struct glh_blocks *blocks, uintptr_t start)
 {
-    for (unsigned table = 0; table < glh_tables_in_use(blocks) && can_have_tag(start); table++) {
+    for (unsigned table = 0; table < tables_in_use(blocks) && can_have_tag(start); table++) {
         uint64_t index = start >> (GLH_TAG_SHIFT - table);
         uint8_t *first = glh_sparse_find(&blocks->planes[table][0], index, 1);
         struct glh_live_block block = block_at(blocks, table, index, first);
@@ -106,7 +111,7 @@ struct glh_live_block glh_blocks_find(const struct glh_blocks *blocks, uintptr_t
 {
     if (address >> GLH_ADDRESS_BITS)
         return (struct glh_live_block){0};
-    for (unsigned table = 0; table < glh_tables_in_use(blocks); table++) {
+    for (unsigned table = 0; table < tables_in_use(blocks); table++) {
         struct glh_live_block block = find_tagged(blocks, table, address);
         if (block.context)
             return block;
@@ -132,7 +137,7 @@ static bool visit_tagged(const struct glh_blocks *blocks, unsigned table, glh_bl
 
 bool glh_blocks_visit(const struct glh_blocks *blocks, glh_block_visitor *visit, void *context)
 {
-    for (unsigned table = 0; table < glh_tables_in_use(blocks); table++)
+    for (unsigned table = 0; table < tables_in_use(blocks); table++)
         if (!visit_tagged(blocks, table, visit, context))
             return false;
     return glh_ranges_visit(&blocks->large, 0, UINTPTR_MAX, visit, context);

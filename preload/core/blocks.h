@@ -22,11 +22,6 @@ struct glh_blocks {
     struct glh_ranges large;
 };
 
-GLH_INLINE unsigned glh_tables_in_use(const struct glh_blocks *blocks)
-{
-    return blocks->tiny_below ? GLH_TAG_TABLES : 1;
-}
-
 GLH_INLINE unsigned glh_table_for(const struct glh_blocks *blocks, uint64_t bytes)
 {
     return bytes >= blocks->tiny_below ? 0 : bytes > 8 ? 1 : 2;
@@ -94,9 +89,13 @@ GLH_INLINE uint32_t glh_code_in(struct glh_code_place place)
     return code;
 }
 
-/* For a code of one or two bytes. False, having done nothing, if it needs a new leaf. */
-GLH_INLINE bool glh_put_code(struct glh_code_place place, uint32_t code)
+/* For a block that is near, and its tag's code of one or two bytes. False, having done nothing, if
+ * it needs a new leaf. */
+GLH_INLINE bool glh_put_code(const struct glh_near_codes *near, unsigned table, uintptr_t start,
+                             uint32_t code)
 {
+    struct glh_code_place place = glh_near_place(near, table, start);
+    code += glh_half_of(start);
     if (GLH_UNLIKELY(!place.first_bytes))
         return false;
     if (GLH_UNLIKELY(place.second_bytes))

@@ -29,9 +29,9 @@ static bool has_other_faults(uint64_t mask)
     return (mask & other_faults) == other_faults;
 }
 
-static bool stands_for_bus(uint64_t mask)
+static bool stands_for_bus(uint64_t mask, bool among_nearly_all)
 {
-    return has_other_faults(mask) || (blocks_nearly_all && mask & unused_signal);
+    return has_other_faults(mask) || (among_nearly_all && mask & unused_signal);
 }
 
 static bool is_nearly_all(uint64_t mask)
@@ -41,14 +41,14 @@ static bool is_nearly_all(uint64_t mask)
 
 uint64_t glh_bus_open_mask(uint64_t mask)
 {
-    return is_on && stands_for_bus(mask) ? mask & ~glh_signal_bit(SIGBUS) : mask;
+    return is_on && stands_for_bus(mask, blocks_nearly_all) ? mask & ~glh_signal_bit(SIGBUS) : mask;
 }
 
 /* Whether the program believes that SIGBUS is blocked, though this mask of the kernel's lacks it.
  */
 static bool is_held_open(uint64_t mask)
 {
-    return absorb_fault && stands_for_bus(mask) && !was_left_open;
+    return absorb_fault && stands_for_bus(mask, blocks_nearly_all) && !was_left_open;
 }
 
 int glh_bus_change_mask(__typeof__(sigprocmask) *next, int how, const sigset_t *set,
@@ -84,8 +84,7 @@ int glh_bus_change_mask(__typeof__(sigprocmask) *next, int how, const sigset_t *
         if (blocks_nearly_all)
             glh_bus_reopen_mask();
     }
-    if (!was_exception &&
-        (has_other_faults(earlier) || (was_nearly_all && earlier & unused_signal)))
+    if (!was_exception && stands_for_bus(earlier, was_nearly_all))
         before->__val[0] |= glh_signal_bit(SIGBUS);
     return result;
 }

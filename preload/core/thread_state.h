@@ -3,10 +3,9 @@
 #include <signal.h>
 
 #include "preload/core/blocks.h"
+#include "preload/core/paged.h"
 #include "preload/core/thread_tables.h"
 #include "sampler/sampler.h"
-
-enum { GLH_COUNTER_PAGE_BITS = 9 };
 
 struct glh_thread_state {
     struct glh_link link;
@@ -44,7 +43,7 @@ struct glh_thread_state {
     /* From here on, what a forked child must forget. */
     _Alignas(GLH_LARGEST_PAGE) struct glh_stack_cache stack_cache;
     struct glh_tag_cache tag_cache;
-    struct glh_owner_counters **counter_pages[1 << (GLH_CONTEXT_BITS - GLH_COUNTER_PAGE_BITS)];
+    GLH_PAGED(struct glh_owner_counters *, counters, GLH_CONTEXT_BITS, 9); /* by context */
     uint32_t small_blocks; /* the context of those under --min-block, or 0 */
     struct glh_probe_history probes;
     struct glh_trace trace;

@@ -42,6 +42,12 @@ bool glh_context_write(struct glh_context *context);
 /* Tells the simulator of a new block. */
 GLH_RARE void glh_announce_block(struct glh_live_block block, enum glh_layer layer);
 
+/* 0 for NULL. */
+static inline uint32_t glh_context_id(const struct glh_context *context)
+{
+    return context ? context->id : 0;
+}
+
 static inline bool glh_is_heap_origin(enum glh_origin origin)
 {
     return origin <= GLH_FROM_REALLOC;

@@ -55,13 +55,11 @@ struct glh_owner_counters *glh_make_own_counters(struct glh_thread_state *thread
         GLH_MIN(glh_output.bytes / FILE_BYTES_PER_FURTHER_COUNTERS, MAX_FURTHER_COUNTERS);
     if (context->has_counters && !glh_next_id(&further_counters, (uint32_t)limit))
         return NULL;
-    struct glh_owner_counters **page =
-        glh_allocate_once((void **)&thread->counter_pages[context->id >> GLH_COUNTER_PAGE_BITS],
-                          sizeof *page << GLH_COUNTER_PAGE_BITS);
-    if (!page)
+    struct glh_owner_counters **place = GLH_PAGED_MAKE(thread->counters, context->id);
+    if (!place)
         return NULL;
     context->has_counters = true;
-    return page[context->id % (1 << GLH_COUNTER_PAGE_BITS)] = new_counters(context);
+    return *place = new_counters(context);
 }
 
 static struct glh_owner_counters *shared_counters(struct glh_context *context)

@@ -10,8 +10,8 @@
 GLH_INLINE struct glh_owner_counters *glh_own_counters(const struct glh_thread_state *thread,
                                                        uint32_t context)
 {
-    struct glh_owner_counters **page = thread->counter_pages[context >> GLH_COUNTER_PAGE_BITS];
-    return GLH_LIKELY(page) ? page[context % (1 << GLH_COUNTER_PAGE_BITS)] : NULL;
+    struct glh_owner_counters **place = GLH_PAGED_FIND(thread->counters, context);
+    return GLH_LIKELY(place) ? *place : NULL;
 }
 
 /* As glh_own_counters, but makes them if there is room. */

@@ -92,8 +92,7 @@ GLH_INLINE void *glh_fast_finish(struct glh_thread_state *thread, struct glh_tag
     unsigned table =
         mode == GLH_FAST_CAREFUL ? glh_table_for(&glh_process.heap, glh_tag_bytes(slot->tag)) : 0;
     if (GLH_UNLIKELY(!start || !glh_is_near(thread->near, table, address) ||
-                     !glh_put_code(glh_near_place(thread->near, table, address),
-                                   slot->code + glh_half_of(address))))
+                     !glh_put_code(thread->near, table, address, slot->code)))
         return glh_finish_slowly(start, glh_tag_bytes(slot->tag));
     if (glh_fast_is_light(mode)) {
         if (GLH_UNLIKELY(++slot->allocations >= GLH_LIGHT_BATCH))

@@ -31,7 +31,7 @@ void glh_pool_declare(struct glh_thread_state *thread, const struct glh_hook_fra
     if (!(glh_process.extras & GLH_HAS_POOLS))
         glh_set_extra(GLH_HAS_POOLS, true);
     const struct glh_context *context = context_named(thread, call, name);
-    struct glh_live_block block = {start, bytes, context ? context->id : 0};
+    struct glh_live_block block = {start, bytes, glh_context_id(context)};
     if (!context || !glh_ranges_add(&glh_process.pools, block)) {
         glh_count(GLH_LOST_BLOCKS, 1);
         return;

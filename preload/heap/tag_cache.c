@@ -3,8 +3,6 @@
 void glh_slot_settle(struct glh_tag_slot *held)
 {
     struct glh_tag_slot slot = *held;
-    if (!slot.allocations && !slot.frees)
-        return;
     held->allocations = held->frees = 0;
     uint64_t bytes = glh_tag_bytes(slot.tag);
     /* The frees go first, so that a batch of short lives makes no peak. */
@@ -16,11 +14,16 @@ void glh_slot_settle(struct glh_tag_slot *held)
         glh_heap_grow(glh_self, (slot.allocations - slot.frees) * bytes);
 }
 
+static void settle_if_due(struct glh_tag_slot *slot)
+{
+    if (slot->allocations || slot->frees)
+        glh_slot_settle(slot);
+}
+
 void glh_tag_cache_settle(struct glh_thread_state *thread)
 {
     for (size_t i = 0; glh_process.is_light && i < GLH_TAG_SLOTS; i++)
-        if (thread->tag_cache.slots[i].allocations || thread->tag_cache.slots[i].frees)
-            glh_slot_settle(&thread->tag_cache.slots[i]);
+        settle_if_due(&thread->tag_cache.slots[i]);
 }
 
 void glh_tag_cache_add(struct glh_thread_state *thread, const struct glh_live_block *block,
@@ -33,8 +36,7 @@ void glh_tag_cache_add(struct glh_thread_state *thread, const struct glh_live_bl
     struct glh_tag_cache *cache = &thread->tag_cache;
     size_t offset = glh_offset_for_code(block->code);
     struct glh_tag_slot *slot = glh_slot_at(cache, offset);
-    if (slot->allocations || slot->frees)
-        glh_slot_settle(slot);
+    settle_if_due(slot);
     *slot = (struct glh_tag_slot){counters, glh_tag_of(block->context, 0, block->bytes),
                                   (uint16_t)(block->code & ~1U)};
     *glh_slot_offset(cache, slot->tag) = (uint16_t)offset;

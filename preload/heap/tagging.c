@@ -25,17 +25,12 @@ struct glh_thread_state *glh_enter_slowly(const struct glh_hook_frame *call)
     return thread;
 }
 
-static uint32_t id_of(const struct glh_context *context)
-{
-    return context ? context->id : 0;
-}
-
 static uint32_t context_of_small_blocks(struct glh_thread_state *thread)
 {
     static const char text[] = "small blocks";
     if (!thread->small_blocks)
-        thread->small_blocks =
-            id_of(glh_context_for(0, glh_name_for(text, sizeof text - 1), GLH_FROM_MALLOC));
+        thread->small_blocks = glh_context_id(
+            glh_context_for(0, glh_name_for(text, sizeof text - 1), GLH_FROM_MALLOC));
     return thread->small_blocks;
 }
 
@@ -47,7 +42,7 @@ static uint32_t context_of_stack(struct glh_thread_state *thread, const struct g
     const struct glh_cache_entry *entry =
         glh_stack_cache_find(&thread->stack_cache, call, key, is_short);
     return entry ? glh_tag_context(entry->tag)
-                 : id_of(glh_context_of_call(thread, call, origin, is_short));
+                 : glh_context_id(glh_context_of_call(thread, call, origin, is_short));
 }
 
 void glh_find_context(struct glh_thread_state *thread, const struct glh_hook_frame *call,
@@ -84,8 +79,7 @@ GLH_INLINE struct glh_owner_counters *tag(struct glh_thread_state *thread,
             : NULL;
     unsigned table = glh_table_for(heap, block->bytes);
     if (slot && glh_come_near(heap, thread->near, table, block->start) &&
-        glh_put_code(glh_near_place(thread->near, table, block->start),
-                     slot->code + glh_half_of(block->start)))
+        glh_put_code(thread->near, table, block->start, slot->code))
         return slot->counters;
     struct glh_owner_counters *counters = glh_own_counters(thread, block->context);
     if (!glh_blocks_add(heap, block, counters && counters->allocations >= BUSY_BLOCKS))

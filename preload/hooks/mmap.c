@@ -74,7 +74,7 @@ static void remember(const struct glh_hook_frame *call, enum glh_origin origin, 
         return;
     }
     struct glh_context *context = glh_context_of_call(hook.thread, call, origin, false);
-    block.context = context ? context->id : 0;
+    block.context = glh_context_id(context);
     if (!context || !glh_ranges_add(&glh_process.mappings, block)) {
         glh_count(GLH_LOST_BLOCKS, 1);
         return;

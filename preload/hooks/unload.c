@@ -70,12 +70,5 @@ GLH_EXPORT locale_t newlocale(int categories, const char *name, locale_t replace
 }
 
 /* libstdc++ calls them by these names. */
-GLH_EXPORT void __freelocale(locale_t locale)
-{
-    freelocale(locale);
-}
-
-GLH_EXPORT locale_t __newlocale(int categories, const char *name, locale_t replaced)
-{
-    return newlocale(categories, name, replaced);
-}
+GLH_EXPORT __typeof__(freelocale) __freelocale __THROW __attribute__((alias("freelocale")));
+GLH_EXPORT __typeof__(newlocale) __newlocale __THROW __attribute__((alias("newlocale")));

@@ -45,7 +45,8 @@ def test_mix(mix, seed):
     assert set(profile["lost"]) <= {"threads", "stacks", "samples"}
     for mark, count, size in map(str.split, native.stdout.splitlines()):
         expected = [int(count), int(size), int(size) if mark == "child" else 0]
-        assert totals_at(profile, "plugin.c" if mark == "plugin" else "mix.c", mark) == expected
+        source = "plugin.c" if mark == "plugin" else "mix.c"
+        assert totals_at(profile, source, mark) == expected, mark
 
 
 @pytest.mark.parametrize("options", [[], ["--light"]], ids=["exact", "light"])
