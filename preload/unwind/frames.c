@@ -6,7 +6,8 @@
 #include "preload/core/state.h"
 
 enum {
-    ID_BITS = GLH_INDEX_KEY_BITS - GLH_RULE_BITS,
+    ID_BITS = GLH_INDEX_ID_BITS,
+    ID_BITS_IN_KEY = GLH_INDEX_KEY_BITS - GLH_RULE_BITS,
     FILE_BYTES_A_FRAME = 80,
     MAX_FRAMES = 1 << (ID_BITS - 1), /* the runs' heads take ids too */
 };
@@ -25,7 +26,7 @@ enum head { INNER_STACK = 1, WRITTEN_IN, CONTEXTS, HEAD_CELLS = CONTEXTS };
 
 static GLH_PAGED(union cell, cells, ID_BITS, 12);
 static uint32_t frame_count, last_cell;
-static struct glh_index runs;
+static struct glh_index runs[1 << (ID_BITS - ID_BITS_IN_KEY)];
 
 static union cell *cell_at(uint32_t id)
 {
@@ -64,6 +65,12 @@ uint32_t *glh_stack_contexts(uint32_t stack)
     return head_of(first_of_run(stack), CONTEXTS);
 }
 
+/* What a key has no room for chooses the index. */
+static struct glh_index *runs_after(uint32_t inner)
+{
+    return &runs[inner >> ID_BITS_IN_KEY];
+}
+
 static uint64_t key_of(uint32_t inner, uint32_t rule)
 {
     return (uint64_t)inner << GLH_RULE_BITS | rule;
@@ -96,7 +103,8 @@ static uint32_t take_cells(unsigned length)
 static uint32_t add_run(uint32_t inner, const uint32_t *rules, unsigned wanted, bool for_sample)
 {
     unsigned depth = glh_stack_depth(inner);
-    unsigned length = glh_index_has_room(&runs) ? take_frames(depth, wanted, for_sample) : 0;
+    unsigned length =
+        glh_index_has_room(runs_after(inner)) ? take_frames(depth, wanted, for_sample) : 0;
     uint32_t first = length ? take_cells(length) : 0;
     if (!first || length < wanted)
         glh_count(GLH_LOST_STACKS, 1);
@@ -105,7 +113,7 @@ static uint32_t add_run(uint32_t inner, const uint32_t *rules, unsigned wanted, 
     *head_of(first, INNER_STACK) = inner;
     for (unsigned i = 0; i < length; i++)
         *cell_at(first + i) = (union cell){{rules[i], depth + 1 + i, i == 0, i + 1 == length}};
-    glh_index_put(&runs, key_of(inner, rules[0]), first);
+    glh_index_put(runs_after(inner), key_of(inner, rules[0]), first);
     return first + length - 1;
 }
 
@@ -114,7 +122,8 @@ uint32_t glh_stack_of(const uint32_t *rules, unsigned depth, bool for_sample)
     uint32_t stack = 0;
     for (unsigned i = 0; i < depth; i++) {
         bool is_in_run = stack && !cell_at(stack)->is_last && cell_at(stack + 1)->rule == rules[i];
-        uint32_t outer = is_in_run ? stack + 1 : glh_index_find(&runs, key_of(stack, rules[i]));
+        uint32_t outer =
+            is_in_run ? stack + 1 : glh_index_find(runs_after(stack), key_of(stack, rules[i]));
         if (!outer)
             return add_run(stack, rules + i, depth - i, for_sample);
         stack = outer;
